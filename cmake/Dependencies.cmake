@@ -1,0 +1,21 @@
+find_package(Threads REQUIRED)
+find_package(FlatBuffers REQUIRED)
+find_package(cppzmq REQUIRED)
+
+if(HINDSIGHT_TOOLS)
+  find_package(Boost 1.81 CONFIG REQUIRED)
+  find_package(CLI11 REQUIRED)
+  find_package(fmt REQUIRED)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  find_package(simdjson REQUIRED)
+  find_package(spdlog REQUIRED)
+  find_package(zstd REQUIRED) # RocksDB's package names it without finding it.
+  find_package(RocksDB REQUIRED)
+  find_package(PkgConfig REQUIRED)
+endif()
+
+if(HINDSIGHT_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(benchmark REQUIRED)
+  find_package(rapidcheck REQUIRED)
+endif()

@@ -1,0 +1,92 @@
+# How every target of the project is declared.
+
+include(CheckLinkerFlag)
+
+set(HINDSIGHT_GENERATED ${PROJECT_BINARY_DIR}/generated)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  find_program(HINDSIGHT_CCACHE ccache)
+  if(HINDSIGHT_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${HINDSIGHT_CCACHE})
+  endif()
+  check_linker_flag(CXX -fuse-ld=mold HINDSIGHT_HAS_MOLD)
+  if(HINDSIGHT_HAS_MOLD)
+    add_link_options(-fuse-ld=mold)
+  endif()
+endif()
+
+if(HINDSIGHT_SANITIZERS)
+  add_compile_options(-fsanitize=${HINDSIGHT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HINDSIGHT_SANITIZERS})
+endif()
+
+function(hindsight_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${HINDSIGHT_GENERATED})
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+  endif()
+  # GCC 12 reports these inside the standard library, for correct code, once it inlines.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-subobject-linkage>")
+endfunction()
+
+# hindsight_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes hindsight_NAME, also called hindsight::NAME.
+# Headers in the folder's include/ are public.
+function(hindsight_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(hindsight_${name} STATIC ${ARG_SOURCES})
+  add_library(hindsight::${name} ALIAS hindsight_${name})
+  hindsight_configure(hindsight_${name})
+  set_target_properties(hindsight_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(hindsight_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(hindsight_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+endfunction()
+
+# hindsight_executable(NAME SOURCES ... [LIBRARIES ...]) makes bin/NAME.
+function(hindsight_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${ARG_SOURCES})
+  hindsight_configure(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES})
+endfunction()
+
+# hindsight_test(NAME SOURCES ... [LIBRARIES ...]) makes bin/NAME_test and registers its cases with CTest.
+function(hindsight_test name)
+  hindsight_executable(${name}_test ${ARGN})
+  target_link_libraries(${name}_test PRIVATE GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name}_test PRIVATE HINDSIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test bodies costs more time than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+# hindsight_benchmark(NAME SOURCES ... [LIBRARIES ...]) makes bin/NAME_benchmark.
+function(hindsight_benchmark name)
+  hindsight_executable(${name}_benchmark ${ARGN})
+  target_link_libraries(${name}_benchmark PRIVATE benchmark::benchmark_main)
+endfunction()
+
+# hindsight_schemas(TARGET FILE.fbs ...) lets TARGET and what links it include "schemas/FILE_generated.h".
+function(hindsight_schemas target)
+  file(GLOB all_schemas ${PROJECT_SOURCE_DIR}/schemas/*.fbs)
+  foreach(schema IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH schema)
+    cmake_path(GET schema STEM stem)
+    set(header ${HINDSIGHT_GENERATED}/schemas/${stem}_generated.h)
+    add_custom_command(OUTPUT ${header}
+      COMMAND flatbuffers::flatc --cpp --cpp-std c++17 -o ${HINDSIGHT_GENERATED}/schemas ${schema}
+      DEPENDS ${schema} ${all_schemas})
+    target_sources(${target} PRIVATE ${header})
+  endforeach()
+  # FlatBuffers' reader and builder are header-only, so nothing is linked.
+  target_include_directories(${target} SYSTEM PUBLIC
+    $<BUILD_INTERFACE:$<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>>)
+endfunction()

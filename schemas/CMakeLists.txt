@@ -1,0 +1,25 @@
+hindsight_executable(generate_events SOURCES generator/main.cpp generator/schema_model.cpp generator/cpp_headers.cpp
+  LIBRARIES flatbuffers::flatbuffers)
+
+set(event_headers
+  ${HINDSIGHT_GENERATED}/include/hindsight/event_types.hpp
+  ${HINDSIGHT_GENERATED}/schemas/event_schema.hpp)
+add_custom_command(OUTPUT ${event_headers}
+  COMMAND flatbuffers::flatc --binary --schema --bfbs-comments -o ${CMAKE_CURRENT_BINARY_DIR}
+    ${CMAKE_CURRENT_SOURCE_DIR}/events.fbs
+  COMMAND generate_events ${CMAKE_CURRENT_BINARY_DIR}/events.bfbs ${HINDSIGHT_GENERATED}
+  DEPENDS events.fbs generate_events)
+
+# What a game links: events, and building batches of them.
+hindsight_library(events SOURCES ${event_headers}
+  event_fields.cpp event_store.cpp name.cpp packed_event.cpp utf8.cpp)
+target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
+hindsight_schemas(hindsight_events events.fbs batch.fbs)
+
+if(HINDSIGHT_TOOLS)
+  # What the tools add: reading untrusted batches, and traces.
+  hindsight_library(formats
+    SOURCES json_writer.cpp printable.cpp
+    PUBLIC hindsight::events fmt::fmt Boost::headers
+    PRIVATE simdjson::simdjson)
+endif()

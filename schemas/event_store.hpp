@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+namespace hindsight {
+
+// Owns copies of events' lists and text. Their names still belong to the table that made them.
+class EventStore {
+ public:
+  EventStore() = default;
+  EventStore(const EventStore&) = delete;
+  EventStore& operator=(const EventStore&) = delete;
+  EventStore(EventStore&&) = default;
+  EventStore& operator=(EventStore&&) = default;
+  ~EventStore() = default;
+
+  // The copy is valid for as long as this store, even if the store is moved.
+  Event keep(const Event& event);
+
+ private:
+  std::vector<std::vector<std::byte>> blocks_;
+  std::span<std::byte> free_;
+  std::deque<std::vector<Extra>> extras_;
+};
+
+}  // namespace hindsight

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hindsight {
+
+// The length of the valid UTF-8 character that `text` starts with, or 0.
+std::size_t utf8_length(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+// `text` with U+FFFD for each invalid byte, cut between characters to at most `max_bytes`.
+std::string repair_utf8(std::string_view text, std::size_t max_bytes = std::string::npos);
+
+void append_utf8(std::string& out, char32_t code_point);
+
+}  // namespace hindsight

@@ -1,0 +1,4 @@
+include(GoogleTest)
+
+add_subdirectory(schemas)
+add_subdirectory(benchmarks)
