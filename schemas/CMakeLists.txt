@@ -12,14 +12,15 @@ add_custom_command(OUTPUT ${event_headers}
 
 # What a game links: events, and building batches of them.
 hindsight_library(events SOURCES ${event_headers}
-  event_fields.cpp event_store.cpp name.cpp packed_event.cpp utf8.cpp)
+  batch_encoder.cpp event_check.cpp event_fields.cpp event_store.cpp name.cpp packed_event.cpp timestamp.cpp utf8.cpp)
 target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
 hindsight_schemas(hindsight_events events.fbs batch.fbs)
 
 if(HINDSIGHT_TOOLS)
   # What the tools add: reading untrusted batches, and traces.
   hindsight_library(formats
-    SOURCES json_writer.cpp printable.cpp
+    SOURCES batch_reader.cpp json_value.cpp json_writer.cpp printable.cpp
+      trace_fields.cpp trace_parser.cpp trace_values.cpp trace_writer.cpp
     PUBLIC hindsight::events fmt::fmt Boost::headers
     PRIVATE simdjson::simdjson)
 endif()

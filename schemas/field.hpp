@@ -19,6 +19,7 @@ struct Field {
   std::string_view name{};
   std::uint16_t offset = 0;  // In the table's vtable, or in the struct.
   bool needed = false;
+  bool keyword = false;
   bool json = false;
   bool timestamp = false;
   bool object = false;

@@ -69,7 +69,7 @@ void write_description(const RecordModel& model, const char* scope, std::ostream
       << "  HINDSIGHT_INLINE static void fields(Record& record, Visitor&& visit) {\n";
   for (const FieldModel& field : model.fields) {
     out << "    visit(Field{.name = \"" << field.name << "\", .offset = " << field.offset;
-    for (const char* flag : {"needed", "json", "timestamp", "object"}) {
+    for (const char* flag : {"needed", "keyword", "json", "timestamp", "object"}) {
       if (field.attributes.contains(flag)) out << ", ." << flag << " = true";
     }
     out << "}, record." << field.name << ");\n";

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <simdjson.h>
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// A trace's values, in every spelling that people save. Each function throws Error with the end of a sentence
+// that starts with the field's name.
+namespace hindsight::trace_values {
+
+using Value = simdjson::ondemand::value;
+
+bool is_null(Value& value);
+// A string; a number or a boolean stands for its own spelling.
+std::string_view text(Value& value);
+// Text no longer than a name may be.
+std::string_view name(Value& value);
+double number(Value& value);
+std::uint64_t integer(Value& value, std::uint64_t most);
+bool boolean(Value& value);
+// The index in `choices`.
+std::size_t choice(Value& value, std::span<const std::string_view> choices);
+
+}  // namespace hindsight::trace_values
