@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <hindsight/prediction/ids.hpp>
+#include <hindsight/prediction/key.hpp>
+#include <hindsight/prediction/refusal.hpp>
+#include <hindsight/prediction/target.hpp>
+
+// What a client and the server send each other. A game needs only Packet, is_reliable, encode and decode; the
+// fields are open for those who bring their own serialiser.
+
+namespace hindsight::prediction {
+
+inline constexpr std::size_t kMaxCalls = 16;             // In one Message.
+inline constexpr std::size_t kMaxPacketBytes = 1 << 20;  // Encoded.
+
+enum class CallKind : std::uint8_t {
+  // From a client.
+  request,  // actor, ability, key, parent
+  window,   // key, parent, text (the command)
+  data,     // actor, ability, activation, slot, value, key, parent
+  // From either side.
+  end,  // actor, ability, activation, cancelled
+  // From the server.
+  confirmed,  // actor, ability, key
+  rejected,   // actor, ability, key, reason
+  forwarded,  // actor, ability
+  spawned,    // actor, text (its name), controlled
+  despawned,  // actor
+  granted,    // actor, ability
+  revoked,    // actor, ability
+};
+
+struct Call {
+  CallKind kind = CallKind::request;
+  ActorId actor = ActorId::none;
+  AbilityId ability = AbilityId::none;
+  PackedKey key{};
+  std::uint16_t parent = 0;
+  PackedKey activation{};
+  Refusal reason = Refusal::none;
+  bool cancelled = false;
+  bool controlled = false;
+  Slot slot = Slot::target;
+  SlotValue value{};
+  std::string text{};
+
+  friend bool operator==(const Call&, const Call&) = default;
+};
+
+// One call, or a batch of them. It needs a reliable, ordered channel.
+struct Message {
+  std::vector<Call> calls{};
+
+  friend bool operator==(const Message&, const Message&) = default;
+};
+
+struct EffectState {
+  std::uint64_t order = 0;
+  EffectId effect = EffectId::none;
+  PackedKey key{};
+  double magnitude = 1;
+  double remaining = kForever;
+
+  friend bool operator==(const EffectState&, const EffectState&) = default;
+};
+
+struct ExecutedCue {
+  std::uint64_t version = 0;  // The actor's, once the cue had been executed.
+  CueId cue = CueId::none;
+  PackedKey key{};
+
+  friend bool operator==(const ExecutedCue&, const ExecutedCue&) = default;
+};
+
+// The whole of one actor, so a newer version makes every older one needless.
+struct ActorState {
+  ActorId actor = ActorId::none;
+  std::uint64_t version = 0;
+  std::vector<double> bases{};
+  std::vector<TagId> tags{};
+  std::vector<EffectState> effects{};
+  std::vector<ExecutedCue> cues{};
+
+  friend bool operator==(const ActorState&, const ActorState&) = default;
+};
+
+// Replicated state. It may be lost, repeated or reordered: the server sends it again until a Receipt comes.
+struct StateUpdate {
+  std::vector<ActorState> actors{};
+  std::vector<std::uint16_t> acknowledged{};
+
+  friend bool operator==(const StateUpdate&, const StateUpdate&) = default;
+};
+
+struct ActorVersion {
+  ActorId actor = ActorId::none;
+  std::uint64_t version = 0;
+
+  friend bool operator==(const ActorVersion&, const ActorVersion&) = default;
+};
+
+// The state that a client has. It too may be lost, repeated or reordered.
+struct Receipt {
+  std::vector<ActorVersion> actors{};
+  std::vector<std::uint16_t> acknowledged{};
+
+  friend bool operator==(const Receipt&, const Receipt&) = default;
+};
+
+using Packet = std::variant<Message, StateUpdate, Receipt>;
+
+// Which channel it needs. On either, a packet must not outlive its connection.
+inline bool is_reliable(const Packet& packet) { return std::holds_alternative<Message>(packet); }
+
+// FlatBuffers. Replaces what `bytes` holds, and reuses its memory.
+void encode(const Packet& packet, std::string& bytes);
+// Safe on any bytes, at any alignment. Empty if they are not a packet.
+std::optional<Packet> decode(std::string_view bytes);
+
+// Why a packet, or the rest of it, was dropped. A correct peer on a correct link causes none of these, so the
+// usual answer is to disconnect the sender.
+enum class Drop : std::uint8_t {
+  none,
+  not_connected,
+  malformed,
+  unknown_target_kind,  // The data is dropped, and its key is still acknowledged.
+  replayed,             // Its key is not newer than the client's last.
+  flood,                // The client is past Settings::calls_per_second, or does not take what it is sent.
+};
+
+std::string_view to_string(Drop drop);
+
+}  // namespace hindsight::prediction

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include <hindsight/prediction/packet.hpp>
+
+namespace hindsight::prediction::detail {
+
+// The packets that wait for the game to take them, and the batch that is being gathered.
+class Outbox {
+ public:
+  void send(Call call) {
+    if (!joins_batch(call)) flush_batch();
+    batch_.calls.push_back(std::move(call));
+    if (batches_ == 0 || batch_.calls.front().kind != CallKind::request) flush_batch();
+  }
+
+  void begin_batch() { ++batches_; }
+  void end_batch() {
+    if (--batches_ == 0) flush_batch();
+  }
+
+  std::size_t size() const { return packets_.size(); }
+
+  // A swap, so that both lists keep their memory.
+  void take(std::vector<Packet>& packets) {
+    packets.clear();
+    packets.swap(packets_);
+  }
+
+  void clear() {
+    packets_.clear();
+    batch_.calls.clear();
+  }
+
+ private:
+  bool joins_batch(const Call& call) const {
+    if (batch_.calls.empty() || batch_.calls.size() == kMaxCalls) return false;
+    const Call& request = batch_.calls.front();
+    return (call.kind == CallKind::data || call.kind == CallKind::end) && call.activation == request.key;
+  }
+
+  void flush_batch() {
+    if (!batch_.calls.empty()) packets_.emplace_back(std::exchange(batch_, {}));
+  }
+
+  std::vector<Packet> packets_;
+  Message batch_;
+  int batches_ = 0;
+};
+
+}  // namespace hindsight::prediction::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include <hindsight/prediction/packet.hpp>
+#include <hindsight/prediction/rulebook.hpp>
+
+namespace hindsight::prediction::detail {
+
+// Whether a value is within the limits, finite, and of kinds that the rulebook knows.
+Drop check_value(const Rulebook& rules, const SlotValue& value);
+
+// The payload of a data event. It replaces what `json` holds, and is empty for a value with nothing in it.
+void write_json(const SlotValue& value, std::string& json);
+
+}  // namespace hindsight::prediction::detail
