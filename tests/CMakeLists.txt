@@ -1,4 +1,5 @@
 include(GoogleTest)
 
 add_subdirectory(schemas)
+add_subdirectory(replay)
 add_subdirectory(benchmarks)

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "replay/debug/source_state.hpp"
+#include "replay/verify/wording.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+struct FieldValue {
+  std::string text;
+  std::optional<double> number;
+};
+
+// By actor and field.
+using FieldValues = std::map<std::pair<std::string, std::string>, FieldValue>;
+
+void append_item(FieldValue& field, std::string_view item) {
+  field.text.append(field.text.empty() ? "" : ", ").append(item);
+}
+
+void flatten_actor(FieldValues& fields, const ActorState& actor) {
+  for (const AttributeState& attribute : actor.attributes) {
+    fields[{actor.name, attribute.name + ".base"}] = {number_text(attribute.base), attribute.base};
+    fields[{actor.name, attribute.name + ".current"}] = {number_text(attribute.current), attribute.current};
+  }
+  for (const std::string& tag : actor.tags) fields[{actor.name, "tag " + tag}].text = "set";
+  for (const SideEffectState& effect : actor.effects) {
+    append_item(fields[{actor.name, "effect " + effect.name}],
+                effect.origin == Origin::predicted ? "predicted" + under_key(effect.key, false) : "active");
+  }
+  for (const SideEffectState& action : actor.actions) {
+    append_item(fields[{actor.name, "action " + action.name}], "predicted" + under_key(action.key, false));
+  }
+  for (const ActivationState& running : actor.abilities) {
+    append_item(fields[{actor.name, "ability " + running.ability}],
+                "running" + under_key(running.key, running.server_key));
+  }
+}
+
+FieldValues flatten(const SourceState& state) {
+  FieldValues fields;
+  for (const Key key : state.pending_keys) append_item(fields[{"", "pending keys"}], std::to_string(key));
+  for (const SideEffectState& action : state.actions) {
+    append_item(fields[{"", "action " + action.name}], "predicted" + under_key(action.key, false));
+  }
+  for (const ActorState& actor : state.actors) flatten_actor(fields, actor);
+  return fields;
+}
+
+}  // namespace
+
+std::vector<Difference> differences(const SourceState& left, const SourceState& right) {
+  std::map<FieldValues::key_type, std::pair<std::optional<FieldValue>, std::optional<FieldValue>>> both;
+  for (const auto& [field, value] : flatten(left)) both[field].first = value;
+  for (const auto& [field, value] : flatten(right)) both[field].second = value;
+
+  std::vector<Difference> found;
+  for (const auto& [field, values] : both) {
+    const auto& [a, b] = values;
+    if (a && b && (a->number && b->number ? values_agree(*a->number, *b->number) : a->text == b->text))
+      continue;
+    found.push_back({field.first, field.second, a ? std::optional(a->text) : std::nullopt,
+                     b ? std::optional(b->text) : std::nullopt});
+  }
+  return found;
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,87 @@
+#include "replay/print/verify_output.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+void write_citations(JsonWriter& out, std::string_view name, const std::vector<Evidence>& cited) {
+  out.key(name).begin_array();
+  for (const Evidence& evidence : cited) write_evidence(out, evidence);
+  out.end_array();
+}
+
+void write_incomplete(JsonWriter& out, const VerifyReport& report) {
+  out.key("incomplete").begin_array();
+  for (const MatchSummary& match : report.matches) {
+    for (const SourceSummary& source : match.sources) {
+      if (source.shortfall.empty()) continue;
+      out.begin_object()
+          .field("match", match.name)
+          .field("source", source.name)
+          .field("reason", source.shortfall);
+      out.key("unchecked").begin_array();
+      for (const RuleInfo* rule : source.unchecked) out.value(rule->name);
+      out.end_array().end_object();
+    }
+  }
+  out.end_array();
+}
+
+void write_absent(JsonWriter& out, const VerifyReport& report) {
+  out.key("absent").begin_array();
+  for (const MatchSummary& match : report.matches) {
+    if (const auto side = match.absent_side()) {
+      out.begin_object().field("match", match.name).field("side", to_string(*side)).end_object();
+    }
+  }
+  out.end_array();
+}
+
+}  // namespace
+
+void write_evidence(JsonWriter& out, const Evidence& evidence) {
+  out.begin_object().field("source", evidence.source).field("seq", evidence.seq);
+  if (!evidence.text.empty()) {
+    out.field("frame", evidence.frame).field("time", evidence.time).field("text", evidence.text);
+  }
+  if (!evidence.change.empty()) out.field("change", evidence.change);
+  if (!evidence.site.empty()) out.field("site", evidence.site);
+  out.end_object();
+}
+
+void write_finding(JsonWriter& out, const Finding& finding) {
+  out.begin_object().field("id", finding.id()).field("rule", finding.rule->name);
+  out.field("severity", to_string(finding.severity)).field("match", finding.match);
+  out.field("source", finding.source).field("seq", finding.seq);
+  if (finding.key != 0) out.field("key", finding.key);
+  if (!finding.actor.empty()) out.field("actor", finding.actor);
+  out.field("message", finding.message);
+  if (!finding.state.empty()) out.field("state", finding.state);
+  out.field("cause", finding.cause).field("help", finding.help);
+  write_citations(out, "evidence", finding.evidence);
+  if (!finding.related.empty()) write_citations(out, "related", finding.related);
+  out.end_object();
+}
+
+std::string report_json(const VerifyReport& report) {
+  std::string text;
+  JsonWriter out(text);
+  out.begin_object().field("verdict", to_string(report.verdict())).field("events", report.events());
+  out.field("matches", report.matches.size());
+  out.key("activations").begin_object();
+  out.field("confirmed", report.confirmed()).field("rejected", report.rejected()).end_object();
+  out.field("errors", report.errors())
+      .field("warnings", report.warnings())
+      .field("omitted", report.omitted());
+  out.key("counts").begin_object();
+  for (const auto& [rule, count] : report.counts) out.field(rule, count);
+  out.end_object();
+  write_incomplete(out, report);
+  write_absent(out, report);
+  out.key("findings").begin_array();
+  for (const Finding& finding : report.findings) write_finding(out, finding);
+  out.end_array().end_object();
+  return text + "\n";
+}
+
+}  // namespace hindsight::replay

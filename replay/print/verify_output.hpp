@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "replay/verify/verify_report.hpp"
+#include "schemas/json_writer.hpp"
+
+// The forms in which `verify` reports. Text is safe for a terminal.
+namespace hindsight::replay {
+
+// The least that counts as a failure.
+enum class FailOn : std::uint8_t { error, warning, incomplete };
+
+// `warning` fails on errors and warnings; `incomplete`, on errors and on a match that is not whole.
+bool fails(const MatchSummary& match, FailOn fail_on);
+bool fails(const VerifyReport& report, FailOn fail_on);
+
+std::string finding_text(const Finding& finding, bool colour);
+// What could not be checked, and the verdict.
+std::string verdict_text(const VerifyReport& report, bool colour);
+// Every finding, then the verdict.
+std::string report_text(const VerifyReport& report, bool colour);
+
+void write_evidence(JsonWriter& out, const Evidence& evidence);
+void write_finding(JsonWriter& out, const Finding& finding);
+std::string report_json(const VerifyReport& report);
+
+// A suite for each match, with a case for each finding and one for the verdict.
+std::string report_junit(const VerifyReport& report, FailOn fail_on);
+
+}  // namespace hindsight::replay

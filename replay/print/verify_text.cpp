@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "replay/print/text_table.hpp"
+#include "replay/print/verify_output.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+constexpr std::string_view kRed = "1;31";
+constexpr std::string_view kGreen = "1;32";
+constexpr std::string_view kYellow = "1;33";
+constexpr std::string_view kCyan = "36";
+constexpr std::string_view kBold = "1";
+
+std::string paint(std::string_view text, std::string_view style, bool colour) {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+}
+
+// The finding's own events and the state that they left, then each other source's under its name.
+std::string evidence_text(const Finding& finding) {
+  TextTable table("rlll");
+  std::vector<std::string_view> sources;
+  const auto add = [&](const Evidence& cited) {
+    const std::string site = cited.site.empty() ? "" : ", at " + cited.site;
+    const std::string when =
+        cited.text.empty() ? "" : fmt::format("frame {}  {:.3f} s", cited.frame, cited.time);
+    table.add({fmt::format("#{}", cited.seq), when, cited.text + site,
+               cited.change.empty() ? "" : "  " + cited.change});
+    sources.emplace_back(cited.source);
+  };
+  for (const Evidence& cited : finding.evidence) {
+    if (cited.source == finding.source) add(cited);
+  }
+  if (!finding.state.empty()) {
+    table.add({"", finding.moment, finding.state});
+    sources.emplace_back(finding.source);
+  }
+  for (const Evidence& cited : finding.evidence) {
+    if (cited.source != finding.source) add(cited);
+  }
+  for (const Evidence& cited : finding.related) add(cited);
+
+  std::string text;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (i != 0 && sources[i] != sources[i - 1]) text += fmt::format("  on {}\n", printable(sources[i]));
+    text += fmt::format("    {}\n", table.row(i));
+  }
+  return text;
+}
+
+std::string names_of(const std::vector<const RuleInfo*>& rules) {
+  std::string text;
+  for (const RuleInfo* rule : rules) text.append(text.empty() ? "" : ", ").append(rule->name);
+  return text;
+}
+
+std::string incomplete_text(const VerifyReport& report) {
+  constexpr std::size_t kListed = 10;
+  std::string text;
+  std::size_t count = 0;
+  std::vector<const RuleInfo*> unchecked;
+  for (const MatchSummary& match : report.matches) {
+    for (const SourceSummary& source : match.sources) {
+      if (source.shortfall.empty()) continue;
+      if (source.unchecked.size() > unchecked.size()) unchecked = source.unchecked;
+      if (++count > kListed) continue;
+      text += fmt::format("note: in match {}, {} {}\n", printable(match.name), printable(source.name),
+                          source.shortfall);
+    }
+  }
+  if (count > kListed)
+    text += fmt::format("note: {} not whole either\n",
+                        counted(count - kListed, "more source is", "more sources are"));
+  if (!unchecked.empty()) {
+    text += "note: where events may be missing, these rules could not be checked:\n" +
+            wrapped(names_of(unchecked), "  ");
+  } else if (count != 0) {
+    text += "note: what was undecided when the recording ended could not be checked\n";
+  }
+  return text;
+}
+
+std::string absent_text(const VerifyReport& report) {
+  std::vector<const RuleInfo*> comparing;
+  for (const RuleInfo* rule : all_rules()) {
+    if (rule->needs == Needs::both_sides) comparing.push_back(rule);
+  }
+  std::string text;
+  for (const Role side : {Role::server, Role::client}) {
+    const auto lacks = [&](const MatchSummary& match) { return match.absent_side() == side; };
+    const auto count = std::count_if(report.matches.begin(), report.matches.end(), lacks);
+    if (count == 0) continue;
+    const std::string where =
+        count == 1
+            ? "match " + printable(std::find_if(report.matches.begin(), report.matches.end(), lacks)->name)
+            : counted(count, "match", "matches");
+    text += fmt::format(
+        "note: the {} is absent from {}, so the rules that compare the two sides did not run:\n  {}\n",
+        to_string(side), where, names_of(comparing));
+  }
+  return text;
+}
+
+std::string omitted_text(const VerifyReport& report) {
+  if (report.omitted() == 0) return {};
+  TextTable table("rl");
+  for (const auto& [rule, count] : report.counts) table.add({grouped(count), std::string(rule)});
+  return fmt::format("note: {} not shown (--max-findings 0 shows all). The totals are:\n{}",
+                     counted(report.omitted(), "more finding is", "more findings are"), table.text("  "));
+}
+
+}  // namespace
+
+bool fails(const MatchSummary& match, FailOn fail_on) {
+  return match.errors != 0 || (fail_on == FailOn::warning && match.warnings != 0) ||
+         (fail_on == FailOn::incomplete && match.verdict() != Verdict::clean);
+}
+
+bool fails(const VerifyReport& report, FailOn fail_on) {
+  return std::any_of(report.matches.begin(), report.matches.end(),
+                     [&](const MatchSummary& match) { return fails(match, fail_on); });
+}
+
+std::string finding_text(const Finding& finding, bool colour) {
+  const std::string label = fmt::format("{}[{}]", to_string(finding.severity), finding.rule->name);
+  std::string text = fmt::format("{}: {}\n  match {}, {}{}{}\n",
+                                 paint(label, finding.severity == Severity::error ? kRed : kYellow, colour),
+                                 paint(printable(finding.message), kBold, colour), printable(finding.match),
+                                 printable(finding.source), finding.actor.empty() ? "" : ", actor ",
+                                 printable(finding.actor));
+  text += evidence_text(finding);
+  text += fmt::format("  {} {}\n", paint("cause:", kCyan, colour), finding.cause);
+  text += fmt::format("  {} {}\n", paint("help:", kCyan, colour), finding.help);
+  return text;
+}
+
+std::string verdict_text(const VerifyReport& report, bool colour) {
+  const Verdict verdict = report.verdict();
+  std::string_view style = verdict == Verdict::clean ? kGreen : kYellow;
+  if (verdict == Verdict::violations) style = kRed;
+  return omitted_text(report) + incomplete_text(report) + absent_text(report) +
+         fmt::format("{}: {} and {} in {} of {}; {} confirmed and {} rejected\n",
+                     paint(to_string(verdict), style, colour), counted(report.errors(), "error"),
+                     counted(report.warnings(), "warning"), counted(report.events(), "event"),
+                     counted(report.matches.size(), "match", "matches"),
+                     counted(report.confirmed(), "activation"), grouped(report.rejected()));
+}
+
+std::string report_text(const VerifyReport& report, bool colour) {
+  std::string text;
+  for (const Finding& finding : report.findings) text += finding_text(finding, colour) + "\n";
+  return text + verdict_text(report, colour);
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include <hindsight/events.hpp>
+
+namespace hindsight::replay {
+
+// An event as a short phrase: "predicted dash_cost under key 1". `removed` names the effect or action that it
+// removes, if that is known. The text is the user's own, and not yet safe for a terminal.
+std::string describe(const EventBody& body, Name removed);
+
+}  // namespace hindsight::replay

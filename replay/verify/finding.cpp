@@ -1,0 +1,36 @@
+#include "replay/verify/finding.hpp"
+
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "schemas/error.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::replay {
+
+const RuleInfo& rule_named(std::string_view name) {
+  for (const RuleInfo* rule : all_rules()) {
+    if (rule->name == name) return *rule;
+  }
+  throw Error("there is no rule named {}; `hindsight rules` lists them", in_quotes(name));
+}
+
+std::string Finding::id() const {
+  // FNV-1a, since std::hash may change between builds.
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char byte : fmt::format("{}:{}{}:{}{}#{}/{}/{}", match.size(), match, source.size(), source,
+                                     rule->name, seq, key, topic)) {
+    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3U;
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+bool comes_before(const Finding& a, const Finding& b) {
+  return std::tie(a.match, a.source, a.seq, a.rule->name, a.key, a.topic) <
+         std::tie(b.match, b.source, b.seq, b.rule->name, b.key, b.topic);
+}
+
+std::string_view to_string(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+
+}  // namespace hindsight::replay

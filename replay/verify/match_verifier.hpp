@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+#include "replay/verify/finding.hpp"
+#include "replay/verify/verify_options.hpp"
+
+namespace hindsight::replay {
+
+struct SourceSummary {
+  std::string name;
+  std::optional<Role> role;
+  std::uint64_t events = 0;
+  std::uint64_t confirmed = 0;
+  std::uint64_t rejected = 0;
+  // Why it is not whole, such as "it has a gap in seq"; empty if it is.
+  std::string shortfall;
+  std::vector<const RuleInfo*> unchecked;  // Rules that were off for some or all of it.
+};
+
+// Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
+// sources interleave makes no difference to the findings. All names must be from one table, which must
+// outlive it. One thread at a time may use it.
+class MatchVerifier {
+ public:
+  using SourceId = std::size_t;
+
+  // `on_finding` is called as soon as a finding is certain.
+  MatchVerifier(std::string match, VerifyOptions options, std::function<void(Finding)> on_finding);
+  MatchVerifier(MatchVerifier&&) noexcept;
+  MatchVerifier& operator=(MatchVerifier&&) noexcept;
+  ~MatchVerifier();
+
+  // A source may appear at any time. The same name gives the same id.
+  SourceId add_source(Name name);
+  // An event at or before the source's latest seq is ignored. Throws Error past a limit of the model.
+  void feed(SourceId source, const Event& event);
+  void feed(Name source, const Event& event) { feed(add_source(source), event); }
+
+  // True if there are sources, and each has stopped.
+  bool all_stopped() const;
+
+  // Three optional aids for a caller that knows the sources and chooses which to read. They change no
+  // finding, and without them one side's records wait in memory for the other's.
+  void seal();                           // No more sources will be added.
+  void close(SourceId source);           // No more of its events will come.
+  bool is_ahead(SourceId source) const;  // It is a client that has run ahead of its server.
+  bool is_client(SourceId source) const;
+
+  // Hands out the findings that only the end can settle. The sources are sorted by name. Call it once, last.
+  std::vector<SourceSummary> finish();
+
+ private:
+  class Engine;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace hindsight::replay
