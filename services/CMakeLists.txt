@@ -1,0 +1,3 @@
+if(HINDSIGHT_TOOLS)
+  add_subdirectory(game)
+endif()

@@ -2,4 +2,5 @@ include(GoogleTest)
 
 add_subdirectory(schemas)
 add_subdirectory(replay)
+add_subdirectory(prediction)
 add_subdirectory(benchmarks)

@@ -1,0 +1,7 @@
+hindsight_library(game
+  SOURCES
+    abilities.cpp effects.cpp game_client.cpp game_message.cpp game_server.cpp kit.cpp link.cpp ogre_bot.cpp
+    player_bot.cpp rules.cpp simulation.cpp
+    bugs/bugs.cpp bugs/link_faults.cpp bugs/state_faults.cpp bugs/undo_faults.cpp
+  PUBLIC hindsight::prediction hindsight::formats)
+hindsight_schemas(hindsight_game ${PROJECT_SOURCE_DIR}/schemas/game.fbs)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <utility>
+
+#include "services/game/kit.hpp"
+
+// The faulty parts. bugs.cpp names and describes them.
+
+namespace hindsight::game::faults {
+
+// Keeps an ability's definition, and swaps its code.
+inline void rewrite(Rules& rules, hp::AbilityId id, hp::Step run) {
+  hp::Ability ability = *rules.book.find(id);
+  ability.run = std::move(run);
+  rules.book.ability(std::move(ability));
+}
+
+// In undo_faults.cpp.
+void forgotten_undo(Kit& kit);
+void undo_on_a_timer(Kit& kit);
+void undo_twice(Kit& kit);
+void undo_oldest_first(Kit& kit);
+void unbound_child(Kit& kit);
+void predict_from_a_timer(Kit& kit);
+void predict_after_catch_up(Kit& kit);
+
+// In state_faults.cpp.
+void listen_too_late(Kit& kit);
+void never_consume(Kit& kit);
+void cached_gauge(Kit& kit);
+
+// In link_faults.cpp.
+void resent_verdicts(Kit& kit);
+void sorted_inbox(Kit& kit);
+void deferred_verdicts(Kit& kit);
+void any_reply_is_yes(Kit& kit);
+void cumulative_acks(Kit& kit);
+void whole_numbers(Kit& kit);
+
+}  // namespace hindsight::game::faults

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hindsight/prediction/packet.hpp>
+
+namespace hindsight::game {
+
+inline constexpr std::size_t kMaxMessageBytes = prediction::kMaxPacketBytes + 1024;
+
+// schemas/game.fbs says what each means.
+enum class Kind : std::uint8_t {
+  ping,
+  play,
+  join,
+  idle,
+  agree,
+  disagree,
+  leave,
+  welcome,
+  start,
+  stop,
+  compare
+};
+
+struct GameMessage {
+  Kind kind = Kind::ping;
+  std::string text{};
+  std::vector<double> values{};
+};
+
+// Bytes for the link, and which of its two channels they need.
+struct Datagram {
+  std::string bytes;
+  bool reliable = true;
+};
+
+Datagram to_datagram(const GameMessage& message);
+Datagram to_datagram(const prediction::Packet& packet);
+// Safe on any bytes. Empty if they are not a message.
+std::optional<GameMessage> read_message(std::string_view bytes);
+
+}  // namespace hindsight::game
