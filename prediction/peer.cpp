@@ -93,7 +93,7 @@ const Rulebook& Peer::rules() const { return side_->rules; }
 std::vector<ActorId> Peer::actors() const {
   std::vector<ActorId> ids;
   for (const auto& [id, actor] : side_->world.actors()) {
-    if (actor.alive) ids.push_back(id);
+    if (actor.alive && actor.version != 0) ids.push_back(id);
   }
   return ids;
 }
@@ -137,7 +137,8 @@ std::size_t Peer::running(ActorId actor, AbilityId ability) const {
 Key Peer::key_in_scope() const { return side_->key_in_scope(); }
 
 void Peer::observe(ActorId actor, std::span<const Reading> shown, std::string_view sync) {
-  if (const Actor* found = side_->world.find(actor)) side_->journal.observed(*found, shown, sync);
+  const Actor* found = side_->world.find(actor);
+  if (found != nullptr && found->version != 0) side_->journal.observed(*found, shown, sync);
 }
 
 }  // namespace hindsight::prediction

@@ -19,7 +19,7 @@ void define_hero_effects(Rules& r) {
   r.bolt_flash = book.effect({.name = "bolt_flash", .cues = {book.cue("muzzle")}});
   r.jab_swing =
       book.effect({.name = "jab_swing", .modifiers = {{r.rage, Op::add, 1}}, .cues = {book.cue("whoosh")}});
-  r.exertion = book.effect({.name = "exertion", .modifiers = {{r.mana, Op::add, -15}}});
+  r.exertion = book.effect({.name = "exertion", .modifiers = {{r.mana, Op::add, -30}}});
 
   // Multipliers add up, so this one and `slowed` cancel out. It is an ailment so that the two go together.
   r.relief = book.effect({.name = "relief",

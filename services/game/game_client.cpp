@@ -108,7 +108,7 @@ hp::ActorId GameClient::find_hero() const {
 void GameClient::act() {
   if (hero_ == hp::ActorId::none) hero_ = find_hero();
   bot_.release_buttons(client_, hero_);
-  if (phase_ == Phase::playing) {
+  if (phase_ == Phase::playing && hero_ != hp::ActorId::none) {
     bot_.play(client_, hero_);
     if (client_.now() >= observe_at_) {
       observe_at_ = client_.now() + kObserveEvery;

@@ -46,6 +46,7 @@ void GameServer::tick(double now) {
 void GameServer::advance_phase() {
   const double elapsed = server_.now() - phase_began_at_;
   if (phase_ == Phase::waiting && std::cmp_equal(players_.size(), plan_.clients)) {
+    for (std::size_t i = 0; i < players_.size(); ++i) spawn_hero(players_[i], i + 1);
     for (const hp::ActorId actor : server_.actors()) server_.apply(kit_.rules.regeneration, actor);
     enter(Phase::playing, {Kind::start});
   } else if (phase_ == Phase::playing && (elapsed >= plan_.seconds || everyone_is(Presence::gone))) {
@@ -56,7 +57,8 @@ void GameServer::advance_phase() {
     result_.agreed = true;
     enter(Phase::comparing, {.kind = Kind::compare, .values = kit_.summarise(server_)});
   } else if (phase_ == Phase::comparing && everyone_is(Presence::compared)) {
-    result_.settled = true;
+    result_.settled = !everyone_is(Presence::gone);
+    result_.agreed = result_.agreed && result_.settled;
     enter(Phase::over, {Kind::leave});
   } else if ((phase_ == Phase::settling || phase_ == Phase::comparing) && elapsed > kSettleSeconds) {
     abort("the match did not settle");
@@ -145,16 +147,15 @@ bool GameServer::join(std::string_view address, const std::string& name) {
   player->address = address;
   player->presence = Presence::busy;
   player->id = server_.connect(name);
-  if (is_new) spawn_hero(*player);
   send(address, {Kind::welcome});
   queue_packets();
   if (phase_ != Phase::waiting) send(address, {phase_ == Phase::playing ? Kind::start : Kind::stop});
   return true;
 }
 
-void GameServer::spawn_hero(Player& player) {
+void GameServer::spawn_hero(Player& player, std::size_t number) {
   const Rules& r = kit_.rules;
-  player.hero = server_.spawn("hero" + std::to_string(players_.size()), player.id);
+  player.hero = server_.spawn("hero" + std::to_string(number), player.id);
   for (const hp::AbilityId ability :
        {r.dash, r.jab, r.emote, r.poison, r.roar, r.bolt, r.shield, r.slam, r.leap, r.cleanse}) {
     server_.grant(player.hero, ability);
@@ -180,6 +181,9 @@ void GameServer::remove(Player& player, Presence why) {
   server_.disconnect(player.id);
   player.address.clear();
   player.presence = why;
+  // Before the start it has no hero, and its seat is free for anyone.
+  if (phase_ == Phase::waiting)
+    std::erase_if(players_, [](const Player& other) { return other.address.empty(); });
 }
 
 void GameServer::lose(std::string_view address) {

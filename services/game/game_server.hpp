@@ -76,7 +76,7 @@ class GameServer {
   hp::Settings settings(EventSink* sink);
   Player* find_player(std::string_view address);
   bool join(std::string_view address, const std::string& name);
-  void spawn_hero(Player& player);
+  void spawn_hero(Player& player, std::size_t number);
   bool play(Player& player, std::string_view packet);
   void remove(Player& player, Presence why);
   void advance_phase();

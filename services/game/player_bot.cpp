@@ -5,8 +5,6 @@
 namespace hindsight::game {
 
 void PlayerBot::play(hp::Client& client, hp::ActorId hero) {
-  // Until the hero's state has arrived there is nothing to play with.
-  if (client.base(hero, rules_.speed) == 0) return;
   for (int i = 0; i < mash_; ++i) client.activate(hero, rules_.jab);
   if (client.now() < next_move_at_) return;
   next_move_at_ = client.now() + random_.between(0.08, 0.25);

@@ -1,0 +1,1 @@
+hindsight_benchmark(prediction SOURCES prediction_benchmark.cpp LIBRARIES hindsight::game)

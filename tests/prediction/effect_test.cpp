@@ -191,6 +191,8 @@ TEST_F(Effects, AClientThatJoinsLateGetsWhatLastsButNoOldCues) {
   pass(1);
   Player& bob = join("bob");
   deliver_state(bob);  // It overtakes the spawn, and must be sent again.
+  deliver_messages(bob);
+  EXPECT_THAT(bob.client.actors(), IsEmpty());
   pass(1);
   settle();
   EXPECT_EQ(bob.client.value(hero, mana), 90);

@@ -27,7 +27,7 @@ void predict_after_catch_up(Kit& kit);
 // In state_faults.cpp.
 void listen_too_late(Kit& kit);
 void never_consume(Kit& kit);
-void cached_gauge(Kit& kit);
+void base_on_display(Kit& kit);
 
 // In link_faults.cpp.
 void resent_verdicts(Kit& kit);

@@ -1,7 +1,5 @@
 // Games that misread what the runtime holds: a slot of target data, or an attribute.
 
-#include <map>
-
 #include "services/game/bugs/faults.hpp"
 
 namespace hindsight::game::faults {
@@ -43,18 +41,6 @@ void never_consume(Kit& kit) {
   });
 }
 
-void cached_gauge(Kit& kit) {
-  struct Shown {
-    double base = -1;
-    double value = 0;
-  };
-  kit.gauge = [cache = std::map<std::pair<hp::ActorId, hp::AttributeId>, Shown>()](
-                  const hp::Peer& peer, hp::ActorId actor, hp::AttributeId attribute) mutable {
-    Shown& shown = cache[{actor, attribute}];
-    const double base = peer.base(actor, attribute);
-    if (base != shown.base) shown = {base, peer.value(actor, attribute)};
-    return shown.value;
-  };
-}
+void base_on_display(Kit& kit) { kit.gauge = &hp::Peer::base; }
 
 }  // namespace hindsight::game::faults

@@ -37,22 +37,23 @@ class Animation {
 // The dash, with `animate` in place of its trail. It lasts as long as the trail does.
 void rewrite_dash(Rules& r, const ClientStep& animate) {
   rewrite(r, r.dash, [&r, animate](Activation self) {
+    if (self.client() != nullptr) {
+      animate(self, *self.client());
+      self.wait_delay(0.35, &Activation::end);
+    }
     self.commit();
     self.apply(r.haste);
-    if (self.client() == nullptr) return;
-    animate(self, *self.client());
-    self.wait_delay(0.35, &Activation::end);
   });
 }
 
 // The bolt, with `animate` in place of its ghost and scorch.
 void rewrite_bolt(Rules& r, const ClientStep& animate) {
   rewrite(r, r.bolt, [&r, animate](Activation self) {
-    self.commit();
     self.target_under_cursor([&r, animate](Activation aimed, const hp::SlotValue& aim) {
       if (aimed.client() != nullptr) animate(aimed, *aimed.client());
       land_bolt(r, aimed, aim);
     });
+    self.commit();
   });
 }
 
@@ -97,15 +98,11 @@ void undo_oldest_first(Kit& kit) {
 }
 
 void unbound_child(Kit& kit) {
-  rewrite_bolt(kit.rules, [&r = kit.rules](Activation self, hp::Client& client) {
-    // This key gets no verdict of its own, but it is rejected along with the bolt's.
-    const hp::Key key = client.key_in_scope();
-    const Animation scorch(r, self, r.scorch, key);
-    const auto rejected = std::make_shared<bool>(false);
-    client.on_rejected(self.key(), [rejected] { *rejected = true; });
-    client.on_caught_up(key, [scorch, rejected] {
-      if (!*rejected) scorch.finish();
-    });
+  rewrite_dash(kit.rules, [&r = kit.rules](Activation self, hp::Client& client) {
+    // This key gets no verdict of its own, but it is rejected along with the dash's.
+    const hp::Window window = client.open_window();
+    const Animation trail(r, self, r.dash_trail, window.key());
+    self.wait_delay(0.3, [trail](Activation) { trail.finish(); });
   });
 }
 

@@ -126,6 +126,7 @@ class Peer {
 
   // An unknown actor reads as 0, false or empty. Views are valid until the next call that is not const.
   const Rulebook& rules() const;
+  // On a client, those whose state has arrived.
   std::vector<ActorId> actors() const;
   std::string_view name(ActorId actor) const;
   bool controls(ActorId actor) const;

@@ -1,0 +1,23 @@
+# hindsight_guide_code(PAGE OUTPUT) copies the page's ```cpp blocks, in order, into a file that a program can
+# include as "docs/OUTPUT". Errors in it are reported against the page.
+function(hindsight_guide_code page output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(READ ${page} text)
+  # Of the prose only the line breaks are kept, so that line numbers hold.
+  set(code "#line 1 \"${page}\"\n")
+  while(TRUE)
+    string(FIND "${text}" "```cpp\n" start)
+    if(start EQUAL -1)
+      break()
+    endif()
+    string(SUBSTRING "${text}" 0 ${start} prose)
+    string(REGEX REPLACE "[^\n]+" "" breaks "${prose}")
+    math(EXPR start "${start} + 6")
+    string(SUBSTRING "${text}" ${start} -1 text)
+    string(FIND "${text}" "```" end)
+    string(SUBSTRING "${text}" 0 ${end} block)
+    string(SUBSTRING "${text}" ${end} -1 text)
+    string(APPEND code "${breaks}${block}")
+  endwhile()
+  file(CONFIGURE OUTPUT ${HINDSIGHT_GENERATED}/docs/${output} CONTENT "@code@" @ONLY)
+endfunction()

@@ -1,0 +1,7 @@
+hindsight_test(game
+  SOURCES game_server_test.cpp judged_match.cpp link_test.cpp order_census.cpp simulation_test.cpp
+  LIBRARIES hindsight::game hindsight::replay)
+# These see every simulated event.
+set_source_files_properties(judged_match.cpp order_census.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# As many as fit in a minute.
+target_compile_definitions(game_test PRIVATE HINDSIGHT_HOSTILE_SEEDS=$<IF:$<BOOL:${HINDSIGHT_SANITIZERS}>,200,1000>)
