@@ -38,12 +38,6 @@ void GameClient::lose_server() {
   outgoing_.clear();
 }
 
-void GameClient::leave() {
-  client_.disconnect();
-  send({Kind::leave});
-  phase_ = Phase::over;
-}
-
 bool GameClient::receive(std::string_view bytes) {
   std::optional<GameMessage> message = read_message(bytes);
   if (!message || phase_ == Phase::over) return false;

@@ -46,8 +46,6 @@ class GameClient {
   void lose_server();
   // On a new connection.
   void join();
-  // Quits in mid-match.
-  void leave();
 
   bool is_over() const { return phase_ == Phase::over; }
   ClientResult result() const;

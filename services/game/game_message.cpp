@@ -23,6 +23,12 @@ Datagram to_datagram(const prediction::Packet& packet) {
   return {to_datagram(message).bytes, is_reliable(packet)};
 }
 
+bool needs_reliable_channel(const GameMessage& message) {
+  const std::optional<prediction::Packet> packet =
+      message.kind == Kind::play ? prediction::decode(message.text) : std::nullopt;
+  return !packet || is_reliable(*packet);
+}
+
 std::optional<GameMessage> read_message(std::string_view bytes) {
   if (bytes.size() < 2 * sizeof(flatbuffers::uoffset_t) || bytes.size() > kMaxMessageBytes)
     return std::nullopt;

@@ -42,6 +42,7 @@ struct Datagram {
 
 Datagram to_datagram(const GameMessage& message);
 Datagram to_datagram(const prediction::Packet& packet);
+bool needs_reliable_channel(const GameMessage& message);
 // Safe on any bytes. Empty if they are not a message.
 std::optional<GameMessage> read_message(std::string_view bytes);
 
