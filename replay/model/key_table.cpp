@@ -30,8 +30,8 @@ Issue& KeyTable::use(Key key, const Event& now) {
   return replace(key, clock_.advance(key), now);
 }
 
-Issue& KeyTable::restore(Key key, Key parent, KeyIndex index, Seq issued) {
-  Issue& issue = replace(key, index, {.seq = issued});
+Issue& KeyTable::restore(Key key, Key parent, Seq issued) {
+  Issue& issue = replace(key, clock_.locate(key), {.seq = issued});
   if (parent != 0) link(issue, parent);
   return issue;
 }

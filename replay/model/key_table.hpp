@@ -48,7 +48,7 @@ class KeyTable {
   void forget_all();
 
   // For a snapshot, which adds parents before their children.
-  Issue& restore(Key key, Key parent, KeyIndex index, Seq issued);
+  Issue& restore(Key key, Key parent, Seq issued);
   void restore(const KeyClock& clock) { clock_ = clock; }
 
  private:

@@ -42,6 +42,8 @@ class SideEffects {
     return found != nullptr ? found->get() : nullptr;
   }
 
+  std::size_t size() const { return live_.size(); }
+
   // `handle` must not be live. The caller sets every other field.
   SideEffect& add(Handle handle) {
     if (spare_.empty()) spare_.push_back(std::make_unique<SideEffect>());

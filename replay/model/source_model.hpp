@@ -108,6 +108,8 @@ class SourceModel {
   void on(const event::CuePlayed& played);
   SideEffect& add(Handle handle);
   void predict(SideEffect& prediction, const event::EffectApplied* effect);
+  void attach(const SideEffect& effect);
+  void bind(SideEffect& prediction, Issue& issue);
   void remove(Handle handle, RemovalCause cause);
   void discard(const SideEffect& target);
 

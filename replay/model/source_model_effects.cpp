@@ -59,11 +59,13 @@ void SourceModel::on(const event::EffectApplied& applied) {
   if (applied.period.value_or(0) > 0) effect.modifiers.clear();
   effect.tags.assign(applied.tags.begin(), applied.tags.end());
   effect.cues.assign(applied.cues.begin(), applied.cues.end());
+  attach(effect);
+  if (predicted) predict(effect, &applied);
+}
+
+void SourceModel::attach(const SideEffect& effect) {
   actors_[effect.actor].attach(effect);
-  if (predicted) {
-    ++live_predicted_effects_;
-    predict(effect, &applied);
-  }
+  if (effect.origin == Origin::predicted) ++live_predicted_effects_;
 }
 
 void SourceModel::on(const event::ActionPredicted& predicted) {
@@ -94,11 +96,15 @@ void SourceModel::predict(SideEffect& prediction, const event::EffectApplied* ef
     observer_->on(fact::PredictedStale{prediction, issue});
     return;
   }
+  bind(prediction, issue);
+  observer_->on(fact::Predicted{prediction, &issue, effect});
+}
+
+void SourceModel::bind(SideEffect& prediction, Issue& issue) {
   prediction.issued = issue.issued;
   issue.predictions.push_back(prediction.handle);
   ++live_count(issue, prediction.undo_on);
   keys_.refresh(issue);
-  observer_->on(fact::Predicted{prediction, &issue, effect});
 }
 
 void SourceModel::on(const event::ActionEnded& ended) {

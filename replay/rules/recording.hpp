@@ -18,11 +18,10 @@ struct SequenceGap {
 )"};
 
   static void on(Check& check, const fact::Gap& gap) {
-    const Seq first = gap.last + 1;
-    const Seq last = check.status().seq - 1;
-    check.report(kInfo, {.message = first == last ? fmt::format("event {} is missing", first)
-                                                  : fmt::format("events {} to {} are missing", first, last),
-                         .evidence = {gap.last}});
+    const Seq missing = check.status().seq - gap.last - 1;
+    check.report(kInfo,
+                 {.message = fmt::format("{} {} missing", missing, missing == 1 ? "event is" : "events are"),
+                  .evidence = {gap.last}});
   }
 };
 
