@@ -32,7 +32,8 @@ class RoundTrip {
     client_.tick(now_);
     const bool activated = static_cast<bool>(client_.activate(hero_, dash_));
     client_.take_packets(packets_);
-    for (const Packet& packet : packets_) server_.receive(alice_, carry(packet));
+    carry_packets();
+    for (const Packet& packet : packets_) server_.receive(alice_, packet);
     to_client();
     return activated;
   }
@@ -42,16 +43,18 @@ class RoundTrip {
   }
 
  private:
-  const Packet& carry(const Packet& packet) {
-    if (!encoded_) return packet;
-    encode(packet, bytes_);
-    decoded_ = decode(bytes_);
-    return *decoded_;
+  void carry_packets() {
+    if (!encoded_) return;
+    for (Packet& packet : packets_) {
+      encode(packet, bytes_);
+      packet = *decode(bytes_);
+    }
   }
 
   void to_client() {
     server_.take_packets(alice_, packets_);
-    for (const Packet& packet : packets_) client_.receive(carry(packet));
+    carry_packets();
+    for (const Packet& packet : packets_) client_.receive(packet);
   }
 
   bool encoded_;
@@ -73,7 +76,6 @@ class RoundTrip {
   double now_ = 0;
   std::vector<Packet> packets_;
   std::string bytes_;
-  std::optional<Packet> decoded_;
 };
 
 double heap_bytes() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 
 #include "services/game/bugs/faults.hpp"
 
@@ -46,10 +47,12 @@ void resent_verdicts(Kit& kit) {
 
 void sorted_inbox(Kit& kit) {
   kit.inbox = [](Packets& arrived) {
-    std::ranges::stable_sort(arrived, {}, [](const Packet& packet) {
+    std::map<hp::AbilityId, Packets> queues;
+    for (Packet& packet : std::exchange(arrived, {})) {
       const hp::Call* call = call_in(packet);
-      return call != nullptr ? call->ability : hp::AbilityId::none;
-    });
+      queues[call != nullptr ? call->ability : hp::AbilityId::none].push_back(std::move(packet));
+    }
+    for (auto& [ability, queue] : queues) std::ranges::move(queue, std::back_inserter(arrived));
   };
 }
 

@@ -86,9 +86,9 @@ void undo_twice(Kit& kit) {
 
 void undo_oldest_first(Kit& kit) {
   rewrite_dash(kit.rules, [&r = kit.rules](Activation self, hp::Client& client) {
-    const auto playing = std::make_shared<std::vector<Animation>>();
-    for (const hp::ActionId action : {r.dash_trail, r.scorch})
-      playing->push_back({r, self, action, self.key()});
+    const Animation trail(r, self, r.dash_trail, self.key());
+    const Animation scorch(r, self, r.scorch, self.key());
+    const auto playing = std::make_shared<std::vector<Animation>>(std::vector{trail, scorch});
     const auto stop_all = [playing](void (Animation::*how)() const) {
       for (const Animation& animation : std::exchange(*playing, {})) (animation.*how)();
     };

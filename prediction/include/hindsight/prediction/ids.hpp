@@ -5,6 +5,8 @@
 
 namespace hindsight::prediction {
 
+// NOLINTBEGIN(performance-enum-size): these are numbers, of which only 0 has a name.
+
 // Handed out by a Rulebook, so they mean the same on every side that builds the same one.
 enum class AttributeId : std::uint16_t { none };
 enum class TagId : std::uint16_t { none };
@@ -22,6 +24,8 @@ enum class ClientId : std::uint32_t { none };
 enum class Handle : std::uint64_t { none };
 // One waiting step of an activation.
 enum class TaskId : std::uint64_t { none };
+
+// NOLINTEND(performance-enum-size)
 
 // A duration in seconds that never runs out.
 inline constexpr double kForever = std::numeric_limits<double>::infinity();
