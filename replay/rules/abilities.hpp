@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "replay/match.hpp"
 #include "replay/rules/rule.hpp"
 
 // Rules on where and how often an ability runs.
@@ -81,12 +82,9 @@ struct PolicyViolation {
     if (policy == NetPolicy::server_initiated && !server_key) return "a client started it with no server key";
     if (policy == NetPolicy::local_predicted && !client_key)
       return "a client started it with no key of its own";
-    return owner && !is_called(check.model().name(), owner) ? "a client that does not own it started it" : "";
-  }
-
-  // A game may leave out the suffix that a live publisher adds to its name.
-  static bool is_called(Name source, Name name) {
-    return source == name || source.text().substr(0, source.text().rfind('~')) == name.text();
+    return owner && !answers_to(check.model().name().text(), owner.text())
+               ? "a client that does not own it started it"
+               : "";
   }
 };
 

@@ -31,6 +31,10 @@ bool comes_before(const Finding& a, const Finding& b) {
          std::tie(b.match, b.source, b.seq, b.rule->name, b.key, b.topic);
 }
 
+bool matters_more(const Finding& a, const Finding& b) {
+  return a.severity != b.severity ? a.severity < b.severity : comes_before(a, b);
+}
+
 std::string_view to_string(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 
 }  // namespace hindsight::replay

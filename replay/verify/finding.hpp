@@ -75,6 +75,8 @@ struct Finding {
 
 // By match, source and seq, and then so that no two findings tie.
 bool comes_before(const Finding& a, const Finding& b);
+// Errors before warnings, and then as comes_before().
+bool matters_more(const Finding& a, const Finding& b);
 
 std::string_view to_string(Severity severity);
 

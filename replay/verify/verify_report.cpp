@@ -23,7 +23,8 @@ void FindingTally::add(FindingTally other) {
   for (Finding& finding : other.kept_) keep(std::move(finding));
 }
 
-void FindingTally::keep(Finding finding) {
+void FindingTally::keep(Finding&& finding) {
+  if (trimmed_ && !matters_more(finding, kept_[limit_ - 1])) return;
   kept_.push_back(std::move(finding));
   if (kept_.size() / 2 >= limit_) trim();
 }
@@ -31,14 +32,14 @@ void FindingTally::keep(Finding finding) {
 void FindingTally::trim() {
   if (limit_ == 0 || kept_.size() <= limit_) return;
   const auto end = kept_.begin() + static_cast<std::ptrdiff_t>(limit_);
-  std::nth_element(kept_.begin(), end, kept_.end(), [](const Finding& a, const Finding& b) {
-    return a.severity != b.severity ? a.severity < b.severity : comes_before(a, b);
-  });
+  std::nth_element(kept_.begin(), end - 1, kept_.end(), matters_more);
+  trimmed_ = true;
   kept_.erase(end, kept_.end());
 }
 
 std::vector<Finding> FindingTally::take() {
   trim();
+  trimmed_ = false;
   std::sort(kept_.begin(), kept_.end(), comes_before);
   return std::exchange(kept_, {});
 }

@@ -35,11 +35,12 @@ class FindingTally {
   const std::map<std::string_view, std::uint64_t>& by_rule() const { return by_rule_; }
 
  private:
-  void keep(Finding finding);
+  void keep(Finding&& finding);
   void trim();
 
   std::size_t limit_;
   std::vector<Finding> kept_;
+  bool trimmed_ = false;  // Then the last of the first `limit_` is the one to beat.
   std::uint64_t errors_ = 0;
   std::uint64_t warnings_ = 0;
   std::map<std::string_view, std::uint64_t> by_rule_;

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include "replay/export/export_run.hpp"
+#include "schemas/event_fields.hpp"
+#include "schemas/json_value.hpp"
+#include "schemas/json_writer.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+std::string text_cell(std::string_view text) {
+  constexpr std::string_view kFormulaStarts = "=+-@\t\r\n";
+  // Spreadsheets skip leading space before they look for a formula.
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool is_formula =
+      first != std::string_view::npos && kFormulaStarts.find(text[first]) != std::string_view::npos;
+  // Some locales split on a semicolon or a tab, which would start a new cell.
+  const bool needs_quotes = text.find_first_of("\",;\t\r\n") != std::string_view::npos;
+  std::string cell = needs_quotes ? "\"" : "";
+  if (is_formula) cell += '\'';
+  for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
+  return needs_quotes ? cell + '"' : cell;
+}
+
+template <class Value>
+std::string json_of(const Value& value) {
+  std::string text;
+  JsonWriter(text).value(value);
+  return text;
+}
+
+void write_list_item(JsonWriter& out, Name name) { out.value(name.text()); }
+void write_list_item(JsonWriter& out, const Label& label) {
+  out.field(label.name.text(), label.value.text());
+}
+void write_list_item(JsonWriter& out, const AttributeValue& pair) {
+  out.field(pair.attribute.text(), pair.value);
+}
+void write_list_item(JsonWriter& out, const Modifier& modifier) {
+  out.begin_object().field("attribute", modifier.attribute.text()).field("op", to_string(modifier.op));
+  out.field("value", modifier.value).end_object();
+}
+
+// A list is JSON. An absent field is an empty cell.
+template <class Member>
+std::string cell_of(const Field& field, const Member& member, bool present) {
+  if constexpr (kIsOptional<Member>) {
+    return member ? cell_of(field, *member, true) : std::string();
+  } else if constexpr (kIsList<Member>) {
+    if (member.empty() && !present) return {};
+    std::string json;
+    JsonWriter out(json);
+    field.object ? out.begin_object() : out.begin_array();
+    for (const auto& item : member) write_list_item(out, item);
+    field.object ? out.end_object() : out.end_array();
+    return text_cell(json);
+  } else if constexpr (std::is_same_v<Member, Name>) {
+    return text_cell(member.text());
+  } else if constexpr (std::is_same_v<Member, std::string_view>) {
+    return text_cell(member);
+  } else if constexpr (std::is_enum_v<Member>) {
+    return std::string(to_string(member));
+  } else {
+    return present || member != Member{} ? json_of(member) : std::string();
+  }
+}
+
+std::string extra_cell(const Event& event) {
+  if (event.extra.empty()) return {};
+  std::string json;
+  JsonWriter out(json);
+  out.begin_object();
+  for (const Extra& extra : event.extra) {
+    const std::string prefix = extra.modifier != 0 ? "modifiers." + std::to_string(extra.modifier) + "." : "";
+    write_json_or_text(extra.json, out.key(prefix + std::string(extra.name.text())));
+  }
+  out.end_object();
+  return text_cell(json);
+}
+
+class CsvLayout {
+ public:
+  CsvLayout() {
+    for (std::size_t type = 0; type < kEventTypes; ++type) {
+      for_each_field(blank_event(type), [&](const Field& field, const auto&) {
+        const auto known = std::find(columns_.begin(), columns_.end(), field.name);
+        columns_of_type_[type].push_back(known - columns_.begin());
+        if (known == columns_.end()) columns_.push_back(field.name);
+      });
+    }
+    columns_.emplace_back("extra");
+  }
+
+  void append_header(std::string& out) const { append_cells(out, columns_); }
+
+  void append_row(std::string& out, std::string_view match, Name source, const Event& event) {
+    cells_ = {text_cell(match),     text_cell(source.text()), json_of(event.seq),
+              json_of(event.frame), json_of(event.time),      text_cell(type_name(event.body))};
+    cells_.resize(columns_.size());
+    auto column = columns_of_type_[event.body.index()].begin();
+    for_each_field(event.body, [&](const Field& field, const auto& member) {
+      cells_[*column++] = cell_of(field, member, field.needed);
+    });
+    cells_.back() = extra_cell(event);
+    append_cells(out, cells_);
+  }
+
+ private:
+  template <class Cells>
+  static void append_cells(std::string& out, const Cells& cells) {
+    for (const auto& cell : cells) out.append(cell) += ',';
+    out.back() = '\r';
+    out += '\n';
+  }
+
+  std::vector<std::string_view> columns_ = {"match", "source", "seq",     "frame", "time",
+                                            "type",  "actor",  "ability", "key"};
+  std::array<std::vector<std::size_t>, kEventTypes> columns_of_type_;
+  std::vector<std::string> cells_;
+};
+
+}  // namespace
+
+std::uint64_t export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
+  ExportRun run(matches, filter, sink);
+  CsvLayout layout;
+  layout.append_header(run.out());
+  run.for_each_event([&](const Match& match, Name source, const Event& event) {
+    layout.append_row(run.out(), match.name(), source, event);
+  });
+  return run.finish();
+}
+
+}  // namespace hindsight::replay

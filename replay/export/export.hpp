@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replay/match.hpp"
+#include "replay/model/key_clock.hpp"
+
+namespace hindsight::replay {
+
+// An event passes if it fits one entry of each list that has any.
+struct ExportFilter {
+  std::vector<std::string> sources{};  // "alice" also finds "alice~3f9c".
+  std::vector<std::string> types{};
+  // A removal goes with the key and the actor of what it removes, and data with both of its keys.
+  std::vector<Key> keys{};
+  std::vector<std::string> actors{};
+};
+
+// Takes the output a piece at a time.
+using ExportSink = std::function<void(std::string_view)>;
+
+// Each throws Error if a source that the filter names is in no match, and returns how many events passed.
+// The first two write match after match and source after source.
+std::uint64_t export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+// RFC 4180, with a column for every field of every type. Text that a spreadsheet would take for a formula
+// gets a leading apostrophe.
+std::uint64_t export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+// Chrome's JSON trace format, on each match's aligned clock.
+std::uint64_t export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+
+}  // namespace hindsight::replay

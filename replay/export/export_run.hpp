@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "replay/export/export.hpp"
+#include "replay/verify/source_walk.hpp"
+
+namespace hindsight::replay {
+
+// What every format shares: the filter, and a buffer in front of the sink.
+class ExportRun {
+ public:
+  // Throws Error if a source that the filter names is in no match.
+  ExportRun(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+
+  // The places in Match::sources() of those that pass.
+  std::vector<std::size_t> sources_of(const Match& match) const;
+  // Counts the event if it passes.
+  bool admit(const SourceWalk& walk, const Event& event);
+  // Calls `write` with each event that passes, match after match and source after source.
+  void for_each_event(const std::function<void(const Match&, Name source, const Event&)>& write);
+
+  // Where to append output. What is there already may be sent on first.
+  std::string& out();
+  // Sends the rest, and returns how many events passed.
+  std::uint64_t finish();
+
+ private:
+  bool admit(const Event& event);
+
+  const MatchSet* matches_;
+  const ExportFilter* filter_;
+  const ExportSink* sink_;
+  std::string buffer_;
+  std::uint64_t admitted_ = 0;
+};
+
+}  // namespace hindsight::replay

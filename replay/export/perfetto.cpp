@@ -1,0 +1,207 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <variant>
+
+#include "replay/debug/clock_alignment.hpp"
+#include "replay/export/perfetto_writer.hpp"
+#include "replay/verify/describe.hpp"
+#include "replay/verify/verify.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+using EventPlace = std::pair<std::size_t, Seq>;  // A source's place in the match, and a seq.
+
+struct Lifetime {
+  std::uint64_t id = 0;
+  std::string name;
+};
+
+struct Lane {
+  Lane(KeyIds& ids, std::size_t its_source) : source(its_source), walk(ids, its_source), event(walk.next()) {}
+
+  std::size_t source;
+  SourceWalk walk;
+  const Event* event;  // The next to be drawn.
+  Spot last{.micros = -2};
+  std::map<Handle, Lifetime> side_effects;
+  TupleMap<Lifetime> activations;
+};
+
+// Draws a match's events in order of aligned time. Those of one frame are spread two microseconds apart, so
+// that each has a slice of its own for arrows to hold on to.
+class MatchPainter {
+ public:
+  MatchPainter(const Match& match, ExportRun& run, PerfettoWriter& out)
+      : run_(&run),
+        out_(&out),
+        ids_(match),
+        messages_(find_messages(match)),
+        clocks_(align_clocks(match, messages_)) {
+    for (const Message& message : messages_) {
+      causes_.emplace(place_of(message.received), &message);
+      drawn_.try_emplace(place_of(message.sent));
+    }
+    verify_match(match, {}, [&](const Finding& finding) {
+      const std::string title = fmt::format("{}[{}]", to_string(finding.severity), finding.rule->name);
+      findings_.emplace(std::pair(finding.source, finding.seq), std::pair(title, finding.message));
+    });
+    for (const std::size_t source : run.sources_of(match)) {
+      Lane& lane = lanes_.try_emplace(source, ids_, source).first->second;
+      lane.last.lane = out.add_lane(fmt::format("{} in {}", match.sources()[source].text(), match.name()));
+    }
+  }
+
+  void paint() {
+    while (Lane* lane = next_lane()) {
+      if (run_->admit(lane->walk, *lane->event)) draw(*lane, *lane->event);
+      lane->event = lane->walk.next();
+    }
+  }
+
+ private:
+  static EventPlace place_of(const Moment& moment) { return {moment.source, moment.seq}; }
+
+  std::int64_t aligned_micros(const Lane& lane) const {
+    constexpr double kLatest = 9e15;  // Perfetto counts nanoseconds in 64 bits.
+    return std::llround(std::clamp((lane.event->time + clocks_[lane.source].offset) * 1e6, 0.0, kLatest));
+  }
+
+  bool waits_for_a_cause(const Lane& lane) const {
+    const auto [first, last] = causes_.equal_range({lane.source, lane.event->seq});
+    return std::any_of(first, last, [&](const auto& cause) {
+      const Moment& sent = cause.second->sent;
+      const Lane* sender = find_in(lanes_, sent.source);
+      return sender != nullptr && sender->event != nullptr && sender->event->seq <= sent.seq;
+    });
+  }
+
+  // The earliest, except that an effect comes after its cause even where the clocks have drifted.
+  Lane* next_lane() {
+    Lane* best = nullptr;
+    std::pair<bool, std::int64_t> best_rank;
+    for (auto& [source, lane] : lanes_) {
+      if (lane.event == nullptr) continue;
+      const std::pair rank(waits_for_a_cause(lane), aligned_micros(lane));
+      if (best != nullptr && rank >= best_rank) continue;
+      best = &lane;
+      best_rank = rank;
+    }
+    return best;
+  }
+
+  std::vector<std::pair<std::string_view, Spot>> arrows_into(const Lane& lane, const Event& event) const {
+    constexpr std::array<std::string_view, 4> kNames = {"request", "verdict", "catch-up", "data"};
+    std::vector<std::pair<std::string_view, Spot>> arrows;
+    const auto add = [&](std::string_view name, EventPlace from) {
+      const Spot* spot = find_in(drawn_, from);
+      if (spot != nullptr && spot->lane != 0) arrows.emplace_back(name, *spot);
+    };
+    for (auto [cause, end] = causes_.equal_range({lane.source, event.seq}); cause != end; ++cause) {
+      add(kNames.at(static_cast<std::size_t>(cause->second->kind)), place_of(cause->second->sent));
+    }
+    const Issue* issue = lane.walk.issue();
+    if (issue == nullptr) return arrows;
+    if (is_rollback(event.body))
+      add("rollback", {lane.source, issue->rejected != 0 ? issue->rejected : issue->caught_up});
+    for (const Request& request : issue->requests) {
+      // With no server to pass through, the arrow goes straight from the request.
+      if (request.answered == event.seq && arrows.empty()) add("verdict", {lane.source, request.sent});
+    }
+    return arrows;
+  }
+
+  static bool is_rollback(const EventBody& body) {
+    const auto* effect = std::get_if<event::EffectRemoved>(&body);
+    const auto* action = std::get_if<event::ActionEnded>(&body);
+    return (effect != nullptr && effect->cause == RemovalCause::rollback) ||
+           (action != nullptr && action->cause == ActionEnd::rollback);
+  }
+
+  void draw(Lane& lane, const Event& event) {
+    const auto arrows = arrows_into(lane, event);
+    Spot& at = lane.last;
+    at.micros = std::max(aligned_micros(lane), at.micros + 2);
+    for (const auto& arrow : arrows) at.micros = std::max(at.micros, arrow.second.micros + 2);
+
+    out_->slice(at, describe(event.body, lane.walk.removed()), event);
+    for (const auto& [name, from] : arrows) out_->arrow(name, from, at);
+    const Issue* issue = lane.walk.issue();
+    const bool starts_arrows =
+        drawn_.contains({lane.source, event.seq}) ||
+        std::holds_alternative<event::ActivationRequested>(event.body) ||
+        (issue != nullptr && (issue->rejected == event.seq || issue->caught_up == event.seq));
+    if (starts_arrows) drawn_[{lane.source, event.seq}] = at;
+
+    for (const Change& change : lane.walk.changes()) {
+      out_->counter(at, fmt::format("{}.{}", lane.walk.actor().text(), change.attribute.text()),
+                    change.after);
+    }
+    const auto [first, last] =
+        findings_.equal_range({std::string(lane.walk.model().name().text()), event.seq});
+    for (auto each = first; each != last; ++each) out_->marker(at, each->second.first, each->second.second);
+    std::visit([&](const auto& body) { draw_lifetime(lane, body); }, event.body);
+  }
+
+  template <class Body>
+  void draw_lifetime(Lane& lane, const Body& body) {
+    if constexpr (requires { body.cause; }) {
+      end(lane, lane.side_effects, body.handle);
+    } else if constexpr (requires { body.handle; }) {
+      if (const SideEffect* live = lane.walk.model().side_effects().find(body.handle)) {
+        begin(lane, lane.side_effects, body.handle,
+              fmt::format("{} {}", live->origin == Origin::predicted ? "predicted" : "effect",
+                          live->name.text()));
+      }
+    } else if constexpr (std::is_same_v<Body, event::AbilityStarted>) {
+      begin(lane, lane.activations, NameTuple{body.actor, body.ability, {}, body.key},
+            fmt::format("ability {}", body.ability.text()));
+    } else if constexpr (std::is_same_v<Body, event::AbilityEnded>) {
+      end(lane, lane.activations, NameTuple{body.actor, body.ability, {}, body.key});
+    }
+  }
+
+  template <class Open, class Id>
+  void begin(const Lane& lane, Open& open, const Id& id, const std::string& name) {
+    end(lane, open, id);
+    open[id] = {out_->begin_lifetime(lane.last, name), name};
+  }
+
+  template <class Open, class Id>
+  void end(const Lane& lane, Open& open, const Id& id) {
+    const auto found = open.find(id);
+    if (found == open.end()) return;
+    out_->end_lifetime(lane.last, found->second.name, found->second.id);
+    open.erase(found);
+  }
+
+  ExportRun* run_;
+  PerfettoWriter* out_;
+  KeyIds ids_;
+  std::vector<Message> messages_;
+  std::vector<SourceClock> clocks_;
+  std::map<std::size_t, Lane> lanes_;                 // By source.
+  std::multimap<EventPlace, const Message*> causes_;  // By receiving end.
+  std::map<EventPlace, Spot> drawn_;                  // Where arrows may start. Lane 0 until it is drawn.
+  // Each one's title and message, by source and seq.
+  std::multimap<std::pair<std::string, Seq>, std::pair<std::string, std::string>> findings_;
+};
+
+}  // namespace
+
+std::uint64_t export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
+  ExportRun run(matches, filter, sink);
+  PerfettoWriter out(run);
+  for (std::size_t place = 0; place < matches.size(); ++place) {
+    MatchPainter(*matches.open(place), run, out).paint();
+  }
+  out.finish();
+  return run.finish();
+}
+
+}  // namespace hindsight::replay

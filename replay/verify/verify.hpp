@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "replay/match.hpp"
+#include "replay/verify/verify_options.hpp"
+#include "replay/verify/verify_report.hpp"
+
+namespace hindsight::replay {
+
+// Checks a stored match. It reads the sources side by side, keeping each client level with its server by keys
+// and never by clocks, so that memory follows what is unresolved. The findings are not narrated.
+std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
+                                        std::function<void(Finding)> on_finding);
+
+struct ReportLimits {
+  std::size_t max_findings = 1000;  // 0 for all.
+  std::size_t threads = 1;          // Each takes a whole match.
+};
+
+// Checks every match, and narrates the findings that it keeps. The report is the same for any number of
+// threads.
+VerifyReport verify(const MatchSet& matches, const VerifyOptions& options, const ReportLimits& limits = {});
+
+}  // namespace hindsight::replay
