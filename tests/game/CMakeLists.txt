@@ -4,4 +4,8 @@ hindsight_test(game
 # These see every simulated event.
 set_source_files_properties(judged_match.cpp order_census.cpp PROPERTIES COMPILE_OPTIONS -O1)
 # As many as fit in a minute.
-target_compile_definitions(game_test PRIVATE HINDSIGHT_HOSTILE_SEEDS=$<IF:$<BOOL:${HINDSIGHT_SANITIZERS}>,200,1000>)
+if(HINDSIGHT_SANITIZERS)
+  target_compile_definitions(game_test PRIVATE HINDSIGHT_HOSTILE_SEEDS=200)
+else()
+  target_compile_definitions(game_test PRIVATE HINDSIGHT_HOSTILE_SEEDS=1000)
+endif()
