@@ -5,7 +5,8 @@ hindsight_library(prediction
     server_inbox.cpp server_side.cpp side.cpp slot_value.cpp tasks.cpp words.cpp world.cpp
   PUBLIC hindsight::events)
 hindsight_schemas(hindsight_prediction ${PROJECT_SOURCE_DIR}/schemas/prediction.fbs)
-if(NOT MSVC)
-  # Many games build without either, so the runtime must.
+# Many games build without exceptions and RTTI, so our own builds prove that the runtime can. A game that embeds
+# it picks its own flags, and UBSan needs RTTI in every copy of a vtable.
+if(HINDSIGHT_TESTS AND NOT HINDSIGHT_SANITIZERS AND NOT MSVC)
   target_compile_options(hindsight_prediction PRIVATE -fno-exceptions -fno-rtti)
 endif()
