@@ -19,7 +19,7 @@ hindsight_schemas(hindsight_events events.fbs batch.fbs)
 if(HINDSIGHT_TOOLS)
   # What the tools add: reading untrusted batches, and traces.
   hindsight_library(formats
-    SOURCES batch_reader.cpp json_value.cpp json_writer.cpp printable.cpp
+    SOURCES batch_reader.cpp file.cpp json_value.cpp json_writer.cpp printable.cpp
       trace_fields.cpp trace_parser.cpp trace_values.cpp trace_writer.cpp
     PUBLIC hindsight::events fmt::fmt Boost::headers
     PRIVATE simdjson::simdjson)

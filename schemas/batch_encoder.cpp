@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "schemas/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
 #include "schemas/utf8.hpp"
 
@@ -72,8 +73,7 @@ class BatchEncoder::Builder {
     wire::FinishBatchBuffer(buffer_,
                             wire::CreateBatch(buffer_, kBatchVersion, match, source, header_.first_seq,
                                               header_.previous_seq, names, ticks, events));
-    SealedBatch sealed{header_,
-                       {reinterpret_cast<const char*>(buffer_.GetBufferPointer()), buffer_.GetSize()}};
+    SealedBatch sealed{header_, std::string(finished_bytes(buffer_))};
     header_.previous_seq = header_.last_seq;
     buffer_.Clear();
     events_.clear();

@@ -1,11 +1,11 @@
 #include "schemas/batch_reader.hpp"
 
 #include <array>
-#include <cstring>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "schemas/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
 #include "schemas/error.hpp"
 #include "schemas/event_check.hpp"
@@ -23,18 +23,9 @@ std::string_view checked_name(const flatbuffers::String& name, const char* what)
   return text;
 }
 
-// The verifier does not check the alignment of structs in a vector.
-template <class Scalar>
-Scalar load_unaligned(const std::uint8_t* at) {
-  Scalar value;
-  std::memcpy(&value, at, sizeof value);
-  return value;
-}
-
 // The version is read first, since a later format may not verify as this one.
 const wire::Batch& verified_batch(std::span<const std::uint8_t> bytes) {
-  constexpr std::size_t kSmallestBuffer = 12;
-  if (bytes.size() < kSmallestBuffer || !wire::BatchBufferHasIdentifier(bytes.data())) {
+  if (bytes.size() < AlignedBytes::kSmallestBuffer || !wire::BatchBufferHasIdentifier(bytes.data())) {
     throw Error("it is not a Hindsight batch");
   }
   flatbuffers::Verifier verifier(bytes.data(), bytes.size());
@@ -62,7 +53,7 @@ class BatchReader::Decoder {
     if (bytes.size() > limits::kMaxBatchBytes) {
       throw Error("it has {} bytes, and the limit is {}", bytes.size(), limits::kMaxBatchBytes);
     }
-    const wire::Batch& batch = verified_batch(aligned(bytes));
+    const wire::Batch& batch = verified_batch(aligned_.of(bytes));
     read_header(batch);
     if (batch.names()->size() > limits::kMaxBatchNames)
       throw Error("it has over {} names", limits::kMaxBatchNames);
@@ -121,13 +112,6 @@ class BatchReader::Decoder {
     unfolded_bytes_ += bytes;
     if (unfolded_bytes_ > limits::kMaxUnfoldedBytes)
       throw Error("its shared text and lists unfold past 16 MiB");
-  }
-
-  std::span<const std::uint8_t> aligned(std::string_view bytes) {
-    const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
-    if (reinterpret_cast<std::uintptr_t>(data) % alignof(std::uint64_t) == 0) return {data, bytes.size()};
-    copy_.assign(data, data + bytes.size());
-    return copy_;
   }
 
   void read_header(const wire::Batch& batch) {
@@ -242,7 +226,7 @@ class BatchReader::Decoder {
   }
 
   Names* table_;
-  std::vector<std::uint8_t> copy_;
+  AlignedBytes aligned_;
   BatchHeader header_;
   std::vector<Name> names_;
   const flatbuffers::Vector<flatbuffers::Offset<wire::Event>>* events_ = nullptr;

@@ -1,0 +1,6 @@
+hindsight_library(storage
+  SOURCES database.cpp directory.cpp envelope.cpp layout.cpp log_reader.cpp log_view.cpp log_writer.cpp merkle.cpp
+    overlap.cpp payload.cpp sha256.cpp
+  PUBLIC hindsight::formats
+  PRIVATE RocksDB::rocksdb-shared zstd::libzstd_shared OpenSSL::Crypto)
+hindsight_schemas(hindsight_storage ../schemas/envelope.fbs)

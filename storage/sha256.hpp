@@ -1,0 +1,16 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+
+namespace hindsight::storage {
+
+using Hash = std::array<char, 32>;
+
+// Of the parts, one after another.
+Hash sha256(std::initializer_list<std::string_view> parts);
+
+inline std::string_view bytes_of(const Hash& hash) { return {hash.data(), hash.size()}; }
+
+}  // namespace hindsight::storage
