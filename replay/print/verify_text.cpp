@@ -26,10 +26,14 @@ std::string paint(std::string_view text, std::string_view style, bool colour) {
 std::string evidence_text(const Finding& finding) {
   TextTable table("rlll");
   std::vector<std::string_view> sources;
+  std::size_t frame_digits = 0;
+  for (const Evidence& cited : finding.evidence)
+    frame_digits = std::max(frame_digits, std::to_string(cited.frame).size());
   const auto add = [&](const Evidence& cited) {
     const std::string site = cited.site.empty() ? "" : ", at " + cited.site;
     const std::string when =
-        cited.text.empty() ? "" : fmt::format("frame {}  {:.3f} s", cited.frame, cited.time);
+        cited.text.empty() ? ""
+                           : fmt::format("frame {:<{}}  {:.3f} s", cited.frame, frame_digits, cited.time);
     table.add({fmt::format("#{}", cited.seq), when, cited.text + site,
                cited.change.empty() ? "" : "  " + cited.change});
     sources.emplace_back(cited.source);

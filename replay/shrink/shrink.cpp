@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <set>
 #include <span>
-#include <tuple>
 
-#include "replay/shrink/pieces.hpp"
+#include "replay/shrink/referee.hpp"
 #include "replay/verify/verify.hpp"
 #include "schemas/error.hpp"
 #include "schemas/trace_writer.hpp"
@@ -17,102 +15,23 @@ namespace hindsight::replay {
 
 namespace {
 
-// Places in CutMatch::events, in rising order.
-using Selection = std::vector<std::uint32_t>;
+// A trace of this many events can be read at one go.
+constexpr std::size_t kReadable = 40;
 
-// Calls visit(cut, event) for each selected event, renumbered. A gap that the match had stays a gap, since
-// closing it would switch on rules that the source cannot answer to.
-template <class Visit>
-void for_each_renumbered(const CutMatch& match, const Selection& selection, Visit visit) {
-  const CutEvent* previous = nullptr;
-  Seq count = 0;
-  for (const std::uint32_t place : selection) {
-    const CutEvent& cut = match.events[place];
-    if (previous == nullptr || previous->source != cut.source) count = 0;
-    previous = &cut;
-    Event event = cut.event;
-    event.seq = ++count + cut.missing_before;
-    visit(cut, event);
-  }
+Selection all_of(const CutMatch& match) {
+  Selection everything(match.events.size());
+  std::iota(everything.begin(), everything.end(), 0);
+  return everything;
 }
-
-// Says whether a selection still shows the finding.
-class Referee {
- public:
-  Referee(const Match& match, const CutMatch& cut, const Finding& target, const VerifyOptions& options)
-      : match_(&match), cut_(&cut), target_(&target), options_(&options) {}
-
-  // Learns which errors are not new.
-  void begin_with(const Selection& everything) {
-    replay(everything, [&](const Finding& finding) { known_.insert(identity_of(finding)); });
-    if (!known_.contains(identity_of(*target_))) throw Error("the match does not show the finding to shrink");
-  }
-
-  bool accepts(const Selection& selection) {
-    bool shown = false;
-    bool new_error = false;
-    replay(selection, [&](const Finding& finding) {
-      const Identity identity = identity_of(finding);
-      new_error |= finding.severity == Severity::error && !known_.contains(identity);
-      shown |= identity == identity_of(*target_) && finding.severity == target_->severity &&
-               finding.message == target_->message && (!minds_state || finding.state == target_->state);
-    });
-    return shown && !new_error;
-  }
-
-  // Where a great many pieces are all needed, the search would otherwise take quadratic time.
-  bool is_tired() const { return replayed_ > 20'000'000 + 30 * cut_->events.size(); }
-
-  bool minds_state = true;
-
- private:
-  using Identity = std::tuple<const RuleInfo*, std::string, Seq, Key>;
-
-  static Identity identity_of(const Finding& finding) {
-    return {finding.rule, finding.source, finding.seq, finding.key};
-  }
-
-  // Hands out findings with the seq that their event has in the whole match.
-  void replay(const Selection& selection, const std::function<void(const Finding&)>& on_finding) {
-    replayed_ += selection.size();
-    std::map<std::string_view, std::vector<std::pair<Seq, Seq>>> renumbering;
-    MatchVerifier verifier({}, *options_, [&](Finding finding) {
-      const auto& seqs = renumbering.at(finding.source);
-      finding.seq = std::lower_bound(seqs.begin(), seqs.end(), std::pair(finding.seq, Seq{0}))->second;
-      on_finding(finding);
-    });
-    Name name;
-    MatchVerifier::SourceId source = 0;
-    std::vector<std::pair<Seq, Seq>>* seqs = nullptr;
-    for_each_renumbered(*cut_, selection, [&](const CutEvent& cut, const Event& event) {
-      if (seqs == nullptr || name != match_->sources()[cut.source]) {
-        name = match_->sources()[cut.source];
-        source = verifier.add_source(name);
-        seqs = &renumbering[name.text()];
-      }
-      seqs->emplace_back(event.seq, cut.event.seq);
-      verifier.feed(source, event);
-    });
-    verifier.finish();
-  }
-
-  const Match* match_;
-  const CutMatch* cut_;
-  const Finding* target_;
-  const VerifyOptions* options_;
-  std::set<Identity> known_;
-  std::uint64_t replayed_ = 0;
-};
 
 class Shrinker {
  public:
   Shrinker(const Match& match, const Finding& finding, const VerifyOptions& options)
       : match_(&match),
         cut_(cut_into_pieces(match)),
-        referee_(match, cut_, finding, options),
-        kept_(cut_.events.size()) {
-    std::iota(kept_.begin(), kept_.end(), 0);
-    referee_.begin_with(kept_);
+        kept_(all_of(cut_)),
+        referee_(match, cut_, kept_, finding, options),
+        finding_seq_(finding.seq) {
     for (const std::uint32_t place : kept_) {
       const CutEvent& cut = cut_.events[place];
       const auto cites = [&](const Evidence& each) {
@@ -138,14 +57,17 @@ class Shrinker {
     remove_pieces(Grain::chain, is_story);
     // Each further step gives up some of the story, so it is taken only if the trace is still too long to
     // read.
-    constexpr std::size_t kReadable = 40;
-    const std::array<std::function<void()>, 4> steps = {
-        [&] { remove_pieces(Grain::chain, is_story); }, [&] { remove_pieces(Grain::key, is_story); },
-        [&] { remove_pieces(Grain::part, is_story); }, [&] { remove_pieces(Grain::part, is_marker); }};
+    const std::array<std::function<void()>, 4> steps = {[&] {
+                                                          replace_timekeepers();
+                                                          remove_pieces(Grain::chain, is_story);
+                                                        },
+                                                        [&] { remove_pieces(Grain::key, is_story); },
+                                                        [&] { remove_pieces(Grain::part, is_story); },
+                                                        [&] { remove_pieces(Grain::part, is_marker); }};
     for (const auto& step : steps) {
       remove_idle_sources(is_marker);
       if (kept_.size() <= kReadable) break;
-      referee_.minds_state = false;
+      referee_.overlook_state();
       step();
     }
     remove_idle_sources(is_marker);
@@ -156,6 +78,27 @@ class Shrinker {
   using Protects = std::function<bool(const CutEvent&)>;
 
   std::string_view source_of(const CutEvent& cut) const { return match_->sources()[cut.source].text(); }
+
+  // An event that is cited only for how late it came need not bring its whole chain along: a note will do.
+  void replace_timekeepers() {
+    for (const std::uint32_t place : evidence_) {
+      CutEvent& cut = cut_.events[place];
+      if (!cut.key || cut.key == key_ || cut.event.seq != finding_seq_) continue;
+      const CutEvent original = cut;
+      const Selection before = kept_;
+      std::erase_if(kept_, [&](std::uint32_t other) {
+        return other != place && cut_.events[other].piece(Grain::chain) == original.piece(Grain::chain);
+      });
+      cut.event.body = event::Note{.text = "time has passed"};
+      cut.event.extra = {};
+      const auto is_kept = [&](std::uint32_t cited) {
+        return std::binary_search(kept_.begin(), kept_.end(), cited);
+      };
+      if (std::all_of(evidence_.begin(), evidence_.end(), is_kept) && referee_.accepts(kept_)) continue;
+      cut = original;
+      kept_ = before;
+    }
+  }
 
   void remove_idle_sources(const Protects& is_marker) {
     std::vector<bool> busy(match_->sources().size());
@@ -221,8 +164,9 @@ class Shrinker {
 
   const Match* match_;
   CutMatch cut_;
-  Referee referee_;
   Selection kept_;  // The referee has accepted it.
+  Referee referee_;
+  Seq finding_seq_;
   std::set<std::uint32_t> evidence_;
   KeyId key_;
 };
@@ -236,17 +180,24 @@ Shrunk shrink(const Match& match, const Finding& finding, const VerifyOptions& o
 }
 
 Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyOptions& options) {
+  constexpr std::size_t kFindingsTried = 8;
   std::set<std::string_view> fired;
   for (std::size_t place = 0; place < matches.size(); ++place) {
     const auto match = matches.open(place);
-    std::optional<Finding> first;
+    FindingTally candidates(kFindingsTried);
     verify_match(*match, options, [&](Finding finding) {
       fired.insert(finding.rule->name);
       const bool fits = finding.rule == target.rule && (!target.key || finding.key == *target.key) &&
                         (!target.source || answers_to(finding.source, *target.source));
-      if (fits && (!first || matters_more(finding, *first))) first = std::move(finding);
+      if (fits) candidates.add(std::move(finding));
     });
-    if (first) return shrink(*match, *first, options);
+    std::optional<Shrunk> best;
+    for (const Finding& finding : candidates.take()) {
+      Shrunk shrunk = shrink(*match, finding, options);
+      if (!best || shrunk.events < best->events) best = std::move(shrunk);
+      if (best->events <= kReadable) break;
+    }
+    if (best) return std::move(*best);
   }
   if (fired.contains(target.rule->name))
     throw Error("{} fires, but not for that source and key", target.rule->name);

@@ -23,13 +23,13 @@ struct ShrinkTarget {
   std::optional<Key> key{};
 };
 
-// Shrinks the first finding that fits, in the first match that has one. Throws Error, with the rules that did
-// fire, if there is none.
+// Shrinks the first finding that fits, in the first match that has one, or one of the next few if that is
+// still long. Throws Error, with the rules that did fire, if there is none.
 Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyOptions& options = {});
 
-// The smallest trace that it can find in which `finding`, one of the match's under `options`, is still found
-// with the same message, and no error that the match does not have. Every event in it is one of the match's,
-// with a new seq. The match is held in memory meanwhile.
+// The smallest trace it can find that shows `finding` with the same message, and no error that the match does
+// not have. Its events are the match's, with a new seq, except that a note may stand in for one that is cited
+// only for its time. The match is held in memory meanwhile.
 Shrunk shrink(const Match& match, const Finding& finding, const VerifyOptions& options = {});
 
 }  // namespace hindsight::replay

@@ -1,3 +1,6 @@
 hindsight_test(replay
-  SOURCES ability_rules_test.cpp key_rules_test.cpp rule_pages_test.cpp mutation_test.cpp property_test.cpp scene.cpp scene_match.cpp simulated.cpp two_sides_test.cpp
-  LIBRARIES hindsight::replay hindsight::game)
+  SOURCES scene.cpp scene_match.cpp simulated.cpp
+    ability_rules_test.cpp export_test.cpp key_rules_test.cpp mutation_test.cpp property_test.cpp
+    rule_pages_test.cpp samples_test.cpp shrink_test.cpp state_test.cpp story_test.cpp two_sides_test.cpp
+    verify_test.cpp
+  LIBRARIES hindsight::replay hindsight::game simdjson::simdjson)

@@ -1,0 +1,56 @@
+#include "replay/shrink/referee.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "replay/verify/match_verifier.hpp"
+#include "schemas/error.hpp"
+
+namespace hindsight::replay {
+
+Referee::Referee(const Match& match, const CutMatch& cut, const Selection& everything, const Finding& target,
+                 const VerifyOptions& options)
+    : match_(&match), cut_(&cut), target_(&target), options_(&options) {
+  replay(everything, [&](const Finding& finding) { known_.insert(identity_of(finding)); });
+  if (!known_.contains(identity_of(target))) throw Error("the match does not show the finding to shrink");
+}
+
+Referee::Identity Referee::identity_of(const Finding& finding) {
+  return {finding.rule, finding.severity, finding.source, finding.seq, finding.message};
+}
+
+bool Referee::accepts(const Selection& selection) {
+  bool shown = false;
+  bool new_error = false;
+  replay(selection, [&](const Finding& finding) {
+    const Identity identity = identity_of(finding);
+    new_error |= finding.severity == Severity::error && !known_.contains(identity);
+    shown |= identity == identity_of(*target_) && (!minds_state_ || finding.state == target_->state);
+  });
+  return shown && !new_error;
+}
+
+void Referee::replay(const Selection& selection, const std::function<void(const Finding&)>& on_finding) {
+  replayed_ += selection.size();
+  std::map<std::string_view, std::vector<std::pair<Seq, Seq>>> renumbering;
+  MatchVerifier verifier({}, *options_, [&](Finding finding) {
+    const auto& seqs = renumbering.at(finding.source);
+    finding.seq = std::lower_bound(seqs.begin(), seqs.end(), std::pair(finding.seq, Seq{0}))->second;
+    on_finding(finding);
+  });
+  Name name;
+  MatchVerifier::SourceId source = 0;
+  std::vector<std::pair<Seq, Seq>>* seqs = nullptr;
+  for_each_renumbered(*cut_, selection, [&](const CutEvent& cut, const Event& event) {
+    if (seqs == nullptr || name != match_->sources()[cut.source]) {
+      name = match_->sources()[cut.source];
+      source = verifier.add_source(name);
+      seqs = &renumbering[name.text()];
+    }
+    seqs->emplace_back(event.seq, cut.event.seq);
+    verifier.feed(source, event);
+  });
+  verifier.finish();
+}
+
+}  // namespace hindsight::replay
