@@ -1,3 +1,5 @@
+add_subdirectory(input)
+
 # Rebuilding state, judging it, and explaining it.
 hindsight_library(replay
   SOURCES

@@ -46,6 +46,7 @@ File::~File() {
 }
 
 File File::standard_input() { return {::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"}; }
+File File::standard_output() { return {::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output"}; }
 
 File File::temporary() {
   std::string path = (std::filesystem::temp_directory_path() / "hindsight-XXXXXX").string();

@@ -18,6 +18,7 @@ class File {
   ~File();
 
   static File standard_input();
+  static File standard_output();
   // A file with no name, in TMPDIR, which is gone however the process ends.
   static File temporary();
 

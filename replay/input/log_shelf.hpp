@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "replay/input/shelf.hpp"
+
+namespace hindsight::replay {
+
+// A stored log as it stands now. Pruned events are left out, and so is a source that has no others.
+std::unique_ptr<Shelf> open_log_shelf(const std::filesystem::path& directory);
+
+}  // namespace hindsight::replay

@@ -1,0 +1,94 @@
+#include "replay/input/recording.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "replay/input/input_file.hpp"
+#include "replay/input/log_shelf.hpp"
+#include "schemas/error.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+std::set<std::string> all_matches(std::span<const std::unique_ptr<Shelf>> shelves) {
+  std::set<std::string> names;
+  for (const auto& shelf : shelves) {
+    for (std::string& name : shelf->matches()) names.insert(std::move(name));
+  }
+  return names;
+}
+
+std::string some_of(const std::set<std::string>& names) {
+  constexpr std::size_t kShown = 5;
+  std::string text;
+  std::size_t shown = 0;
+  for (const std::string& name : names) {
+    if (shown == kShown) return text + fmt::format(" and {} more", names.size() - kShown);
+    text += (shown++ == 0 ? "" : ", ") + in_quotes(name);
+  }
+  return names.empty() ? "none" : text;
+}
+
+}  // namespace
+
+Recording::Recording(std::span<const std::string> inputs, InputOptions options)
+    : options_(std::move(options)) {
+  auto staging = std::make_unique<Staging>();
+  std::set<std::filesystem::path> seen;
+  for (const std::string& input : inputs) {
+    std::error_code missing;  // Opening it says so.
+    const std::filesystem::path path = std::filesystem::canonical(input, missing);
+    if (!missing && !seen.insert(path).second) continue;
+    if (input != "-" && std::filesystem::is_directory(input, missing)) {
+      shelves_.push_back(open_log_shelf(input));
+    } else {
+      stage_file(input, *staging, options_);
+    }
+  }
+  staging->finish();
+  shelves_.push_back(std::move(staging));
+  select();
+}
+
+void Recording::select() {
+  const Selection& selection = options_.selection;
+  std::set<std::string> candidates(selection.matches.begin(), selection.matches.end());
+  for (const std::string& name : candidates) {
+    if (ShelvedMatch(name, shelves_, options_).sources().empty()) {
+      throw Error("there is no match {}; the input holds {}", in_quotes(name),
+                  some_of(all_matches(shelves_)));
+    }
+  }
+  if (candidates.empty()) candidates = all_matches(shelves_);
+  if (candidates.empty()) throw Error("the input holds no events");
+  const bool narrowed = !selection.labels.empty() || selection.since || selection.until;
+  for (const std::string& name : candidates) {
+    if (!narrowed || ShelvedMatch(name, shelves_, options_).is_selected()) matches_.push_back(name);
+  }
+  if (matches_.empty())
+    throw Error("no match has the labels and times asked for; the input holds {}", some_of(candidates));
+  if (!options_.as_match.empty() && matches_.size() > 1) {
+    throw Error("only one match can be renamed, and the input holds {}: choose one with --match",
+                some_of(candidates));
+  }
+}
+
+std::unique_ptr<ShelvedMatch> Recording::open_shelved(std::size_t place) const {
+  if (!options_.progress) return std::make_unique<ShelvedMatch>(matches_[place], shelves_, options_);
+  auto match = std::make_unique<ShelvedMatch>(matches_[place], shelves_, options_,
+                                              [this](std::uint64_t events) { report_read(events); });
+  for (std::size_t source = 0; source < match->sources().size(); ++source)
+    events_opened_ += match->last_seq(source);
+  ++matches_opened_;
+  return match;
+}
+
+void Recording::report_read(std::uint64_t events) const {
+  const std::uint64_t opened = std::max<std::uint64_t>(matches_opened_, 1);
+  options_.progress("replaying", events_read_ += events,
+                    events_opened_ / opened * std::max<std::uint64_t>(opened, size()));
+}
+
+}  // namespace hindsight::replay

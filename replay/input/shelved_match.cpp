@@ -1,0 +1,156 @@
+#include "replay/input/shelved_match.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "replay/input/seq_merge.hpp"
+#include "schemas/error.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+// A trace's time may be any number, and must not overflow a time point.
+WallTime::duration bounded_duration(double seconds) {
+  constexpr double kMostSeconds = 1e12;
+  return WallTime::duration(std::llround(std::clamp(seconds, -kMostSeconds, kMostSeconds) * 1e6));
+}
+
+class MergedParts final : public EventCursor {
+ public:
+  MergedParts(Name source, std::vector<std::unique_ptr<EventCursor>> parts)
+      : source_(source), merge_(std::move(parts)) {}
+
+  const Event* next() override {
+    return merge_.next([this](Seq seq, const EventCursor&, const EventCursor&) {
+      throw Error("two inputs hold different events as #{} of source {}", seq, in_quotes(source_.text()));
+    });
+  }
+
+ private:
+  Name source_;
+  SeqMerge<EventCursor> merge_;
+};
+
+class FilteredCursor final : public EventCursor {
+ public:
+  FilteredCursor(std::unique_ptr<EventCursor> all, std::function<bool(const Event&)> keep)
+      : all_(std::move(all)), keep_(std::move(keep)) {}
+
+  const Event* next() override {
+    const Event* event = all_->next();
+    while (event != nullptr && !keep_(*event)) event = all_->next();
+    return event;
+  }
+
+ private:
+  std::unique_ptr<EventCursor> all_;
+  std::function<bool(const Event&)> keep_;
+};
+
+}  // namespace
+
+WallTime wall_time_of(const Event& event, WallTime origin) { return origin + bounded_duration(event.time); }
+
+ShelvedMatch::ShelvedMatch(const std::string& name, std::span<const std::unique_ptr<Shelf>> shelves,
+                           const InputOptions& options, std::function<void(std::uint64_t)> on_read)
+    : name_(options.as_match.empty() ? name : options.as_match),
+      options_(&options),
+      on_read_(std::move(on_read)) {
+  std::map<std::string, std::vector<std::unique_ptr<ShelvedSource>>> by_name;
+  for (const auto& shelf : shelves) {
+    for (auto& part : shelf->sources(name)) by_name[part->name()].push_back(std::move(part));
+  }
+  for (auto& [source, parts] : by_name) {
+    sources_.push_back(names_.intern(source));
+    parts_.push_back(std::move(parts));
+  }
+}
+
+std::unique_ptr<EventCursor> ShelvedMatch::read_all(std::size_t source, Seq from) const {
+  std::vector<std::unique_ptr<EventCursor>> parts;
+  for (const auto& part : parts_[source]) parts.push_back(part->read(names_, from));
+  if (parts.size() == 1) return std::move(parts.front());
+  return std::make_unique<MergedParts>(sources_[source], std::move(parts));
+}
+
+std::unique_ptr<EventCursor> ShelvedMatch::read_from(std::size_t source, Seq from) const {
+  std::unique_ptr<EventCursor> cursor = read_all(source, from);
+  if (on_read_) {
+    cursor = std::make_unique<FilteredCursor>(std::move(cursor), [this](const Event& event) {
+      constexpr Seq kEventsPerReport = 256;
+      if (event.seq % kEventsPerReport == 0) on_read_(kEventsPerReport);
+      return true;
+    });
+  }
+  const Selection& selection = options_->selection;
+  if (!options_->clip_to_times || !(selection.since || selection.until)) return cursor;
+  return std::make_unique<FilteredCursor>(
+      std::move(cursor), [&selection, origin = clock_origin(source)](const Event& event) {
+        const WallTime time = wall_time_of(event, origin.value_or(WallTime()));
+        return origin && time >= selection.since.value_or(time) && time <= selection.until.value_or(time);
+      });
+}
+
+std::string ShelvedMatch::identity(std::size_t source) const {
+  return parts_[source].size() == 1 && !options_->clip_to_times ? parts_[source].front()->identity()
+                                                                : std::string();
+}
+
+Seq ShelvedMatch::last_seq(std::size_t source) const {
+  Seq last = 0;
+  for (const auto& part : parts_[source]) last = std::max(last, part->last_seq());
+  return last;
+}
+
+std::optional<WallTime> ShelvedMatch::clock_origin(std::size_t source) const {
+  const auto cursor = read_all(source, 1);
+  const Event* first = cursor->next();
+  if (first == nullptr) return std::nullopt;
+  const auto* started = std::get_if<event::SourceStarted>(&first->body);
+  std::optional<WallTime> start = started != nullptr ? parse_timestamp(started->wall_time) : std::nullopt;
+  if (!start) start = parts_[source].front()->first_received();
+  if (start) *start -= bounded_duration(first->time);
+  return start;
+}
+
+bool ShelvedMatch::has_label(const std::string& name, const std::string& value) const {
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    const auto cursor = read_all(source, 1);
+    const Event* first = cursor->next();
+    const auto* started = first != nullptr ? std::get_if<event::SourceStarted>(&first->body) : nullptr;
+    const auto is_wanted = [&](const Label& label) {
+      return label.name.text() == name && label.value.text() == value;
+    };
+    if (started != nullptr && std::ranges::any_of(started->labels, is_wanted)) return true;
+  }
+  return false;
+}
+
+bool ShelvedMatch::was_played_between_times() const {
+  const Selection& selection = options_->selection;
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    const std::optional<WallTime> origin = clock_origin(source);
+    if (!origin) continue;
+    const auto time_at = [&](Seq seq) {
+      const auto cursor = read_all(source, seq);
+      const Event* event = cursor->next();
+      return event != nullptr ? wall_time_of(*event, *origin) : WallTime::max();
+    };
+    if ((!selection.until || time_at(1) <= *selection.until) &&
+        (!selection.since || time_at(last_seq(source)) >= *selection.since)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool ShelvedMatch::is_selected() const {
+  const Selection& selection = options_->selection;
+  return std::ranges::all_of(selection.labels,
+                             [this](const auto& label) { return has_label(label.first, label.second); }) &&
+         (!(selection.since || selection.until) || was_played_between_times());
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,212 @@
+#include "replay/input/staging.hpp"
+
+#include <cstring>
+
+#include "replay/input/seq_merge.hpp"
+#include "schemas/error.hpp"
+#include "schemas/limits.hpp"
+#include "schemas/packed_event.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+void append_record(StagedRun& run, Seq seq, std::span<const std::byte> record) {
+  constexpr std::size_t kChunkBytes = std::size_t{64} << 10U;
+  if (run.empty()) {
+    run.emplace_back();
+  } else if (run.back().size + record.size() > kChunkBytes) {
+    run.emplace_back().memory.reserve(kChunkBytes);
+  }
+  StagedChunk& chunk = run.back();
+  chunk.memory.insert(chunk.memory.end(), record.begin(), record.end());
+  chunk.size = chunk.memory.size();
+  chunk.last_seq = seq;
+}
+
+// A record that is in memory, opened.
+struct OpenRecord {
+  explicit OpenRecord(const std::byte* record)
+      : size(sizeof place + unpack(record + sizeof place, event, extra)) {
+    std::memcpy(&place, record, sizeof place);
+  }
+
+  Place place{};
+  Event event;
+  std::vector<Extra> extra;
+  std::size_t size;
+};
+
+class MergedRuns final : public EventCursor {
+ public:
+  MergedRuns(const Staging& staging, const Staging::Source& source,
+             std::vector<std::unique_ptr<StagedRunCursor>> runs)
+      : staging_(&staging), source_(&source), merge_(std::move(runs)) {}
+
+  const Event* next() override {
+    return merge_.next([this](Seq seq, const StagedRunCursor& first, const StagedRunCursor& second) {
+      staging_->refuse_conflict(*source_, seq, first.place(), second.place());
+    });
+  }
+
+ private:
+  const Staging* staging_;
+  const Staging::Source* source_;
+  SeqMerge<StagedRunCursor> merge_;
+};
+
+class StagedSource final : public ShelvedSource {
+ public:
+  StagedSource(const Staging& staging, const Staging::Source& source)
+      : staging_(&staging), source_(&source) {}
+
+  const std::string& name() const override { return source_->name; }
+
+  Seq last_seq() const override {
+    Seq last = 0;
+    for (const StagedRun& run : source_->runs) last = std::max(last, run.back().last_seq);
+    return last;
+  }
+
+  std::unique_ptr<EventCursor> read(Names& names, Seq from) const override {
+    return staging_->read(*source_, names, from);
+  }
+
+ private:
+  const Staging* staging_;
+  const Staging::Source* source_;
+};
+
+}  // namespace
+
+Staging::Source& Staging::source(std::string_view match, std::string_view name) {
+  if (latest_ != nullptr && latest_->name == name && latest_->match == match) return *latest_;
+  auto sources = matches_.find(match);
+  if (sources == matches_.end()) sources = matches_.try_emplace(std::string(match)).first;
+  auto found = sources->second.find(name);
+  if (found == sources->second.end()) {
+    if (sources->second.size() == limits::kMaxMatchSources) {
+      throw Error("match {} has more than {} sources, which is the limit", in_quotes(match),
+                  limits::kMaxMatchSources);
+    }
+    found = sources->second.emplace(name, Source{std::string(match), std::string(name)}).first;
+  }
+  latest_ = &found->second;
+  return *latest_;
+}
+
+void Staging::add(Source& source, const Event& event, std::uint64_t line) {
+  if (source.unfiled.empty()) {
+    with_unfiled_.push_back(&source);
+  } else if (event.seq <= source.seq) {
+    source.in_order = false;
+  }
+  source.seq = event.seq;
+  source.frame = event.frame;
+  source.time = event.time;
+  source.file = files_.size();
+
+  const Place place{(files_.size() - 1) & 0xFFFFU, line & 0xFFFF'FFFF'FFFFU};
+  record_.resize(std::max(record_.size(), sizeof place));
+  const std::size_t size = sizeof place + pack(event, std::span(record_).subspan(sizeof place));
+  if (size > record_.size()) {
+    record_.resize(size);
+    pack(event, std::span(record_).subspan(sizeof place));
+  }
+  std::memcpy(record_.data(), &place, sizeof place);
+  append_record(source.unfiled, event.seq, std::span(record_).first(size));
+  unfiled_bytes_ += size;
+  if (unfiled_bytes_ > memory_bytes_) file_all(true);
+}
+
+void Staging::refuse_conflict(const Source& source, Seq seq, Place first, Place second) const {
+  const auto order = [](Place place) {
+    return std::pair<std::uint64_t, std::uint64_t>(+place.file, +place.line);
+  };
+  const auto [earlier_file, earlier_line] = std::min(order(first), order(second));
+  const auto [later_file, later_line] = std::max(order(first), order(second));
+  throw Error("{}:{}: field \"seq\": source {} already has a different event #{}, at {}:{}",
+              files_[later_file], later_line, in_quotes(source.name), seq, files_[earlier_file],
+              earlier_line);
+}
+
+void Staging::sort_unfiled(Source& source) const {
+  std::vector<std::pair<Seq, std::span<const std::byte>>> records;
+  for (const StagedChunk& chunk : source.unfiled) {
+    for (std::size_t offset = 0; offset < chunk.size; offset += records.back().second.size()) {
+      const OpenRecord record(&chunk.memory[offset]);
+      records.emplace_back(record.event.seq, std::span(chunk.memory).subspan(offset, record.size));
+    }
+  }
+  std::ranges::stable_sort(records, {}, [](const auto& record) { return record.first; });
+  StagedRun sorted;
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    const auto& [seq, bytes] = records[index];
+    if (index == 0 || records[index - 1].first != seq) {
+      append_record(sorted, seq, bytes);
+      continue;
+    }
+    const OpenRecord first(records[index - 1].second.data());
+    const OpenRecord second(bytes.data());
+    if (!same_event(first.event, second.event)) refuse_conflict(source, seq, first.place, second.place);
+  }
+  source.unfiled = std::move(sorted);
+}
+
+void Staging::file_all(bool to_disk) {
+  if (to_disk && !spill_) spill_ = File::temporary();
+  for (Source* source : with_unfiled_) {
+    if (!std::exchange(source->in_order, true)) sort_unfiled(*source);
+    const Seq first_seq = OpenRecord(source->unfiled.front().memory.data()).event.seq;
+    if (source->runs.empty() || source->runs.back().back().last_seq >= first_seq) source->runs.emplace_back();
+    for (StagedChunk& chunk : std::exchange(source->unfiled, {})) {
+      if (to_disk) {
+        spill_->write({reinterpret_cast<const char*>(chunk.memory.data()), chunk.size});
+        chunk.file_offset = std::exchange(spill_size_, spill_size_ + chunk.size);
+        chunk.memory = std::vector<std::byte>();
+      }
+      source->runs.back().push_back(std::move(chunk));
+    }
+  }
+  with_unfiled_.clear();
+  unfiled_bytes_ = 0;
+}
+
+void Staging::finish() {
+  file_all(false);
+  for (const auto& [match, sources] : matches_) {
+    for (const auto& [name, source] : sources) {
+      if (source.runs.size() < 2) continue;
+      Names names;
+      for (const auto cursor = read(source, names, 1); cursor->next() != nullptr;) {
+      }
+    }
+  }
+}
+
+std::unique_ptr<EventCursor> Staging::read(const Source& source, Names& names, Seq from) const {
+  std::vector<std::unique_ptr<StagedRunCursor>> runs;
+  runs.reserve(source.runs.size());
+  for (const StagedRun& run : source.runs)
+    runs.push_back(std::make_unique<StagedRunCursor>(run, spill_, names, from));
+  if (runs.size() == 1) return std::move(runs.front());
+  return std::make_unique<MergedRuns>(*this, source, std::move(runs));
+}
+
+std::vector<std::string> Staging::matches() const {
+  std::vector<std::string> names;
+  names.reserve(matches_.size());
+  for (const auto& [match, sources] : matches_) names.push_back(match);
+  return names;
+}
+
+std::vector<std::unique_ptr<ShelvedSource>> Staging::sources(const std::string& match) const {
+  std::vector<std::unique_ptr<ShelvedSource>> found;
+  if (const auto sources = matches_.find(match); sources != matches_.end()) {
+    for (const auto& [name, source] : sources->second)
+      found.push_back(std::make_unique<StagedSource>(*this, source));
+  }
+  return found;
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,11 @@
+# Kept apart so that CLI11 is compiled once.
+hindsight_library(command SOURCES command.cpp PUBLIC hindsight::formats PRIVATE CLI11::CLI11)
+target_compile_definitions(hindsight_command PRIVATE HINDSIGHT_VERSION="${PROJECT_VERSION}")
+target_compile_options(hindsight_command PRIVATE -O0)
+
+hindsight_executable(hindsight
+  SOURCES
+    main.cpp input_flags.cpp output.cpp stop_signal.cpp terminal.cpp
+    import.cpp
+  LIBRARIES
+    hindsight::command hindsight::input hindsight::storage)

@@ -1,0 +1,70 @@
+#include "services/cli/input_flags.hpp"
+
+#include <charconv>
+
+#include "schemas/error.hpp"
+#include "schemas/limits.hpp"
+#include "schemas/printable.hpp"
+#include "schemas/utf8.hpp"
+#include "services/cli/terminal.hpp"
+
+namespace hindsight::cli {
+
+WallTime parse_time_flag(std::string_view flag, const std::string& text) {
+  if (const std::optional<WallTime> time = parse_timestamp(text)) return *time;
+  std::uint32_t count = 0;
+  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  constexpr std::uint32_t kMostUnits = 100'000'000;
+  for (const auto& [suffix, seconds] :
+       {std::pair<std::string_view, std::int64_t>("s", 1), {"m", 60}, {"h", 3600}, {"d", 86400}}) {
+    if (error == std::errc() && unit == suffix && count <= kMostUnits) {
+      return wall_clock_now() - std::chrono::seconds(count * seconds);
+    }
+  }
+  throw Error("{} takes a time such as 2025-03-14T09:26:00Z or an age such as 15m, not {}", flag,
+              in_quotes(text));
+}
+
+void InputFlags::add_to(Command& command) {
+  command.option("INPUT", &inputs, "", "A log directory, a trace, an Unreal log, or - for standard input")
+      .required();
+  command.option("--match", &matches, "NAME", "Only this match. May be repeated");
+  command.option("--label", &labels, "NAME=VALUE",
+                 "Only matches in which a source has this label. May be repeated");
+  command.option("--since", &since, "TIME",
+                 "Only what was played from this time on: RFC 3339, or an age such as 2h");
+  command.option("--until", &until, "TIME", "Only what was played up to this time");
+  command.option("--side", &side, "", "Who wrote an Unreal log, if it should not be guessed")
+      .one_of({"client", "server"});
+}
+
+void InputFlags::add_with_renaming_to(Command& command) {
+  add_to(command);
+  command.option("--as-match", &as_match, "NAME", "Store the match under this name");
+}
+
+replay::InputOptions InputFlags::options() const {
+  if (!is_utf8(as_match) || as_match.size() > limits::kMaxNameBytes) {
+    throw Error("--as-match takes UTF-8 text of at most {} bytes", limits::kMaxNameBytes);
+  }
+  replay::InputOptions options{
+      .selection = {.matches = matches}, .as_match = as_match, .warn = print_warning};
+  for (const std::string& label : labels) {
+    const std::size_t equals = label.find('=');
+    if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
+    options.selection.labels.emplace_back(label.substr(0, equals), label.substr(equals + 1));
+  }
+  if (since) options.selection.since = parse_time_flag("--since", *since);
+  if (until) options.selection.until = parse_time_flag("--until", *until);
+  if (!side.empty()) options.side = side == "client" ? Role::client : Role::server;
+  if (shows_progress()) options.progress = show_progress;
+  return options;
+}
+
+replay::Recording InputFlags::open_clipped() const {
+  replay::InputOptions clipping = options();
+  clipping.clip_to_times = true;
+  return replay::Recording(inputs, std::move(clipping));
+}
+
+}  // namespace hindsight::cli

@@ -1,0 +1,41 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <exception>
+
+#include "services/cli/commands.hpp"
+#include "services/cli/terminal.hpp"
+
+namespace hindsight::cli {
+namespace {
+
+// In the order in which --help lists them.
+void add_commands(Command& program) { add_import(program); }
+
+// A log holds all its files open, and a recorder has a socket for each publisher.
+void allow_many_open_files() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+}  // namespace hindsight::cli
+
+int main(int argc, char** argv) {
+  namespace cli = hindsight::cli;
+  cli::allow_many_open_files();
+  // A closed pipe ends us quietly even if our parent ignores the signal; a file-size limit is an error like
+  // any other.
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_IGN);
+  cli::Exit exit = cli::Exit::cannot_run;
+  try {
+    exit = cli::Command::run_program(argc, argv, cli::add_commands);
+  } catch (const std::exception& error) {
+    cli::print_error(error.what());
+  }
+  cli::clear_progress();
+  return static_cast<int>(exit);
+}
