@@ -7,5 +7,7 @@ hindsight_executable(hindsight
   SOURCES
     main.cpp input_flags.cpp output.cpp stop_signal.cpp terminal.cpp
     import.cpp
+    network_flags.cpp simulate.cpp
   LIBRARIES
+    hindsight::game_processes
     hindsight::command hindsight::input hindsight::storage)

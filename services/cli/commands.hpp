@@ -6,5 +6,6 @@
 namespace hindsight::cli {
 
 void add_import(Command& program);
+void add_simulate(Command& program);
 
 }  // namespace hindsight::cli

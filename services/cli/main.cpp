@@ -10,7 +10,10 @@ namespace hindsight::cli {
 namespace {
 
 // In the order in which --help lists them.
-void add_commands(Command& program) { add_import(program); }
+void add_commands(Command& program) {
+  add_import(program);
+  add_simulate(program);
+}
 
 // A log holds all its files open, and a recorder has a socket for each publisher.
 void allow_many_open_files() {
