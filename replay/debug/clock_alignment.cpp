@@ -149,8 +149,8 @@ std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Mess
     order.push_back(source);
   }
   // The source with the most partners, a server, is the one that the others are set by.
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return trips[a].size() > trips[b].size(); });
+  std::sort(order.begin(), order.end(),
+            [&](auto a, auto b) { return std::pair(trips[b].size(), a) < std::pair(trips[a].size(), b); });
   std::vector<std::optional<SourceClock>> clocks(sources);
   for (const std::size_t source : order) {
     if (!clocks[source]) align_group(source, trips, starts, clocks);

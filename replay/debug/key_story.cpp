@@ -1,8 +1,10 @@
 #include "replay/debug/key_story.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
+#include <tuple>
 #include <variant>
 
 #include "replay/debug/clock_alignment.hpp"
@@ -76,8 +78,10 @@ class Storyteller {
   }
 
   void conclude() {
-    std::stable_sort(story.steps.begin(), story.steps.end(),
-                     [](auto& a, auto& b) { return a.aligned_time < b.aligned_time; });
+    const auto rank = [](const StoryStep& step) {
+      return std::tuple(step.aligned_time, !step.on_client, step.event.seq, step.event.source);
+    };
+    std::sort(story.steps.begin(), story.steps.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
     for (PredictionFate& fate : story.predictions) {
       if (!fate.is_action && server_saw_it_)
         fate.applied_by_server = applied_.contains({fate.actor, fate.name});

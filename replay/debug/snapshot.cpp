@@ -1,7 +1,6 @@
 #include "replay/debug/snapshot.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <type_traits>
 #include <vector>
 
@@ -67,7 +66,7 @@ class Snapshot::Reader {
     } else if constexpr (std::is_integral_v<Value>) {
       value = static_cast<Value>(varint());
     } else if constexpr (std::is_trivially_copyable_v<Value>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else {
       for (std::size_t left = get(); left != 0; --left) value.push_back(get<typename Value::value_type>());
     }
@@ -206,7 +205,7 @@ void Snapshot::restore_actors(Reader& in, SourceModel& model) {
     }
   }
   for (std::size_t left = in.get(); left != 0; --left) {
-    SideEffect& effect = model.side_effects_.add(in.get<Handle>());
+    SideEffect& effect = model.add(in.get<Handle>());
     side_effect_fields(in, effect);
     if (!effect.is_action) model.attach(effect);
     if (model.keys_.find(effect.issue()) != nullptr) model.bind(effect, *model.keys_.find(effect.key));

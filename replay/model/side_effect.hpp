@@ -44,13 +44,14 @@ class SideEffects {
 
   std::size_t size() const { return live_.size(); }
 
-  // `handle` must not be live. The caller sets every other field.
-  SideEffect& add(Handle handle) {
+  // Null if `handle` is live already. The caller sets every other field.
+  SideEffect* add(Handle handle) {
     if (spare_.empty()) spare_.push_back(std::make_unique<SideEffect>());
-    SideEffect& added = *live_.emplace(handle, std::move(spare_.back())).first->second;
+    const auto [added, is_new] = live_.try_emplace(handle, std::move(spare_.back()));
+    if (!is_new) return nullptr;
     spare_.pop_back();
-    added.handle = handle;
-    return added;
+    added->second->handle = handle;
+    return added->second.get();
   }
 
   // `handle` must be live.

@@ -25,13 +25,19 @@ void remember_cue(Issue& issue, const event::CuePlayed& played, Seq seq) {
 }  // namespace
 
 SideEffect& SourceModel::add(Handle handle) {
-  // Handles should be unique. Where one is not, the later event stands.
-  if (const SideEffect* earlier = side_effects_.find(handle)) discard(*earlier);
-  SideEffect& added = side_effects_.add(handle);
-  added.applied = status_.seq;
-  added.issued = 0;
-  added.key_id = {};
-  return added;
+  SideEffect* added = side_effects_.add(handle);
+  if (added == nullptr) {
+    // Handles should be unique. Where one is not, the later event stands.
+    discard(*side_effects_.find(handle));
+    added = side_effects_.add(handle);
+  }
+  added->applied = status_.seq;
+  added->issued = 0;
+  added->key_id = {};
+  added->modifiers.clear();
+  added->tags.clear();
+  added->cues.clear();
+  return *added;
 }
 
 void SourceModel::on(const event::EffectApplied& applied) {
@@ -55,10 +61,11 @@ void SourceModel::on(const event::EffectApplied& applied) {
   effect.is_action = false;
   effect.origin = applied.origin;
   effect.undo_on = UndoOn::resolve;
-  effect.modifiers.assign(applied.modifiers.begin(), applied.modifiers.end());
-  if (applied.period.value_or(0) > 0) effect.modifiers.clear();
-  effect.tags.assign(applied.tags.begin(), applied.tags.end());
-  effect.cues.assign(applied.cues.begin(), applied.cues.end());
+  if (applied.period.value_or(0) <= 0) {
+    for (const Modifier& modifier : applied.modifiers) effect.modifiers.push_back(modifier);
+  }
+  for (const Name tag : applied.tags) effect.tags.push_back(tag);
+  for (const Name cue : applied.cues) effect.cues.push_back(cue);
   attach(effect);
   if (predicted) predict(effect, &applied);
 }
@@ -78,9 +85,7 @@ void SourceModel::on(const event::ActionPredicted& predicted) {
   action.is_action = true;
   action.origin = Origin::predicted;
   action.undo_on = predicted.undo_on;
-  action.modifiers.clear();
-  action.tags.clear();
-  action.cues.clear();
+
   predict(action, nullptr);
 }
 
@@ -132,6 +137,7 @@ void SourceModel::discard(const SideEffect& target) {
   side_effects_.remove(target.handle);
   if (issue == nullptr) return;
 
+  if (issue->live_until_resolved + issue->live_until_rejected == 0) issue->predictions.clear();
   while (!issue->predictions.empty() && live_prediction(*issue, issue->predictions.back()) == nullptr) {
     issue->predictions.pop_back();
   }

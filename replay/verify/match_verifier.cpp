@@ -20,8 +20,12 @@ void for_each_rule(Rules& rules, Visit visit) {
 
 template <class... Rules>
 std::vector<const RuleInfo*> catalogue(std::tuple<Rules...>*) {
-  std::vector<const RuleInfo*> all = {&Rules::kInfo...};
-  std::stable_partition(all.begin(), all.end(), [](auto* rule) { return rule->severity == Severity::error; });
+  std::vector<const RuleInfo*> all;
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    for (const RuleInfo* rule : {&Rules::kInfo...}) {
+      if (rule->severity == severity) all.push_back(rule);
+    }
+  }
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <tuple>
 
 #include "replay/verify/match_verifier.hpp"
 #include "replay/verify/verify_report.hpp"
@@ -24,7 +25,7 @@ double peak_mebibytes() {
   return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
-// A correct match of the example game, of so many seconds, fed a frame at a time.
+// A correct match of the example game, of so many seconds, fed ten seconds of each source at a time.
 void correct_match(benchmark::State& state) {
   Names names;
   std::map<std::string, MemorySource> sinks;
@@ -37,8 +38,10 @@ void correct_match(benchmark::State& state) {
     for (const Event& event : sink.events()) events.emplace_back(sources.size(), event);
     sources.push_back(names.intern(name));
   }
-  std::stable_sort(events.begin(), events.end(),
-                   [](auto& a, auto& b) { return a.second.frame / 600 < b.second.frame / 600; });
+  const auto turn = [](const auto& each) {
+    return std::tuple(each.second.frame / 600, each.first, each.second.seq);
+  };
+  std::sort(events.begin(), events.end(), [&](auto& a, auto& b) { return turn(a) < turn(b); });
 
   for ([[maybe_unused]] auto pass : state) {
     FindingTally tally(kReportedFindings);
