@@ -17,5 +17,6 @@ struct SourcePlace {
 std::vector<SourcePlace> find_sources(const MatchSet& matches, std::string_view name);
 // The one that the user must mean. Throws Error, with the choices, if there is none or more than one.
 SourcePlace choose_source(const MatchSet& matches, std::string_view name);
+std::size_t choose_source(const Match& match, std::string_view name);
 
 }  // namespace hindsight::replay

@@ -124,14 +124,14 @@ class CsvLayout {
 
 }  // namespace
 
-std::uint64_t export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
+void export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
   ExportRun run(matches, filter, sink);
   CsvLayout layout;
   layout.append_header(run.out());
   run.for_each_event([&](const Match& match, Name source, const Event& event) {
     layout.append_row(run.out(), match.name(), source, event);
   });
-  return run.finish();
+  run.finish();
 }
 
 }  // namespace hindsight::replay

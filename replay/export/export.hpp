@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+
 #include <functional>
 #include <string>
 #include <string_view>
@@ -23,13 +23,13 @@ struct ExportFilter {
 // Takes the output a piece at a time.
 using ExportSink = std::function<void(std::string_view)>;
 
-// Each throws Error if a source that the filter names is in no match, and returns how many events passed.
+// Each throws Error if a source that the filter names is in no match, or if no event passes.
 // The first two write match after match and source after source.
-std::uint64_t export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+void export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
 // RFC 4180, with a column for every field of every type. Text that a spreadsheet would take for a formula
 // gets a leading apostrophe.
-std::uint64_t export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+void export_csv(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
 // Chrome's JSON trace format, on each match's aligned clock.
-std::uint64_t export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
+void export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
 
 }  // namespace hindsight::replay

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "replay/debug/source_choice.hpp"
+#include "schemas/error.hpp"
 #include "schemas/event_fields.hpp"
 #include "schemas/trace_writer.hpp"
 
@@ -36,7 +37,7 @@ std::vector<std::size_t> ExportRun::sources_of(const Match& match) const {
 
 bool ExportRun::admit(const Event& event) {
   if (!allows(filter_->types, type_name(event.body))) return false;
-  ++admitted_;
+  admitted_any_ = true;
   return true;
 }
 
@@ -70,22 +71,23 @@ void ExportRun::for_each_event(const std::function<void(const Match&, Name, cons
 
 std::string& ExportRun::out() {
   constexpr std::size_t kPieceBytes = 64 << 10;
-  if (buffer_.size() >= kPieceBytes) finish();
+  if (buffer_.size() >= kPieceBytes && admitted_any_) finish();
   return buffer_;
 }
 
-std::uint64_t ExportRun::finish() {
+void ExportRun::finish() {
+  if (!admitted_any_) throw Error("no event passes the filters");
   (*sink_)(buffer_);
   buffer_.clear();
-  return admitted_;
+  
 }
 
-std::uint64_t export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
+void export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
   ExportRun run(matches, filter, sink);
   run.for_each_event([&](const Match& match, Name source, const Event& event) {
     append_trace_line(run.out(), match.name(), source.text(), event);
   });
-  return run.finish();
+  run.finish();
 }
 
 }  // namespace hindsight::replay

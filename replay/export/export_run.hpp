@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -26,8 +26,8 @@ class ExportRun {
 
   // Where to append output. What is there already may be sent on first.
   std::string& out();
-  // Sends the rest, and returns how many events passed.
-  std::uint64_t finish();
+  // Sends the rest. Throws Error if no event passed.
+  void finish();
 
  private:
   bool admit(const Event& event);
@@ -36,7 +36,7 @@ class ExportRun {
   const ExportFilter* filter_;
   const ExportSink* sink_;
   std::string buffer_;
-  std::uint64_t admitted_ = 0;
+  bool admitted_any_ = false;
 };
 
 }  // namespace hindsight::replay

@@ -194,14 +194,14 @@ class MatchPainter {
 
 }  // namespace
 
-std::uint64_t export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
+void export_perfetto(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {
   ExportRun run(matches, filter, sink);
   PerfettoWriter out(run);
   for (std::size_t place = 0; place < matches.size(); ++place) {
     MatchPainter(*matches.open(place), run, out).paint();
   }
   out.finish();
-  return run.finish();
+  run.finish();
 }
 
 }  // namespace hindsight::replay

@@ -47,6 +47,7 @@ TEST(Export, ARemovalGoesWithTheKeyAndActorOfWhatItRemoves) {
   EXPECT_THAT(seqs_passing(scene, {.sources = {"alice"}, .types = {"source_started", "ability_started"}}),
               testing::ElementsAre(1, 4));
   EXPECT_THROW(seqs_passing(scene, {.sources = {"bob"}}), Error);
+  EXPECT_THROW(seqs_passing(scene, {.keys = {3}}), Error);
 }
 
 TEST(Export, ACsvCellIsNeverAFormula) {

@@ -25,7 +25,7 @@ TEST(RulePages, ADisabledRuleStaysSilent) {
 
 TEST(RulePages, TheManualIsCurrent) {
   EXPECT_TRUE(contents_of("docs/rules.md") == rules_markdown())
-      << "run: hindsight rules --format markdown > docs/rules.md";
+      << "run: hindsight rules --markdown > docs/rules.md";
 }
 
 TEST(RulePages, EachNameFindsItsRule) {
