@@ -22,7 +22,8 @@ std::string first_few(const std::set<std::string>& names) {
 }
 
 // Adds the names of the match's sources to `all`.
-std::vector<std::size_t> sources_answering_to(const Match& match, std::string_view name, std::set<std::string>& all) {
+std::vector<std::size_t> sources_answering_to(const Match& match, std::string_view name,
+                                              std::set<std::string>& all) {
   std::vector<std::size_t> found;
   for (std::size_t source = 0; source < match.sources().size(); ++source) {
     const std::string_view text = match.sources()[source].text();
@@ -43,7 +44,8 @@ std::vector<SourcePlace> find_sources(const MatchSet& matches, std::string_view 
   std::vector<SourcePlace> found;
   std::set<std::string> all;
   for (std::size_t place = 0; place < matches.size(); ++place) {
-    for (const std::size_t source : sources_answering_to(*matches.open(place), name, all)) found.push_back({place, source});
+    for (const std::size_t source : sources_answering_to(*matches.open(place), name, all))
+      found.push_back({place, source});
   }
   if (found.empty()) refuse_unknown(name, all);
   return found;

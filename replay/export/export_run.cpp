@@ -79,7 +79,6 @@ void ExportRun::finish() {
   if (!admitted_any_) throw Error("no event passes the filters");
   (*sink_)(buffer_);
   buffer_.clear();
-  
 }
 
 void export_trace(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink) {

@@ -4,6 +4,19 @@
 
 namespace hindsight::replay {
 
+namespace {
+
+KeyIndex newest_key_of(Name client, const NameMap<KeyClock>& clocks) {
+  const KeyClock* clock = find_in(clocks, client);
+  return clock != nullptr ? clock->newest() : 0;
+}
+
+bool has_expired(const NameTuple& id, const Activation& activation, const NameMap<KeyClock>& clocks) {
+  return activation.running == 0 && newest_key_of(id.third, clocks) - activation.touched > kHalfLap;
+}
+
+}  // namespace
+
 Activation* Activations::find_running(ActivationId& id) {
   const auto try_as = [&](Name client, Key key) -> Activation* {
     const ActivationId candidate{id.actor, id.ability, client, key};
@@ -39,19 +52,19 @@ void Activations::end(const ActivationId& id, Ability& ability, Seq seq) {
   if (--found->second.running == 0) activations_.erase(found);
 }
 
-Activation& Activations::hold(const ActivationId& id, KeyIndex newest) {
-  expire(id, newest);
+Activation& Activations::hold(const ActivationId& id, const NameMap<KeyClock>& clocks) {
+  expire(id, clocks);
+  purge_.when_due(activations_,
+                  [&](const auto& entry) { return has_expired(entry.first, entry.second, clocks); });
   Activation& activation = activations_[id.tuple()];
-  activation.touched = newest;
+  activation.touched = newest_key_of(id.client, clocks);
   return activation;
 }
 
-void Activations::expire(const ActivationId& id, KeyIndex newest) {
+void Activations::expire(const ActivationId& id, const NameMap<KeyClock>& clocks) {
   const auto found = activations_.find(id.tuple());
-  if (found != activations_.end() && found->second.running == 0 &&
-      newest - found->second.touched > kHalfLap) {
+  if (found != activations_.end() && has_expired(found->first, found->second, clocks))
     activations_.erase(found);
-  }
 }
 
 Slot& slot_of(Activation& activation, Name name) {

@@ -72,14 +72,15 @@ class Activations {
   Activation& start(const ActivationId& id, Ability& ability, Seq seq);
   void end(const ActivationId& id, Ability& ability, Seq seq);
 
-  // The record for data that came while the activation was not running. `newest` is its client's newest key.
-  Activation& hold(const ActivationId& id, KeyIndex newest);
+  // The record for data that came while the activation was not running. `clocks` are the server's, by client.
+  Activation& hold(const ActivationId& id, const NameMap<KeyClock>& clocks);
   // Forgets such data once it is so old that its number may mean another activation.
-  void expire(const ActivationId& id, KeyIndex newest);
+  void expire(const ActivationId& id, const NameMap<KeyClock>& clocks);
 
  private:
   TupleMap<Ability> abilities_;
   TupleMap<Activation> activations_;
+  Purge purge_;
 };
 
 // Adds the slot if it is new. Throws Error if there are too many.

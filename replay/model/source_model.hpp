@@ -96,7 +96,6 @@ class SourceModel {
   void on(const event::DataConsumed& data);
   template <class Data>
   Slot& use_slot(fact::SlotUse how, const Data& data);
-  KeyIndex newest_key_of(Name client) const;
 
   // Effects and actors: source_model_effects.cpp.
   void on(const event::EffectApplied& applied);

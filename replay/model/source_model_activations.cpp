@@ -4,11 +4,6 @@
 
 namespace hindsight::replay {
 
-KeyIndex SourceModel::newest_key_of(Name client) const {
-  const KeyClock* clock = clock_of(client);
-  return clock != nullptr ? clock->newest() : 0;
-}
-
 void SourceModel::on(const event::AbilityGranted& granted) {
   Ability& ability = activations_.ability(granted.actor, granted.ability);
   ability.granted = status_.seq;
@@ -26,7 +21,7 @@ void SourceModel::on(const event::AbilityStarted& started) {
     }
   }
   const ActivationId id{started.actor, started.ability, started.client, started.key};
-  if (started.client) activations_.expire(id, newest_key_of(started.client));
+  if (started.client) activations_.expire(id, client_clocks_);
   Ability& ability = activations_.ability(started.actor, started.ability);
   observer_->on(fact::Started{started, ability});
   Activation& activation = activations_.start(id, ability, status_.seq);
@@ -65,7 +60,7 @@ Slot& SourceModel::use_slot(fact::SlotUse how, const Data& data) {
   if (activation == nullptr) {
     subject_ = {};
     if (!data.server_key) mention(data.client, data.activation);
-    activation = &activations_.hold(id, newest_key_of(data.client));
+    activation = &activations_.hold(id, client_clocks_);
     activation->key_id = subject_;
   }
   subject_ = activation->key_id;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <tuple>
 #include <vector>
 
@@ -59,7 +60,8 @@ class VerdictMismatch {
     for (const auto& [request, halves] : unmatched_) {
       if (halves.front().source != request.first) continue;
       if (!roster.silence_is_proof(roster.party(request.first), request.number)) continue;
-      for (const Half& half : halves) alone.emplace_back(request, half);
+      for (std::size_t i = halves.paired; i < halves.all.size(); ++i)
+        alone.emplace_back(request, halves.all[i]);
     }
     const auto rank = [](const Half& half) { return std::tuple(half.source.text(), half.seq); };
     std::sort(alone.begin(), alone.end(), [&](auto& a, auto& b) { return rank(a.second) < rank(b.second); });
@@ -78,16 +80,25 @@ class VerdictMismatch {
     Seq issued = 0;
   };
 
+  // All from one side, oldest first. There are several only if the client's counter has restarted.
+  struct Halves {
+    SmallVector<Half, 1> all;
+    std::size_t paired = 0;
+
+    const Half& front() const { return all[paired]; }
+  };
+
   void meet(Party& client, const NameTuple& request, const Half& half, bool worth_keeping) {
     const bool from_client = half.source == client.name();
     const auto found = unmatched_.find(request);
     if (found == unmatched_.end() || (found->second.front().source == client.name()) == from_client) {
-      if (worth_keeping) unmatched_[request].push_back(half);
+      if (worth_keeping) unmatched_[request].all.push_back(half);
+      if (worth_keeping && from_client) ++client.unpaired_verdicts;
       return;
     }
     const Half other = found->second.front();
-    found->second.erase(found->second.begin());
-    if (found->second.empty()) unmatched_.erase(found);
+    if (++found->second.paired == found->second.all.size()) unmatched_.erase(found);
+    if (!from_client) --client.unpaired_verdicts;
     if (other.accepted != half.accepted) {
       report(client, request, from_client ? half : other, from_client ? &other : &half);
     }
@@ -107,9 +118,7 @@ class VerdictMismatch {
          .evidence = {received.sent, given != nullptr ? Citation(given->source, given->seq) : Citation(0)}});
   }
 
-  // By client, ability and key index. All of a list are from one side, and there are several only if the
-  // client's counter has restarted.
-  TupleMap<SmallVector<Half, 1>> unmatched_;
+  TupleMap<Halves> unmatched_;  // By client, ability and key index.
   Purge purge_;
 };
 

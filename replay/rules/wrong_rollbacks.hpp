@@ -129,6 +129,7 @@ struct RollbackOrder {
   // linear.
   struct Below {
     Seq issued = 0;
+    bool nothing_was_live = true;
     std::vector<std::pair<Seq, Handle>> live;
   };
   boost::unordered_flat_map<Key, Below> gathered;
@@ -167,13 +168,16 @@ struct RollbackOrder {
     for (to_visit.assign(1, root.first_child); !to_visit.empty();) {
       const Issue& issue = *check.keys().find(to_visit.back());
       to_visit.pop_back();
+      below.nothing_was_live &= issue.predictions.empty();
       for (auto handle = issue.predictions.rbegin(); handle != issue.predictions.rend(); ++handle) {
         const SideEffect* live = check.model().live_prediction(issue, *handle);
         if (live != nullptr && live->applied < oldest) break;
         if (live != nullptr) below.live.emplace_back(live->applied, live->handle);
       }
       if (issue.next_sibling != 0) to_visit.push_back(issue.next_sibling);
-      if (issue.first_child != 0) to_visit.push_back(issue.first_child);
+      const Below* known = find_in(gathered, issue.key);
+      const bool cleared = known != nullptr && known->issued == issue.issued && known->nothing_was_live;
+      if (issue.first_child != 0 && !cleared) to_visit.push_back(issue.first_child);
     }
     std::sort(below.live.begin(), below.live.end());
   }

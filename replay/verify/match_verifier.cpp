@@ -224,6 +224,8 @@ bool MatchVerifier::is_ahead(SourceId source) const {
   const Party& client = engine_->arena.roster.at(source);
   const KeyClock& clock = client.model.keys().clock();
   if (!client.model.status().is_client() || client.model.status().partial) return false;
+  // Once the counter has gone back, key numbers no longer tell how far the client has got.
+  if (client.model.keys().restarted()) return client.unpaired_verdicts > kSlack;
   const KeyIndex lead = clock.newest() - client.newest_served.value_or(clock.first());
   if (lead < 0 || !client.early_acts.empty()) return false;
   return lead > kSlack || std::get<rules::Divergence>(engine_->arena.rules).is_ahead(client);

@@ -51,6 +51,7 @@ struct Party {
   bool out_of_step = false;
   std::optional<KeyIndex> newest_answered;
   std::optional<KeyIndex> newest_served;  // The newest of its keys that a server has acted under.
+  std::size_t unpaired_verdicts = 0;
   Name first_server{};
   bool has_several_servers = false;
   // Acts that came before the client's first key, each with the first that its server saw.

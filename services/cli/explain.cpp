@@ -22,7 +22,8 @@ void add_explain(Command& program) {
                                        "hindsight explain bug.jsonl --source alice --key 7");
   auto& arguments = command.arguments<Arguments>();
   arguments.input.add_to(command);
-  command.option("--source", &arguments.source, "NAME", "The key's client, or a server that saw it").required();
+  command.option("--source", &arguments.source, "NAME", "The key's client, or a server that saw it")
+      .required();
   add_key_flag(command, &arguments.key, "The key's number");
   command.option("--ability", &arguments.query.ability, "NAME", "The ability that the key was for");
   add_point_flags(command, arguments.query.point, "The latest such key as of");
@@ -37,8 +38,9 @@ void add_explain(Command& program) {
     const replay::KeyList keys = replay::list_keys(*match, place.source, arguments.query.point);
     const std::vector<std::size_t> fitting = replay::choose_keys(keys, arguments.query);
     if (fitting.empty()) {
-      throw Error("{} has no {}", in_quotes(arguments.source),
-                  keys.entries.empty() ? "prediction keys" : "key that fits; give --source alone to list its keys");
+      throw Error(
+          "{} has no {}", in_quotes(arguments.source),
+          keys.entries.empty() ? "prediction keys" : "key that fits; give --source alone to list its keys");
     }
 
     const bool json = arguments.format == "json";

@@ -5,7 +5,8 @@ namespace hindsight::cli {
 void RuleFlags::add_to(Command& command) {
   command.option("--profile", &profile, "P", "Hold every source to this profile, whatever it names itself")
       .one_of({"strict", "unreal5", "unreal4"});
-  command.option("--timeout", &timeout_seconds, "S", "How many seconds a key may wait for an answer").between(0, 1e9);
+  command.option("--timeout", &timeout_seconds, "S", "How many seconds a key may wait for an answer")
+      .between(0, 1e9);
   command.option("--disable", &disabled, "RULE", "Leave a rule out; repeat it for more");
 }
 
@@ -21,7 +22,9 @@ replay::VerifyOptions RuleFlags::options() const {
 void add_point_flags(Command& command, replay::Point& point, const std::string& verb) {
   const Option at = command.option("--at", &point.seq, "SEQ", verb + " this event");
   const Option frame = command.option("--frame", &point.frame, "N", verb + " this frame").excludes(at);
-  command.option("--time", &point.time, "S", verb + " this time on the source's own clock").excludes(at).excludes(frame);
+  command.option("--time", &point.time, "S", verb + " this time on the source's own clock")
+      .excludes(at)
+      .excludes(frame);
 }
 
 void add_text_or_json_flag(Command& command, std::string& format) {

@@ -9,10 +9,12 @@ void add_rules(Command& program) {
     std::optional<std::string> name;
     bool markdown = false;
   };
-  Command command = program.subcommand("rules", "List the rules, or explain one", "hindsight rules missing-rollback");
+  Command command =
+      program.subcommand("rules", "List the rules, or explain one", "hindsight rules missing-rollback");
   auto& arguments = command.arguments<Arguments>();
   const Option name = command.option("name", &arguments.name, "NAME", "The rule to explain");
-  command.flag("--markdown", &arguments.markdown, "Print every rule in full, as a Markdown page").excludes(name);
+  command.flag("--markdown", &arguments.markdown, "Print every rule in full, as a Markdown page")
+      .excludes(name);
   command.run([&arguments] {
     if (arguments.name) {
       print(replay::rule_text(replay::rule_named(*arguments.name)));

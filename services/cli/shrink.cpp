@@ -20,8 +20,9 @@ void add_shrink(Command& program) {
     std::optional<std::uint64_t> key;
     std::string output;
   };
-  Command command = program.subcommand("shrink", "Cut a match down to a small trace that shows the same finding",
-                                       "hindsight shrink matches --rule missing-rollback -o bug.jsonl");
+  Command command =
+      program.subcommand("shrink", "Cut a match down to a small trace that shows the same finding",
+                         "hindsight shrink matches --rule missing-rollback -o bug.jsonl");
   auto& arguments = command.arguments<Arguments>();
   arguments.input.add_to(command);
   command.option("--rule", &arguments.rule, "RULE", "The finding's rule").required();
@@ -30,13 +31,14 @@ void add_shrink(Command& program) {
   command.option("-o,--output", &arguments.output, "FILE", "Write the trace here");
   arguments.rules.add_to(command);
   command.run([&arguments] {
-    const replay::ShrinkTarget target{&replay::rule_named(arguments.rule), arguments.source, as_key(arguments.key)};
+    const replay::ShrinkTarget target{&replay::rule_named(arguments.rule), arguments.source,
+                                      as_key(arguments.key)};
     const replay::VerifyOptions options = arguments.rules.options();
     const replay::Shrunk shrunk = replay::shrink(arguments.input.open(), target, options);
     Output(arguments.output).write(shrunk.trace);
     print_note(fmt::format("{} of match {} came down to {}, which still show that {}",
-                           replay::counted(shrunk.original_events, "event"), shrunk.finding.match, shrunk.events,
-                           shrunk.finding.message));
+                           replay::counted(shrunk.original_events, "event"), shrunk.finding.match,
+                           shrunk.events, shrunk.finding.message));
     return Exit::ok;
   });
 }

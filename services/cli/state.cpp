@@ -24,8 +24,10 @@ struct StateArguments {
   bool no_cache = false;
 };
 
-replay::SourceState look_up(const replay::Match& match, std::size_t source, const replay::Point& point, bool no_cache) {
-  replay::Timeline timeline(match, source, {.file = no_cache ? std::nullopt : replay::snapshot_file_for(match.identity(source))});
+replay::SourceState look_up(const replay::Match& match, std::size_t source, const replay::Point& point,
+                            bool no_cache) {
+  replay::Timeline timeline(
+      match, source, {.file = no_cache ? std::nullopt : replay::snapshot_file_for(match.identity(source))});
   replay::SourceState state = timeline.state_at(point);
   if (point.seq && state.seq != *point.seq) {
     throw Error("{} has no event #{}{}", in_quotes(state.source), *point.seq,
@@ -42,7 +44,8 @@ std::optional<Seq> as_seq(std::string_view text) {
 }
 
 // --diff is SEQ, SOURCE or SOURCE@SEQ.
-replay::SourceState other_state(const StateArguments& arguments, const replay::Match& match, std::size_t source, double time) {
+replay::SourceState other_state(const StateArguments& arguments, const replay::Match& match,
+                                std::size_t source, double time) {
   const std::string_view diff = *arguments.diff;
   if (const auto seq = as_seq(diff)) return look_up(match, source, {.seq = seq}, arguments.no_cache);
 
@@ -66,7 +69,8 @@ void add_state(Command& program) {
   arguments.input.add_to(command);
   command.option("--source", &arguments.source, "NAME", "Whose state").required();
   add_point_flags(command, arguments.point, "The state after");
-  command.option("--diff", &arguments.diff, "SEQ|SOURCE[@SEQ]", "Compare with another event, or with another source at the same moment or at an event");
+  command.option("--diff", &arguments.diff, "SEQ|SOURCE[@SEQ]",
+                 "Compare with another event, or with another source at the same moment or at an event");
   add_text_or_json_flag(command, arguments.format);
   command.flag("--no-cache", &arguments.no_cache, "Neither read nor write the cache of snapshots");
   command.run([&arguments] {

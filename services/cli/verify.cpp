@@ -35,16 +35,21 @@ void add_verify(Command& program) {
   auto& arguments = command.arguments<Arguments>();
   arguments.input.add_to(command);
   arguments.rules.add_to(command);
-  command.option("--format", &arguments.format, "FORMAT", "The form of the report").one_of({"text", "json", "junit"});
-  command.option("--fail-on", &arguments.fail_on, "WHAT", "Besides an error, also exit 1 on a warning, or on an incomplete match")
+  command.option("--format", &arguments.format, "FORMAT", "The form of the report")
+      .one_of({"text", "json", "junit"});
+  command
+      .option("--fail-on", &arguments.fail_on, "WHAT",
+              "Besides an error, also exit 1 on a warning, or on an incomplete match")
       .one_of({"error", "warning", "incomplete"});
-  command.option("--max-findings", &arguments.max_findings, "N", "Show at most this many, errors first; 0 shows all");
+  command.option("--max-findings", &arguments.max_findings, "N",
+                 "Show at most this many, errors first; 0 shows all");
   command.option("--threads", &arguments.threads, "N", "How many matches to check at once").between(1, 1024);
   command.option("-o,--output", &arguments.output, "FILE", "Write the report here");
   command.run([&arguments] {
     const replay::VerifyOptions options = arguments.rules.options();
-    const replay::VerifyReport report = replay::verify(
-        arguments.input.open(), options, {.max_findings = arguments.max_findings, .threads = arguments.threads});
+    const replay::VerifyReport report =
+        replay::verify(arguments.input.open(), options,
+                       {.max_findings = arguments.max_findings, .threads = arguments.threads});
     const replay::FailOn fail_on = fail_on_named(arguments.fail_on);
     Output output(arguments.output);
     if (arguments.format == "json") output.write(replay::report_json(report));

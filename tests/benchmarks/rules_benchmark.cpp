@@ -94,5 +94,34 @@ void million_unresolved(benchmark::State& state) {
 }
 BENCHMARK(million_unresolved)->Iterations(1)->Unit(benchmark::kSecond);
 
+// Chains of so many keys, each rejected at its root and undone newest first. The rate must not fall with
+// depth.
+void deep_chains(benchmark::State& state) {
+  Names names;
+  const Name wave = names.intern("wave");
+  const auto depth = static_cast<Key>(state.range(0));
+  MatchVerifier verifier("match", {.profile = Profile::strict},
+                         [&](const Finding&) { state.SkipWithError("a correct chain gave a finding"); });
+  const MatchVerifier::SourceId alice = verifier.add_source(names.intern("alice"));
+  Seq seq = 0;
+  std::uint64_t frame = 0;
+  const auto write = [&](const EventBody& body) {
+    verifier.feed(alice, {.seq = ++seq, .frame = frame, .body = body});
+  };
+  write(event::SourceStarted{.role = Role::client});
+  for ([[maybe_unused]] auto pass : state) {
+    ++frame;
+    for (Key key = 1; key <= depth; ++key) {
+      write(event::WindowOpened{.key = key, .parent = static_cast<Key>(key - 1)});
+      write(event::ActionPredicted{.handle = key, .action = wave, .key = key, .undo_on = UndoOn::reject});
+    }
+    write(event::KeySwept{.key = 1, .outcome = SweepOutcome::rejected});
+    for (Key key = depth; key != 0; --key)
+      write(event::ActionEnded{.handle = key, .cause = ActionEnd::rollback});
+  }
+  state.SetItemsProcessed(static_cast<std::int64_t>(seq));
+}
+BENCHMARK(deep_chains)->Arg(4)->Arg(4096);
+
 }  // namespace
 }  // namespace hindsight::replay
