@@ -8,6 +8,8 @@ hindsight_executable(hindsight
     main.cpp input_flags.cpp output.cpp stop_signal.cpp terminal.cpp
     import.cpp
     network_flags.cpp simulate.cpp
+    explain.cpp export.cpp info.cpp replay_flags.cpp rules.cpp shrink.cpp state.cpp verify.cpp
   LIBRARIES
+    hindsight::replay
     hindsight::game_processes
     hindsight::command hindsight::input hindsight::storage)

@@ -5,6 +5,13 @@
 // Each is defined in the file named for its verb.
 namespace hindsight::cli {
 
+void add_verify(Command& program);
+void add_rules(Command& program);
+void add_info(Command& program);
+void add_explain(Command& program);
+void add_state(Command& program);
+void add_shrink(Command& program);
+void add_export(Command& program);
 void add_import(Command& program);
 void add_simulate(Command& program);
 

@@ -11,6 +11,13 @@ namespace {
 
 // In the order in which --help lists them.
 void add_commands(Command& program) {
+  add_verify(program);
+  add_rules(program);
+  add_info(program);
+  add_explain(program);
+  add_state(program);
+  add_shrink(program);
+  add_export(program);
   add_import(program);
   add_simulate(program);
 }
