@@ -12,9 +12,10 @@ add_custom_command(OUTPUT ${event_headers}
 
 # What a game links: events, and building batches of them.
 hindsight_library(events SOURCES ${event_headers}
-  batch_encoder.cpp event_check.cpp event_fields.cpp event_store.cpp name.cpp packed_event.cpp timestamp.cpp utf8.cpp)
+  batch_encoder.cpp event_check.cpp event_fields.cpp event_store.cpp ingest_protocol.cpp
+  name.cpp packed_event.cpp timestamp.cpp utf8.cpp)
 target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
-hindsight_schemas(hindsight_events events.fbs batch.fbs)
+hindsight_schemas(hindsight_events events.fbs batch.fbs ingest.fbs)
 
 if(HINDSIGHT_TOOLS)
   # What the tools add: reading untrusted batches, and traces.

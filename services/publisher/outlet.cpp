@@ -1,0 +1,54 @@
+#include "services/publisher/outlet.hpp"
+
+#include <fstream>
+#include <thread>
+
+#include "schemas/batch_file.hpp"
+#include "services/publisher/delivery.hpp"
+
+namespace hindsight {
+namespace {
+
+class FileOutlet final : public Outlet {
+ public:
+  explicit FileOutlet(const PublisherOptions& options) : Outlet(options), path_(options.file) {
+    // Unbuffered, so that each record is one append and several processes can share the file.
+    file_.rdbuf()->pubsetbuf(nullptr, 0);
+    file_.open(path_, std::ios::binary | std::ios::app);
+  }
+
+  bool is_open() const { return file_.is_open(); }
+  bool has_room() const override { return true; }
+
+  std::uint64_t add(std::string batch) override {
+    std::string record;
+    batch_file::append_record(record, batch);
+    if (file_.write(record.data(), static_cast<std::streamsize>(record.size())).flush()) {
+      count_acknowledged();
+    } else {
+      count_lost("cannot write to " + path_);
+    }
+    return ++added_;
+  }
+
+  void work(std::chrono::milliseconds timeout) override { std::this_thread::sleep_for(timeout); }
+  bool has_settled(std::uint64_t /*batch*/) const override { return true; }
+  std::string delay() const override { return "writing to " + path_ + " is slow"; }
+
+ private:
+  std::string path_;
+  std::ofstream file_;
+  std::uint64_t added_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Outlet> Outlet::open(const PublisherOptions& options, std::string& error) {
+  if (options.file.empty()) return Delivery::open(options, error);
+  auto outlet = std::make_unique<FileOutlet>(options);
+  if (outlet->is_open()) return outlet;
+  error = "cannot open " + options.file + " for writing";
+  return nullptr;
+}
+
+}  // namespace hindsight

@@ -1,0 +1,191 @@
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include <hindsight/publisher.hpp>
+
+#include "schemas/batch_encoder.hpp"
+#include "services/publisher/outlet.hpp"
+#include "services/publisher/ring_source.hpp"
+
+namespace hindsight {
+
+// The publisher's thread. It polls the sources, since waking it would cost the game a system call.
+class Publisher::Worker {
+ public:
+  Worker(PublisherOptions options, std::unique_ptr<Outlet> outlet)
+      : options_(std::move(options)),
+        outlet_(std::move(outlet)),
+        encoder_([this](SealedBatch batch) { last_batch_ = outlet_->add(std::move(batch.bytes)); }),
+        thread_([this] { run(); }) {}
+
+  Worker(Worker&&) = delete;
+
+  ~Worker() {
+    flush(options_.linger);
+    {
+      const std::scoped_lock lock(mutex_);
+      closing_ = true;
+    }
+    thread_.join();
+  }
+
+  std::unique_ptr<Source> open_source(const SourceOptions& options) {
+    auto channel = std::make_shared<SourceChannel>(options, options_);
+    {
+      const std::scoped_lock lock(mutex_);
+      arrivals_.push_back(channel);
+    }
+    return start_source(std::move(channel), options);
+  }
+
+  FlushResult flush(std::chrono::milliseconds timeout) {
+    std::unique_lock lock(mutex_);
+    const std::uint64_t flush = ++flushes_asked_;
+    const auto bounded = std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1));
+    if (!flushed_.wait_for(lock, bounded, [&] { return flushes_done_ >= flush; })) return {delay_};
+    return {first_loss_};
+  }
+
+  PublisherStats stats() const {
+    const std::scoped_lock lock(mutex_);
+    return stats_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Feed {
+    std::shared_ptr<SourceChannel> channel;
+    Seq sent_seq = 0;
+    std::optional<Clock::time_point> waiting_since{};
+    bool finished = false;
+  };
+
+  void run() {
+    constexpr std::chrono::milliseconds kPollInterval(4);
+    std::uint64_t flushes_sealed = 0;
+    std::uint64_t batch_to_settle = 0;
+    while (const std::optional<std::uint64_t> asked = take_requests()) {
+      const bool flushing = *asked > flushes_sealed && outlet_->has_room();
+      const bool busy = collect(flushing);
+      if (flushing) {
+        flushes_sealed = *asked;
+        batch_to_settle = last_batch_;
+      }
+      outlet_->work(busy || flushing ? std::chrono::milliseconds(0) : kPollInterval);
+      publish_progress(outlet_->has_settled(batch_to_settle) ? flushes_sealed : 0);
+    }
+    collect(true);
+    outlet_->park();
+    for (const Feed& feed : feeds_) feed.channel->may_block = false;
+  }
+
+  // How many flushes have been asked for, or nothing when it is time to stop.
+  std::optional<std::uint64_t> take_requests() {
+    const std::scoped_lock lock(mutex_);
+    for (auto& channel : arrivals_) feeds_.push_back({std::move(channel)});
+    arrivals_.clear();
+    return closing_ ? std::nullopt : std::optional(flushes_asked_);
+  }
+
+  // Seals a batch for each source that is due. True if one is writing fast enough to need another look at
+  // once.
+  bool collect(bool everything) {
+    const Clock::time_point now = Clock::now();
+    bool busy = false;
+    for (Feed& feed : feeds_) {
+      SourceChannel& channel = *feed.channel;
+      if (channel.dropped.load(std::memory_order_relaxed) != 0) dropped_ += channel.dropped.exchange(0);
+      // Read first: the ring is complete only once this is set.
+      const bool stopped = channel.has_stopped.load(std::memory_order_acquire);
+      const std::size_t waiting = channel.ring.waiting_bytes();
+      if (waiting == 0 && !stopped) continue;
+      if (!feed.waiting_since) feed.waiting_since = now;
+      const bool filling = waiting >= channel.ring.capacity() / 4;
+      const bool due = stopped || filling || now - *feed.waiting_since >= options_.max_batch_age;
+      if (!everything && !(due && outlet_->has_room())) continue;
+      seal(feed, stopped);
+      busy = busy || filling;
+    }
+    std::erase_if(feeds_, [](const Feed& feed) { return feed.finished; });
+    return busy;
+  }
+
+  void seal(Feed& feed, bool stopped) {
+    SourceChannel& channel = *feed.channel;
+    bool told = false;
+    const auto encode = [&](const Event& event) {
+      const EventCheck check = encoder_.add(event);
+      if (check.passed()) {
+        feed.sent_seq = event.seq;
+        return;
+      }
+      ++dropped_;
+      if (!options_.on_problem || std::exchange(told, true)) return;
+      options_.on_problem("event #" + std::to_string(event.seq) + " of " + channel.name + ", " +
+                          std::string(type_name(event.body)) + ", was dropped: " + check.problem());
+    };
+    encoder_.start(channel.match, channel.name, feed.sent_seq);
+    channel.ring.drain(encode);
+    if (stopped) {
+      if (!std::isfinite(channel.last_event.time)) channel.last_event.time = 0;
+      encode(channel.last_event);
+    }
+    encoder_.seal();
+    feed.waiting_since.reset();
+    feed.finished = stopped;
+  }
+
+  void publish_progress(std::uint64_t flushes_done) {
+    const std::scoped_lock lock(mutex_);
+    stats_ = outlet_->stats();
+    stats_.dropped_events = dropped_;
+    if (flushes_done_ == flushes_asked_) return;
+    delay_ = outlet_->delay();
+    first_loss_ = outlet_->first_loss();
+    flushes_done_ = std::max(flushes_done_, flushes_done);
+    flushed_.notify_all();
+  }
+
+  const PublisherOptions options_;
+
+  // Only the thread touches these.
+  std::unique_ptr<Outlet> outlet_;
+  BatchEncoder encoder_;
+  std::vector<Feed> feeds_;
+  std::uint64_t last_batch_ = 0;
+  std::uint64_t dropped_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable flushed_;
+  std::vector<std::shared_ptr<SourceChannel>> arrivals_;
+  std::uint64_t flushes_asked_ = 0;
+  std::uint64_t flushes_done_ = 0;
+  bool closing_ = false;
+  PublisherStats stats_;
+  std::string delay_ = "the time was up before anything could be sent";
+  std::string first_loss_;
+
+  std::thread thread_;
+};
+
+std::unique_ptr<Publisher> Publisher::create(PublisherOptions options, std::string* error) {
+  std::string ignored;
+  std::unique_ptr<Outlet> outlet = Outlet::open(options, error != nullptr ? *error : ignored);
+  if (!outlet) return nullptr;
+  return std::unique_ptr<Publisher>(
+      new Publisher(std::make_unique<Worker>(std::move(options), std::move(outlet))));
+}
+
+Publisher::Publisher(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}
+Publisher::~Publisher() = default;
+
+std::unique_ptr<Source> Publisher::open_source(const SourceOptions& options) {
+  return worker_->open_source(options);
+}
+FlushResult Publisher::flush(std::chrono::milliseconds timeout) { return worker_->flush(timeout); }
+PublisherStats Publisher::stats() const { return worker_->stats(); }
+
+}  // namespace hindsight

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include <hindsight/publisher.hpp>
+
+#include "services/publisher/event_ring.hpp"
+
+namespace hindsight {
+
+// What a source and the publisher's thread share. Either may go first.
+struct SourceChannel {
+  SourceChannel(const SourceOptions& source, const PublisherOptions& publisher);
+
+  EventRing ring;
+  const std::string match;
+  const std::string name;
+  Names names;  // The publisher's thread reads only the entries that events point to.
+  std::atomic<std::uint64_t> dropped = 0;
+  std::atomic<bool> may_block;  // Cleared when the publisher goes.
+  // `source_stopped` has a place of its own, so that it needs no room in the ring.
+  std::atomic<bool> has_stopped = false;
+  Event last_event;
+};
+
+// Writes `source_started`, and returns the game's end of the channel.
+std::unique_ptr<Source> start_source(std::shared_ptr<SourceChannel> channel, const SourceOptions& options);
+
+}  // namespace hindsight

@@ -1,0 +1,95 @@
+#include "services/publisher/spool.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "schemas/batch_file.hpp"
+#include "schemas/timestamp.hpp"
+
+namespace hindsight {
+namespace {
+
+constexpr const char* kSpoolExtension = ".hsb";
+
+std::uint64_t size_or_zero(const std::filesystem::path& path) {
+  std::error_code failure;
+  const std::uint64_t size = std::filesystem::file_size(path, failure);
+  return failure ? 0 : size;
+}
+
+}  // namespace
+
+std::optional<Spool> Spool::open(const std::string& directory, std::uint64_t max_bytes, std::string& error) {
+  Spool spool(directory, max_bytes);
+  std::error_code failure;
+  std::filesystem::create_directories(directory, failure);
+  std::filesystem::directory_iterator entry;
+  if (!failure) entry = std::filesystem::directory_iterator(directory, failure);
+  for (; !failure && entry != std::filesystem::directory_iterator(); entry.increment(failure)) {
+    if (!entry->path().filename().string().starts_with("spool-") ||
+        entry->path().extension() != kSpoolExtension)
+      continue;
+    spool.waiting_.push_back(entry->path());
+    spool.bytes_ += size_or_zero(entry->path());
+  }
+  if (failure) {
+    error = "cannot use the spool " + directory + ": " + failure.message();
+    return std::nullopt;
+  }
+  std::ranges::sort(spool.waiting_);
+  return spool;
+}
+
+bool Spool::write(const std::string& records, std::string& error) {
+  if (bytes_ + records.size() > max_bytes_) {
+    error = "the spool " + directory_.string() + " is full";
+    return false;
+  }
+  const std::string stem = "spool-" + std::to_string(wall_clock_now().time_since_epoch().count()) + "-" +
+                           std::to_string(std::random_device()());
+  const std::filesystem::path unfinished = directory_ / (stem + ".tmp");
+  const std::filesystem::path path = directory_ / (stem + kSpoolExtension);
+  std::ofstream file(unfinished, std::ios::binary);
+  file << records;
+  file.close();
+  std::error_code failure;
+  if (file) std::filesystem::rename(unfinished, path, failure);
+  if (!file || failure) {
+    std::filesystem::remove(unfinished, failure);
+    error = "cannot write to the spool " + directory_.string();
+    return false;
+  }
+  waiting_.push_back(path);
+  bytes_ += records.size();
+  return true;
+}
+
+std::optional<Spool::File> Spool::take() {
+  if (waiting_.empty()) return std::nullopt;
+  File file{waiting_.front(), {}};
+  waiting_.pop_front();
+  std::ostringstream content;
+  content << std::ifstream(file.path, std::ios::binary).rdbuf();
+  std::string_view rest = content.view();
+  while (const std::optional<std::size_t> size = batch_file::batch_size(rest)) {
+    if (rest.size() - batch_file::kHeaderBytes < *size) break;
+    file.batches.emplace_back(rest.substr(batch_file::kHeaderBytes, *size));
+    rest.remove_prefix(batch_file::kHeaderBytes + *size);
+  }
+  file.is_whole = rest.empty() && content.view().size() >= size_or_zero(file.path);
+  return file;
+}
+
+void Spool::remove(const std::filesystem::path& path, bool is_whole) {
+  bytes_ -= std::min(bytes_, size_or_zero(path));
+  std::error_code gone_already;
+  if (is_whole) {
+    std::filesystem::remove(path, gone_already);
+  } else {
+    std::filesystem::rename(path, std::filesystem::path(path).replace_extension(".damaged"), gone_already);
+  }
+}
+
+}  // namespace hindsight
