@@ -256,7 +256,8 @@ const BatchHeader& BatchChecker::check(std::string_view bytes) {
   constexpr std::size_t kNamesKept = 4096;
   if (names_.size() > kNamesKept) names_ = Names();
   const BatchHeader& header = reader_.open(bytes);
-  while (reader_.next() != nullptr) {
+  while (const Event* event = reader_.next()) {
+    ends_source_ = std::holds_alternative<event::SourceStopped>(event->body);
   }
   return header;
 }

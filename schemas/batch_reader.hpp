@@ -36,8 +36,11 @@ class BatchChecker {
   BatchChecker(BatchChecker&&) = delete;
 
   const BatchHeader& check(std::string_view bytes);
+  // Whether the batch last checked ends with `source_stopped`.
+  bool ends_source() const { return ends_source_; }
 
  private:
+  bool ends_source_ = false;
   Names names_;
   BatchReader reader_{names_};
 };

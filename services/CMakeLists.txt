@@ -1,4 +1,6 @@
+add_subdirectory(publisher)
 if(HINDSIGHT_TOOLS)
   add_subdirectory(game)
+  add_subdirectory(recorder)
   add_subdirectory(cli)
 endif()

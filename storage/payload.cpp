@@ -9,13 +9,18 @@
 
 namespace hindsight::storage {
 
-PreparedBatch prepare(std::string bytes, BatchChecker& checker) {
+PreparedBatch prepare(SealedBatch checked) {
   // Compressing before the write-ahead log more than halves what each sync must write.
   constexpr std::size_t kCompressFromBytes = 8192;
-  PreparedBatch batch{checker.check(bytes), {}, sha256({bytes}), {}};
-  if (bytes.size() >= kCompressFromBytes) batch.compressed = compress(bytes);
-  batch.bytes = std::move(bytes);
+  PreparedBatch batch{std::move(checked.header), std::move(checked.bytes), {}, {}};
+  batch.hash = sha256({batch.bytes});
+  if (batch.bytes.size() >= kCompressFromBytes) batch.compressed = compress(batch.bytes);
   return batch;
+}
+
+PreparedBatch prepare(std::string bytes, BatchChecker& checker) {
+  BatchHeader header = checker.check(bytes);
+  return prepare({std::move(header), std::move(bytes)});
 }
 
 std::string compress(std::string_view bytes) {

@@ -17,6 +17,8 @@ struct PreparedBatch {
   std::string compressed;  // Empty for a small batch, which compresses better in a block with its neighbours.
 };
 
+// The batch must have passed a BatchChecker.
+PreparedBatch prepare(SealedBatch checked);
 // Throws Error if the batch is malformed.
 PreparedBatch prepare(std::string bytes, BatchChecker& checker);
 

@@ -5,11 +5,12 @@ target_compile_options(hindsight_command PRIVATE -O0)
 
 hindsight_executable(hindsight
   SOURCES
-    main.cpp input_flags.cpp output.cpp stop_signal.cpp terminal.cpp
-    import.cpp
-    network_flags.cpp simulate.cpp
-    explain.cpp export.cpp info.cpp replay_flags.cpp rules.cpp shrink.cpp state.cpp verify.cpp
+    main.cpp output.cpp service_log.cpp stop_signal.cpp terminal.cpp
+    input_flags.cpp network_flags.cpp publisher_flags.cpp replay_flags.cpp
+    explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
+    import.cpp publish.cpp record.cpp
+    simulate.cpp
   LIBRARIES
-    hindsight::replay
-    hindsight::game_processes
-    hindsight::command hindsight::input hindsight::storage)
+    hindsight::command hindsight::input hindsight::replay hindsight::storage
+    hindsight::publisher hindsight::recorder spdlog::spdlog
+    hindsight::game_processes)

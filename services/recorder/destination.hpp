@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schemas/batch_header.hpp"
+#include "schemas/ingest_protocol.hpp"
+#include "storage/envelope.hpp"
+
+namespace hindsight::recorder {
+
+// Ties a batch to the offer that brought it.
+struct Ticket {
+  std::string peer;
+  std::string account;  // Whose limits it counts against.
+  std::uint64_t id = 0;
+  std::size_t bytes = 0;
+};
+
+struct Outcome {
+  Ticket ticket;
+  std::optional<ingest::RefusalKind> refusal{};  // Otherwise the batch is durable.
+  std::string reason{};
+};
+
+// What makes checked batches durable. It gives each exactly one outcome, later and on any thread.
+class Destination {
+ public:
+  using OnOutcomes = std::function<void(std::vector<Outcome>)>;
+
+  virtual ~Destination() = default;
+
+  virtual void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) = 0;
+  // No more submissions are waiting just now, so it is a good time to start on those so far.
+  virtual void dispatch() = 0;
+};
+
+}  // namespace hindsight::recorder

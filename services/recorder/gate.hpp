@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "services/publisher/curve.hpp"
+#include "services/recorder/allow_list.hpp"
+
+namespace zmq {
+class context_t;  // NOLINT(readability-identifier-naming)
+class socket_t;   // NOLINT(readability-identifier-naming)
+}  // namespace zmq
+
+namespace hindsight::recorder {
+
+struct AccessOptions {
+  std::string secret_key_file{};
+  std::string allow_list_file{};  // With the key, this turns CURVE on.
+  bool insecure = false;          // Listen beyond loopback without it.
+};
+
+// Whether only this machine can reach that ZeroMQ endpoint.
+bool is_loopback(std::string_view endpoint);
+
+// Guards every socket that a recorder or gateway listens on. Its thread answers ZeroMQ's questions about
+// keys, and reads the allow-list again when the file changes. Any thread may call it, and it must outlive the
+// sockets.
+class Gate {
+ public:
+  explicit Gate(AccessOptions options);
+  Gate(Gate&&) = delete;
+  ~Gate();
+
+  zmq::context_t& context() const { return *context_; }
+  // Secures the socket and binds it. Returns the endpoint with its real port. Throws if it cannot, or may
+  // not.
+  std::string listen(zmq::socket_t& socket, const std::string& endpoint) const;
+  // As it stands now. Null if access is open to all. A message's "User-Id" is its sender's public key.
+  std::shared_ptr<const AllowList> allow_list() const;
+
+ private:
+  void run(zmq::socket_t& requests);
+  void answer(zmq::socket_t& requests) const;
+  bool reload();
+
+  AccessOptions options_;
+  std::optional<curve::KeyPair> keys_;
+  std::unique_ptr<zmq::context_t> context_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const AllowList> allow_list_;
+  std::string allow_list_text_;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace hindsight::recorder

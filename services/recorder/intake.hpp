@@ -1,0 +1,63 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <chrono>
+#include <string>
+#include <unordered_map>
+
+#include "schemas/batch_reader.hpp"
+#include "services/recorder/destination.hpp"
+#include "services/recorder/metrics.hpp"
+#include "services/recorder/switchboard.hpp"
+
+namespace hindsight::recorder {
+
+// A peer is a key, or a connection where there are no keys.
+struct IntakeLimits {
+  std::size_t peer_unacknowledged_bytes = std::size_t{16} << 20U;
+  std::size_t peer_open_sources = 65536;
+  // A source that has not stopped counts as open for this long after its last batch.
+  std::chrono::seconds source_idle{60};
+  std::size_t total_unacknowledged_bytes = std::size_t{128} << 20U;
+};
+
+// The receiving end of the ingest protocol: it checks each offer and its sender, passes the batch on, and
+// answers. It belongs to the switchboard's thread.
+class Intake {
+ public:
+  Intake(Switchboard& switchboard, const Gate& gate, Metrics& metrics, IntakeLimits limits = {})
+      : switchboard_(&switchboard), gate_(&gate), metrics_(&metrics), limits_(limits) {}
+
+  void take(Request request, Destination& destination);
+  // For the destination, which may call it on any thread.
+  Destination::OnOutcomes outcome_handler();
+
+  bool is_full() const { return unacknowledged_bytes_ >= limits_.total_unacknowledged_bytes; }
+  bool is_idle() const { return unacknowledged_bytes_ == 0; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Account {
+    std::size_t unacknowledged_bytes = 0;
+    boost::unordered_flat_map<std::size_t, Clock::time_point> open_sources;  // By a hash of match and source.
+  };
+
+  std::optional<ingest::Refusal> admit(Request& request, std::uint64_t id, Destination& destination);
+  void answer(const std::vector<Outcome>& outcomes);
+  void send(const std::string& peer, const ingest::Answer& answer);
+  void forget_idle_sources(Clock::time_point now);
+
+  Switchboard* switchboard_;
+  const Gate* gate_;
+  Metrics* metrics_;
+  IntakeLimits limits_;
+  BatchChecker checker_;
+  std::unordered_map<std::string, Account> accounts_;
+  std::size_t unacknowledged_bytes_ = 0;
+  Clock::time_point sweep_at_;
+  Clock::time_point log_refusal_at_;
+};
+
+}  // namespace hindsight::recorder

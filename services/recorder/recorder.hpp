@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "services/recorder/committer.hpp"
+#include "services/recorder/intake.hpp"
+
+namespace hindsight::recorder {
+
+inline constexpr const char* kDefaultEndpoint = "tcp://127.0.0.1:7447";
+
+struct RecorderOptions {
+  std::filesystem::path log{};
+  std::string endpoint = kDefaultEndpoint;
+  AccessOptions access{};
+  IntakeLimits limits{};
+  storage::WriterOptions writer{};
+  std::function<void(storage::LogWriter&)> housekeeping{};  // As in CommitHooks.
+};
+
+// Takes batches from any number of publishers, and acknowledges each once it is on the disk.
+class Recorder {
+ public:
+  // It is listening when this returns. Throws if the endpoint or the log cannot be had.
+  Recorder(const RecorderOptions& options, Metrics& metrics);
+
+  const std::string& endpoint() const { return switchboard_.endpoint(); }
+  // Serves on the caller's thread. When told to stop, it first answers every batch that it has taken.
+  void run(const std::function<bool()>& should_stop);
+
+ private:
+  Gate gate_;
+  Switchboard switchboard_;
+  Intake intake_;
+  Committer committer_;
+};
+
+}  // namespace hindsight::recorder
