@@ -7,7 +7,7 @@
 namespace hindsight::replay {
 
 Timeline::Timeline(const Match& match, std::size_t source, const TimelineOptions& options)
-    : match_(&match), source_(source), interval_(options.interval), kept_(options.file) {}
+    : match_(&match), source_(source), interval_(options.interval), snapshots_(options.file) {}
 
 Timeline::~Timeline() = default;
 
@@ -18,10 +18,9 @@ SourceState Timeline::state_at(const Point& point) {
     reach_ = {next_->seq, std::max(reach_.frame, next_->frame), std::max(reach_.time, next_->time)};
     ++replayed_;
     // A large state is saved less often, so that saving never costs much more than replaying.
-    const Seq due =
-        std::max(kept_.newest(), after_gap_.newest()) + std::max(interval_, model_->side_effects().size());
-    if (reach_.seq >= due)
-      (model_->status().last_gap == 0 ? kept_ : after_gap_).add(reach_, Snapshot::save(*model_));
+    if (reach_.seq >= snapshots_.newest() + std::max<Seq>(interval_, model_->side_effects().size())) {
+      snapshots_.add(reach_, Snapshot::save(*model_));
+    }
   }
   return state_of(*model_);
 }
@@ -29,8 +28,7 @@ SourceState Timeline::state_at(const Point& point) {
 // Leaves the model where it is if that is on the way to the point, and no snapshot is nearer.
 void Timeline::rewind(const Point& point) {
   const Seq at = model_ != nullptr && point.includes(reach_) ? reach_.seq : 0;
-  auto nearest = after_gap_.nearest(point, at);
-  if (!nearest) nearest = kept_.nearest(point, at);
+  const auto nearest = snapshots_.nearest(point, at);
   if (at != 0 && !nearest) return;
 
   cursor_.reset();

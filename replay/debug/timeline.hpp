@@ -36,8 +36,7 @@ class Timeline {
   const Match* match_;
   std::size_t source_;
   Seq interval_;
-  SnapshotStore kept_;
-  SnapshotStore after_gap_{std::nullopt};  // Late events may yet fill the gap, so these are never kept.
+  SnapshotStore snapshots_;
   std::unique_ptr<SourceModel> model_;
   std::unique_ptr<EventCursor> cursor_;
   const Event* next_ = nullptr;

@@ -1,11 +1,24 @@
 #include "replay/export/export.hpp"
 
+#include "schemas/error.hpp"
+#include "schemas/printable.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/input_flags.hpp"
 #include "services/cli/output.hpp"
 #include "services/cli/replay_flags.hpp"
 
 namespace hindsight::cli {
+
+namespace {
+
+// Its range has been checked already.
+replay::Key parse_key(const std::string& text) {
+  if (text.find_first_not_of("0123456789") != std::string::npos)
+    throw Error("--key: {} is not a whole number", in_quotes(text));
+  return static_cast<replay::Key>(std::stoul(text));
+}
+
+}  // namespace
 
 void add_export(Command& program) {
   struct Arguments {
@@ -29,8 +42,7 @@ void add_export(Command& program) {
   add_key_flag(command, &arguments.keys, "Only events about this client key");
   command.option("--actor", &arguments.filter.actors, "NAME", "Only events about this actor");
   command.run([&arguments] {
-    for (const std::string& key : arguments.keys)
-      arguments.filter.keys.push_back(static_cast<replay::Key>(std::stod(key)));
+    for (const std::string& key : arguments.keys) arguments.filter.keys.push_back(parse_key(key));
     auto* write = arguments.format == "csv" ? replay::export_csv : replay::export_trace;
     if (arguments.format == "perfetto") write = replay::export_perfetto;
     Output output(arguments.output);

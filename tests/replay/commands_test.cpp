@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <sstream>
+
+#include "tests/replay/scene.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+// Runs the program in tests/data/traces, with $SCRATCH for a directory of its own.
+class Commands : public testing::Test {
+ protected:
+  Commands() { std::filesystem::create_directories(scratch); }
+  ~Commands() override { std::filesystem::remove_all(scratch); }
+
+  // Returns the exit status. Standard output and standard error both go to `output`.
+  int run(const std::string& arguments) {
+    const std::string line =
+        fmt::format("cd '{}/tests/data/traces' && SCRATCH='{}' && XDG_CACHE_HOME=$SCRATCH '{}' {} 2>&1",
+                    HINDSIGHT_SOURCE_DIR, scratch.string(), HINDSIGHT_PROGRAM, arguments);
+    FILE* pipe = popen(line.c_str(), "r");
+    output.clear();
+    for (int byte = std::fgetc(pipe); byte != EOF; byte = std::fgetc(pipe)) output += static_cast<char>(byte);
+    const int status = pclose(pipe);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  std::filesystem::path scratch = testing::TempDir() + "commands-" + std::to_string(getpid());
+  std::string output;
+};
+
+TEST_F(Commands, VerifyExitsByWhatItFoundAndWhatItWasToldToMind) {
+  EXPECT_EQ(run("verify legal-confirmed.jsonl"), 0);
+  EXPECT_THAT(output, StartsWith("clean: "));
+  EXPECT_EQ(run("verify missing-rollback.jsonl --format json"), 1);
+  EXPECT_THAT(output, StartsWith(R"({"verdict":"violations","events":9,)"));
+  EXPECT_EQ(run("verify missing-rollback.jsonl --disable missing-rollback"), 0);
+  EXPECT_EQ(run("verify orphaned-child.jsonl"), 0);
+  EXPECT_EQ(run("verify orphaned-child.jsonl --profile strict --disable rollback-order"), 1);
+  EXPECT_EQ(run("verify no-answer.jsonl --fail-on warning --format junit"), 1);
+  EXPECT_THAT(output, HasSubstr(R"(<failure type="no-answer")"));
+  EXPECT_EQ(run("verify no-answer.jsonl --fail-on warning --timeout 7"), 0);
+  EXPECT_EQ(run("verify incomplete-cut-off.jsonl --fail-on incomplete"), 1);
+}
+
+TEST_F(Commands, AMistakeGetsOneLineAndExitsTwo) {
+  for (const auto& [arguments, cause] : std::map<std::string, std::string>{
+           {"verify divergence.jsonl --disable divergense", "no rule named \"divergense\""},
+           {"rules nonsense", "no rule named"},
+           {"state divergence.jsonl --source carol", "the sources are alice, server"},
+           {"state divergence.jsonl --source alice --at 99", "has no event #99"},
+           {"explain legal-confirmed.jsonl --source alice --key 5", "no key that fits"},
+           {"shrink divergence.jsonl --rule stale-key -o $SCRATCH/out", "these do: divergence"},
+           {"export divergence.jsonl --key 1.5", "not a whole number"},
+           {"export divergence.jsonl --actor ogre -o $SCRATCH/out", "no event passes"}}) {
+    EXPECT_EQ(run(arguments), 2) << arguments;
+    EXPECT_THAT(output, HasSubstr(cause));
+    EXPECT_EQ(output.find('\n'), output.size() - 1) << output;
+  }
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out"));
+}
+
+TEST_F(Commands, APlantedBugGoesFromALogToASmallTraceThatStillFails) {
+  ASSERT_EQ(run("simulate --log $SCRATCH/log --bug undo-twice"), 0);
+  EXPECT_EQ(run("info $SCRATCH/log"), 0);
+  EXPECT_THAT(output, HasSubstr("catch-up"));
+  EXPECT_EQ(run("export $SCRATCH/log --format perfetto"), 0);
+  EXPECT_THAT(output, HasSubstr("error[double-rollback]"));
+  EXPECT_EQ(run("shrink $SCRATCH/log --rule double-rollback -o $SCRATCH/small.jsonl"), 0);
+  EXPECT_EQ(run("verify $SCRATCH/small.jsonl"), 1);
+  EXPECT_THAT(output, StartsWith("error[double-rollback]"));
+}
+
+TEST_F(Commands, StateCachesSnapshotsOfALogUnlessToldNotTo) {
+  ASSERT_EQ(run("import legal-confirmed.jsonl --log $SCRATCH/log"), 0);
+  EXPECT_EQ(run("state $SCRATCH/log --source alice --frame 7 --no-cache"), 0);
+  EXPECT_FALSE(std::filesystem::exists(scratch / "hindsight"));
+  const std::string uncached = output;
+  EXPECT_EQ(run("state $SCRATCH/log --source alice --frame 7"), 0);
+  EXPECT_EQ(output, uncached);
+  EXPECT_TRUE(std::filesystem::exists(scratch / "hindsight"));
+}
+
+TEST_F(Commands, TheGuideToDebuggingShowsWhatTheyPrint) {
+  const std::string guide = contents_of("docs/debugging.md");
+  const std::string prompt = "$ hindsight ";
+  int examples = 0;
+  std::istringstream lines(guide);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(prompt)) continue;
+    EXPECT_EQ(run(line.substr(prompt.size())), 0) << line;
+    EXPECT_THAT(guide, HasSubstr(fmt::format("{}\n{}```", line, output)));
+    ++examples;
+  }
+  EXPECT_GE(examples, 3);
+}
+
+}  // namespace
+}  // namespace hindsight::replay
