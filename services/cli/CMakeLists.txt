@@ -10,6 +10,7 @@ hindsight_executable(hindsight
     explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
     import.cpp publish.cpp record.cpp
     simulate.cpp
+    client.cpp game_recording.cpp server.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
     hindsight::publisher hindsight::recorder spdlog::spdlog

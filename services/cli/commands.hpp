@@ -16,5 +16,7 @@ void add_import(Command& program);
 void add_record(Command& program);
 void add_simulate(Command& program);
 void add_publish(Command& program);
+void add_server(Command& program);
+void add_client(Command& program);
 
 }  // namespace hindsight::cli

@@ -22,6 +22,8 @@ void add_commands(Command& program) {
   add_record(program);
   add_publish(program);
   add_simulate(program);
+  add_server(program);
+  add_client(program);
 }
 
 // A log holds all its files open, and a recorder has a socket for each publisher.

@@ -1,0 +1,37 @@
+#include "services/cli/game_recording.hpp"
+
+#include <chrono>
+
+#include "schemas/error.hpp"
+#include "services/cli/publisher_flags.hpp"
+#include "services/cli/stop_signal.hpp"
+
+namespace hindsight::cli {
+
+void GameRecording::add_to(Command& command) {
+  command.option("--record", &options_.endpoints, "ENDPOINT",
+                 "The recorder. Repeat it to fail over among gateways");
+  add_credential_flags(command, options_.credentials);
+}
+
+void GameRecording::connect() {
+  if (!options_.endpoints.empty()) publisher_ = open_publisher(options_);
+}
+
+void GameRecording::start(SourceOptions options) {
+  options.profile = Profile::strict;
+  if (publisher_) source_ = publisher_->open_source(options);
+  name_ = source_ ? source_->name() : options.name;
+}
+
+void GameRecording::finish() {
+  if (!source_) return;
+  source_->stop(stop_requested() ? "signal" : "");
+  // Long enough for a recorder to restart, unless someone is waiting for us to go.
+  const FlushResult flushed = publisher_->flush(std::chrono::seconds(stop_requested() ? 2 : 10));
+  if (!flushed) throw Error("the match was not recorded in full: {}", flushed.problem);
+  const std::uint64_t dropped = publisher_->stats().dropped_events;
+  if (dropped != 0) throw Error("the match was not recorded in full: {} events were dropped", dropped);
+}
+
+}  // namespace hindsight::cli
