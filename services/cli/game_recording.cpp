@@ -27,8 +27,9 @@ void GameRecording::start(SourceOptions options) {
 void GameRecording::finish() {
   if (!source_) return;
   source_->stop(stop_requested() ? "signal" : "");
-  // Long enough for a recorder to restart, unless someone is waiting for us to go.
-  const FlushResult flushed = publisher_->flush(std::chrono::seconds(stop_requested() ? 2 : 10));
+  // Long enough for a recorder to restart, unless there never was one, or someone is waiting for us to go.
+  const bool patient = publisher_->stats().acknowledged_batches != 0 && !stop_requested();
+  const FlushResult flushed = publisher_->flush(std::chrono::seconds(patient ? 10 : 3));
   if (!flushed) throw Error("the match was not recorded in full: {}", flushed.problem);
   const std::uint64_t dropped = publisher_->stats().dropped_events;
   if (dropped != 0) throw Error("the match was not recorded in full: {} events were dropped", dropped);

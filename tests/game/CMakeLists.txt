@@ -9,3 +9,7 @@ if(HINDSIGHT_SANITIZERS)
 else()
   target_compile_definitions(game_test PRIVATE HINDSIGHT_HOSTILE_SEEDS=1000)
 endif()
+
+add_test(NAME game.SimulateAddsNewMatchesAndStoresNothingTwice
+  COMMAND ${CMAKE_COMMAND} -DHINDSIGHT=$<TARGET_FILE:hindsight> -DLOG=${CMAKE_CURRENT_BINARY_DIR}/simulated
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/simulate_command.cmake)

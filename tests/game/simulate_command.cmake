@@ -1,0 +1,20 @@
+# Runs `hindsight simulate` into one log several times. Takes -DHINDSIGHT=PROGRAM and -DLOG=DIR.
+
+function(expect status pattern)
+  execute_process(COMMAND ${HINDSIGHT} ${ARGN} RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(NOT result EQUAL status OR NOT output MATCHES "${pattern}")
+    message(FATAL_ERROR "hindsight ${ARGN}: expected ${status} and '${pattern}', got ${result} and:\n${output}")
+  endif()
+endfunction()
+
+file(REMOVE_RECURSE ${LOG})
+expect(2 "no bug called" simulate --log ${LOG} --bug none-such)
+expect(0 "stored [1-9][0-9]* new" simulate --log ${LOG} --seconds 3)
+expect(0 "stored 0 new" simulate --log ${LOG} --seconds 3)
+expect(0 "stored [1-9][0-9]* new" simulate --log ${LOG} --seconds 3 --matches 2)
+expect(0 "stored [1-9][0-9]* new" simulate --log ${LOG} --seconds 3 --network hostile)
+expect(0 "clean: .* 3 matches" verify ${LOG})
+expect(0 "forgotten-undo +missing-rollback\n" simulate --list-bugs)
+expect(0 "stored [1-9][0-9]* new" simulate --log ${LOG} --seconds 3 --bug forgotten-undo)
+expect(1 "error.missing-rollback" verify ${LOG})
+file(REMOVE_RECURSE ${LOG})
