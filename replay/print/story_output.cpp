@@ -39,7 +39,7 @@ std::string steps_text(const KeyStory& story) {
   for (const StoryStep& step : story.steps) {
     const Evidence& event = step.event;
     std::string text = fmt::format("#{} {}", event.seq, event.text);
-    if (!step.on_client && event.source != server->event.source) text = event.source + " " + text;
+    if (!step.on_client && event.source != server->event.source) text.insert(0, event.source + " ");
     const std::string when =
         fmt::format("{:.0f}", (step.aligned_time - story.steps.front().aligned_time) * 1000);
     table.add({when, step.on_client ? text : "", "| " + (step.on_client ? "" : text)});

@@ -19,7 +19,7 @@ using testing::StartsWith;
 class Commands : public testing::Test {
  protected:
   Commands() { std::filesystem::create_directories(scratch); }
-  ~Commands() override { std::filesystem::remove_all(scratch); }
+  void TearDown() override { std::filesystem::remove_all(scratch); }
 
   // Returns the exit status. Standard output and standard error both go to `output`.
   int run(const std::string& arguments) {

@@ -36,6 +36,7 @@ std::vector<Finding> interleaved(const Scene& scene, std::mt19937& random, std::
   std::vector<Finding> findings;
   MatchVerifier verifier("default", {}, [&](Finding finding) { findings.push_back(std::move(finding)); });
   std::vector<std::pair<Name, std::span<const Event>>> rest;
+  rest.reserve(scene.sources.size());
   for (const auto& [name, events] : scene.sources) rest.emplace_back(scene.names->intern(name), events);
   while (!rest.empty()) {
     auto& [source, events] = rest[random() % rest.size()];

@@ -108,7 +108,7 @@ TEST(Timeline, LookUpsThroughSnapshotsEqualAFullReplay) {
 
 class SnapshotFile : public testing::Test {
  protected:
-  ~SnapshotFile() override { std::filesystem::remove_all(directory); }
+  void TearDown() override { std::filesystem::remove_all(directory); }
 
   // Looks up the end in a new timeline, as a new run would, and returns how much it had to replay.
   std::uint64_t look_up() const {
