@@ -47,6 +47,7 @@ GameSocket::GameSocket(bool is_server) : handles_(std::make_unique<Handles>(is_s
   zmq::socket_t& socket = handles_->socket;
   socket.set(zmq::sockopt::linger, kLingerMs);
   socket.set(zmq::sockopt::maxmsgsize, std::int64_t{kMaxMessageBytes});
+  socket.set(zmq::sockopt::sndtimeo, 0);
   socket.set(zmq::sockopt::sndhwm, kQueuedMessages);
   socket.set(zmq::sockopt::rcvhwm, 100);
   // A message that is dropped in silence would break the reliable channel.
@@ -98,9 +99,7 @@ std::optional<Received> GameSocket::receive() {
 
 bool GameSocket::send(std::string_view bytes, std::string_view address) {
   const auto send_part = [&](std::string_view part, zmq::send_flags flags) {
-    return despite_signals([&] {
-      return handles_->socket.send(zmq::buffer(part), flags | zmq::send_flags::dontwait).has_value();
-    });
+    return despite_signals([&] { return handles_->socket.send(zmq::buffer(part), flags).has_value(); });
   };
   try {
     return (!handles_->is_server || send_part(address, zmq::send_flags::sndmore)) &&
