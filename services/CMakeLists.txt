@@ -1,6 +1,7 @@
 add_subdirectory(publisher)
 if(HINDSIGHT_TOOLS)
   add_subdirectory(game)
+  add_subdirectory(process)
   add_subdirectory(recorder)
   add_subdirectory(cli)
 endif()

@@ -1,5 +1,6 @@
 include(GoogleTest)
 
+add_subdirectory(support)
 add_subdirectory(schemas)
 add_subdirectory(replay)
 add_subdirectory(prediction)

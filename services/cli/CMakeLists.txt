@@ -8,10 +8,10 @@ hindsight_executable(hindsight
     main.cpp output.cpp service_log.cpp stop_signal.cpp terminal.cpp
     input_flags.cpp network_flags.cpp publisher_flags.cpp replay_flags.cpp
     explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
-    import.cpp publish.cpp record.cpp
+    import.cpp demo.cpp publish.cpp record.cpp
     simulate.cpp
     client.cpp game_recording.cpp server.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
     hindsight::publisher hindsight::recorder spdlog::spdlog
-    hindsight::game_processes)
+    hindsight::game_processes hindsight::process)

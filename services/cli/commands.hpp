@@ -13,6 +13,7 @@ void add_state(Command& program);
 void add_shrink(Command& program);
 void add_export(Command& program);
 void add_import(Command& program);
+void add_demo(Command& program);
 void add_record(Command& program);
 void add_simulate(Command& program);
 void add_publish(Command& program);

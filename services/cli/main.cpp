@@ -19,6 +19,7 @@ void add_commands(Command& program) {
   add_shrink(program);
   add_export(program);
   add_import(program);
+  add_demo(program);
   add_record(program);
   add_publish(program);
   add_simulate(program);

@@ -1,0 +1,5 @@
+hindsight_library(fixtures SOURCES fixtures.cpp PUBLIC hindsight::storage)
+
+hindsight_library(program_runner SOURCES program.cpp PUBLIC hindsight::fixtures hindsight::process)
+target_compile_definitions(hindsight_program_runner PUBLIC HINDSIGHT_PROGRAM="$<TARGET_FILE:hindsight>")
+add_dependencies(hindsight_program_runner hindsight)

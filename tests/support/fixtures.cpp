@@ -1,0 +1,77 @@
+#include "tests/support/fixtures.hpp"
+
+#include <fcntl.h>
+
+#include <chrono>
+#include <numeric>
+#include <thread>
+
+#include "schemas/batch_encoder.hpp"
+#include "schemas/batch_reader.hpp"
+#include "schemas/file.hpp"
+#include "storage/log_reader.hpp"
+
+namespace hindsight::test {
+
+SealedBatch notes(std::string_view match, std::string_view source, Seq first, Seq last,
+                  std::string_view suffix) {
+  SealedBatch sealed;
+  BatchEncoder encoder([&sealed](SealedBatch batch) { sealed = std::move(batch); });
+  encoder.start(match, source, first - 1);
+  for (Seq seq = first; seq <= last; ++seq) {
+    const std::string text = std::to_string(seq).append(suffix);
+    encoder.add({.seq = seq, .body = event::Note{text}});
+  }
+  encoder.seal();
+  if (sealed.header.first_seq != first) throw Error("those notes do not fit one batch");
+  return sealed;
+}
+
+std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std::string_view source) {
+  const storage::LogReader reader(log);
+  std::vector<Seq> seqs;
+  const std::optional<storage::SourceId> id = reader.view().find_source(match, source);
+  if (!id) return seqs;
+  Names names;
+  BatchReader events(names);
+  storage::BatchScan scan = reader.view().batches(*id);
+  while (const storage::StoredBatch* batch = scan.next()) {
+    if (batch->is_pruned()) continue;
+    events.open(scan.bytes());
+    while (const Event* event = events.next()) seqs.push_back(event->seq);
+  }
+  return seqs;
+}
+
+std::vector<Seq> seq_range(Seq first, Seq last) {
+  std::vector<Seq> seqs(last + 1 - first);
+  std::iota(seqs.begin(), seqs.end(), first);
+  return seqs;
+}
+
+std::string write_file(const std::string& path, std::string_view content) {
+  File(path, O_WRONLY | O_CREAT | O_TRUNC, 0600).write(content);
+  return path;
+}
+
+std::string read_file(const std::string& path) { return read_small_file(path, std::size_t{1} << 30U); }
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return true;
+}
+
+}  // namespace hindsight::test

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "schemas/batch_header.hpp"
+#include "services/process/temporary_directory.hpp"
+
+// Small builders and probes that tests of every layer share.
+namespace hindsight::test {
+
+// A batch of notes. Note #7 says "7" and then `suffix`.
+SealedBatch notes(std::string_view match, std::string_view source, Seq first, Seq last,
+                  std::string_view suffix = {});
+
+// Every seq that the log holds for a source, in the order of a scan. A repeat would show twice.
+std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std::string_view source);
+std::vector<Seq> seq_range(Seq first, Seq last);
+
+// Returns the path.
+std::string write_file(const std::string& path, std::string_view content);
+std::string read_file(const std::string& path);
+
+// The message of the Error that `action` throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+// False if `condition` has not held within a minute.
+bool eventually(const std::function<bool()>& condition);
+
+}  // namespace hindsight::test
