@@ -7,7 +7,7 @@ hindsight_library(replay
     model/source_model_activations.cpp model/source_model_effects.cpp model/source_model_keys.cpp
     verify/check.cpp verify/describe.cpp verify/finding.cpp verify/match_verifier.cpp verify/narrate.cpp
     verify/roster.cpp verify/source_walk.cpp verify/verify.cpp verify/verify_report.cpp verify/wording.cpp
-    debug/clock_alignment.cpp debug/key_list.cpp debug/key_story.cpp debug/snapshot.cpp debug/snapshot_store.cpp
+    debug/attempts.cpp debug/clock_alignment.cpp debug/key_list.cpp debug/key_story.cpp debug/snapshot.cpp debug/snapshot_store.cpp
     debug/source_choice.cpp debug/source_state.cpp debug/state_difference.cpp debug/statistics.cpp
     debug/timeline.cpp
     shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp

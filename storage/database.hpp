@@ -38,6 +38,9 @@ class Database {
   bool valid(const rocksdb::Iterator& iterator) const;
   void check(const rocksdb::Status& status, const char* action) const;
 
+  // Moves all that is in memory into table files.
+  rocksdb::Status flush() const { return db_->Flush(rocksdb::FlushOptions(), handles_); }
+
   // One more than the last envelope's position.
   std::uint64_t log_size() const;
   // Throws Damage unless the envelopes are at least `durable_size`, with no hole among them.

@@ -41,15 +41,14 @@ File lock_for_writing(const fs::path& directory) {
   return lock;
 }
 
-// An empty volume holds only this.
+}  // namespace
+
 bool holds_nothing(const fs::path& directory) {
   for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
     if (entry.path().filename() != "lost+found") return false;
   }
   return true;
 }
-
-}  // namespace
 
 bool is_log(const fs::path& directory) {
   std::error_code ignored;

@@ -13,6 +13,8 @@ namespace hindsight::storage {
 
 inline constexpr int kLogFormat = 1;
 
+// A fresh volume's lost+found does not count.
+bool holds_nothing(const std::filesystem::path& directory);
 bool is_log(const std::filesystem::path& directory);
 
 // The log's random identity. Throws if the directory is missing, is not a log, or has a later format.

@@ -44,12 +44,8 @@ LogWriter::LogWriter(const std::filesystem::path& directory, WriterOptions optio
 }
 
 LogWriter::~LogWriter() {
-  if (failed_) return;
   // Only spares the next reader a replay of the write-ahead log, so a failure loses nothing.
-  std::vector<rocksdb::ColumnFamilyHandle*> tables;
-  tables.reserve(kTables.size());
-  for (const Table table : kTables) tables.push_back(database_->handle(table));
-  database_->db().Flush(rocksdb::FlushOptions(), tables).PermitUncheckedError();
+  if (!failed_) database_->flush().PermitUncheckedError();
 }
 
 LogView LogWriter::view() {
@@ -87,10 +83,9 @@ Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
 }
 
 std::uint64_t LogWriter::store(std::string batch) {
-  constexpr std::size_t kCommitBytes = std::size_t{4} << 20U;
   const Appended appended = append(prepare(std::move(batch), checker_), {.time = wall_clock_now()});
   if (appended.conflict) throw Error(*appended.conflict);
-  if (pending_->GetDataSize() >= kCommitBytes) commit();
+  commit_if_large();
   return appended.new_events;
 }
 
@@ -171,6 +166,11 @@ void LogWriter::commit() {
   committed_size_ = tree_.size();
   directory_.set_durable_size(committed_size_);
   if (sources_.size() > kSourcesCached) sources_.clear();
+}
+
+void LogWriter::commit_if_large() {
+  constexpr std::size_t kCommitBytes = std::size_t{4} << 20U;
+  if (pending_->GetDataSize() >= kCommitBytes) commit();
 }
 
 void LogWriter::reclaim_space() {

@@ -46,6 +46,8 @@ class LogWriter {
   void prune(std::span<const Position> positions, const Receipt& receipt);
   // Returns once all that was appended is on the disk.
   void commit();
+  // Keeps a long run of appends from piling up in memory.
+  void commit_if_large();
   // Gives the space of what was pruned back to the file system.
   void reclaim_space();
 

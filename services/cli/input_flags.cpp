@@ -1,29 +1,13 @@
 #include "services/cli/input_flags.hpp"
 
-#include <charconv>
-
 #include "schemas/error.hpp"
 #include "schemas/limits.hpp"
 #include "schemas/printable.hpp"
 #include "schemas/utf8.hpp"
+#include "services/cli/quantities.hpp"
 #include "services/cli/terminal.hpp"
 
 namespace hindsight::cli {
-
-WallTime parse_time_flag(std::string_view flag, const std::string& text) {
-  if (const std::optional<WallTime> time = parse_timestamp(text)) return *time;
-  std::uint32_t count = 0;
-  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  constexpr std::uint32_t kMostUnits = 100'000'000;
-  for (const auto& [suffix, seconds] :
-       {std::pair<std::string_view, std::int64_t>("s", 1), {"m", 60}, {"h", 3600}, {"d", 86400}}) {
-    if (error == std::errc() && unit == suffix && count <= kMostUnits) {
-      return wall_clock_now() - std::chrono::seconds(count * seconds);
-    }
-  }
-  throw Error("{} takes a time such as 2025-03-14T09:26:00Z or an age such as 15m, not {}", flag,
-              in_quotes(text));
-}
 
 void InputFlags::add_to(Command& command) {
   command.option("INPUT", &inputs, "", "A log directory, a trace, an Unreal log, or - for standard input")

@@ -32,7 +32,4 @@ struct InputFlags {
   replay::Recording open_clipped() const;
 };
 
-// An RFC 3339 time, a date, or an age such as 90s, 15m, 12h or 30d. Throws, naming `flag`.
-WallTime parse_time_flag(std::string_view flag, const std::string& text);
-
 }  // namespace hindsight::cli

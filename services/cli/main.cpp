@@ -19,6 +19,11 @@ void add_commands(Command& program) {
   add_shrink(program);
   add_export(program);
   add_import(program);
+  add_keygen(program);
+  add_audit(program);
+  add_backup(program);
+  add_prune(program);
+  add_salvage(program);
   add_demo(program);
   add_record(program);
   add_publish(program);

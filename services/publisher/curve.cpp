@@ -16,6 +16,15 @@ constexpr std::size_t kKeyCharacters = 40;
 
 }  // namespace
 
+KeyPair generate_key_pair() {
+  std::array<char, kKeyCharacters + 1> public_key{};
+  std::array<char, kKeyCharacters + 1> secret_key{};
+  // A key that starts with a dash would pass for a flag.
+  while (zmq_curve_keypair(public_key.data(), secret_key.data()) == 0 && public_key[0] == '-') {
+  }
+  return {public_key.data(), secret_key.data()};
+}
+
 bool is_key(std::string_view text) {
   std::array<std::uint8_t, 32> binary{};
   return text.size() == kKeyCharacters && text.find('\0') == std::string_view::npos &&

@@ -14,6 +14,7 @@ struct KeyPair {
   std::string secret_key;
 };
 
+KeyPair generate_key_pair();
 bool is_key(std::string_view text);
 
 // The content of a file that only its owner can read, or nothing and the reason.

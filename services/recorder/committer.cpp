@@ -60,7 +60,7 @@ void Committer::run() {
     }
     if (!log_ && std::chrono::steady_clock::now() >= reopen_at_) attempt([this] { open_log(); });
     if (!group.empty()) hooks_.on_outcomes(commit(group));
-    if (log_ && hooks_.housekeeping) attempt([this] { hooks_.housekeeping(*log_); });
+    if (log_ && hooks_.housekeeping) attempt([&] { hooks_.housekeeping(*log_, stopping); });
     if (log_ && hooks_.on_durable) hooks_.on_durable(log_->tree().size());
   }
 }

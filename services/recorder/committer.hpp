@@ -14,7 +14,7 @@ namespace hindsight::recorder {
 struct CommitHooks {
   Destination::OnOutcomes on_outcomes;
   // Runs between commits, at least once a second, and commits whatever it writes.
-  std::function<void(storage::LogWriter&)> housekeeping{};
+  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};
   // After each commit, and each opening of the log: how many envelopes are durable.
   std::function<void(std::uint64_t size)> on_durable{};
 };

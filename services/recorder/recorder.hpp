@@ -17,7 +17,7 @@ struct RecorderOptions {
   AccessOptions access{};
   IntakeLimits limits{};
   storage::WriterOptions writer{};
-  std::function<void(storage::LogWriter&)> housekeeping{};  // As in CommitHooks.
+  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in CommitHooks.
 };
 
 // Takes batches from any number of publishers, and acknowledges each once it is on the disk.
