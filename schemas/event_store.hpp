@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <span>
 #include <vector>
 
@@ -15,8 +14,8 @@ class EventStore {
   EventStore() = default;
   EventStore(const EventStore&) = delete;
   EventStore& operator=(const EventStore&) = delete;
-  EventStore(EventStore&&) = default;
-  EventStore& operator=(EventStore&&) = default;
+  EventStore(EventStore&&) noexcept = default;
+  EventStore& operator=(EventStore&&) noexcept = default;
   ~EventStore() = default;
 
   // The copy is valid for as long as this store, even if the store is moved.
@@ -25,7 +24,7 @@ class EventStore {
  private:
   std::vector<std::vector<std::byte>> blocks_;
   std::span<std::byte> free_;
-  std::deque<std::vector<Extra>> extras_;
+  std::vector<std::vector<Extra>> extras_;
 };
 
 }  // namespace hindsight

@@ -70,7 +70,7 @@ class FieldWriter {
 // A line in which the order of the unknown fields does not show.
 std::string comparable_line(Event event) {
   std::vector<Extra> extra(event.extra.begin(), event.extra.end());
-  std::ranges::stable_sort(extra, {}, [](const Extra& field) { return field.name.text(); });
+  std::ranges::sort(extra, {}, [](const Extra& field) { return std::pair(field.name.text(), field.json); });
   event.extra = extra;
   std::string line;
   append_trace_line(line, {}, {}, event);

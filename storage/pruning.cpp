@@ -32,7 +32,7 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
     }
     if (last_received && *last_received < before) idle.push_back({std::move(match), *last_received});
   }
-  std::ranges::stable_sort(idle, {}, &IdleMatch::last_received);
+  std::ranges::sort(idle, {}, &IdleMatch::last_received);
   return idle;
 }
 

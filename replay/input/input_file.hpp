@@ -1,13 +1,13 @@
 #pragma once
 
-#include <string>
-
 #include "replay/input/input_options.hpp"
 #include "replay/input/staging.hpp"
+#include "schemas/file.hpp"
 
 namespace hindsight::replay {
 
-// Stages a file, or standard input for "-", as whatever its content shows it to be.
-void stage_file(const std::string& path, Staging& staging, const InputOptions& options);
+// Stages a file as whatever its content shows it to be: a trace, an Unreal log, or a publisher's file of
+// batches.
+void stage_file(File file, Staging& staging, const InputOptions& options);
 
 }  // namespace hindsight::replay

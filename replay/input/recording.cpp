@@ -1,5 +1,7 @@
 #include "replay/input/recording.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -44,7 +46,7 @@ Recording::Recording(std::span<const std::string> inputs, InputOptions options)
     if (input != "-" && std::filesystem::is_directory(input, missing)) {
       shelves_.push_back(open_log_shelf(input));
     } else {
-      stage_file(input, *staging, options_);
+      stage_file(input == "-" ? File::standard_input() : File(input, O_RDONLY), *staging, options_);
     }
   }
   staging->finish();

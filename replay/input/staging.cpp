@@ -138,7 +138,7 @@ void Staging::sort_unfiled(Source& source) const {
       records.emplace_back(record.event.seq, std::span(chunk.memory).subspan(offset, record.size));
     }
   }
-  std::ranges::stable_sort(records, {}, [](const auto& record) { return record.first; });
+  std::ranges::sort(records, {}, [](const auto& record) { return record.first; });
   StagedRun sorted;
   for (std::size_t index = 0; index < records.size(); ++index) {
     const auto& [seq, bytes] = records[index];
