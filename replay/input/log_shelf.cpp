@@ -1,5 +1,7 @@
 #include "replay/input/log_shelf.hpp"
 
+#include <algorithm>
+
 #include "schemas/batch_reader.hpp"
 #include "storage/damage.hpp"
 #include "storage/log_reader.hpp"
@@ -83,17 +85,33 @@ class LogShelf final : public Shelf {
  public:
   explicit LogShelf(const std::filesystem::path& directory) : log_(directory) {}
 
-  std::vector<std::string> matches() const override { return log_.view().matches(); }
+  std::vector<std::string> matches() const override {
+    std::vector<std::string> names = log_.view().matches();
+    std::erase_if(names, [this](const std::string& match) {
+      return std::ranges::none_of(log_.view().sources(match),
+                                  [this](const auto& source) { return has_events(source); });
+    });
+    return names;
+  }
+
+  bool remembers(const std::string& match) const override { return !log_.view().sources(match).empty(); }
 
   std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const override {
     std::vector<std::unique_ptr<ShelvedSource>> found;
     for (storage::StoredSource& source : log_.view().sources(match)) {
-      found.push_back(std::make_unique<LoggedSource>(log_, std::move(source)));
+      if (has_events(source)) found.push_back(std::make_unique<LoggedSource>(log_, std::move(source)));
     }
     return found;
   }
 
  private:
+  bool has_events(const storage::StoredSource& source) const {
+    storage::BatchScan scan = log_.view().batches(source.id);
+    const storage::StoredBatch* batch = scan.next();
+    while (batch != nullptr && batch->is_pruned()) batch = scan.next();
+    return batch != nullptr;
+  }
+
   storage::LogReader log_;
 };
 

@@ -59,6 +59,8 @@ void Recording::select() {
   std::set<std::string> candidates(selection.matches.begin(), selection.matches.end());
   for (const std::string& name : candidates) {
     if (ShelvedMatch(name, shelves_, options_).sources().empty()) {
+      const auto remembers = [&name](const auto& shelf) { return shelf->remembers(name); };
+      if (std::ranges::any_of(shelves_, remembers)) throw Error("match {} was pruned", in_quotes(name));
       throw Error("there is no match {}; the input holds {}", in_quotes(name),
                   some_of(all_matches(shelves_)));
     }

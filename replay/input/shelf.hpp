@@ -32,6 +32,8 @@ class Shelf {
   virtual ~Shelf() = default;
 
   virtual std::vector<std::string> matches() const = 0;
+  // Whether it once held the match, if it now has no source of it.
+  virtual bool remembers(const std::string& /*match*/) const { return false; }
   // They must not outlive the shelf.
   virtual std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const = 0;
 };

@@ -99,8 +99,9 @@ void settle_verdicts(std::vector<Entry>& entries) {
     const Entry*& previous = latest[entry.key];
     const bool is_verdict = entry.kind == Kind::confirmed || entry.kind == Kind::confirmed_too_late;
     const bool same_ability = previous != nullptr && previous->ability == entry.ability;
-    if (is_verdict && same_ability && previous->kind != Kind::activated && previous->kind != entry.kind)
-      entry.is_echo = true;
+    entry.is_echo =
+        is_verdict && same_ability && previous->kind != Kind::activated && previous->kind != entry.kind;
+    if (entry.is_echo) continue;
     if (entry.kind == Kind::confirmed && (!same_ability || previous->server_key) && !entry.server_key) {
       entry.server_key = true;
       server_keys.insert(entry.key);

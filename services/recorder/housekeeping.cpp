@@ -82,7 +82,7 @@ void Housekeeping::prune(storage::LogWriter& log) const {
   }
   if (matches == 0) return;
   log.reclaim_space();
-  spdlog::info("pruned {} matches", matches);
+  spdlog::info("pruned {} match{}", matches, matches == 1 ? "" : "es");
 }
 
 }  // namespace hindsight::recorder

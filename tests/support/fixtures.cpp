@@ -65,6 +65,11 @@ std::string error_of(const std::function<void()>& action) {
   return "no error";
 }
 
+int rounds_from(const char* variable, int short_form) {
+  const char* given = std::getenv(variable);
+  return given != nullptr ? std::stoi(given) : short_form;
+}
+
 bool eventually(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!condition()) {

@@ -25,6 +25,9 @@ std::string read_file(const std::string& path);
 // The message of the Error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);
 
+// A long test runs its short form unless that environment variable gives another count.
+int rounds_from(const char* variable, int short_form);
+
 // False if `condition` has not held within a minute.
 bool eventually(const std::function<bool()>& condition);
 

@@ -1,0 +1,56 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+
+#include "tests/support/fixtures.hpp"
+#include "tests/support/program.hpp"
+
+namespace hindsight::test {
+namespace {
+
+void expect_one_line(const std::vector<std::string>& arguments, const std::string& cause) {
+  const Ran ran = run_hindsight(arguments);
+  EXPECT_EQ(ran.status, 2) << cause;
+  EXPECT_EQ(ran.out, "");
+  EXPECT_THAT(ran.err, testing::AllOf(testing::StartsWith("error: "), testing::HasSubstr(cause)));
+  EXPECT_EQ(std::ranges::count(ran.err, '\n'), 1) << ran.err;
+}
+
+TEST(BadInput, GetsOneClearLineAndExitsTwo) {
+  const TemporaryDirectory scratch;
+  const std::string trace = write_file(scratch / "one.jsonl", R"({"source":"a","type":"note","text":"x"})");
+  const std::string any_port = "tcp://127.0.0.1:*";
+  RecorderProcess recorder(scratch / "log");
+  expect_one_line({"verify", scratch / "missing\x1B[2J"}, "missing\\x1b[2J: No such file");
+  expect_one_line({"verify", scratch.path()}, "is not a Hindsight log");
+  expect_one_line({"verify", scratch / "log"}, "holds no events");
+  expect_one_line({"record", "--log", scratch.path(), "--listen", any_port}, "is not empty");
+  expect_one_line({"record", "--log", scratch / "other", "--listen", recorder.endpoint()}, "already in use");
+  expect_one_line({"record", "--log", scratch / "other", "--listen", "tcp://127.0.0.1:70000"}, "65535");
+  expect_one_line({"record", "--log", scratch / "log", "--listen", any_port}, "is in use");
+  expect_one_line(
+      {"import", write_file(scratch / "bad", read_file(trace) + "\n{}\n"), "--log", scratch / "other"},
+      "bad:2");
+  expect_one_line({"prune", scratch / "other", "--older-than", "1d"}, "No such file");
+  expect_one_line({"verify", trace, "--since", "yesterday"}, "--since takes");
+  expect_one_line({"verify", trace, "--max-findings", "-1"}, "whole number");
+  expect_one_line({"audit"}, "hindsight audit --help");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "other"));
+  EXPECT_EQ(recorder.stop(SIGTERM), 0);
+  expect_one_line({"publish", trace, "--to", recorder.endpoint(), "--timeout", "0.3"},
+                  "nothing answers at " + recorder.endpoint());
+}
+
+TEST(BadInput, AClosedPipeStopsAnExportQuietly) {
+  const TemporaryDirectory scratch;
+  ASSERT_EQ(run_hindsight({"simulate", "--log", scratch / "log"}).status, 0);
+  const Ran ran =
+      run_program({"sh", "-c", R"("$0" export "$1" | head -n 1)", HINDSIGHT_PROGRAM, scratch / "log"});
+  EXPECT_THAT(ran.out, testing::HasSubstr("source_started"));
+  EXPECT_EQ(ran.err, "");
+}
+
+}  // namespace
+}  // namespace hindsight::test

@@ -1,0 +1,10 @@
+hindsight_library(fuzz_targets SOURCES fuzzer.cpp targets.cpp
+  PUBLIC hindsight::fixtures hindsight::game hindsight::input hindsight::replay)
+target_compile_definitions(hindsight_fuzz_targets PRIVATE HINDSIGHT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+
+if(HINDSIGHT_SANITIZERS MATCHES fuzzer)
+  hindsight_executable(fuzzer SOURCES $<TARGET_OBJECTS:hindsight_fuzz_targets> LIBRARIES hindsight::fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  hindsight_test(fuzz SOURCES targets_test.cpp LIBRARIES hindsight::fuzz_targets)
+endif()

@@ -1,0 +1,156 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <array>
+#include <filesystem>
+#include <stdexcept>
+
+#include "replay/input/import.hpp"
+#include "replay/input/recording.hpp"
+#include "replay/print/verify_output.hpp"
+#include "replay/verify/verify.hpp"
+#include "schemas/batch_reader.hpp"
+#include "schemas/error.hpp"
+#include "schemas/file.hpp"
+#include "schemas/ingest_protocol.hpp"
+#include "schemas/trace_writer.hpp"
+#include "services/game/game_client.hpp"
+#include "services/game/game_server.hpp"
+#include "storage/proof.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace hindsight::fuzz {
+namespace {
+
+using Seeds = std::vector<std::string>;
+
+template <class Action>
+bool accepts(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Seeds files_in(const std::string& folder, std::string_view suffix) {
+  Seeds seeds;
+  for (const auto& file : std::filesystem::directory_iterator(HINDSIGHT_TEST_DATA "/" + folder)) {
+    if (file.path().string().ends_with(suffix)) seeds.push_back(test::read_file(file.path()));
+  }
+  return seeds;
+}
+
+replay::Recording recording_of(std::string_view bytes) {
+  File file = File::temporary();
+  file.write_at(0, bytes);
+  return replay::Recording(std::array{fmt::format("/dev/fd/{}", file.descriptor())});
+}
+
+// Whatever is accepted must survive being stored, and is then judged and described.
+bool run_file(std::string_view bytes) {
+  return accepts([bytes] {
+    const replay::Recording recording = recording_of(bytes);
+    const auto match = recording.open(0);
+    const auto check = [](const SealedBatch& batch) { BatchChecker().check(batch.bytes); };
+    if (!accepts([&] { replay::encode_source(*match, 0, check); }))
+      throw std::logic_error("it was read, but cannot be stored");
+    replay::report_text(replay::verify(recording, {}), false);
+  });
+}
+
+// Whatever is accepted must come back from a trace.
+bool run_batch(std::string_view bytes) {
+  std::string trace;
+  const bool accepted = accepts([&] {
+    Names names;
+    BatchReader reader(names);
+    const BatchHeader& header = reader.open(bytes);
+    while (const Event* event = reader.next()) append_trace_line(trace, header.match, header.source, *event);
+  });
+  if (accepted && !accepts([&] { recording_of(trace); }))
+    throw std::logic_error("its export cannot be read: " + trace);
+  return accepted;
+}
+
+Seeds batch_seeds() {
+  Seeds seeds;
+  for (const std::string& trace : files_in("traces", ".jsonl")) {
+    const replay::Recording recording = recording_of(trace);
+    replay::encode_source(*recording.open(0), 0,
+                          [&seeds](SealedBatch batch) { seeds.push_back(std::move(batch.bytes)); });
+  }
+  return seeds;
+}
+
+bool run_protocol(std::string_view bytes) {
+  return ingest::decode_offer(bytes) || ingest::decode_answer(bytes);
+}
+
+Seeds protocol_seeds() {
+  return {ingest::encode(ingest::Offer{.id = 7}),
+          ingest::encode(ingest::Answer{{1, 2}, {{3, ingest::RefusalKind::conflict, "why"}}})};
+}
+
+// A server and a client, in mid-match. Everything that they have said to each other goes into `said`.
+struct Duel {
+  void play(int frames) {
+    for (const int end = frame + frames; frame < end; ++frame) {
+      server.tick(frame / 20.0);
+      client.tick(frame / 20.0);
+      for (const game::Datagram& sent : client.take_outgoing())
+        server.receive("alice", said.emplace_back(sent.bytes));
+      for (const game::Addressed& sent : server.take_outgoing())
+        client.receive(said.emplace_back(sent.datagram.bytes));
+    }
+  }
+
+  game::GameServer server{{.clients = 1}, nullptr};
+  game::GameClient client{{}, nullptr};
+  int frame = 0;
+  Seeds said;
+};
+
+bool run_game_message(std::string_view bytes) {
+  Duel duel;
+  duel.play(12);
+  const bool by_server = duel.server.receive("alice", bytes);
+  const bool by_client = duel.client.receive(bytes);
+  duel.play(4);
+  return by_server || by_client;
+}
+
+Seeds game_message_seeds() {
+  Duel duel;
+  duel.play(100);
+  return duel.said;
+}
+
+bool run_checkpoint(std::string_view bytes) {
+  static const auto kKey = storage::SigningKey::generate("example.com/matches");
+  const bool is_key = accepts([bytes] { storage::VerifierKey::parse(bytes); }) ||
+                      accepts([bytes] { storage::SigningKey::parse(bytes); });
+  return is_key || accepts([bytes] {
+           storage::parse_checkpoints(bytes, "input").back().is_signed_by(kKey.verifier());
+         });
+}
+
+bool run_proof(std::string_view bytes) {
+  return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
+}
+
+const std::array<Target, 7> kTargets{{
+    {"batch", run_batch, batch_seeds},
+    {"protocol", run_protocol, protocol_seeds},
+    {"game-message", run_game_message, game_message_seeds},
+    {"trace", run_file, [] { return files_in("traces", ".jsonl"); }},
+    {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},
+    {"checkpoint", run_checkpoint, [] { return files_in("log-format-1", "checkpoint.txt"); }},
+    {"proof", run_proof, [] { return files_in("log-format-1", "proof.txt"); }},
+}};
+
+}  // namespace
+
+std::span<const Target> all_targets() { return kTargets; }
+
+}  // namespace hindsight::fuzz

@@ -1,0 +1,87 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+#include "schemas/error.hpp"
+#include "storage/audit.hpp"
+#include "storage/log_writer.hpp"
+#include "tests/support/failing_disk.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+using namespace test;
+
+constexpr int kCrashesPerLog = 20;
+
+// One log through many crashes. Like a publisher, it starts again each time from what was last acknowledged.
+class CrashRun {
+ public:
+  CrashRun(std::uint32_t seed, bool syncs) : random_(seed), disk_(seed) {
+    if (!syncs) disk_.ignore_syncs();
+  }
+
+  // What went wrong, or "no error".
+  std::string run() {
+    return error_of([this] {
+      for (int crash = 0; crash < kCrashesPerLog; ++crash) {
+        // A disk may fail and come back before the power goes.
+        for (auto faults = 1 + random_() % 2; faults > 0; --faults) write_until_the_disk_fails();
+        disk_.lose_power();
+        if (is_log(path_)) check();
+      }
+    });
+  }
+
+ private:
+  void write_until_the_disk_fails() {
+    disk_.fail_after(random_() % 120);
+    try {
+      LogWriter writer(path_, {.env = disk_.env()});
+      for (std::array<Seq, 3> sent = acknowledged_;; acknowledged_ = sent) {
+        for (auto batches = 1 + random_() % 4; batches > 0; --batches) {
+          const std::size_t source = random_() % sent.size();
+          const Seq first = sent.at(source) + 1;
+          sent.at(source) += 1 + random_() % (random_() % 16 == 0 ? 400 : 10);
+          writer.store(notes("m", std::to_string(source), first, sent.at(source)).bytes);
+        }
+        writer.commit();
+        checkpoint_ = {Checkpoint::of(writer.id(), writer.tree().size(), writer.tree().root(), std::nullopt)};
+      }
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).find("disk is full") == std::string_view::npos) throw;
+    }
+  }
+
+  void check() const {
+    audit(LogReader(path_), checkpoint_);
+    for (std::size_t source = 0; source < acknowledged_.size(); ++source) {
+      const std::vector<Seq> seqs = stored_seqs(path_, "m", std::to_string(source));
+      if (seqs.size() < acknowledged_.at(source)) throw Error("acknowledged events were lost");
+      if (seqs != seq_range(1, seqs.size())) throw Error("there is a hole or a repeat");
+    }
+  }
+
+  TemporaryDirectory scratch_;
+  std::string path_ = scratch_ / "log";
+  std::mt19937 random_;
+  FailingDisk disk_;
+  std::array<Seq, 3> acknowledged_{};
+  std::vector<Checkpoint> checkpoint_;
+};
+
+TEST(Crash, AllThatWasAcknowledgedIsThereOnce) {
+  for (int seed = 0; seed < rounds_from("HINDSIGHT_CRASHES", 60) / kCrashesPerLog; ++seed) {
+    ASSERT_EQ(CrashRun(seed, true).run(), "no error") << "seed " << seed;
+  }
+}
+
+TEST(Crash, TheSameTestFailsWithSyncTurnedOff) {
+  EXPECT_THAT(CrashRun(0, false).run(),
+              testing::AnyOf(testing::HasSubstr("once reached"), testing::HasSubstr("were lost")));
+}
+
+}  // namespace
+}  // namespace hindsight::storage
