@@ -1,2 +1,4 @@
 hindsight_benchmark(prediction SOURCES prediction_benchmark.cpp LIBRARIES hindsight::game)
 hindsight_benchmark(rules SOURCES rules_benchmark.cpp LIBRARIES hindsight::replay hindsight::game)
+hindsight_benchmark(pipeline SOURCES pipeline_benchmark.cpp
+  LIBRARIES hindsight::fixtures hindsight::game hindsight::input hindsight::recorder hindsight::replay simdjson::simdjson)
