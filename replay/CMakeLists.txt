@@ -9,7 +9,7 @@ hindsight_library(replay
     verify/roster.cpp verify/source_walk.cpp verify/verify.cpp verify/verify_report.cpp verify/wording.cpp
     debug/attempts.cpp debug/clock_alignment.cpp debug/key_list.cpp debug/key_story.cpp debug/snapshot.cpp debug/snapshot_store.cpp
     debug/source_choice.cpp debug/source_state.cpp debug/state_difference.cpp debug/statistics.cpp
-    debug/timeline.cpp
+    debug/match_index.cpp debug/timeline.cpp
     shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
     export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp

@@ -1,93 +1,15 @@
 #include "replay/debug/clock_alignment.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <tuple>
 #include <variant>
 
-#include "replay/verify/source_walk.hpp"
-
 namespace hindsight::replay {
 
 namespace {
-
-// Pairs the first sending with the first receiving of each kind of message under each key.
-class MessageFinder {
- public:
-  void read(KeyIds& ids, std::size_t source) {
-    SourceWalk walk(ids, source);
-    while (const Event* event = walk.next()) {
-      now_ = {source, event->seq, event->time};
-      std::visit([&](const auto& body) { on(walk, body); }, event->body);
-    }
-  }
-
-  std::vector<Message> messages() const {
-    std::vector<Message> found;
-    for (std::size_t kind = 0; kind < ends_.size(); ++kind) {
-      for (const auto& [key, ends] : ends_[kind]) {
-        if (ends.sent && ends.received && ends.sent->source != ends.received->source) {
-          found.push_back({static_cast<Kind>(kind), *ends.sent, *ends.received});
-        }
-      }
-    }
-    const auto rank = [](const Message& each) {
-      return std::tuple(each.received.source, each.received.seq, each.kind);
-    };
-    std::sort(found.begin(), found.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
-    return found;
-  }
-
- private:
-  using Kind = Message::Kind;
-  struct Ends {
-    std::optional<Moment> sent;
-    std::optional<Moment> received;
-  };
-
-  void mark(Kind kind, KeyId key, std::optional<Moment> Ends::* end) {
-    if (!key) return;
-    std::optional<Moment>& moment = ends_[static_cast<std::size_t>(kind)][key].*end;
-    if (!moment) moment = now_;
-  }
-
-  void decide(KeyId key) {
-    mark(Kind::request, key, &Ends::received);
-    mark(Kind::verdict, key, &Ends::sent);
-  }
-
-  template <class Body>
-  void on(const SourceWalk&, const Body&) {}
-  void on(const SourceWalk& walk, const event::ActivationRequested&) {
-    mark(Kind::request, walk.key(), &Ends::sent);
-  }
-  void on(const SourceWalk& walk, const event::ActivationAccepted&) { decide(walk.key()); }
-  void on(const SourceWalk& walk, const event::ActivationRefused&) { decide(walk.key()); }
-  void on(const SourceWalk& walk, const event::ActivationConfirmed&) {
-    mark(Kind::verdict, walk.key(), &Ends::received);
-  }
-  void on(const SourceWalk& walk, const event::ActivationRejected&) {
-    mark(Kind::verdict, walk.key(), &Ends::received);
-  }
-  void on(const SourceWalk& walk, const event::KeyCaughtUp&) {
-    mark(Kind::catch_up, walk.key(), &Ends::received);
-  }
-  void on(const SourceWalk& walk, const event::DataSent&) {
-    mark(Kind::data, walk.window_key(), &Ends::sent);
-  }
-  void on(const SourceWalk& walk, const event::DataReceived&) {
-    mark(Kind::data, walk.window_key(), &Ends::received);
-  }
-  void on(const SourceWalk& walk, const event::WindowClosed& closed) {
-    if (closed.client) mark(Kind::catch_up, walk.key(), &Ends::sent);
-  }
-
-  Moment now_;
-  std::array<KeyIdMap<Ends>, 4> ends_;
-};
 
 // For each source and each other that it sent to: the least that a message seemed to take.
 using QuickestTrips = std::vector<std::map<std::size_t, double>>;
@@ -130,11 +52,59 @@ void align_group(std::size_t first, const QuickestTrips& trips, const std::vecto
 
 }  // namespace
 
+void MessageFinder::read(std::size_t source, const SourceWalk& walk, const Event& event) {
+  using Kind = Message::Kind;
+  const auto mark = [&](Kind kind, KeyId key, Moment Message::* end) {
+    if (!key) return;
+    std::uint32_t& place = places_[key][static_cast<std::size_t>(kind)];
+    if (place == 0) {
+      messages_.push_back({kind, {}, {}});
+      place = static_cast<std::uint32_t>(messages_.size());
+    }
+    Moment& moment = messages_[place - 1].*end;
+    if (moment.seq == 0) moment = {source, event.seq, event.time};
+  };
+  const auto* closed = std::get_if<event::WindowClosed>(&event.body);
+  if (std::holds_alternative<event::ActivationRequested>(event.body)) {
+    mark(Kind::request, walk.key(), &Message::sent);
+  } else if (std::holds_alternative<event::ActivationAccepted>(event.body) ||
+             std::holds_alternative<event::ActivationRefused>(event.body)) {
+    mark(Kind::request, walk.key(), &Message::received);
+    mark(Kind::verdict, walk.key(), &Message::sent);
+  } else if (std::holds_alternative<event::ActivationConfirmed>(event.body) ||
+             std::holds_alternative<event::ActivationRejected>(event.body)) {
+    mark(Kind::verdict, walk.key(), &Message::received);
+  } else if (closed != nullptr && closed->client) {
+    mark(Kind::catch_up, walk.key(), &Message::sent);
+  } else if (std::holds_alternative<event::KeyCaughtUp>(event.body)) {
+    mark(Kind::catch_up, walk.key(), &Message::received);
+  } else if (std::holds_alternative<event::DataSent>(event.body)) {
+    mark(Kind::data, walk.window_key(), &Message::sent);
+  } else if (std::holds_alternative<event::DataReceived>(event.body)) {
+    mark(Kind::data, walk.window_key(), &Message::received);
+  }
+}
+
+std::vector<Message> MessageFinder::finish() {
+  std::erase_if(messages_, [](const Message& each) {
+    return each.sent.seq == 0 || each.received.seq == 0 || each.sent.source == each.received.source;
+  });
+  return std::move(messages_);
+}
+
 std::vector<Message> find_messages(const Match& match) {
   KeyIds ids(match);
   MessageFinder finder;
-  for (std::size_t source = 0; source < match.sources().size(); ++source) finder.read(ids, source);
-  return finder.messages();
+  for (std::size_t source = 0; source < match.sources().size(); ++source) {
+    SourceWalk walk(ids, source);
+    while (const Event* event = walk.next()) finder.read(source, walk, *event);
+  }
+  std::vector<Message> found = finder.finish();
+  const auto rank = [](const Message& each) {
+    return std::tuple(each.received.source, each.received.seq, each.kind);
+  };
+  std::sort(found.begin(), found.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+  return found;
 }
 
 std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Message>& messages) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "replay/match.hpp"
+#include "replay/verify/source_walk.hpp"
 
 namespace hindsight::replay {
 
@@ -24,6 +26,19 @@ struct Message {
   Kind kind{};
   Moment sent;
   Moment received;
+};
+
+// Pairs the first sending with the first receiving of each kind of message under each key, while the sources
+// are being read.
+class MessageFinder {
+ public:
+  void read(std::size_t source, const SourceWalk& walk, const Event& event);
+  // Those whose two ends were recorded. Call it once, last.
+  std::vector<Message> finish();
+
+ private:
+  std::vector<Message> messages_;
+  KeyIdMap<std::array<std::uint32_t, 4>> places_;  // For each kind, from 1.
 };
 
 // Every message whose two ends were recorded, in the order of their receiving ends.

@@ -4,8 +4,6 @@
 #include <array>
 #include <variant>
 
-#include "replay/verify/source_walk.hpp"
-
 namespace hindsight::replay {
 
 namespace {
@@ -30,49 +28,62 @@ KeyOutcome outcome_from(const EventBody& body) {
   return acknowledged ? KeyOutcome::caught_up : KeyOutcome::pending;
 }
 
-class KeyLister {
- public:
-  KeyList list;
-
-  std::size_t add(const SourceWalk& walk, const Event& event, KeyId id) {
-    const Issue* issue = walk.issue();
-    auto [place, is_new] = places_.try_emplace(id, list.entries.size());
-    // After a client's counter restarts, one id stands for two issues.
-    if (is_new || (issue != nullptr && issue->issued == event.seq && id == walk.key())) {
-      place->second = list.entries.size();
-      list.entries.push_back({.id = id, .seq = event.seq, .frame = event.frame, .time = event.time});
-    }
-    KeyEntry& entry = list.entries[place->second];
-    if (issue != nullptr && issue->issued == event.seq && issue->parent != 0) {
-      const KeyId parent{id.client, walk.model().keys().find(issue->parent)->index};
-      if (const std::size_t* known = find_in(places_, parent)) entry.parent = *known;
-    }
-    if (!entry.actor) entry.actor = walk.actor();
-    std::visit(
-        [&](const auto& body) {
-          if constexpr (requires { body.ability; })
-            entry.ability = entry.ability ? entry.ability : body.ability;
-        },
-        event.body);
-    entry.outcome = std::max(entry.outcome, outcome_from(event.body));
-    return place->second;
-  }
-
-  // A key that heard nothing of its own may have been settled by its chain, or have nothing to wait for.
-  void settle(const SourceModel& model) {
-    for (KeyEntry& entry : list.entries) {
-      const Issue* issue = model.keys().find(entry.id.number());
-      if (entry.outcome != KeyOutcome::pending || issue == nullptr || issue->index != entry.id.index)
-        continue;
-      if (!issue->waiting) entry.outcome = issue->rejected != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
-    }
-  }
-
- private:
-  KeyIdMap<std::size_t> places_;
-};
+// A key that heard nothing of its own may have been settled by its chain, or have nothing to wait for.
+void settle_unanswered(KeyEntry& entry, const SourceModel& model) {
+  if (entry.outcome != KeyOutcome::pending) return;
+  const Issue* issue = model.keys().find(entry.id.number());
+  if (issue == nullptr || issue->index != entry.id.index || issue->waiting) return;
+  entry.outcome = issue->rejected != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
+  entry.answered = issue->rejected;
+}
 
 }  // namespace
+
+std::optional<std::size_t> KeyLister::read(const SourceWalk& walk, const Event& event) {
+  const KeyId key = walk.key();
+  if (const KeyId window = walk.window_key(); window && window != key) {
+    const std::size_t place = add(walk, event, window);
+    entries_[place].carries_data = true;
+  }
+  return key ? std::optional(add(walk, event, key)) : std::nullopt;
+}
+
+std::optional<std::size_t> KeyLister::place_of(KeyId id) const {
+  const std::size_t* place = find_in(places_, id);
+  return place != nullptr ? std::optional(*place) : std::nullopt;
+}
+
+std::size_t KeyLister::add(const SourceWalk& walk, const Event& event, KeyId id) {
+  const Issue* issue = walk.issue();
+  auto [place, is_new] = places_.try_emplace(id, entries_.size());
+  // After a client's counter restarts, one id stands for two issues.
+  if (is_new || (issue != nullptr && issue->issued == event.seq && id == walk.key())) {
+    place->second = entries_.size();
+    entries_.push_back({.id = id, .seq = event.seq, .frame = event.frame, .time = event.time});
+    // The model forgets an issue when its number comes round again.
+    if (place->second >= kHalfLap) settle_unanswered(entries_[place->second - kHalfLap], walk.model());
+  }
+  KeyEntry& entry = entries_[place->second];
+  if (issue != nullptr && issue->issued == event.seq && issue->parent != 0) {
+    entry.parent = place_of({id.client, walk.model().keys().find(issue->parent)->index});
+  }
+  if (!entry.actor) entry.actor = walk.actor();
+  std::visit(
+      [&](const auto& body) {
+        if constexpr (requires { body.ability; })
+          entry.ability = entry.ability ? entry.ability : body.ability;
+      },
+      event.body);
+  const KeyOutcome outcome = outcome_from(event.body);
+  if (outcome != KeyOutcome::pending) entry.answered = event.seq;
+  entry.outcome = std::max(entry.outcome, outcome);
+  return place->second;
+}
+
+std::vector<KeyEntry> KeyLister::finish(const SourceModel& model) {
+  for (KeyEntry& entry : entries_) settle_unanswered(entry, model);
+  return std::move(entries_);
+}
 
 std::string_view to_string(KeyOutcome outcome) {
   constexpr std::array<std::string_view, 7> kTexts = {
@@ -85,18 +96,13 @@ KeyList list_keys(const Match& match, std::size_t source, const Point& point) {
   KeyIds ids(match);
   SourceWalk walk(ids, source);
   KeyLister lister;
+  KeyList list;
   while (const Event* event = walk.next()) {
-    if (const KeyId window = walk.window_key(); window && window != walk.key()) {
-      const std::size_t place = lister.add(walk, *event, window);
-      lister.list.entries[place].carries_data = true;
-    }
-    if (const KeyId key = walk.key()) {
-      const std::size_t place = lister.add(walk, *event, key);
-      if (point.includes(*event)) lister.list.at_point = place;
-    }
+    const auto place = lister.read(walk, *event);
+    if (place && point.includes(*event)) list.at_point = place;
   }
-  lister.settle(walk.model());
-  return std::move(lister.list);
+  list.entries = lister.finish(walk.model());
+  return list;
 }
 
 std::vector<std::size_t> choose_keys(const KeyList& list, const KeyQuery& query) {

@@ -9,6 +9,7 @@
 #include "replay/debug/point.hpp"
 #include "replay/match.hpp"
 #include "replay/model/key_clock.hpp"
+#include "replay/verify/source_walk.hpp"
 
 namespace hindsight::replay {
 
@@ -28,6 +29,24 @@ struct KeyEntry {
   Seq seq = 0;
   std::uint64_t frame = 0;
   double time = 0;
+  Seq answered = 0;  // Its last verdict, acknowledgement or sweep. 0 if it had none.
+};
+
+// Lists the keys of one source while it is being read.
+class KeyLister {
+ public:
+  // Returns the place of the key that the event is about.
+  std::optional<std::size_t> read(const SourceWalk& walk, const Event& event);
+  // Of its latest issue.
+  std::optional<std::size_t> place_of(KeyId id) const;
+  // Oldest first. Call it once, last.
+  std::vector<KeyEntry> finish(const SourceModel& model);
+
+ private:
+  std::size_t add(const SourceWalk& walk, const Event& event, KeyId id);
+
+  std::vector<KeyEntry> entries_;
+  KeyIdMap<std::size_t> places_;
 };
 
 struct KeyList {

@@ -64,19 +64,25 @@ std::vector<Key> waiting_keys(const KeyTable& table) {
 }  // namespace
 
 SourceState state_of(const SourceModel& model) {
+  SourceState state = actors_of(model);
+  state.pending_keys = waiting_keys(model.keys());
+  return state;
+}
+
+SourceState actors_of(const SourceModel& model, Name only) {
+  const auto wanted = [only](Name actor) { return !only || actor == only; };
   const SourceStatus& status = model.status();
-  SourceState state{std::string(model.name().text()),
-                    status.seq,
-                    status.frame,
-                    status.time,
-                    status.partial,
-                    waiting_keys(model.keys()),
-                    {},
-                    {}};
+  SourceState state{
+      std::string(model.name().text()), status.seq, status.frame, status.time, status.partial, {}, {}, {}};
   ActorStates actors;
-  for (const auto& [name, actor] : model.actors()) add_attributes_and_tags(actors[name.text()], actor);
-  for (const SideEffect* live : model.side_effects().oldest_first()) add_side_effect(state, actors, *live);
+  for (const auto& [name, actor] : model.actors()) {
+    if (wanted(name)) add_attributes_and_tags(actors[name.text()], actor);
+  }
+  for (const SideEffect* live : model.side_effects().oldest_first()) {
+    if (wanted(live->actor)) add_side_effect(state, actors, *live);
+  }
   for (const auto& [id, activation] : model.activations().all()) {
+    if (!wanted(id.first)) continue;
     for (std::uint64_t run = 0; run < activation.running; ++run) {
       actors[id.first.text()].abilities.push_back({std::string(id.second.text()), static_cast<Key>(id.number),
                                                    activation.server_key, activation.started});

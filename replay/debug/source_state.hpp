@@ -67,6 +67,18 @@ struct SourceState {
 };
 
 SourceState state_of(const SourceModel& model);
+// Without the pending keys, which cost the most to find. With `only`, it holds just that actor.
+SourceState actors_of(const SourceModel& model, Name only = {});
+
+// A tag, effect, action or ability, in words that are the same on sources that agree.
+struct ListedField {
+  std::string_view kind;
+  std::string name;
+  std::string value;  // "active", "predicted under key 7".
+};
+
+// By kind and name. A long list of one name is cut short.
+std::vector<ListedField> listed_fields(const ActorState& actor);
 
 // One field that two states disagree on. A side that lacks the field has no value.
 struct Difference {

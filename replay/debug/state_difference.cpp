@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -22,23 +23,27 @@ void append_item(FieldValue& field, std::string_view item) {
   field.text.append(field.text.empty() ? "" : ", ").append(item);
 }
 
+template <class Visit>
+void for_each_listed(const ActorState& actor, Visit visit) {
+  for (const std::string& tag : actor.tags) visit("tag", tag, "set");
+  for (const SideEffectState& effect : actor.effects) {
+    visit("effect", effect.name,
+          effect.origin == Origin::predicted ? "predicted" + under_key(effect.key, false) : "active");
+  }
+  for (const SideEffectState& action : actor.actions)
+    visit("action", action.name, "predicted" + under_key(action.key, false));
+  for (const ActivationState& running : actor.abilities)
+    visit("ability", running.ability, "running" + under_key(running.key, running.server_key));
+}
+
 void flatten_actor(FieldValues& fields, const ActorState& actor) {
   for (const AttributeState& attribute : actor.attributes) {
     fields[{actor.name, attribute.name + ".base"}] = {number_text(attribute.base), attribute.base};
     fields[{actor.name, attribute.name + ".current"}] = {number_text(attribute.current), attribute.current};
   }
-  for (const std::string& tag : actor.tags) fields[{actor.name, "tag " + tag}].text = "set";
-  for (const SideEffectState& effect : actor.effects) {
-    append_item(fields[{actor.name, "effect " + effect.name}],
-                effect.origin == Origin::predicted ? "predicted" + under_key(effect.key, false) : "active");
-  }
-  for (const SideEffectState& action : actor.actions) {
-    append_item(fields[{actor.name, "action " + action.name}], "predicted" + under_key(action.key, false));
-  }
-  for (const ActivationState& running : actor.abilities) {
-    append_item(fields[{actor.name, "ability " + running.ability}],
-                "running" + under_key(running.key, running.server_key));
-  }
+  for_each_listed(actor, [&](std::string_view kind, const std::string& name, const std::string& value) {
+    append_item(fields[{actor.name, fmt::format("{} {}", kind, name)}], value);
+  });
 }
 
 FieldValues flatten(const SourceState& state) {
@@ -52,6 +57,22 @@ FieldValues flatten(const SourceState& state) {
 }
 
 }  // namespace
+
+std::vector<ListedField> listed_fields(const ActorState& actor) {
+  constexpr std::size_t kShown = 4;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<std::string>> items;
+  for_each_listed(actor, [&](std::string_view kind, const std::string& name, std::string value) {
+    items[{kind, name}].push_back(std::move(value));
+  });
+  std::vector<ListedField> fields;
+  for (const auto& [field, values] : items) {
+    const std::size_t older = values.size() - std::min(values.size(), kShown);
+    FieldValue joined{older == 0 ? "" : fmt::format("{} older", older), {}};
+    for (std::size_t each = older; each < values.size(); ++each) append_item(joined, values[each]);
+    fields.push_back({field.first, std::string(field.second), std::move(joined.text)});
+  }
+  return fields;
+}
 
 std::vector<Difference> differences(const SourceState& left, const SourceState& right) {
   std::map<FieldValues::key_type, std::pair<std::optional<FieldValue>, std::optional<FieldValue>>> both;

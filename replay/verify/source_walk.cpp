@@ -46,9 +46,10 @@ KeyId KeyIds::shared(const SourceModel& model, KeyId id) {
 }
 
 SourceWalk::SourceWalk(KeyIds& ids, std::size_t source)
-    : ids_(&ids),
-      cursor_(ids.match().read(source)),
-      model_(std::make_unique<SourceModel>(ids.match().sources()[source])) {}
+    : SourceWalk(ids, source, std::make_unique<SourceModel>(ids.match().sources()[source])) {}
+
+SourceWalk::SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<SourceModel> model)
+    : ids_(&ids), cursor_(ids.match().read_from(source, model->status().seq + 1)), model_(std::move(model)) {}
 
 const Event* SourceWalk::next() {
   event_ = cursor_->next();

@@ -48,6 +48,8 @@ struct Change {
 class SourceWalk {
  public:
   SourceWalk(KeyIds& ids, std::size_t source);
+  // Goes on from where `model` stands.
+  SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<SourceModel> model);
 
   // Null at the end. The event, and all that is said of it below, is valid until the next call.
   const Event* next();
