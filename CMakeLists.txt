@@ -4,6 +4,7 @@ project(Hindsight VERSION 0.1.0 LANGUAGES C CXX
 
 # A game that embeds this project gets only what it links: the runtime and the publisher.
 option(HINDSIGHT_TOOLS "Build the log, replay and the hindsight program" ${PROJECT_IS_TOP_LEVEL})
+option(HINDSIGHT_VIEWER "Build the debugger, which needs Node.js" ${HINDSIGHT_TOOLS})
 option(HINDSIGHT_TESTS "Build the tests, examples and benchmarks" ${HINDSIGHT_TOOLS})
 set(HINDSIGHT_SANITIZERS "" CACHE STRING "Passed to -fsanitize=, such as address,undefined")
 

@@ -15,3 +15,9 @@ hindsight_executable(hindsight
     hindsight::command hindsight::input hindsight::replay hindsight::storage
     hindsight::publisher hindsight::recorder spdlog::spdlog
     hindsight::game_processes hindsight::process)
+
+if(HINDSIGHT_VIEWER)
+  target_sources(hindsight PRIVATE view.cpp)
+  target_link_libraries(hindsight PRIVATE hindsight::viewer)
+  target_compile_definitions(hindsight PRIVATE HINDSIGHT_VIEWER)
+endif()

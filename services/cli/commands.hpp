@@ -8,6 +8,7 @@ namespace hindsight::cli {
 void add_verify(Command& program);
 void add_rules(Command& program);
 void add_info(Command& program);
+void add_view(Command& program);
 void add_explain(Command& program);
 void add_state(Command& program);
 void add_shrink(Command& program);

@@ -14,6 +14,9 @@ void add_commands(Command& program) {
   add_verify(program);
   add_rules(program);
   add_info(program);
+#ifdef HINDSIGHT_VIEWER
+  add_view(program);
+#endif
   add_explain(program);
   add_state(program);
   add_shrink(program);

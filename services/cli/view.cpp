@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "replay/print/text_table.hpp"
+#include "services/cli/commands.hpp"
+#include "services/cli/input_flags.hpp"
+#include "services/cli/output.hpp"
+#include "services/cli/replay_flags.hpp"
+#include "services/cli/stop_signal.hpp"
+#include "services/cli/terminal.hpp"
+#include "services/viewer/server.hpp"
+#include "services/viewer/standalone.hpp"
+
+namespace hindsight::cli {
+
+namespace {
+
+struct ViewArguments {
+  InputFlags input;
+  RuleFlags rules;
+  std::uint64_t port = 0;
+  std::optional<std::string> output;
+  double max_megabytes = 20;
+};
+
+void write_debugger(const viewer::Catalog& catalog, const ViewArguments& arguments) {
+  const auto file = viewer::make_standalone(catalog, static_cast<std::size_t>(arguments.max_megabytes * 1e6));
+  Output(*arguments.output).write(file.html);
+  print_note(fmt::format("wrote {} in {:.1f} MB", replay::counted(file.events, "event"),
+                         static_cast<double>(file.html.size()) / 1e6));
+  if (file.events_left_out != 0) {
+    print_note(fmt::format("left out {}, the furthest from the findings",
+                           replay::counted(file.events_left_out, "event")));
+  }
+  if (file.matches_left_out != 0) {
+    print_note(fmt::format("kept the worst {} of {} matches; choose others with --match", file.matches,
+                           file.matches + file.matches_left_out));
+  }
+}
+
+void serve_debugger(viewer::Catalog& catalog, const ViewArguments& arguments) {
+  catch_stop_signals();
+  const viewer::Server server(catalog, static_cast<std::uint16_t>(arguments.port));
+  catalog.watch();
+  print(server.address() + "\n");
+  print_note("open that address in a browser; Ctrl-C stops the debugger");
+  while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+}
+
+}  // namespace
+
+void add_view(Command& program) {
+  Command command =
+      program.subcommand("view", "Open the replay debugger in a browser, or write it as one HTML file",
+                         "hindsight view matches");
+  auto& arguments = command.arguments<ViewArguments>();
+  arguments.input.add_to(command);
+  const Option output = command.option("-o,--output", &arguments.output, "FILE",
+                                       "Write a file that works offline, and do not serve");
+  command.option("--max-size", &arguments.max_megabytes, "MB", "Keep the file under this size")
+      .between(0.5, 500)
+      .needs(output);
+  command
+      .option("--port", &arguments.port, "N",
+              "Serve on this port of 127.0.0.1; the system picks one otherwise")
+      .between(0, 65535)
+      .excludes(output);
+  arguments.rules.add_to(command);
+  command.run([&arguments] {
+    viewer::Catalog catalog(arguments.input.inputs, arguments.input.options(), arguments.rules.options());
+    if (arguments.output) {
+      write_debugger(catalog, arguments);
+    } else {
+      serve_debugger(catalog, arguments);
+    }
+    return Exit::ok;
+  });
+}
+
+}  // namespace hindsight::cli

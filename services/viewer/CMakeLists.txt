@@ -1,0 +1,22 @@
+find_package(ZLIB REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_program(HINDSIGHT_NODE node)
+find_program(HINDSIGHT_NPM npm)
+if(NOT HINDSIGHT_NODE OR NOT HINDSIGHT_NPM)
+  message(FATAL_ERROR "The debugger's page needs node and npm. Install them, or pass -DHINDSIGHT_VIEWER=OFF.")
+endif()
+
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
+add_custom_command(OUTPUT ${page}/node_modules/.package-lock.json
+  COMMAND ${HINDSIGHT_NPM} ci --ignore-scripts --no-audit --no-fund --loglevel=error
+  DEPENDS ${page}/package-lock.json WORKING_DIRECTORY ${page})
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${page}/src/*)
+add_custom_command(OUTPUT ${HINDSIGHT_GENERATED}/viewer/page.inc
+  COMMAND ${HINDSIGHT_NODE} build.js ${HINDSIGHT_GENERATED}/viewer/page.inc
+  DEPENDS ${page}/node_modules/.package-lock.json ${page}/build.js ${page_sources} WORKING_DIRECTORY ${page})
+
+hindsight_library(viewer
+  SOURCES catalog.cpp event_documents.cpp listed_match.cpp match_documents.cpp page.cpp server.cpp standalone.cpp
+    state_document.cpp ${HINDSIGHT_GENERATED}/viewer/page.inc
+  PUBLIC hindsight::input hindsight::replay hindsight::storage
+  PRIVATE OpenSSL::Crypto PkgConfig::httplib ZLIB::ZLIB)

@@ -1,0 +1,124 @@
+#include "services/viewer/catalog.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+
+namespace hindsight::viewer {
+
+namespace {
+
+std::shared_ptr<ListedMatch> match_named(const Catalog::Listing& listing, std::string_view name) {
+  const auto found = std::partition_point(listing.matches.begin(), listing.matches.end(),
+                                          [&](const auto& each) { return each->name() < name; });
+  return found != listing.matches.end() && (*found)->name() == name ? *found : nullptr;
+}
+
+}  // namespace
+
+Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_options,
+                 replay::VerifyOptions rules)
+    : inputs_(std::move(inputs)), input_options_(std::move(input_options)), rules_(std::move(rules)) {
+  input_options_.progress = nullptr;  // Reading goes on for as long as the page is open.
+  bool can_read_again = true;
+  for (const std::string& input : inputs_) {
+    std::error_code missing;  // Opening it says so.
+    if (input != "-" && std::filesystem::is_directory(input, missing)) {
+      logs_.emplace_back(input);
+    } else {
+      can_read_again &= input != "-" && std::filesystem::is_regular_file(input, missing);
+    }
+  }
+  if (logs_changed() || logs_.size() != inputs_.size()) list();
+  if (!can_read_again) logs_.clear();
+  input_options_.warn = [](const std::string&) {};  // Once is enough.
+}
+
+void Catalog::watch() {
+  if (!logs_.empty()) follower_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
+  checker_ = std::jthread([this](const std::stop_token& stop) { check_all(stop); });
+}
+
+bool Catalog::logs_changed() {
+  std::uint64_t logged = 0;
+  for (storage::LogReader& log : logs_) {
+    log.refresh();
+    logged += log.view().size();
+  }
+  return std::exchange(logged_, logged) != logged;
+}
+
+void Catalog::list() {
+  const auto recording = std::make_shared<const replay::Recording>(inputs_, input_options_);
+  const Listing before = listing();
+  Listing now;
+  for (std::size_t place = 0; place < recording->size(); ++place) {
+    auto match = std::make_shared<ListedMatch>(recording, place, rules_, ++editions_);
+    if (const auto old = match_named(before, match->name())) match->succeed(*old);
+    now.matches.push_back(std::move(match));
+  }
+  const std::lock_guard lock(mutex_);
+  listing_ = std::move(now);
+  changed_.notify_all();
+}
+
+void Catalog::follow(const std::stop_token& stop) {
+  using Clock = std::chrono::steady_clock;
+  constexpr Clock::duration kLeastPause = std::chrono::milliseconds(500);
+  for (Clock::duration pause = kLeastPause; !stop.stop_requested();) {
+    const auto began = Clock::now();
+    std::string problem;
+    try {
+      if (logs_changed() || !listing().problem.empty()) list();
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+    pause = std::max(kLeastPause, (Clock::now() - began) * 4);
+    std::unique_lock lock(mutex_);
+    listing_.problem = problem;
+    changed_.wait_for(lock, stop, pause, [] { return false; });
+  }
+}
+
+void Catalog::check_all(const std::stop_token& stop) {
+  const auto is_unchecked = [](const auto& match) { return !match->is_checked(); };
+  while (!stop.stop_requested()) {
+    for (const auto& match : listing().matches) {
+      if (stop.stop_requested()) return;
+      // The listing may have moved on, and an old edition's verdict would be lost.
+      std::unique_lock lock(mutex_);
+      const auto latest = match_named(listing_, match->name());
+      lock.unlock();
+      if (latest) latest->check();
+    }
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, [&] { return std::ranges::any_of(listing_.matches, is_unchecked); });
+  }
+}
+
+Catalog::Listing Catalog::listing() const {
+  const std::lock_guard lock(mutex_);
+  return listing_;
+}
+
+std::shared_ptr<OpenMatch> Catalog::open(const std::string& name, std::optional<std::uint64_t> edition) {
+  constexpr std::size_t kMostOpen = 3;
+  const std::lock_guard lock(mutex_);
+  const auto latest = match_named(listing_, name);
+  if (!latest) return nullptr;
+  const std::uint64_t wanted = edition.value_or(latest->edition());
+  const auto held = std::ranges::find_if(open_, [&](const auto& each) {
+    return each->listed().edition() == wanted && each->listed().name() == name;
+  });
+  if (held != open_.end()) {
+    std::rotate(open_.begin(), held, held + 1);
+  } else if (wanted == latest->edition()) {
+    open_.push_front(std::make_shared<OpenMatch>(latest));
+    if (open_.size() > kMostOpen) open_.pop_back();
+  } else {
+    return nullptr;
+  }
+  return open_.front();
+}
+
+}  // namespace hindsight::viewer

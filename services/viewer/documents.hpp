@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "services/viewer/catalog.hpp"
+
+// The JSON that the page reads, from the server or from inside a file. page/src/documents.ts has its types.
+namespace hindsight::viewer {
+
+// The page reads a match a slice at a time: this many events, in the index's order.
+inline constexpr replay::Rank kSliceEvents = 512;
+
+inline std::size_t slice_count(const replay::MatchIndex& index) {
+  return (std::size_t{index.size()} + kSliceEvents - 1) / kSliceEvents;
+}
+
+// Which of a source's events are in a slice.
+struct SliceRange {
+  SliceRange(const replay::IndexedSource& source, std::size_t slice)
+      : begin(source.count_before(static_cast<replay::Rank>(slice * kSliceEvents))),
+        end(source.count_before(static_cast<replay::Rank>((slice + 1) * kSliceEvents))) {}
+
+  std::size_t begin;
+  std::size_t end;
+};
+
+// An event that the index says is there. Throws Error if it is not.
+const Event& next_of(replay::SourceWalk& walk);
+// Null if the match has no event of such a source.
+const replay::Stamp* locate(const replay::MatchIndex& index, std::string_view source, Seq seq);
+
+std::string matches_document(const Catalog::Listing& listing);
+std::string outline_document(const ListedMatch& match, const replay::MatchIndex& index);
+std::string findings_document(const replay::MatchIndex& index, const Checked& checked,
+                              std::span<const replay::Finding> findings);
+
+// The smallest trace that shows the finding, as one string.
+std::string shrunk_document(const ListedMatch& match, const replay::Finding& finding);
+
+// A slice's events, with the keys and messages that cross it.
+std::string events_document(replay::MatchIndex& index, std::size_t slice);
+// Each source's state before a slice, and what each event of it changed.
+std::string states_document(replay::MatchIndex& index, std::size_t slice);
+
+struct Search {
+  std::string text;  // In lower case.
+  std::string type;
+  std::optional<std::size_t> source;
+};
+// The next few slices, from `slice` on, that hold an event which fits. It gives up early, and says where.
+std::string search_document(replay::MatchIndex& index, const Search& search, std::size_t slice);
+
+}  // namespace hindsight::viewer

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "schemas/error.hpp"
+#include "schemas/event_fields.hpp"
+#include "schemas/trace_writer.hpp"
+#include "services/viewer/documents.hpp"
+
+namespace hindsight::viewer {
+
+namespace {
+
+using replay::IndexedSource;
+using replay::KeyEntry;
+using replay::KeyOutcome;
+using replay::Stamp;
+
+// The values that a plot starts from.
+void write_values(JsonWriter& out, std::size_t source, const replay::SourceModel& model) {
+  for (const auto& [actor, state] : model.actors()) {
+    for (const auto& [name, attribute] : state.attributes) {
+      out.begin_object().field("source", source).field("actor", actor.text()).field("attribute", name.text());
+      out.field("value", attribute.current()).end_object();
+    }
+  }
+}
+
+void write_event(JsonWriter& out, std::size_t source, const Stamp& stamp, const replay::SourceWalk& walk,
+                 const Event& event) {
+  const replay::Evidence cited = walk.cite();
+  out.begin_object().field("rank", stamp.rank).field("source", source).field("seq", event.seq);
+  out.field("frame", event.frame).field("time", stamp.time).field("text", cited.text);
+  if (walk.actor()) out.field("actor", walk.actor().text());
+  if (!cited.change.empty()) out.field("change", cited.change);
+  if (stamp.key != 0) out.field("key", stamp.key);
+  if (!walk.changes().empty()) {
+    out.key("values").begin_array();
+    for (const replay::Change& change : walk.changes())
+      out.begin_array().value(change.attribute.text()).value(change.after).end_array();
+    out.end_array();
+  }
+  write_event_fields(out.key("fields").begin_object(), event);
+  out.end_object().end_object();
+}
+
+void write_key(JsonWriter& out, std::size_t place, const IndexedSource& source, std::size_t id) {
+  const KeyEntry& key = source.keys[id - 1];
+  const Stamp& first = source.at(key.seq);
+  const bool waits = key.outcome == KeyOutcome::pending && !source.status.is_server();
+  const Stamp& last = waits ? source.stamps.back() : source.at(std::max(key.seq, key.answered));
+  out.begin_object().field("source", place).field("id", id).field("number", key.id.number());
+  out.field("client", key.id.client.text()).field("issue", key.id.index);
+  out.field("ability", key.ability.text()).field("actor", key.actor.text()).field("data", key.carries_data);
+  out.field("outcome", to_string(key.outcome)).field("rank", first.rank);
+  out.field("from", first.time).field("to", last.time);
+  if (key.parent) out.field("parent", *key.parent + 1);
+  out.end_object();
+}
+
+// Those that its events are about, their parents, and the newest of those that span it.
+std::set<std::size_t> keys_crossing(const IndexedSource& source, std::size_t slice) {
+  constexpr std::size_t kMostSpanning = 64;
+  const SliceRange range(source, slice);
+  std::set<std::size_t> ids;
+  const Seq before = range.begin == 0 ? 0 : source.stamps[range.begin - 1].seq;
+  const Seq last = range.end == 0 ? 0 : source.stamps[range.end - 1].seq;
+  const auto begun_by = [&](Seq seq) -> std::size_t {
+    return std::ranges::partition_point(source.keys, [&](auto& key) { return key.seq <= seq; }) -
+           source.keys.begin();
+  };
+  const std::size_t earlier = begun_by(before);
+  for (std::size_t id = earlier; id != 0 && ids.size() < kMostSpanning; --id) {
+    const KeyEntry& key = source.keys[id - 1];
+    if (key.answered > before || (key.outcome == KeyOutcome::pending && !source.status.is_server()))
+      ids.insert(id);
+  }
+  for (std::size_t id = begun_by(last); id > earlier; --id) ids.insert(id);
+  for (std::size_t each = range.begin; each < range.end; ++each) {
+    if (source.stamps[each].key != 0) ids.insert(source.stamps[each].key);
+  }
+  for (const std::size_t id : std::set(ids)) {
+    if (const auto parent = source.keys[id - 1].parent) ids.insert(*parent + 1);
+  }
+  return ids;
+}
+
+void write_messages(JsonWriter& out, const replay::MatchIndex& index, std::size_t slice) {
+  constexpr std::array<std::string_view, 4> kKinds = {"request", "verdict", "catch-up", "data"};
+  std::vector<std::pair<Seq, Seq>> seqs;
+  for (const IndexedSource& source : index.sources()) {
+    const SliceRange range(source, slice);
+    seqs.push_back(range.begin == range.end
+                       ? std::pair<Seq, Seq>(1, 0)
+                       : std::pair(source.stamps[range.begin].seq, source.stamps[range.end - 1].seq));
+  }
+  const auto within = [&](const replay::Moment& end) {
+    return end.seq >= seqs[end.source].first && end.seq <= seqs[end.source].second;
+  };
+  const auto write_end = [&](std::string_view name, const replay::Moment& end) {
+    const Stamp& stamp = index.sources()[end.source].at(end.seq);
+    out.key(name).begin_object().field("source", end.source).field("key", stamp.key);
+    out.field("rank", stamp.rank).field("time", stamp.time).end_object();
+  };
+  for (const replay::Message& message : index.messages()) {
+    if (!within(message.sent) && !within(message.received)) continue;
+    out.begin_object().field("kind", kKinds.at(static_cast<std::size_t>(message.kind)));
+    write_end("sent", message.sent);
+    write_end("received", message.received);
+    out.end_object();
+  }
+}
+
+// It must pass every event that the page's own filter does: see page/src/search.ts.
+bool fits(const Search& search, const replay::SourceWalk& walk, const Event& event) {
+  if (!search.type.empty() && type_name(event.body) != search.type) return false;
+  if (search.text.empty()) return true;
+  const replay::Evidence cited = walk.cite();
+  std::string text =
+      fmt::format("{} {} {} {}", type_name(event.body), walk.actor().text(), cited.text, cited.change);
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text.find(search.text) != std::string::npos;
+}
+
+bool holds_a_hit(replay::MatchIndex& index, const Search& search, std::size_t slice) {
+  for (std::size_t source = 0; source < index.sources().size(); ++source) {
+    if (search.source.value_or(source) != source) continue;
+    const SliceRange range(index.sources()[source], slice);
+    replay::SourceWalk& walk = index.walk_after(source, range.begin);
+    for (std::size_t each = range.begin; each < range.end; ++each) {
+      if (fits(search, walk, next_of(walk))) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+const Event& next_of(replay::SourceWalk& walk) {
+  const Event* event = walk.next();
+  if (event == nullptr) throw Error("the input changed while it was being read");
+  return *event;
+}
+
+std::string events_document(replay::MatchIndex& index, std::size_t slice) {
+  const auto sources = index.sources();
+  std::string text;
+  JsonWriter out(text);
+  out.begin_object().key("values").begin_array();
+  for (std::size_t source = 0; source < sources.size(); ++source)
+    write_values(out, source, index.walk_after(source, SliceRange(sources[source], slice).begin).model());
+  out.end_array().key("events").begin_array();
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    const SliceRange range(sources[source], slice);
+    replay::SourceWalk& walk = index.walk_after(source, range.begin);
+    for (std::size_t each = range.begin; each < range.end; ++each)
+      write_event(out, source, sources[source].stamps[each], walk, next_of(walk));
+  }
+  out.end_array().key("keys").begin_array();
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    for (const std::size_t id : keys_crossing(sources[source], slice))
+      write_key(out, source, sources[source], id);
+  }
+  write_messages(out.end_array().key("messages").begin_array(), index, slice);
+  out.end_array().end_object();
+  return text;
+}
+
+std::string search_document(replay::MatchIndex& index, const Search& search, std::size_t slice) {
+  // Few enough that a step which waits behind it is not noticed.
+  constexpr std::size_t kMostRead = 100;
+  constexpr std::size_t kMostFound = 4;
+  const std::size_t end = std::min(slice_count(index), slice + kMostRead);
+  std::string text;
+  JsonWriter out(text);
+  out.begin_object().key("slices").begin_array();
+  for (std::size_t found = 0; slice < end && found < kMostFound; ++slice) {
+    if (!holds_a_hit(index, search, slice)) continue;
+    out.value(slice);
+    ++found;
+  }
+  out.end_array().field("next", slice).end_object();
+  return text;
+}
+
+}  // namespace hindsight::viewer

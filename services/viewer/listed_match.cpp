@@ -1,0 +1,76 @@
+#include "services/viewer/listed_match.hpp"
+
+#include <algorithm>
+
+#include "replay/verify/narrate.hpp"
+#include "replay/verify/verify.hpp"
+
+namespace hindsight::viewer {
+
+namespace {
+
+Checked check_match(const replay::Match& match, const replay::VerifyOptions& rules) {
+  constexpr std::size_t kMostFindings = 500;
+  replay::FindingTally tally(kMostFindings);
+  auto sources =
+      replay::verify_match(match, rules, [&](replay::Finding found) { tally.add(std::move(found)); });
+  Checked checked{
+      {std::string(match.name()), std::move(sources), tally.errors(), tally.warnings()}, tally.take(), {}};
+  std::sort(checked.findings.begin(), checked.findings.end(), replay::matters_more);
+  return checked;
+}
+
+}  // namespace
+
+ListedMatch::ListedMatch(std::shared_ptr<const replay::Recording> recording, std::size_t place,
+                         replay::VerifyOptions rules, std::uint64_t edition)
+    : recording_(std::move(recording)), place_(place), rules_(std::move(rules)), edition_(edition) {
+  const auto match = recording_->open_shelved(place_);
+  name_ = match->name();
+  for (std::size_t source = 0; source < match->sources().size(); ++source)
+    last_seqs_.push_back(match->last_seq(source));
+}
+
+void ListedMatch::succeed(const ListedMatch& earlier) {
+  const std::lock_guard lock(earlier.mutex_);
+  checked_ = earlier.checked_;
+  if (last_seqs_ != earlier.last_seqs_) return;
+  edition_ = earlier.edition_;
+  is_checked_ = earlier.is_checked_;
+}
+
+std::shared_ptr<const Checked> ListedMatch::check() {
+  const std::lock_guard one_at_a_time(checking_);
+  if (is_checked()) return last_checked();
+  const auto checked = std::make_shared<Checked>();
+  try {
+    *checked = check_match(*read(), rules_);
+  } catch (const std::exception& error) {
+    checked->problem = error.what();
+  }
+  const std::lock_guard lock(mutex_);
+  is_checked_ = true;
+  return checked_ = checked;
+}
+
+bool ListedMatch::is_checked() const {
+  const std::lock_guard lock(mutex_);
+  return is_checked_;
+}
+
+std::shared_ptr<const Checked> ListedMatch::last_checked() const {
+  const std::lock_guard lock(mutex_);
+  return checked_;
+}
+
+const std::vector<replay::Finding>& OpenMatch::narrated_findings() {
+  const std::lock_guard lock(narrating_);
+  if (!narrated_) {
+    std::vector<replay::Finding> findings = listed_->check()->findings;
+    if (!findings.empty()) replay::narrate(*listed_->read(), findings);
+    narrated_ = std::move(findings);
+  }
+  return *narrated_;
+}
+
+}  // namespace hindsight::viewer

@@ -1,0 +1,163 @@
+// What services/viewer/documents.hpp writes. A rank is an event's place in the match's one order, a source is
+// its place in the outline, and every time is on the aligned clock.
+
+export interface Verdict {
+  verdict?: "clean" | "incomplete" | "violations" | "unreadable";
+  errors?: number;
+  warnings?: number;
+  problem?: string;
+}
+
+export interface ListedMatch extends Verdict {
+  name: string;
+  edition: number;
+}
+
+export interface Listing {
+  problem: string;
+  matches: ListedMatch[];
+}
+
+export interface Source {
+  name: string;
+  role?: "client" | "server";
+  events: number;
+  partial: boolean;
+  stopped: boolean;
+  uncertainty?: number;
+}
+
+export interface Outline {
+  name: string;
+  edition: number;
+  events: number;
+  duration: number;
+  sliceEvents: number;
+  sliceTimes: number[];
+  sources: Source[];
+  types: string[];
+}
+
+export interface Place {
+  rank: number;
+  time: number;
+}
+
+export interface Evidence {
+  source: string;
+  seq: number;
+  text?: string;
+  change?: string;
+  site?: string;
+}
+
+export interface PlacedFinding {
+  finding: {
+    id: string;
+    rule: string;
+    severity: "error" | "warning";
+    source: string;
+    seq: number;
+    actor?: string;
+    message: string;
+    state?: string;
+    cause: string;
+    help: string;
+    evidence: Evidence[];
+    related?: Evidence[];
+  };
+  place: Place;
+  /** For the evidence, and then the related events. */
+  cited: Place[];
+}
+
+export interface Findings extends Verdict {
+  absent?: "client" | "server";
+  shortfalls: { source: string; reason: string; unchecked: number }[];
+  findings: PlacedFinding[];
+}
+
+export interface MatchEvent extends Place {
+  source: number;
+  seq: number;
+  frame: number;
+  text: string;
+  actor?: string;
+  change?: string;
+  key?: number;
+  /** The actor's attributes that it touched, as they were after it. */
+  values?: [string, number][];
+  fields: { type: string } & Record<string, unknown>;
+}
+
+export type Outcome =
+  | "pending"
+  | "needed no answer"
+  | "caught up"
+  | "confirmed"
+  | "rejected"
+  | "rejected with its parent"
+  | "dropped";
+
+/** One issue of a client's key, as one source saw it. */
+export interface Key {
+  source: number;
+  /** Within the source, as is `parent`. */
+  id: number;
+  parent?: number;
+  /** These two are the same on both sides. */
+  client: string;
+  issue: number;
+  number: number;
+  ability: string;
+  actor: string;
+  data: boolean;
+  outcome: Outcome;
+  rank: number;
+  from: number;
+  to: number;
+}
+
+export type KeyName = Pick<Key, "client" | "issue">;
+
+export interface MessageEnd extends Place {
+  source: number;
+  key: number;
+}
+
+export interface Message {
+  kind: "request" | "verdict" | "catch-up" | "data";
+  sent: MessageEnd;
+  received: MessageEnd;
+}
+
+export interface Slice {
+  /** Before its first event. */
+  values: { source: number; actor: string; attribute: string; value: number }[];
+  events: MatchEvent[];
+  keys: Key[];
+  messages: Message[];
+}
+
+export interface Line {
+  kind: "attribute" | "tag" | "effect" | "action" | "ability";
+  name: string;
+  value: string;
+  base?: string;
+  assumed?: boolean;
+  min?: string;
+  max?: string;
+  parts?: { effect: string; op: string; value: string; predicted: boolean }[];
+  more?: number;
+}
+
+export interface PendingKeys {
+  waiting: number;
+  newest: number[];
+}
+
+export interface States {
+  lines: Line[];
+  /** Each replaces the last of its source and actor. Those of rank -1 come before the slice. */
+  changes: ({ source: number; rank: number } & ({ actor: string; lines: number[] } | PendingKeys))[];
+}

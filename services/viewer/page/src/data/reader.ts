@@ -1,0 +1,149 @@
+import type { Findings, ListedMatch, MatchEvent, Outline, Place, Slice, States } from "./documents";
+import { embeddedDocument, fetchDocument, isEmbedded, isFile, type Query } from "./feed";
+
+export type Direction = 1 | -1;
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
+
+export function range(first: number, last: number): number[] {
+  return Array.from({ length: Math.max(0, last - first + 1) }, (_, step) => first + step);
+}
+
+const MOST_CACHED = 160;
+
+/** One edition of one match, read a slice at a time. */
+export class Reader {
+  private readonly cache = new Map<string, Promise<unknown>>();
+  /** The slices that can be read. A file may lack some. */
+  readonly kept: number[];
+
+  private constructor(readonly outline: Outline) {
+    this.kept = range(0, outline.sliceTimes.length - 1).filter((slice) => this.has(slice));
+  }
+
+  static async open({ name, edition }: ListedMatch): Promise<Reader> {
+    return new Reader(
+      await (isFile
+        ? embeddedDocument<Outline>(`${edition}-outline`)
+        : fetchDocument<Outline>("outline", { match: name })),
+    );
+  }
+
+  has(slice: number): boolean {
+    const exists = slice >= 0 && slice < this.outline.sliceTimes.length;
+    return exists && (!isFile || isEmbedded(`${this.outline.edition}-events-${slice}`));
+  }
+
+  sliceOf(rank: number): number {
+    return Math.floor(rank / this.outline.sliceEvents);
+  }
+
+  /** The last slice to have begun by then. */
+  sliceAt(time: number): number {
+    return Math.max(
+      0,
+      this.outline.sliceTimes.findLastIndex((began) => began <= time),
+    );
+  }
+
+  spanOf(slice: number): Span {
+    const { sliceTimes, duration } = this.outline;
+    return { from: sliceTimes[slice] ?? duration, to: sliceTimes[slice + 1] ?? duration };
+  }
+
+  slicesIn(span: Span): number[] {
+    return range(this.sliceAt(span.from - 1e-9), this.sliceAt(span.to)).filter((slice) => this.has(slice));
+  }
+
+  events(slice: number): Promise<Slice> {
+    return this.cached(`events-${slice}`, async () => {
+      const read = await this.read<Slice>("events", slice, { slice });
+      read.events.sort((a, b) => a.rank - b.rank);
+      return read;
+    });
+  }
+
+  states(slice: number): Promise<States> {
+    return this.cached(`states-${slice}`, () => this.read("states", slice, { slice }));
+  }
+
+  findings(narrated: boolean): Promise<Findings> {
+    return this.read("findings", undefined, { narrated: narrated ? 1 : undefined });
+  }
+
+  canShrink(finding: number): boolean {
+    return !isFile || isEmbedded(`${this.outline.edition}-shrunk-${finding}`);
+  }
+
+  shrunk(finding: number): Promise<string> {
+    return this.read("shrunk", finding, { finding });
+  }
+
+  async event(rank: number): Promise<MatchEvent | undefined> {
+    const slice = this.sliceOf(rank);
+    return this.has(slice) ? (await this.events(slice)).events[rank % this.outline.sliceEvents] : undefined;
+  }
+
+  /** That time, with the last event to have happened by then. */
+  async placeAt(wanted: number): Promise<Place> {
+    const time = clamp(wanted, 0, this.outline.duration);
+    const slice = this.sliceAt(time);
+    const events = this.has(slice) ? (await this.events(slice)).events : [];
+    return {
+      time,
+      rank: events.findLast((event) => event.time <= time)?.rank ?? slice * this.outline.sliceEvents,
+    };
+  }
+
+  async find(source: string, seq: number): Promise<MatchEvent | undefined> {
+    if (!isFile) {
+      const rank = await this.ask<number | null>("rank", { source, seq });
+      return rank === null ? undefined : this.event(rank);
+    }
+    const place = this.outline.sources.findIndex(({ name }) => name === source);
+    return this.seek(-1, 1, (event) => event.source === place && event.seq >= seq, Infinity);
+  }
+
+  /** The nearest event beyond `rank` that fits. It gives up after `reach` slices. */
+  async seek(
+    rank: number,
+    direction: Direction,
+    fits: (event: MatchEvent, slice: Slice) => boolean,
+    reach = 100,
+  ): Promise<MatchEvent | undefined> {
+    const ahead = this.kept.filter((slice) => (slice - this.sliceOf(rank)) * direction >= 0);
+    for (const number of (direction === 1 ? ahead : ahead.reverse()).slice(0, reach)) {
+      const slice = await this.events(number);
+      const isHit = (event: MatchEvent): boolean => (event.rank - rank) * direction > 0 && fits(event, slice);
+      const hit = direction === 1 ? slice.events.find(isHit) : slice.events.findLast(isHit);
+      if (hit) return hit;
+    }
+    return undefined;
+  }
+
+  ask<T>(name: string, query: Query): Promise<T> {
+    return fetchDocument(name, { match: this.outline.name, edition: this.outline.edition, ...query });
+  }
+
+  private read<T>(name: string, number: number | undefined, query: Query): Promise<T> {
+    if (!isFile) return this.ask(name, query);
+    return embeddedDocument(`${this.outline.edition}-${name}${number === undefined ? "" : `-${number}`}`);
+  }
+
+  private cached<T>(id: string, load: () => Promise<T>): Promise<T> {
+    const loading = (this.cache.get(id) as Promise<T> | undefined) ?? load();
+    loading.catch(() => this.cache.delete(id));
+    // A Map keeps the order of insertion, so its first is the least recently used.
+    this.cache.delete(id);
+    this.cache.set(id, loading);
+    if (this.cache.size > MOST_CACHED) this.cache.delete(this.cache.keys().next().value ?? "");
+    return loading;
+  }
+}

@@ -1,0 +1,209 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Line, PendingKeys, States } from "../data/documents";
+import { useLoaded } from "../hooks";
+import type { Controls } from "../view";
+import { counted } from "../wording";
+import { Status } from "./status";
+
+interface SideState {
+  pending?: PendingKeys;
+  actors: Map<string, Line[]>;
+}
+
+interface Pair {
+  line: Line;
+  sides: (Line | undefined)[];
+  differs: boolean;
+}
+
+function stateAt(states: States, source: number, rank: number): SideState {
+  const state: SideState = { actors: new Map() };
+  for (const change of states.changes) {
+    if (change.source !== source || change.rank > rank) continue;
+    if ("waiting" in change) state.pending = change;
+    else
+      state.actors.set(
+        change.actor,
+        change.lines.flatMap((line) => states.lines[line] ?? []),
+      );
+  }
+  return state;
+}
+
+const KINDS = ["attribute", "effect", "action", "ability", "tag"];
+const SIGNS: Record<string, string> = { add: "+", multiply: "×", divide: "÷", override: "=" };
+
+function pairsOf(sides: SideState[], actor: string): Pair[] {
+  const idOf = ({ kind, name }: Line): string => `${KINDS.indexOf(kind)} ${name}`;
+  const bySide = sides.map(({ actors }) => new Map(actors.get(actor)?.map((line) => [idOf(line), line])));
+  return (
+    [...new Map(bySide.flatMap((lines) => [...lines]))]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([id, line]) => {
+        const both = bySide.map((lines) => lines.get(id));
+        return {
+          line,
+          sides: both,
+          differs: both.some((each) => each?.value !== line.value || each.base !== line.base),
+        };
+      })
+      // Attributes keep their places, so that they can be watched while stepping. Differences come next.
+      .sort(
+        (a, b) =>
+          Number(b.line.kind === "attribute" || b.differs) - Number(a.line.kind === "attribute" || a.differs),
+      )
+  );
+}
+
+function Value({ line }: { line?: Line }) {
+  if (!line) return <span class="quiet">–</span>;
+  if (line.kind !== "attribute")
+    return <span class={line.value.startsWith("predicted") ? "predicted" : ""}>{line.value}</span>;
+  const parts = (line.parts ?? []).toSorted((a, b) => Number(a.predicted) - Number(b.predicted));
+  const limits = [line.min && `at least ${line.min}`, line.max && `at most ${line.max}`]
+    .filter(Boolean)
+    .join(", ");
+  return (
+    <>
+      <b title={limits}>{line.value}</b>
+      {(parts.length > 0 || line.assumed) && (
+        <span class="part">
+          base {line.base}
+          {line.assumed && " (assumed)"}
+        </span>
+      )}
+      {Boolean(line.more) && <span class="part">{counted(line.more ?? 0, "older effect")}</span>}
+      {parts.map(({ op, value, effect, predicted }) => (
+        <span class={predicted ? "part predicted" : "part"} title={predicted ? "Predicted" : "The server's"}>
+          {op === "add" && value.startsWith("-") ? `−${value.slice(1)}` : `${SIGNS[op]}${value}`} {effect}
+          {predicted && " (predicted)"}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; controls: Controls }) {
+  return (
+    <tbody data-actor={actor}>
+      <tr class="actor">
+        <th colSpan={3}>{actor || "No actor"}</th>
+      </tr>
+      {pairs.map(({ line: { kind, name }, sides, differs }) => (
+        <tr key={`${kind} ${name}`} class={differs ? "differs" : ""} data-field={`${kind} ${name}`}>
+          <th title={name}>
+            {kind === "attribute" ? (
+              <button
+                class="link"
+                title="Plot it"
+                onClick={() => controls.change({ actor, attribute: name })}
+              >
+                {name}
+              </button>
+            ) : (
+              <>
+                <span class="quiet">{kind}</span> {name}
+              </>
+            )}
+          </th>
+          {sides.map((line) => (
+            <td>
+              <Value line={line} />
+            </td>
+          ))}
+        </tr>
+      ))}
+    </tbody>
+  );
+}
+
+export function StatePanel({ controls }: { controls: Controls }) {
+  const { reader, view } = controls;
+  const { sources } = reader.outline;
+  const { rank } = view.cursor;
+  const slice = reader.sliceOf(rank);
+  const [onlyDifferences, setOnlyDifferences] = useState(false);
+  const compared = [
+    sources.findIndex(({ name }) => name === view.client),
+    sources.findIndex(({ role }) => role === "server"),
+  ].filter((source) => source >= 0);
+  const { value, error } = useLoaded(async () => {
+    const states = await reader.states(slice);
+    return { rank, sides: compared.map((source) => stateAt(states, source, rank)) };
+  }, [reader, rank, view.client]);
+
+  // So that a step across the edge of a slice does not wait.
+  const neighbour = reader.sliceOf(rank + reader.outline.sliceEvents / 2) > slice ? slice + 1 : slice - 1;
+  useEffect(() => {
+    if (reader.has(neighbour)) void Promise.allSettled([reader.events(neighbour), reader.states(neighbour)]);
+  }, [reader, neighbour]);
+
+  const sides = value?.sides ?? [];
+  const actors = [...new Set(sides.flatMap((side) => [...side.actors.keys()]))]
+    .sort((a, b) => Number(b === view.actor) - Number(a === view.actor) || a.localeCompare(b))
+    .map((actor) => ({
+      actor,
+      pairs: pairsOf(sides, actor).filter(({ differs }) => differs || !onlyDifferences),
+    }))
+    .filter(({ pairs }) => pairs.length > 0);
+  const differences = actors.flatMap(({ pairs }) => pairs).filter(({ differs }) => differs).length;
+  const pending = sides[0]?.pending;
+  const clients = sources.filter(({ role }) => role !== "server");
+
+  return (
+    <section class="card state" aria-label="State" data-rank={value?.rank}>
+      <div class="toolbar">
+        <h2>State</h2>
+        <span class="spacer clipped quiet">
+          {pending?.waiting
+            ? `pending keys: ${pending.waiting > pending.newest.length ? "…, " : ""}${pending.newest.join(", ")}`
+            : "no pending keys"}
+        </span>
+        {compared.length === 2 && (
+          <label>
+            <input
+              type="checkbox"
+              checked={onlyDifferences}
+              onChange={() => setOnlyDifferences(!onlyDifferences)}
+            />
+            only the {counted(differences, "difference")}
+          </label>
+        )}
+        {clients.length > 1 && (
+          <select
+            aria-label="Client"
+            value={view.client}
+            onChange={(event) => controls.change({ client: event.currentTarget.value })}
+          >
+            {clients.map(({ name }) => (
+              <option value={name}>{name}</option>
+            ))}
+          </select>
+        )}
+      </div>
+      <div class="scrolls">
+        {actors.length > 0 ? (
+          <table>
+            <thead>
+              <tr>
+                <td />
+                {compared.map((source) => (
+                  <th>{sources[source]?.name}</th>
+                ))}
+              </tr>
+            </thead>
+            {actors.map((each) => (
+              <ActorRows key={each.actor} {...each} controls={controls} />
+            ))}
+          </table>
+        ) : value ? (
+          <Status
+            title={onlyDifferences ? "The two sides agree" : "No state has been recorded by this point"}
+          />
+        ) : (
+          <Status busy={!error} title={error ? "No state to show" : "Replaying"} detail={error} />
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,102 @@
+import { useEffect } from "preact/hooks";
+import type { MatchEvent, Place, PlacedFinding } from "./data/documents";
+import type { Direction, Reader } from "./data/reader";
+import { messageOf, useLatest } from "./hooks";
+import type { Controls, View } from "./view";
+
+export type Unit = "event" | "frame" | "key" | "finding";
+
+/** Frames and keys are the compared client's, or the server's if there is none. */
+function ownSource(reader: Reader, view: View): number {
+  return Math.max(
+    0,
+    reader.outline.sources.findIndex(({ name }) => name === view.client),
+  );
+}
+
+/** The last event of the next frame in which something happened, or of the one before. */
+async function endOfFrame(reader: Reader, view: View, direction: Direction): Promise<Place | undefined> {
+  const source = ownSource(reader, view);
+  const isOwn = (event: MatchEvent): boolean => event.source === source;
+  const { rank } = view.cursor;
+  const from = await reader.seek(direction === 1 ? rank : rank + 1, direction, isOwn);
+  if (!from) return undefined;
+  const beyond = await reader.seek(
+    from.rank,
+    direction,
+    (event) => isOwn(event) && event.frame !== from.frame,
+  );
+  return direction === -1 ? beyond : reader.seek(beyond?.rank ?? reader.outline.events, -1, isOwn);
+}
+
+function stepToKey({ reader, move, change }: Controls, direction: Direction): void {
+  move((view) => {
+    const source = ownSource(reader, view);
+    return reader.seek(view.cursor.rank, direction, (event, { keys }) => {
+      const key = event.source === source && keys.find(({ rank }) => rank === event.rank);
+      if (key) change({ key });
+      return Boolean(key);
+    });
+  });
+}
+
+function stepToFinding({ view, choose }: Controls, findings: PlacedFinding[], direction: Direction): void {
+  const inOrder = findings.toSorted((a, b) => a.place.rank - b.place.rank);
+  if (direction === -1) inOrder.reverse();
+  // Several may share an event.
+  const at = inOrder.findIndex(
+    ({ finding, place }) => finding.id === view.finding && place.rank === view.cursor.rank,
+  );
+  const next =
+    at >= 0 ? inOrder[at + 1] : inOrder.find(({ place }) => (place.rank - view.cursor.rank) * direction > 0);
+  if (next) choose(next);
+}
+
+export function step(controls: Controls, findings: PlacedFinding[], unit: Unit, direction: Direction): void {
+  const { reader, move } = controls;
+  if (unit === "event") move((view) => reader.seek(view.cursor.rank, direction, () => true));
+  if (unit === "frame") move((view) => endOfFrame(reader, view, direction));
+  if (unit === "key") stepToKey(controls, direction);
+  if (unit === "finding") stepToFinding(controls, findings, direction);
+}
+
+export function zoom({ view, show }: Controls, factor: number, about = view.cursor.time): void {
+  const { from, to } = view.span;
+  const fixed = about >= from && about <= to ? about : (from + to) / 2;
+  show({ from: fixed - (fixed - from) * factor, to: fixed + (to - fixed) * factor });
+}
+
+export function pan({ view, show }: Controls, widths: number): void {
+  const { from, to } = view.span;
+  show({ from: from + (to - from) * widths, to: to + (to - from) * widths });
+}
+
+export function togglePlaying({ view, reader, go, change }: Controls): void {
+  if (!view.playing && view.cursor.time >= reader.outline.duration)
+    go({ rank: 0, time: 0 }, { playing: true });
+  else change({ playing: !view.playing, following: false });
+}
+
+export function goToEnd({ reader, move }: Controls): void {
+  move(() => reader.placeAt(Infinity), { following: true });
+}
+
+export function usePlayback(controls: Controls): void {
+  const latest = useLatest(controls);
+  useEffect(() => {
+    let playing = controls.view.playing;
+    const play = async (): Promise<void> => {
+      for (let then = performance.now(); playing;) {
+        await new Promise(requestAnimationFrame);
+        const { reader, view, go } = latest.current;
+        const now = performance.now();
+        const place = await reader.placeAt(view.cursor.time + Math.min(now - then, 250) * 1e-3 * view.speed);
+        then = now;
+        if (playing && latest.current.view.playing)
+          go(place, { playing: place.time < reader.outline.duration });
+      }
+    };
+    play().catch((error) => controls.change({ playing: false, notice: messageOf(error) }));
+    return () => (playing = false);
+  }, [controls.view.playing]);
+}

@@ -1,0 +1,69 @@
+import type { Key } from "../data/documents";
+import { chainOf, isSameKey, type Stretch } from "../data/stretch";
+import type { Controls } from "../view";
+import { keyLabel, lasted } from "../wording";
+import { Glyph, LOOKS, MESSAGE_KINDS, type Look } from "./marks";
+
+const MOST_LINKS = 5;
+
+function Sign({ look }: { look: Look }) {
+  return (
+    <svg width={15} height={15}>
+      <Glyph look={look} x={7.5} y={7.5} size={13} />
+    </svg>
+  );
+}
+
+function Chain({ controls, chain, chosen }: { controls: Controls; chain: Key[]; chosen: Key }) {
+  const first = Math.max(0, chain.indexOf(chosen) - MOST_LINKS + 2);
+  return (
+    <>
+      <span class="quiet">{chain.length > 1 ? `chain of ${chain.length}` : "key"}</span>
+      {chain.slice(first, first + MOST_LINKS).map((key) => (
+        <button
+          aria-current={key === chosen}
+          title={key.outcome}
+          onClick={() => controls.go({ rank: key.rank, time: key.from }, { key })}
+        >
+          <Sign look={LOOKS[key.outcome]} />
+          {keyLabel(key)}
+        </button>
+      ))}
+      <span class="quiet">
+        {chosen.outcome}, {lasted(chosen.to - chosen.from)}
+      </span>
+    </>
+  );
+}
+
+/** The chosen key's chain, and the timeline's legend. */
+export function KeyBar({ controls, stretch }: { controls: Controls; stretch?: Stretch }) {
+  const { view, reader } = controls;
+  const sides =
+    view.key && stretch ? [...stretch.keys.values()].filter((key) => isSameKey(key, view.key)) : [];
+  const chosen =
+    sides.find(({ source, client }) => reader.outline.sources[source]?.name === client) ?? sides[0];
+  return (
+    <div class="key-bar">
+      <div class="links" role="group" aria-label="Chosen key">
+        {chosen && stretch && <Chain controls={controls} chain={chainOf(stretch, chosen)} chosen={chosen} />}
+      </div>
+      <div class="legend">
+        {(["confirmed", "rejected", "pending", "settled"] as const).map((look) => (
+          <span>
+            <Sign look={look} />
+            {look === "settled" ? "no verdict due" : look}
+          </span>
+        ))}
+        {MESSAGE_KINDS.map((kind) => (
+          <span>
+            <svg width={22} height={15}>
+              <path class={`arrow ${kind}`} d="M0 7.5H21" marker-end={`url(#head-${kind})`} />
+            </svg>
+            {kind}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <map>
+
+#include "replay/debug/source_state.hpp"
+#include "replay/verify/wording.hpp"
+#include "schemas/json_writer.hpp"
+#include "services/viewer/documents.hpp"
+
+namespace hindsight::viewer {
+
+namespace {
+
+using replay::number_text;
+
+// A leak can leave any number of effects on one attribute.
+constexpr std::size_t kMostParts = 12;
+
+// The lines of state that a slice shows. Each is written once, and referred to by its place.
+class Lines {
+ public:
+  using Places = std::vector<std::size_t>;
+
+  Places of(const replay::ActorState& actor) {
+    Places places;
+    for (const replay::AttributeState& attribute : actor.attributes)
+      places.push_back(add_attribute(attribute));
+    for (const replay::ListedField& field : replay::listed_fields(actor)) {
+      std::string text;
+      JsonWriter out(text);
+      out.begin_object()
+          .field("kind", field.kind)
+          .field("name", field.name)
+          .field("value", field.value)
+          .end_object();
+      places.push_back(add(std::move(text)));
+    }
+    return places;
+  }
+
+  void write(JsonWriter& out) const {
+    for (const std::string* line : in_order_) out.raw(*line);
+  }
+
+ private:
+  std::size_t add_attribute(const replay::AttributeState& attribute) {
+    std::string text;
+    JsonWriter out(text);
+    out.begin_object().field("kind", "attribute").field("name", attribute.name);
+    out.field("value", number_text(attribute.current)).field("base", number_text(attribute.base));
+    if (!attribute.base_recorded) out.field("assumed", true);
+    if (attribute.min) out.field("min", number_text(*attribute.min));
+    if (attribute.max) out.field("max", number_text(*attribute.max));
+    const std::size_t shown = std::min(attribute.contributions.size(), kMostParts);
+    out.field("more", attribute.contributions.size() - shown).key("parts").begin_array();
+    for (const replay::Contribution& part : std::span(attribute.contributions).last(shown)) {
+      out.begin_object().field("effect", part.effect).field("op", to_string(part.op));
+      out.field("value", number_text(part.value))
+          .field("predicted", part.origin == Origin::predicted)
+          .end_object();
+    }
+    out.end_array().end_object();
+    return add(std::move(text));
+  }
+
+  std::size_t add(std::string line) {
+    const auto [entry, is_new] = places_.try_emplace(std::move(line), in_order_.size());
+    if (is_new) in_order_.push_back(&entry->first);
+    return entry->second;
+  }
+
+  std::map<std::string, std::size_t> places_;
+  std::vector<const std::string*> in_order_;
+};
+
+// Writes one source's state whenever it differs from what was last written.
+class StateChanges {
+ public:
+  StateChanges(JsonWriter& out, Lines& lines, std::size_t source)
+      : out_(&out), lines_(&lines), source_(source) {}
+
+  // With `only`, nothing but that actor can have changed.
+  void note(std::int64_t rank, replay::SourceState state, Name only = {}) {
+    // What belongs to no actor is shown under one with no name.
+    if (!only) state.actors.push_back({{}, {}, {}, {}, std::move(state.actions), {}});
+    std::map<std::string, Lines::Places> now;
+    for (const auto& [actor, places] : written_) {
+      if (!only || actor == only.text()) now[actor];
+    }
+    for (const replay::ActorState& actor : state.actors) now[actor.name] = lines_->of(actor);
+    for (auto& [actor, places] : now) {
+      if (written_[actor] == places) continue;
+      begin(rank).field("actor", actor).key("lines").begin_array();
+      for (const std::size_t place : places) out_->value(place);
+      out_->end_array().end_object();
+      written_[actor] = std::move(places);
+    }
+  }
+
+  void note_pending(std::int64_t rank, const std::vector<replay::Key>& keys) {
+    if (keys == pending_) return;
+    pending_ = keys;
+    const std::size_t shown = std::min(keys.size(), kMostParts);
+    begin(rank).field("waiting", keys.size()).key("newest").begin_array();
+    for (const replay::Key key : std::span(keys).last(shown)) out_->value(key);
+    out_->end_array().end_object();
+  }
+
+  // Only the key of the latest event can have begun to wait.
+  void update_pending(std::int64_t rank, const replay::SourceWalk& walk) {
+    std::vector<replay::Key> keys = pending_;
+    const replay::KeyTable& table = walk.model().keys();
+    for (const replay::KeyId id : {walk.key(), walk.window_key()}) {
+      if (id && std::ranges::count(keys, id.number()) == 0) keys.push_back(id.number());
+    }
+    std::erase_if(keys,
+                  [&](replay::Key key) { return table.find(key) == nullptr || !table.find(key)->waiting; });
+    std::ranges::sort(keys, {}, [&](replay::Key key) { return table.find(key)->issued; });
+    note_pending(rank, keys);
+  }
+
+ private:
+  JsonWriter& begin(std::int64_t rank) {
+    return out_->begin_object().field("source", source_).field("rank", rank);
+  }
+
+  JsonWriter* out_;
+  Lines* lines_;
+  std::size_t source_;
+  std::map<std::string, Lines::Places> written_;
+  std::vector<replay::Key> pending_;
+};
+
+}  // namespace
+
+std::string states_document(replay::MatchIndex& index, std::size_t slice) {
+  constexpr std::int64_t kBefore = -1;
+  std::string text;
+  JsonWriter out(text);
+  Lines lines;
+  out.begin_object().key("changes").begin_array();
+  for (std::size_t source = 0; source < index.sources().size(); ++source) {
+    const SliceRange range(index.sources()[source], slice);
+    replay::SourceWalk& walk = index.walk_after(source, range.begin);
+    StateChanges changes(out, lines, source);
+    replay::SourceState first = replay::state_of(walk.model());
+    changes.note_pending(kBefore, first.pending_keys);
+    changes.note(kBefore, std::move(first));
+    for (std::size_t each = range.begin; each < range.end; ++each) {
+      const replay::Rank rank = index.sources()[source].stamps[each].rank;
+      next_of(walk);
+      changes.note(rank, replay::actors_of(walk.model(), walk.actor()), walk.actor());
+      changes.update_pending(rank, walk);
+    }
+  }
+  lines.write(out.end_array().key("lines").begin_array());
+  out.end_array().end_object();
+  return text;
+}
+
+}  // namespace hindsight::viewer

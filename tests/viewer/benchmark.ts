@@ -1,0 +1,72 @@
+// How soon a match of five million events is usable, and how long steps in it take. See docs/debugger.md.
+import { statSync } from "node:fs";
+import type { Page } from "playwright-core";
+import { hindsight, launchBrowser, scratchPath, start } from "./rig";
+
+/** From each key press until the frame after the state panel has changed, in milliseconds. */
+function timeSteps(page: Page, key: string, shiftKey: boolean, count: number): Promise<number[]> {
+  return page.evaluate(
+    async ({ key, shiftKey, count }) => {
+      const times = [];
+      for (let done = 0; done < count; ++done) {
+        const began = performance.now();
+        await new Promise((changed) => {
+          const observer = new MutationObserver(() => changed(observer.disconnect()));
+          observer.observe(document.body, { subtree: true, attributeFilter: ["data-rank"] });
+          document.body.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, bubbles: true }));
+        });
+        await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+        times.push(performance.now() - began);
+      }
+      return times.sort((a, b) => a - b);
+    },
+    { key, shiftKey, count },
+  );
+}
+
+function report(what: string, began: number): void {
+  console.log(`${what}: ${((performance.now() - began) / 1000).toFixed(2)} s`);
+}
+
+async function main(given: string | undefined): Promise<void> {
+  const log = given ?? scratchPath("log");
+  if (!given) console.log(hindsight(["simulate", "--log", log, "--seconds", "19500"]).trim());
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  let bytes = 0;
+  page.on("response", (response) => (bytes += Number(response.headers()["content-length"] ?? 0)));
+
+  const began = performance.now();
+  const served = await start(["view", log]);
+  await page.goto(served.address);
+  await page.waitForFunction(() =>
+    [".bar", ".state[data-rank]", ".events tr"].every((part) => document.querySelector(part)),
+  );
+  report("from the command's start to the timeline, state and events", began);
+  console.log(`fetched by then: ${(bytes / 1e6).toFixed(2)} MB`);
+  await page.waitForFunction(() => !document.querySelector(".findings .spinner"));
+  report("to the findings", began);
+  await page.waitForFunction(
+    () => document.querySelector(".findings .status, .detail li button")?.childNodes.length !== 1,
+  );
+  report("to their evidence in words", began);
+
+  await timeSteps(page, "End", false, 1);
+  for (const [unit, key, shifted, count] of [
+    ["event", "ArrowLeft", false, 1100],
+    ["frame", "ArrowLeft", true, 300],
+    ["key", "[", false, 300],
+  ] as const) {
+    const times = await timeSteps(page, key, shifted, count);
+    const at = (share: number): string => (times[Math.floor((count - 1) * share)] ?? 0).toFixed(0);
+    console.log(`${count} steps back by ${unit}: median ${at(0.5)} ms, p99 ${at(0.99)} ms, most ${at(1)} ms`);
+  }
+  await browser.close();
+  await served.stop();
+
+  const writing = performance.now();
+  hindsight(["view", log, "-o", scratchPath("match.html")]);
+  report(`writing a file of ${(statSync(scratchPath("match.html")).size / 1e6).toFixed(2)} MB`, writing);
+}
+
+void main(process.argv[3]);

@@ -1,0 +1,195 @@
+// The debugger as someone would use it, in headless Chromium.
+import assert from "node:assert/strict";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import type { Browser, Page } from "playwright-core";
+import { hindsight, launchBrowser, scratchPath, start, stopAll } from "./rig";
+
+const planted = scratchPath("planted");
+let browser: Browser;
+
+before(async () => {
+  browser = await launchBrowser();
+  hindsight(["simulate", "--log", planted, "--bug", "forgotten-undo"]);
+});
+after(async () => {
+  stopAll();
+  await browser.close();
+});
+
+const WAYS = {
+  served: async (words: string[]) => (await start(["view", ...words])).address,
+  "from a file": (words: string[]) => {
+    const file = scratchPath(`${performance.now()}.html`);
+    hindsight(["view", ...words, "-o", file]);
+    return Promise.resolve(pathToFileURL(file).href);
+  },
+};
+
+/** Fails if the page throws, or asks for anything from elsewhere. */
+async function visit(address: string, use: (page: Page) => Promise<void>): Promise<void> {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => {
+    if (!request.url().startsWith(address.split("#")[0] ?? "")) faults.push(request.url());
+  });
+  await page.goto(address);
+  await use(page);
+  await page.close();
+  assert.deepEqual(faults, []);
+}
+
+/** Waits until the cursor is at that event. */
+function reaches(page: Page, event: string | RegExp): Promise<void> {
+  return page.getByLabel("Cursor").getByText(event).waitFor();
+}
+
+/** Waits until the state panel shows these for the client and the server. */
+async function shows(page: Page, actor: string, field: string, sides: RegExp[]): Promise<void> {
+  const cells = page.locator(`[data-actor="${actor}"] [data-field="${field}"] td`);
+  for (const [side, hasText] of sides.entries()) await cells.nth(side).filter({ hasText }).waitFor();
+}
+
+async function chooseFirstFinding(page: Page): Promise<void> {
+  await reaches(page, "alice #99 ");
+  await page.keyboard.press("Home");
+  await reaches(page, " #1 ");
+  await page.getByRole("button", { name: /missing-rollback alice.*key 1 was/ }).click();
+  await reaches(page, "alice #99 ");
+}
+
+for (const [way, open] of Object.entries(WAYS)) {
+  test(`${way}: stepping back from a finding crosses the rollback`, async () => {
+    await visit(await open([planted]), async (page) => {
+      await chooseFirstFinding(page);
+      await page.locator(".events .evidence", { hasText: "dash was rejected under key 1" }).waitFor();
+      await page.locator(".bar.rejected.chosen", { hasText: "1 dash" }).first().waitFor();
+      await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
+      await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
+
+      for (let seq = 98; seq >= 92; --seq) await page.keyboard.press("ArrowLeft");
+      await reaches(page, "alice #92 ");
+      await shows(page, "hero1", "attribute mana", [/^92base 100−8 bolt_cost \(predicted\)$/, /^100$/]);
+      await page.locator('[data-actor="hero1"] .differs[data-field="attribute mana"]').waitFor();
+      await page.keyboard.press("ArrowRight");
+      await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
+
+      await page.keyboard.press("Shift+ArrowLeft");
+      await reaches(page, /alice #\d+ · frame (2[6-9]|3[0-3])$/);
+      await shows(page, "hero1", "attribute mana", [/dash_cost \(predicted\)/, /^100$/]);
+      await page.keyboard.press("]");
+      await reaches(page, "alice #111 ");
+      await page.keyboard.press("p");
+      await reaches(page, "alice #99 ");
+    });
+  });
+
+  test(`${way}: the address restores a view, and the shrunk trace shows the finding`, async () => {
+    let shared = "";
+    await visit(await open([planted]), async (page) => {
+      await chooseFirstFinding(page);
+      await page.getByLabel("Search the events").fill("Rolled back DASH_COST");
+      await page.getByLabel("Source").selectOption("bob");
+      await page
+        .locator(".events tr", { hasText: /bob.*rolled back dash_cost/ })
+        .first()
+        .click();
+      await reaches(page, "bob #");
+      await page.waitForURL(/source=bob.*only=bob/);
+      shared = page.url();
+    });
+    await visit(shared, async (page) => {
+      await reaches(page, `bob #${/seq=(\d+)/.exec(shared)?.[1]} `);
+      await page.getByText(/^\d+ hits$/).waitFor();
+      const exported = hindsight(["export", planted]).split("\n");
+      const costs = exported.filter((line) =>
+        /"source":"bob".*"effect":"dash_cost","origin":"predicted"/.test(line),
+      );
+      assert.equal(await page.locator(".events tr").count(), costs.length);
+
+      const download = page.waitForEvent("download");
+      await page.getByRole("button", { name: "Download shrunk trace" }).click();
+      const trace = readFileSync(await (await download).path(), "utf8");
+      assert.ok(trace.split("\n").length < 50, trace);
+      assert.throws(() => hindsight(["verify", "-"], trace), { status: 1, stdout: /missing-rollback/ });
+    });
+  });
+
+  test(`${way}: names stay text`, async () => {
+    const name = "</script><img src=x><b>&amp; #é";
+    const trace = readFileSync("tests/data/traces/missing-rollback.jsonl", "utf8").replaceAll('{"source"', '{"match":"m","source"').replace(
+      /"(match|source|client|owner|actor|ability|effect|attribute)": ?"/g,
+      `$&${name}`,
+    );
+    writeFileSync(scratchPath("names.jsonl"), trace);
+    await visit(await open([scratchPath("names.jsonl")]), async (page) => {
+      for (const part of ["header", ".findings", ".state", ".events", ".lanes"]) {
+        await page.locator(part).getByText(name).first().waitFor();
+      }
+      assert.equal(await page.locator("img").count(), 0);
+    });
+  });
+}
+
+test("it plays, zooms, pans and explains a key under the pointer", async () => {
+  await visit(await WAYS.served([planted]), async (page) => {
+    await chooseFirstFinding(page);
+    await page.locator(".bar", { hasText: "3 slam" }).first().hover();
+    await page.getByRole("tooltip").getByText("alice's key 3 slam").waitFor();
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.getByLabel("Chosen key").getByText("chain of 3").waitFor();
+
+    const spanIn = ({ hash }: URL): number[] =>
+      ["from", "to"].map((end) => Number(new URLSearchParams(hash).get(end)));
+    await page.waitForURL(/key=alice%3A3/);
+    const [from = 0, to = 0] = spanIn(new URL(page.url()));
+    await page.mouse.down();
+    await page.mouse.move(600, 200);
+    await page.mouse.up();
+    await page.waitForURL((url) => (spanIn(url)[0] ?? 0) > from);
+    await page.mouse.wheel(0, 500);
+    await page.waitForURL((url) => spanIn(url).reduce((a, b) => b - a) > (to - from) * 2);
+
+    await page.keyboard.press("Space");
+    await reaches(page, /^([1-9]|\d\d)\.\d+ s/);
+  });
+});
+
+test("a file past its size keeps the findings, and says what it left out", async () => {
+  const [log, file] = [scratchPath("long"), scratchPath("cut.html")];
+  hindsight(["simulate", "--log", log, "--bug", "forgotten-undo", "--seconds", "100"]);
+  hindsight(["view", log, "-o", file, "--max-size", "0.5"]);
+  assert.ok(statSync(file).size < 500_000);
+  await visit(pathToFileURL(file).href, async (page) => {
+    await page.getByText(/leaves out [\d,]+ events of/).waitFor();
+    await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
+  });
+});
+
+test("it follows a log from empty, and says when the program has gone", async () => {
+  const log = scratchPath("live");
+  const recorder = await start(["record", "--log", log, "--listen", "tcp://127.0.0.1:*"]);
+  const endpoint = /tcp:\S+/.exec(recorder.address)?.[0] ?? "";
+  const lines = hindsight(["export", planted]).trim().split("\n");
+  const viewer = await start(["view", log]);
+  await visit(viewer.address, async (page) => {
+    await page.getByText("Waiting for events").waitFor();
+    hindsight(
+      ["publish", "-", "--to", endpoint],
+      lines.filter((line) => /"seq":(\d|[12]\d),/.test(line)).join("\n"),
+    );
+    await page.getByRole("heading", { name: "Events 87" }).waitFor();
+    await page.getByText(/alice is incomplete|Live/).waitFor();
+    hindsight(["publish", "-", "--to", endpoint], lines.join("\n"));
+    await page.getByRole("heading", { name: `Events ${lines.length.toLocaleString("en")}` }).waitFor();
+    await page
+      .getByRole("button", { name: /missing-rollback/ })
+      .first()
+      .waitFor();
+    await viewer.stop();
+    await page.getByText("hindsight view is not answering").first().waitFor();
+  });
+});

@@ -1,0 +1,25 @@
+// Takes the picture that the README shows. scripts/screenshot runs it.
+import { hindsight, launchBrowser, scratchPath, start } from "./rig";
+
+async function main(path: string): Promise<void> {
+  const log = scratchPath("matches");
+  hindsight(["simulate", "--log", log, "--matches", "2", "--seed", "2"]);
+  hindsight(["simulate", "--log", log, "--bug", "forgotten-undo"]);
+  const served = await start(["view", log]);
+  const browser = await launchBrowser();
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 900 },
+    deviceScaleFactor: 1.5,
+    colorScheme: "dark",
+  });
+  await page.goto(served.address);
+  await page.getByRole("button", { name: "forgotten-undo" }).click();
+  await page.getByRole("list", { name: "Evidence" }).getByText("refused").waitFor();
+  await page.getByLabel("Attribute").selectOption("mana");
+  await page.waitForLoadState("networkidle");
+  await page.screenshot({ path });
+  await browser.close();
+  await served.stop();
+}
+
+void main(process.argv[3] ?? "debugger.png");
