@@ -119,19 +119,37 @@ for (const [way, open] of Object.entries(WAYS)) {
 
   test(`${way}: names stay text`, async () => {
     const name = "</script><img src=x><b>&amp; #é";
-    const trace = readFileSync("tests/data/traces/missing-rollback.jsonl", "utf8").replaceAll('{"source"', '{"match":"m","source"').replace(
-      /"(match|source|client|owner|actor|ability|effect|attribute)": ?"/g,
-      `$&${name}`,
-    );
+    const trace = readFileSync("tests/data/traces/missing-rollback.jsonl", "utf8")
+      .replaceAll('{"source"', '{"match":"m","source"')
+      .replace(/"(match|source|client|owner|actor|ability|effect|attribute)": ?"/g, `$&${name}`);
     writeFileSync(scratchPath("names.jsonl"), trace);
     await visit(await open([scratchPath("names.jsonl")]), async (page) => {
-      for (const part of ["header", ".findings", ".state", ".events", ".lanes"]) {
+      for (const part of ["header", ".findings", ".state", ".events tbody", ".lanes"]) {
         await page.locator(part).getByText(name).first().waitFor();
       }
       assert.equal(await page.locator("img").count(), 0);
     });
   });
 }
+
+test("an Unreal log opens at its finding, and says what could not be checked", async () => {
+  const logs = ["client-never-answered", "editor-both-sides"].map(
+    (name) => `tests/data/unreal-logs/${name}.log`,
+  );
+  await visit(await WAYS.served(logs), async (page) => {
+    await page.getByRole("button", { name: "client-never-answered" }).click();
+    await page.getByLabel("Evidence").getByText("requested GA_Grapple under key 2").click();
+    await reaches(page, "client #7 · frame 360");
+    await page.locator(".bar.pending", { hasText: "2 GA_Grapple" }).waitFor();
+    await page.getByText(/client is incomplete.*No server was recorded/).waitFor();
+
+    await page.getByRole("button", { name: "editor-both-sides" }).click();
+    await page.getByText("No findings").waitFor();
+    await page.locator(".bar.confirmed", { hasText: "6 GA_Mine" }).first().waitFor();
+    await page.locator(".bar.rejected", { hasText: "7 GA_Blink" }).first().waitFor();
+    assert.equal(await page.locator(".lanes .arrow.verdict").count(), 2);
+  });
+});
 
 test("it plays, zooms, pans and explains a key under the pointer", async () => {
   await visit(await WAYS.served([planted]), async (page) => {
