@@ -12,6 +12,8 @@ if(HINDSIGHT_TOOLS)
   find_package(zstd REQUIRED) # RocksDB's package names it without finding it.
   find_package(RocksDB REQUIRED)
   find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 endif()
 
 if(HINDSIGHT_TESTS)

@@ -10,6 +10,7 @@ hindsight_executable(hindsight
     explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
     import.cpp keygen.cpp audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp demo.cpp publish.cpp record.cpp
     simulate.cpp
+    follow.cpp subscribe.cpp
     client.cpp game_recording.cpp server.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage

@@ -24,6 +24,7 @@ void add_demo(Command& program);
 void add_record(Command& program);
 void add_simulate(Command& program);
 void add_publish(Command& program);
+void add_subscribe(Command& program);
 void add_server(Command& program);
 void add_client(Command& program);
 

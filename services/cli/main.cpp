@@ -30,6 +30,7 @@ void add_commands(Command& program) {
   add_demo(program);
   add_record(program);
   add_publish(program);
+  add_subscribe(program);
   add_simulate(program);
   add_server(program);
   add_client(program);

@@ -1,10 +1,13 @@
 #include "services/cli/commands.hpp"
+#include "services/cli/follow.hpp"
 #include "services/cli/key_files.hpp"
 #include "services/cli/output.hpp"
 #include "services/cli/quantities.hpp"
+#include "services/cli/replay_flags.hpp"
 #include "services/cli/service_log.hpp"
 #include "services/cli/stop_signal.hpp"
 #include "services/recorder/housekeeping.hpp"
+#include "services/recorder/metrics_server.hpp"
 #include "services/recorder/recorder.hpp"
 
 namespace hindsight::cli {
@@ -18,6 +21,10 @@ struct RecordArguments {
   std::string checkpoint_key;
   std::optional<std::string> max_age;
   std::optional<std::string> max_size;
+  std::string metrics;
+  bool no_verify = false;
+  RuleFlags rules;
+  double silence_seconds = 0;
 };
 
 recorder::HousekeepingOptions housekeeping_options(const RecordArguments& arguments) {
@@ -38,9 +45,16 @@ Exit run_recorder(const RecordArguments& arguments) {
   options.housekeeping = [&housekeeping](storage::LogWriter& log, bool is_last) {
     housekeeping.run(log, is_last);
   };
-  recorder::Metrics metrics;
-  recorder::Recorder recorder(options, metrics);
-  print("listening on " + recorder.endpoint() + "\n");
+  options.feed.verify = !arguments.no_verify;
+  options.feed.live = live_options(arguments.rules.options(), arguments.silence_seconds);
+  recorder::Metrics unwatched;
+  std::optional<recorder::MetricsServer> metrics;
+  if (!arguments.metrics.empty()) metrics.emplace(arguments.metrics, options.access.insecure);
+  recorder::Recorder recorder(options, metrics ? *metrics : unwatched);
+  std::string ready = "listening on " + recorder.endpoint() + "\n";
+  if (!recorder.feed_endpoint().empty()) ready += "feed on " + recorder.feed_endpoint() + "\n";
+  if (metrics) ready += "metrics on " + metrics->url() + "\n";
+  print(ready);
   recorder.run(stop_requested);
   return Exit::ok;
 }
@@ -76,6 +90,12 @@ void add_record(Command& program) {
                  "Prune matches that have been idle this long, such as 30d");
   command.option("--max-size", &arguments.max_size, "SIZE",
                  "Prune the oldest matches when the log passes this size, such as 20G");
+  command.option("--feed", &options.feed.fan_out_endpoint, "ENDPOINT",
+                 "Also publish to plain SUB sockets here");
+  command.option("--metrics", &arguments.metrics, "HOST:PORT", "Serve /metrics and /health here");
+  command.flag("--no-verify", &arguments.no_verify, "Do not check matches as they are recorded");
+  arguments.rules.add_to(command);
+  add_silence_flag(command, arguments.silence_seconds);
   command.run([&arguments] { return run_recorder(arguments); });
 }
 

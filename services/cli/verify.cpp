@@ -4,7 +4,9 @@
 #include <thread>
 
 #include "replay/print/verify_output.hpp"
+#include "schemas/error.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/follow.hpp"
 #include "services/cli/input_flags.hpp"
 #include "services/cli/output.hpp"
 #include "services/cli/replay_flags.hpp"
@@ -27,6 +29,8 @@ void add_verify(Command& program) {
     std::string format = "text";
     std::string fail_on = "error";
     std::string output;
+    bool follow = false;
+    double silence_seconds = 0;
     std::uint64_t max_findings = replay::ReportLimits().max_findings;
     std::uint64_t threads = std::max(1U, std::thread::hardware_concurrency());
   };
@@ -45,13 +49,22 @@ void add_verify(Command& program) {
                  "Show at most this many, errors first; 0 shows all");
   command.option("--threads", &arguments.threads, "N", "How many matches to check at once").between(1, 1024);
   command.option("-o,--output", &arguments.output, "FILE", "Write the report here");
+  command.flag("--follow", &arguments.follow,
+               "Keep checking a log as it is recorded, until SIGINT or SIGTERM");
+  add_silence_flag(command, arguments.silence_seconds);
   command.run([&arguments] {
     const replay::VerifyOptions options = arguments.rules.options();
+    const replay::FailOn fail_on = fail_on_named(arguments.fail_on);
+    Output output(arguments.output);
+    if (arguments.follow) {
+      if (arguments.format == "junit")
+        throw Error("--follow writes text or json: a JUnit report needs an end");
+      return follow_log(arguments.input, live_options(options, arguments.silence_seconds),
+                        arguments.format == "json", fail_on, output);
+    }
     const replay::VerifyReport report =
         replay::verify(arguments.input.open(), options,
                        {.max_findings = arguments.max_findings, .threads = arguments.threads});
-    const replay::FailOn fail_on = fail_on_named(arguments.fail_on);
-    Output output(arguments.output);
     if (arguments.format == "json") output.write(replay::report_json(report));
     if (arguments.format == "junit") output.write(replay::report_junit(report, fail_on));
     if (arguments.format == "text") output.write(replay::report_text(report, output.wants_colour()));

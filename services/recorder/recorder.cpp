@@ -1,15 +1,32 @@
 #include "services/recorder/recorder.hpp"
 
 namespace hindsight::recorder {
+namespace {
+
+storage::WriterOptions telling(feed::Feed& feed, storage::WriterOptions options) {
+  options.on_append = [&feed](const storage::Envelope& envelope, std::string_view batch) {
+    feed.on_append(envelope, batch);
+  };
+  return options;
+}
+
+}  // namespace
 
 Recorder::Recorder(const RecorderOptions& options, Metrics& metrics)
     : gate_(options.access),
       switchboard_(gate_, options.endpoint),
       intake_(switchboard_, gate_, metrics, options.limits),
-      committer_(options.log, options.writer, {intake_.outcome_handler(), options.housekeeping}, metrics) {}
+      feed_(options.log, options.feed, switchboard_, gate_, metrics),
+      committer_(options.log, telling(feed_, options.writer),
+                 {intake_.outcome_handler(), options.housekeeping,
+                  [this](std::uint64_t size) { feed_.on_durable(size); }},
+                 metrics) {
+  feed_.start();
+}
 
 void Recorder::run(const std::function<bool()>& should_stop) {
   const std::function<void(Request)> take = [this](Request request) {
+    if (feed::is_request(request.frames.front())) return feed_.take(std::move(request));
     intake_.take(std::move(request), committer_);
   };
   while (!should_stop()) {

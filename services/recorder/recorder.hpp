@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "services/feed/feed.hpp"
 #include "services/recorder/committer.hpp"
 #include "services/recorder/intake.hpp"
 
@@ -18,15 +19,21 @@ struct RecorderOptions {
   IntakeLimits limits{};
   storage::WriterOptions writer{};
   std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in CommitHooks.
+  feed::FeedOptions feed{};
 };
 
-// Takes batches from any number of publishers, and acknowledges each once it is on the disk.
+// Takes batches from any number of publishers, acknowledges each once it is on the disk, and only then shows
+// it to subscribers.
 class Recorder {
  public:
   // It is listening when this returns. Throws if the endpoint or the log cannot be had.
   Recorder(const RecorderOptions& options, Metrics& metrics);
+  Recorder(Recorder&&) = delete;
+  ~Recorder() { feed_.stop(); }
 
   const std::string& endpoint() const { return switchboard_.endpoint(); }
+  // Empty if there is no plain feed.
+  std::string feed_endpoint() const { return feed_.fan_out_endpoint(); }
   // Serves on the caller's thread. When told to stop, it first answers every batch that it has taken.
   void run(const std::function<bool()>& should_stop);
 
@@ -34,6 +41,7 @@ class Recorder {
   Gate gate_;
   Switchboard switchboard_;
   Intake intake_;
+  feed::Feed feed_;
   Committer committer_;
 };
 

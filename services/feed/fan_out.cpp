@@ -1,0 +1,161 @@
+#include "services/feed/fan_out.hpp"
+
+#include <zmq.hpp>
+
+#include <algorithm>
+
+#include "schemas/error.hpp"
+#include "schemas/trace_writer.hpp"
+
+namespace hindsight::feed {
+namespace {
+
+constexpr std::string_view kJson = "json/";
+constexpr int kQueuedMessagesPerPeer = 1000;
+constexpr std::int64_t kMostPrefixBytes = 8192;
+
+// Ending each part with a slash that no name can hold keeps m1 from matching m10.
+std::string topic_part(std::string_view name) {
+  std::string part;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (letter == '/' || letter == '%' || byte < ' ' || byte == 0x7F) {
+      part += fmt::format("%{:02X}", byte);
+    } else {
+      part += letter;
+    }
+  }
+  return part + '/';
+}
+
+void write_batch(JsonWriter& out, std::string_view batch) {
+  Names names;
+  BatchReader reader(names);
+  const BatchHeader& header = reader.open(batch);
+  out.field("first_seq", header.first_seq).field("last_seq", header.last_seq);
+  out.field("previous_seq", header.previous_seq).key("events").begin_array();
+  std::string line;
+  while (const Event* event = reader.next()) {
+    line.clear();
+    append_trace_line(line, header.match, header.source, *event);
+    line.pop_back();
+    out.raw(line);
+  }
+  out.end_array();
+}
+
+std::string message_json(const PackedMessage& packed) {
+  const Message& message = packed.message;
+  constexpr std::array kKinds{"events", "finding", "let_go", "pruned"};
+  std::string json;
+  JsonWriter out(json);
+  out.begin_object().field("kind", kKinds.at(static_cast<std::size_t>(message.kind)));
+  out.field("position", message.position).field("match", message.match).field("source", message.source);
+  switch (message.kind) {
+    case Message::Kind::events:
+      write_batch(out, packed.batch);
+      break;
+    case Message::Kind::finding:
+      out.field("number", packed.number).key("finding").raw(message.finding.json);
+      break;
+    case Message::Kind::let_go:
+      out.field("number", packed.number).field("last_seq", message.last_seq);
+      break;
+    case Message::Kind::pruned:
+      out.field("first_seq", message.first_seq).field("last_seq", message.last_seq);
+      break;
+  }
+  out.end_object();
+  return json;
+}
+
+}  // namespace
+
+FanOut::FanOut(const recorder::Gate& gate, const std::string& endpoint)
+    : socket_(std::make_unique<zmq::socket_t>(gate.context(), zmq::socket_type::xpub)) {
+  if (gate.allow_list()) {
+    throw Error("--feed cannot hold a key to what --allow grants it: use reliable subscriptions instead");
+  }
+  socket_->set(zmq::sockopt::sndhwm, kQueuedMessagesPerPeer);
+  socket_->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
+  // So that every newcomer is heard of, and greeted with a heartbeat.
+  socket_->set(zmq::sockopt::xpub_verbose, true);
+  endpoint_ = gate.listen(*socket_, endpoint);
+}
+
+FanOut::~FanOut() = default;
+
+bool FanOut::work(History& history, FeedStore& store) {
+  constexpr int kMessagesPerTurn = 256;
+  const std::uint64_t announced = store.count();
+  const Cursor end{history.size(), announced};
+  read_subscriptions();
+  if (!cursor_ || prefixes_.empty()) cursor_ = end;
+  const History::Wanted all = [](const storage::Envelope&) { return true; };
+  for (int sent = 0; sent < kMessagesPerTurn && *cursor_ != end; ++sent) {
+    if (cursor_->number < end.number) {
+      const std::string finding = store.message(cursor_->number);
+      if (decode_message(finding).message.position < cursor_->position || cursor_->position == end.position) {
+        ++cursor_->number;
+        publish(finding);
+        continue;
+      }
+    }
+    // The record of a pruning has no topic, so a heartbeat accounts for its position.
+    if (const auto entry = history.at(cursor_->position++, all)) {
+      publish(encode_entry(*entry));
+    } else {
+      send_heartbeat();
+    }
+  }
+  if (std::chrono::steady_clock::now() >= heartbeat_at_) send_heartbeat();
+  return *cursor_ != end;
+}
+
+void FanOut::read_subscriptions() {
+  zmq::message_t change;
+  while (zmq_msg_recv(change.handle(), socket_->handle(), ZMQ_DONTWAIT) > 0) {
+    const std::string_view text = change.to_string_view();
+    if (text.front() == 0) prefixes_.erase(std::string(text.substr(1)));
+    if (text.front() != 1) continue;
+    prefixes_.emplace(text.substr(1));
+    heartbeat_at_ = {};
+  }
+}
+
+// JSON costs far more to make, so it must be asked for by name: the empty prefix does not.
+bool FanOut::is_wanted(std::string_view topic) const {
+  for (std::size_t size = topic.starts_with(kJson) ? 1 : 0; size <= topic.size(); ++size) {
+    if (prefixes_.contains(topic.substr(0, size))) return true;
+  }
+  return false;
+}
+
+void FanOut::publish(const std::string& frame) {
+  const PackedMessage packed = decode_message(frame);
+  const Message& message = packed.message;
+  const bool is_batch = message.kind == Message::Kind::events || message.kind == Message::Kind::pruned;
+  std::string topic =
+      (is_batch ? "events/" : "findings/") + topic_part(message.match) + topic_part(message.source);
+  if (is_wanted(topic)) send(topic, frame);
+  if (is_wanted(topic.insert(0, kJson))) send(topic, message_json(packed));
+}
+
+void FanOut::send_heartbeat() {
+  heartbeat_at_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  send("heartbeat/", encode_heartbeat(*cursor_));
+  if (!is_wanted("json/heartbeat/")) return;
+  const std::string newest = cursor_->position == 0 ? "null" : std::to_string(cursor_->position - 1);
+  send("json/heartbeat/",
+       fmt::format(R"({{"kind":"heartbeat","position":{},"end":{{"position":{},"number":{}}}}})", newest,
+                   cursor_->position, cursor_->number));
+}
+
+void FanOut::send(std::string_view topic, std::string_view body) {
+  for (const auto& [frame, flags] : {std::pair(topic, ZMQ_DONTWAIT | ZMQ_SNDMORE), {body, ZMQ_DONTWAIT}}) {
+    while (zmq_send(socket_->handle(), frame.data(), frame.size(), flags) < 0 && zmq_errno() == EINTR) {
+    }
+  }
+}
+
+}  // namespace hindsight::feed

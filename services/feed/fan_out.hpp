@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "services/feed/feed_store.hpp"
+#include "services/recorder/gate.hpp"
+
+namespace hindsight::feed {
+
+// The plain feed: a PUB socket that sends what has become durable, and drops what a subscriber is too slow
+// for. One thread at a time may use it.
+class FanOut {
+ public:
+  // Throws if it cannot listen, or if the gate has an allow-list, which a PUB socket cannot enforce.
+  FanOut(const recorder::Gate& gate, const std::string& endpoint);
+  ~FanOut();
+
+  const std::string& endpoint() const { return endpoint_; }
+  // Sends a bounded amount. True if there is more to do at once.
+  bool work(History& history, FeedStore& store);
+
+ private:
+  void read_subscriptions();
+  bool is_wanted(std::string_view topic) const;
+  void publish(const std::string& frame);
+  void send_heartbeat();
+  void send(std::string_view topic, std::string_view body);
+
+  std::unique_ptr<zmq::socket_t> socket_;
+  std::string endpoint_;
+  std::set<std::string, std::less<>> prefixes_;
+  std::optional<Cursor> cursor_;
+  std::chrono::steady_clock::time_point heartbeat_at_;
+};
+
+}  // namespace hindsight::feed

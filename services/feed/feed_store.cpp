@@ -1,0 +1,146 @@
+#include "services/feed/feed_store.hpp"
+
+#include <rocksdb/db.h>
+
+#include <set>
+
+#include "schemas/error.hpp"
+
+namespace hindsight::feed {
+namespace {
+
+namespace layout = storage::layout;
+
+constexpr std::size_t kNumberBytes = 8;
+constexpr const char* kCountKey = "count";
+constexpr const char* kProgressKey = "progress";
+
+std::string message_key(std::uint64_t number) { return "message/" + layout::number(number); }
+
+std::uint64_t take_number(std::string_view& bytes) {
+  const std::uint64_t number = layout::read_number(bytes.substr(0, kNumberBytes));
+  bytes.remove_prefix(kNumberBytes);
+  return number;
+}
+
+}  // namespace
+
+FeedStore::FeedStore(const std::filesystem::path& log) : directory_(log / "feed") {}
+FeedStore::~FeedStore() = default;
+
+void FeedStore::close() {
+  const std::scoped_lock lock(mutex_);
+  database_.reset();
+}
+
+rocksdb::DB& FeedStore::database() {
+  if (database_) return *database_;
+  rocksdb::Options options;
+  options.create_if_missing = true;
+  options.allow_fallocate = false;
+  options.write_buffer_size = std::size_t{2} << 20U;
+  options.max_file_opening_threads = 1;
+  options.info_log_level = rocksdb::InfoLogLevel::WARN_LEVEL;
+  options.keep_log_file_num = 1;
+  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::Open(options, directory_, &opened));
+  database_.reset(opened);
+  return *database_;
+}
+
+void FeedStore::check(const rocksdb::Status& status) {
+  if (status.ok()) return;
+  database_.reset();
+  throw Error("cannot use {}: {}", directory_.string(), status.ToString());
+}
+
+std::optional<std::string> FeedStore::get(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  std::string value;
+  const rocksdb::Status status = database().Get(rocksdb::ReadOptions(), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  check(status);
+  return value;
+}
+
+void FeedStore::write(rocksdb::WriteBatch& batch, bool sync) {
+  const std::scoped_lock lock(mutex_);
+  rocksdb::WriteOptions options;
+  options.sync = sync;
+  check(database().Write(options, &batch));
+}
+
+std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& announcements,
+                                             const Progress& progress) {
+  rocksdb::WriteBatch batch;
+  std::vector<std::string> added;
+  std::set<std::string> seen;
+  std::uint64_t number = count();
+  for (const auto& [identity, message] : announcements) {
+    const std::string key = "identity/" + identity;
+    if (!seen.insert(key).second || get(key)) continue;
+    PackedMessage packed = decode_message(message);
+    packed.number = number;
+    packed.message.position = progress.next - 1;
+    batch.Put(key, {});
+    batch.Put(message_key(number++), added.emplace_back(encode(packed)));
+  }
+  std::string state = layout::number(progress.next);
+  for (const std::string& match : progress.open_matches) state += layout::number(match.size()) + match;
+  batch.Put(kProgressKey, state);
+  batch.Put(kCountKey, layout::number(number));
+  write(batch, !added.empty());
+  return added;
+}
+
+Progress FeedStore::progress() {
+  const std::optional<std::string> state = get(kProgressKey);
+  if (!state) return {};
+  std::string_view rest = *state;
+  Progress progress{take_number(rest)};
+  while (!rest.empty()) {
+    const std::uint64_t size = take_number(rest);
+    rest.remove_prefix(progress.open_matches.emplace_back(rest.substr(0, size)).size());
+  }
+  return progress;
+}
+
+std::uint64_t FeedStore::count() {
+  const std::optional<std::string> count = get(kCountKey);
+  return count ? layout::read_number(*count) : 0;
+}
+
+std::string FeedStore::message(std::uint64_t number) {
+  std::optional<std::string> message = get(message_key(number));
+  if (!message) throw Error("{} has lost finding number {}", directory_.string(), number);
+  return std::move(*message);
+}
+
+std::uint64_t FeedStore::first_from(Position position) {
+  std::uint64_t low = 0;
+  for (std::uint64_t high = count(); low < high;) {
+    const std::uint64_t middle = low + (high - low) / 2;
+    if (decode_message(message(middle)).message.position < position) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+std::optional<Cursor> FeedStore::cursor(const std::string& name) {
+  const std::optional<std::string> value = get("cursor/" + name);
+  if (!value) return std::nullopt;
+  std::string_view rest = *value;
+  return Cursor{take_number(rest), take_number(rest)};
+}
+
+void FeedStore::set_cursor(const std::string& name, Cursor cursor) {
+  rocksdb::WriteBatch batch;
+  batch.Put("cursor/" + name, layout::number(cursor.position) + layout::number(cursor.number));
+  write(batch, false);
+}
+
+}  // namespace hindsight::feed

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "services/feed/live_verifier.hpp"
+#include "services/subscriber/feed_protocol.hpp"
+
+namespace rocksdb {
+class DB;
+class Status;
+class WriteBatch;
+}  // namespace rocksdb
+
+namespace hindsight::feed {
+
+// A finding, or word that a source was let go of, that has no number yet.
+struct Announcement {
+  std::string identity;  // Two with the same one are the same.
+  std::string message;   // Encoded.
+};
+
+// What the feed remembers, in a small database beside the log: the findings announced so far, how far
+// checking has got, and where each name resumes. None of it is evidence, so it stays out of the Merkle tree.
+// Any thread may call it. Every failure throws, and the next call opens the database again.
+class FeedStore {
+ public:
+  explicit FeedStore(const std::filesystem::path& log);
+  ~FeedStore();
+
+  // Until the next call.
+  void close();
+
+  // Numbers and returns those that are new, once they and `progress` are durable. One thread only may call
+  // it.
+  std::vector<std::string> announce(const std::vector<Announcement>& announcements, const Progress& progress);
+  Progress progress();
+
+  // How many have been announced, and one of them, encoded.
+  std::uint64_t count();
+  std::string message(std::uint64_t number);
+  // The number of the first that was announced at or after that position.
+  std::uint64_t first_from(Position position);
+
+  std::optional<Cursor> cursor(const std::string& name);
+  // It outlives the process at once. After a power cut, the name may resume from earlier.
+  void set_cursor(const std::string& name, Cursor cursor);
+
+ private:
+  rocksdb::DB& database();
+  void check(const rocksdb::Status& status);
+  std::optional<std::string> get(const std::string& key);
+  void write(rocksdb::WriteBatch& batch, bool sync);
+
+  std::filesystem::path directory_;
+  std::mutex mutex_;
+  std::unique_ptr<rocksdb::DB> database_;
+};
+
+}  // namespace hindsight::feed

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <random>
+
+#include "services/feed/feed_store.hpp"
+#include "services/recorder/metrics.hpp"
+#include "services/recorder/switchboard.hpp"
+
+namespace hindsight::feed {
+
+// The serving end of reliable subscriptions. A subscriber asks for each page, and is sent no other until it
+// shows that it has read that one, so a slow one costs a page. All but take() belongs to one thread.
+class Subscriptions {
+ public:
+  Subscriptions(const std::filesystem::path& log, History& history, FeedStore& store,
+                recorder::Switchboard& switchboard, const recorder::Gate& gate, recorder::Metrics& metrics);
+
+  // Queues a request, on the switchboard's thread.
+  void take(recorder::Request request);
+  // Gives each subscriber a bounded turn. Findings are complete before `settled`; with none, nothing is being
+  // verified. True if there is more to do at once.
+  bool serve(std::optional<Position> settled);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Asked {
+    std::string peer;
+    std::string public_key;
+    FeedRequest request;
+  };
+
+  struct Peer {
+    std::string label;             // For metrics.
+    std::optional<Asked> fetch{};  // Its cursor moves on past what the filters leave out.
+    Clock::time_point asked_at{};
+    std::uint64_t token = 0;
+    Position position = 0;
+    bool finished = false;
+  };
+
+  class Filter;
+
+  void handle(const Asked& asked, bool verifying);
+  std::string objection_to(const Asked& asked, const Filter& filter, bool verifying);
+  Cursor starting_cursor(const FeedRequest& request, const std::string& name);
+  bool fill_page(Peer& peer, Position settled);
+  void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
+  void send(const std::string& peer, Page page, std::vector<std::string> messages = {});
+  void report_lag();
+
+  std::string log_id_;
+  History* history_;
+  FeedStore* store_;
+  recorder::Switchboard* switchboard_;
+  const recorder::Gate* gate_;
+  recorder::Metrics* metrics_;
+  std::map<std::string, Peer> peers_;
+  std::uint64_t connections_ = 0;
+  std::mt19937_64 tokens_{std::random_device()()};
+  Clock::time_point report_at_;
+
+  std::mutex mutex_;
+  std::vector<Asked> queue_;
+};
+
+}  // namespace hindsight::feed

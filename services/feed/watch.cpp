@@ -1,0 +1,72 @@
+#include "services/feed/watch.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "replay/print/verify_output.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::feed {
+
+std::string finding_json(const replay::Finding& finding) {
+  std::string json;
+  JsonWriter out(json);
+  replay::write_finding(out, finding);
+  return json;
+}
+
+Watch::Watch(History& history, FeedStore& store, const LiveOptions& options, recorder::Metrics& metrics)
+    : history_(&history),
+      store_(&store),
+      metrics_(&metrics),
+      verifier_(history, options, listener(), stored_progress()) {}
+
+Progress Watch::stored_progress() {
+  Progress progress = store_->progress();
+  // The log may have been put back from a backup.
+  return progress.next <= history_->size() ? progress : Progress();
+}
+
+LiveListener Watch::listener() {
+  const auto on_finding = [this](const replay::Finding& finding) {
+    const std::string id = finding.id();
+    const std::string json = finding_json(finding);
+    const Message message{.kind = Message::Kind::finding,
+                          .match = finding.match,
+                          .source = finding.source,
+                          .finding = {id, finding.rule->name, to_string(finding.severity), finding.seq,
+                                      finding.key, finding.message, json}};
+    announcements_.push_back({id, encode(PackedMessage{message})});
+  };
+  const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
+    const Message message{.kind = Message::Kind::let_go, .match = match, .source = source, .last_seq = last};
+    announcements_.push_back(
+        {fmt::format("{}/{}/{}{}", last, match.size(), match, source), encode(PackedMessage{message})});
+  };
+  return {on_finding, on_let_go, [](const std::string& problem) { spdlog::warn("{}", printable(problem)); }};
+}
+
+bool Watch::work() {
+  const bool more = verifier_.work();
+  metrics_->set_verifier_lag(history_->size() - verifier_.next());
+  const auto now = std::chrono::steady_clock::now();
+  if (announcements_.empty() && now < save_at_) return more;
+  save_at_ = now + std::chrono::seconds(1);
+  const Progress progress = verifier_.progress();
+  if (announcements_.empty() && progress.next == saved_next_ && progress.open_matches.size() == saved_open_)
+    return more;
+  for (const std::string& added : store_->announce(announcements_, progress)) {
+    const Message message = decode_message(added).message;
+    if (message.kind == Message::Kind::finding) {
+      metrics_->count_finding(message.finding.rule, message.finding.severity);
+    } else {
+      spdlog::warn("let go of {} in match {}, silent since #{}", printable(in_quotes(message.source)),
+                   printable(in_quotes(message.match)), message.last_seq);
+    }
+  }
+  announcements_.clear();
+  saved_next_ = progress.next;
+  saved_open_ = progress.open_matches.size();
+  return more;
+}
+
+}  // namespace hindsight::feed

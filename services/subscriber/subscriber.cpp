@@ -1,0 +1,227 @@
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include <hindsight/subscriber.hpp>
+
+#include "schemas/batch_reader.hpp"
+#include "schemas/error.hpp"
+#include "schemas/event_store.hpp"
+#include "services/publisher/connection.hpp"
+#include "services/subscriber/feed_protocol.hpp"
+
+namespace hindsight {
+namespace {
+
+using std::chrono::milliseconds;
+
+curve::ClientKeys keys_of(const Credentials& credentials) {
+  std::string error;
+  std::optional<curve::ClientKeys> keys = curve::ClientKeys::load(credentials, error);
+  if (!keys) throw Error(error);
+  return std::move(*keys);
+}
+
+// A batch's events, all readable at once.
+struct UnpackedBatch {
+  Names names;
+  EventStore store;
+  std::vector<Event> events;
+
+  explicit UnpackedBatch(std::string_view bytes) {
+    BatchReader reader(names);
+    events.reserve(reader.open(bytes).events());
+    while (const Event* event = reader.next()) events.push_back(store.keep(*event));
+  }
+};
+
+}  // namespace
+
+// Every request says all that the recorder needs to know, so after any trouble it is simply sent again.
+class Subscriber::Session {
+ public:
+  explicit Session(SubscriberOptions options)
+      : options_(std::move(options)), connection_(keys_of(options_.credentials)) {
+    reconnect();
+    opening_.wanted = true;
+    while (opening_.wanted) work(kLongestWait);
+  }
+
+  const Message* next(milliseconds timeout) {
+    const Clock::time_point deadline = deadline_after(timeout);
+    while (unread_.empty() && !last_page_) {
+      fetching_.wanted = true;
+      work(time_until(deadline));
+      if (unread_.empty() && Clock::now() >= deadline) break;
+    }
+    return unread_.empty() ? nullptr : &take_message();
+  }
+
+  bool finished() const { return last_page_ && unread_.empty(); }
+
+  bool acknowledge(milliseconds timeout) {
+    if (options_.name.empty()) throw Error("only a subscription with a name can acknowledge");
+    const Clock::time_point deadline = deadline_after(timeout);
+    to_acknowledge_ = given_;
+    acknowledging_ = {.wanted = true};
+    do {
+      work(time_until(deadline));
+    } while (acknowledging_.wanted && Clock::now() < deadline);
+    return !acknowledging_.wanted;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Errand {
+    bool wanted = false;
+    std::uint64_t id = 0;  // 0 until it is sent on this connection.
+  };
+
+  static constexpr milliseconds kLongestWait{100};
+  // A recorder answers within a second, so this much silence is a dead connection.
+  static constexpr milliseconds kLongestSilence{15'000};
+
+  static milliseconds time_until(Clock::time_point deadline) {
+    return std::clamp(std::chrono::ceil<milliseconds>(deadline - Clock::now()), milliseconds(0),
+                      kLongestWait);
+  }
+
+  static Clock::time_point deadline_after(milliseconds timeout) {
+    return Clock::now() + std::min<milliseconds>(timeout, std::chrono::years(1));
+  }
+
+  void reconnect() {
+    if (!connection_.open(options_.endpoint)) throw Error(connection_.problem());
+    opening_.id = fetching_.id = acknowledging_.id = 0;
+    unanswered_for_ = {};
+  }
+
+  // Silence is counted only in here, so that a caller's pause is not held against the recorder.
+  void work(milliseconds wait) {
+    const Clock::time_point start = Clock::now();
+    if (connection_.is_up() && start >= ask_again_at_) {
+      send(opening_, feed::Verb::open,
+           options_.from ? std::optional(feed::Cursor{*options_.from}) : std::nullopt);
+      send(fetching_, feed::Verb::fetch, fetched_);
+      send(acknowledging_, feed::Verb::acknowledge, to_acknowledge_);
+    }
+    const bool was_up = connection_.is_up();
+    const bool held = connection_.wait(wait);
+    const auto waited = std::min<Clock::duration>(Clock::now() - start, 2 * kLongestWait);
+    unanswered_for_ += waited;
+    away_for_ += waited;
+    while (auto frames = connection_.receive()) take_page(std::move(*frames));
+    if (!held) note_problem(connection_.problem());
+    if ((!held && was_up) || unanswered_for_ > kLongestSilence) reconnect();
+    if ((opening_.wanted || !options_.follow) && away_for_ > options_.patience) {
+      throw Error(problem_.empty() ? options_.endpoint + " does not answer subscribers" : problem_);
+    }
+  }
+
+  void send(Errand& errand, feed::Verb verb, std::optional<feed::Cursor> cursor) {
+    if (!errand.wanted || errand.id != 0) return;
+    const feed::FeedRequest request{.id = ++last_id_,
+                                    .verb = verb,
+                                    .name = options_.name,
+                                    .cursor = cursor,
+                                    .log = log_,
+                                    .token = token_,
+                                    .events = options_.events,
+                                    .findings = options_.findings,
+                                    .matches = options_.matches,
+                                    .sources = options_.sources,
+                                    .follow = options_.follow,
+                                    .until = until_};
+    if (connection_.send({feed::encode(request)})) errand.id = request.id;
+  }
+
+  void note_problem(const std::string& problem) {
+    const bool is_news = std::exchange(problem_, problem).empty();
+    if (is_news && !opening_.wanted && options_.on_problem) options_.on_problem(problem);
+  }
+
+  void take_page(std::vector<std::string> frames) {
+    const std::optional<feed::Page> page = feed::decode_page(frames.front());
+    if (!page) throw Error("{} does not serve subscriptions", options_.endpoint);
+    unanswered_for_ = {};
+    if (!page->refusal.empty()) {
+      const std::string problem = options_.endpoint + " refused the subscription: " + page->refusal;
+      if (!page->passing) throw Error(problem);
+      note_problem(problem);
+      ask_again_at_ = Clock::now() + milliseconds(500);
+      for (Errand* errand : {&opening_, &fetching_, &acknowledging_}) {
+        if (errand->id == page->id) errand->id = 0;
+      }
+      return;
+    }
+    away_for_ = {};
+    problem_.clear();
+    if (page->id == opening_.id) {
+      opening_ = {};
+      log_ = page->log;
+      until_ = page->size;
+      given_ = fetched_ = page->cursor;
+    } else if (page->id == fetching_.id) {
+      fetching_ = {};
+      token_ = page->token;
+      fetched_ = page->cursor;
+      last_page_ = page->finished;
+      unread_.assign(std::make_move_iterator(frames.begin() + 1), std::make_move_iterator(frames.end()));
+      if (unread_.empty()) given_ = fetched_;
+    } else if (page->id == acknowledging_.id) {
+      acknowledging_ = {};
+    }
+  }
+
+  const Message& take_message() {
+    frame_ = std::move(unread_.front());
+    const feed::PackedMessage packed = feed::decode_message(frame_);
+    message_ = packed.message;
+    if (message_.kind == Message::Kind::events) message_.events = batch_.emplace(packed.batch).events;
+    unread_.pop_front();
+    if (unread_.empty()) {
+      given_ = fetched_;
+    } else if (message_.kind == Message::Kind::finding || message_.kind == Message::Kind::let_go) {
+      given_.number = packed.number + 1;
+    } else {
+      given_.position = message_.position + 1;
+    }
+    return message_;
+  }
+
+  SubscriberOptions options_;
+  Connection connection_;
+  Errand opening_;
+  Errand fetching_;
+  Errand acknowledging_;
+  std::uint64_t last_id_ = 0;
+  Clock::duration unanswered_for_{};
+  Clock::duration away_for_{};
+  Clock::time_point ask_again_at_;
+  std::string problem_;
+
+  std::string log_;
+  std::uint64_t token_ = 0;
+  std::uint64_t until_ = 0;
+  feed::Cursor fetched_;
+  feed::Cursor given_;
+  feed::Cursor to_acknowledge_;
+  bool last_page_ = false;
+
+  std::deque<std::string> unread_;
+  std::string frame_;
+  std::optional<UnpackedBatch> batch_;
+  Message message_;
+};
+
+Subscriber::Subscriber(SubscriberOptions options) : session_(std::make_unique<Session>(std::move(options))) {}
+Subscriber::Subscriber(Subscriber&&) noexcept = default;
+Subscriber& Subscriber::operator=(Subscriber&&) noexcept = default;
+Subscriber::~Subscriber() = default;
+
+const Message* Subscriber::next(milliseconds timeout) { return session_->next(timeout); }
+bool Subscriber::finished() const { return session_->finished(); }
+bool Subscriber::acknowledge(milliseconds timeout) { return session_->acknowledge(timeout); }
+
+}  // namespace hindsight

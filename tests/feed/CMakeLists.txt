@@ -1,0 +1,3 @@
+hindsight_test(feed
+  SOURCES live_recorder.cpp live_findings_test.cpp plain_feed_test.cpp running_test.cpp subscription_test.cpp
+  LIBRARIES hindsight::program_runner hindsight::recorder cppzmq PkgConfig::httplib simdjson::simdjson)
