@@ -1,10 +1,14 @@
-hindsight_executable(generate_events SOURCES generator/main.cpp generator/schema_model.cpp generator/cpp_headers.cpp
+hindsight_executable(generate_events
+  SOURCES generator/main.cpp generator/schema_model.cpp
+    generator/c_headers.cpp generator/cpp_headers.cpp generator/python_module.cpp
   LIBRARIES flatbuffers::flatbuffers)
 
 set(event_headers
+  ${HINDSIGHT_GENERATED}/include/hindsight/event_types.h
+  ${HINDSIGHT_GENERATED}/schemas/c_events.hpp
   ${HINDSIGHT_GENERATED}/include/hindsight/event_types.hpp
   ${HINDSIGHT_GENERATED}/schemas/event_schema.hpp)
-add_custom_command(OUTPUT ${event_headers}
+add_custom_command(OUTPUT ${event_headers} ${HINDSIGHT_GENERATED}/python/events.py
   COMMAND flatbuffers::flatc --binary --schema --bfbs-comments -o ${CMAKE_CURRENT_BINARY_DIR}
     ${CMAKE_CURRENT_SOURCE_DIR}/events.fbs
   COMMAND generate_events ${CMAKE_CURRENT_BINARY_DIR}/events.bfbs ${HINDSIGHT_GENERATED}
@@ -22,6 +26,6 @@ if(HINDSIGHT_TOOLS)
   hindsight_library(formats
     SOURCES batch_reader.cpp file.cpp json_value.cpp json_writer.cpp printable.cpp
       trace_fields.cpp trace_parser.cpp trace_values.cpp trace_writer.cpp
-    PUBLIC hindsight::events fmt::fmt Boost::headers
+    PUBLIC hindsight::events fmt::fmt $<BUILD_INTERFACE:Boost::headers>
     PRIVATE simdjson::simdjson)
 endif()

@@ -1,4 +1,5 @@
 add_subdirectory(publisher)
+add_subdirectory(c)
 if(HINDSIGHT_TOOLS)
   add_subdirectory(game)
   add_subdirectory(process)

@@ -32,12 +32,8 @@ std::string cpp_type(const FieldModel& field) {
   return field.optional ? "std::optional<" + type + ">" : type;
 }
 
-void write_cpp_doc(const std::vector<std::string>& doc, const char* indent, std::ostream& out) {
-  for (const std::string& line : doc) out << indent << "//" << line << '\n';
-}
-
 void write_cpp_enum(const EnumModel& model, std::ostream& out) {
-  write_cpp_doc(model.doc, "", out);
+  write_doc(model.doc, "//", out);
   out << "enum class " << model.name << " : std::uint8_t {";
   for (const std::string& value : model.values) out << ' ' << value << ',';
   out << " };\nconstexpr std::array<std::string_view, " << model.values.size() << "> value_names("
@@ -48,10 +44,10 @@ void write_cpp_enum(const EnumModel& model, std::ostream& out) {
 }
 
 void write_cpp_struct(const RecordModel& model, std::ostream& out) {
-  write_cpp_doc(model.doc, "", out);
+  write_doc(model.doc, "//", out);
   out << "struct " << model.name << " {\n";
   for (const FieldModel& field : model.fields) {
-    write_cpp_doc(field.doc, "  ", out);
+    write_doc(field.doc, "  //", out);
     out << "  " << cpp_type(field) << ' ' << field.name << "{};"
         << (field.attributes.contains("needed") ? "  // Required.\n" : "\n");
   }

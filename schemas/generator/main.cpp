@@ -1,11 +1,13 @@
-// Turns the compiled events.fbs into headers: generate_events SCHEMA.bfbs OUTPUT_DIRECTORY
+// Turns the compiled events.fbs into code: generate_events SCHEMA.bfbs OUTPUT_DIRECTORY
 
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <sstream>
 
+#include "schemas/generator/c_headers.hpp"
 #include "schemas/generator/cpp_headers.hpp"
+#include "schemas/generator/python_module.hpp"
 
 int main(int argc, char** argv) {
   namespace generator = hindsight::generator;
@@ -25,6 +27,9 @@ int main(int argc, char** argv) {
     return out.good();
   };
   const bool written = generate("include/hindsight/event_types.hpp", generator::write_event_types) &&
-                       generate("schemas/event_schema.hpp", generator::write_event_schema);
+                       generate("schemas/event_schema.hpp", generator::write_event_schema) &&
+                       generate("include/hindsight/event_types.h", generator::write_c_event_types) &&
+                       generate("schemas/c_events.hpp", generator::write_c_event_reader) &&
+                       generate("python/events.py", generator::write_python_events);
   return written ? 0 : 1;
 }

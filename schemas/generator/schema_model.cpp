@@ -95,4 +95,8 @@ std::string snake_case(const std::string& camel_case) {
   return result;
 }
 
+void write_doc(const std::vector<std::string>& doc, const char* opening, std::ostream& out) {
+  for (const std::string& line : doc) out << opening << line << '\n';
+}
+
 }  // namespace hindsight::generator

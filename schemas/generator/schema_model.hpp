@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ostream>
 #include <set>
 #include <string>
 #include <vector>
@@ -45,5 +46,8 @@ struct SchemaModel {
 SchemaModel read_schema(const std::string& binary_schema);
 
 std::string snake_case(const std::string& camel_case);
+
+// `opening` begins each line: the indent and the mark of a comment.
+void write_doc(const std::vector<std::string>& doc, const char* opening, std::ostream& out);
 
 }  // namespace hindsight::generator

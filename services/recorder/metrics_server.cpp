@@ -42,7 +42,8 @@ int bind_http(httplib::Server& server, const std::string& address, bool beyond_l
 }
 
 template <class Builder>
-auto& family(prometheus::Registry& registry, Builder builder, const std::string& name, const std::string& help) {
+auto& family(prometheus::Registry& registry, Builder builder, const std::string& name,
+             const std::string& help) {
   return builder.Name("hindsight_" + name).Help(help).Register(registry);
 }
 
@@ -56,14 +57,17 @@ struct MetricsServer::State {
       family(registry, prometheus::BuildCounter(), "events_total", "New events made durable.").Add({});
   prometheus::Counter& bytes =
       family(registry, prometheus::BuildCounter(), "bytes_total", "Bytes of batches taken in.").Add({});
-  prometheus::Histogram& sync =
-      family(registry, prometheus::BuildHistogram(), "sync_seconds", "The time that each commit waited for the disk.")
-          .Add({}, prometheus::Histogram::BucketBoundaries{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1,
-                                                           0.5, 2.5});
-  Counters& refusals = family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
-  Counters& findings = family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
+  prometheus::Histogram& sync = family(registry, prometheus::BuildHistogram(), "sync_seconds",
+                                       "The time that each commit waited for the disk.")
+                                    .Add({}, prometheus::Histogram::BucketBoundaries{
+                                                 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5});
+  Counters& refusals =
+      family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
+  Counters& findings =
+      family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
   prometheus::Gauge& verifier_lag =
-      family(registry, prometheus::BuildGauge(), "verifier_lag_batches", "Durable batches not yet checked.").Add({});
+      family(registry, prometheus::BuildGauge(), "verifier_lag_batches", "Durable batches not yet checked.")
+          .Add({});
   prometheus::Family<prometheus::Gauge>& subscriber_lag =
       family(registry, prometheus::BuildGauge(), "subscriber_lag_batches",
              "Durable batches that a subscriber has yet to read.");

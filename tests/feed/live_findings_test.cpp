@@ -5,6 +5,7 @@
 #include <random>
 
 #include "schemas/batch_encoder.hpp"
+#include "schemas/batch_reader.hpp"
 #include "storage/log_reader.hpp"
 #include "tests/feed/live_recorder.hpp"
 

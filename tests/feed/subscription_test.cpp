@@ -185,8 +185,7 @@ TEST(SubscribeCommand, PrintsWhatExportDoesAndThenOnlyWhatIsNew) {
 
 TEST(SubscribeCommand, SaysSoIfNoRecorderAnswers) {
   const TemporaryDirectory directory;
-  const Ran ran =
-      run_hindsight({"subscribe", "ipc://" + (directory / "none"), "--timeout", "0.3"});
+  const Ran ran = run_hindsight({"subscribe", "ipc://" + (directory / "none"), "--timeout", "0.3"});
   EXPECT_EQ(ran.status, 2);
   EXPECT_THAT(ran.err, HasSubstr("answer"));
 }

@@ -1,0 +1,103 @@
+"""The two places that a publisher's batches can go. Each belongs to the publisher's thread."""
+
+import os
+import time
+from dataclasses import dataclass
+
+import flatbuffers
+import zmq
+
+from ._batch import build_table, finish, read_root, wire
+from ._connection import PROTOCOL_VERSION, Credentials, connect, silence
+
+_RESEND_SECONDS = 2.0
+_MOST_BYTES_IN_FLIGHT = 8 << 20
+_MOST_BATCHES_IN_FLIGHT = 512
+
+
+@dataclass
+class _Offer:
+    frames: tuple[bytes, bytes]
+    due: float = 0.0
+
+
+class ToRecorder:
+    """Sends each batch again, byte for byte, until it is acknowledged or refused for good."""
+
+    def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
+        self._socket = connect(endpoint, credentials)
+        self._offers: dict[int, _Offer] = {}
+        self._bytes = 0
+        self.added = 0
+        self.first_loss = ""
+        self.delay = silence(endpoint)
+
+    def has_room(self) -> bool:
+        return self._bytes < _MOST_BYTES_IN_FLIGHT and len(self._offers) < _MOST_BATCHES_IN_FLIGHT
+
+    def settled(self) -> int:
+        """How many of the first batches need no more sending."""
+        return next(iter(self._offers), self.added + 1) - 1
+
+    def add(self, batch: bytes) -> None:
+        self.added += 1
+        builder = flatbuffers.Builder(64)
+        offer = finish(builder, build_table(builder, "Offer", version=PROTOCOL_VERSION, id=self.added), b"HSOF")
+        self._offers[self.added] = _Offer((offer, batch))
+        self._bytes += len(batch)
+
+    def work(self, seconds: float) -> None:
+        now = time.monotonic()
+        for offer in self._offers.values():
+            if offer.due <= now:
+                try:
+                    self._socket.send_multipart(offer.frames, zmq.DONTWAIT)
+                except zmq.Again:
+                    break
+                offer.due = now + _RESEND_SECONDS
+        while self._socket.poll(int(seconds * 1000)):
+            self._take_answer(self._socket.recv_multipart()[0])
+            seconds = 0
+
+    def _take_answer(self, frame: bytes) -> None:
+        answer = read_root("Answer", frame, b"HSAN")
+        done = [answer.Acknowledged(index) for index in range(answer.AcknowledgedLength())]
+        for refusal in map(answer.Refused, range(answer.RefusedLength())):
+            self.delay = f"the recorder refused a batch: {(refusal.Reason() or b'').decode(errors='replace')}"
+            if refusal.Kind() < wire("RefusalKind").RefusalKind.over_limit:
+                self.first_loss = self.first_loss or self.delay
+                done.append(refusal.Id())
+        for number in done:
+            if offer := self._offers.pop(number, None):
+                self._bytes -= len(offer.frames[1])
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class ToFile:
+    """Appends each batch to a file that every command reads."""
+
+    first_loss = ""
+    delay = "the file was not written in time"
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._file = open(path, "ab")
+        self.added = 0
+
+    def has_room(self) -> bool:
+        return True
+
+    def settled(self) -> int:
+        return self.added
+
+    def add(self, batch: bytes) -> None:
+        self._file.write(b"\x89HSB" + len(batch).to_bytes(4, "little") + batch)
+        self._file.flush()
+        self.added += 1
+
+    def work(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def close(self) -> None:
+        self._file.close()

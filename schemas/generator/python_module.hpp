@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ostream>
+
+#include "schemas/generator/schema_model.hpp"
+
+namespace hindsight::generator {
+
+// hindsight/events.py: a dataclass for each event, whose fields say how they are encoded.
+void write_python_events(const SchemaModel& schema, std::ostream& out);
+
+}  // namespace hindsight::generator

@@ -1,0 +1,9 @@
+# Debian's own interpreter sees its python3-zmq and python3-flatbuffers, whatever else is on PATH.
+find_program(HINDSIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+foreach(suite package examples)
+  add_test(NAME python.${suite} COMMAND ${HINDSIGHT_PYTHON} -B -m unittest test_${suite}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(python.${suite} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HINDSIGHT_BIN=${PROJECT_BINARY_DIR}/bin")
+endforeach()

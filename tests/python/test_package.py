@@ -1,0 +1,143 @@
+import dataclasses
+import json
+import os
+import shutil
+import subprocess
+import sys
+from typing import Any, Iterable, get_args
+
+import hindsight
+from hindsight import events
+
+import programs
+
+
+def filled(record_type: Any) -> Any:
+    """One with every field set to something other than its default."""
+    samples = {"boolean": True, "key": 32767, "name": "naïve", "integer": 2**64 - 1, "number": -1.5, "text": "[1]"}
+    values = {}
+    for field in dataclasses.fields(record_type):
+        about = field.metadata
+        if about["kind"] == "record":
+            value = filled(about["type"])
+        else:
+            value = get_args(about["type"])[-1] if about["kind"] == "enumeration" else samples[about["kind"]]
+        if "object" in about:
+            value = dict([vars(value).values()])
+        elif "list" in about:
+            value = (value, value)
+        values[field.name] = value
+    return record_type(**values)
+
+
+def events_in(messages: Iterable[hindsight.Message]) -> list[hindsight.Event]:
+    return [event for message in messages if isinstance(message, hindsight.Batch) for event in message.events]
+
+
+class PackageTest(programs.ProgramTest):
+    def publish_note(self, match: str) -> None:
+        with hindsight.Publisher(self.endpoint, max_batch_age=60) as publisher:
+            publisher.open_source(match, "alice", "client").write(events.Note(text="hello"))
+
+    def test_every_event_type_comes_back_as_it_was_written(self) -> None:
+        self.record()
+        ends = (events.SourceStarted, events.SourceStopped)
+        bodies = [filled(each) for each in get_args(events.Body) if each not in ends]
+        bodies += [events.StateObserved(actor="a", tags=()), events.StateObserved(actor="a"),
+                   events.AttributeChanged(actor="a", attribute="b", base=0, min=0)]
+        with hindsight.Publisher(self.endpoint) as publisher:
+            source = publisher.open_source("m", "alice", "client", profile="strict", labels={"map": "pit"})
+            for frame, body in enumerate(bodies):
+                source.set_clock(frame, frame / 4)
+                source.write(body)
+        with hindsight.Subscriber(self.endpoint, follow=False) as subscriber:
+            first, *middle, last = events_in(subscriber)
+        self.assertEqual(middle, [hindsight.Event(at + 2, at, at / 4, body) for at, body in enumerate(bodies)])
+        assert isinstance(first.body, events.SourceStarted)
+        self.assertEqual((first.body.profile, first.body.labels), ("strict", {"map": "pit"}))
+        self.assertEqual(last.body, events.SourceStopped())
+
+    def test_a_file_is_read_by_the_program(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play") as publisher:
+            publisher.open_source("m", "alice", "client").write(events.EffectApplied(
+                handle=1, actor="hero", effect="cost", origin="predicted", duration=0,
+                modifiers=[events.Modifier(attribute="mana", op="multiply", value=0.5)]))
+        line = json.loads(programs.hindsight("export", self.directory / "play").splitlines()[1])
+        self.assertEqual((line["duration"], line["modifiers"]),
+                         (0, [{"attribute": "mana", "op": "multiply", "value": 0.5}]))
+
+    def test_a_mistake_is_raised_where_it_is_made(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play") as publisher:
+            source = publisher.open_source("m", "alice", "client")
+            mistakes: dict[str, events.Body] = {
+                "KeyCaughtUp.key: 40000": events.KeyCaughtUp(key=40000),
+                "TagsChanged.added: takes a list": events.TagsChanged(actor="a", added="stunned"),
+                "TagsChanged.actor: a name": events.TagsChanged(actor=""),
+                "finite": events.AttributeChanged(actor="a", attribute="b", base=float("nan")),
+                "256 KiB": events.Note(text="x" * 300_000),
+            }
+            for complaint, body in mistakes.items():
+                self.assertRaisesRegex(ValueError, complaint, source.write, body)
+
+    def test_a_full_buffer_drops_events_but_never_the_last(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play", buffer_bytes=1000) as publisher:
+            source = publisher.open_source("m", "alice", "client")
+            written = 0
+            while publisher.dropped_events == 0:
+                source.write(events.Note(text="x" * 2000))
+                written += 1
+        lines = [json.loads(line) for line in programs.hindsight("export", self.directory / "play").splitlines()]
+        self.assertEqual((len(lines), lines[-1]["seq"]), (written + 1, written + 2))
+
+    def test_both_ends_go_on_through_a_restart_of_the_recorder(self) -> None:
+        recorder = self.record()
+        with hindsight.Subscriber(self.endpoint) as subscriber:
+            with hindsight.Publisher(self.endpoint, blocking=True) as publisher:
+                source = publisher.open_source("m", "alice", "client")
+                publisher.flush(60)
+                recorder.kill()
+                recorder.wait()
+                for _ in range(3000):
+                    source.write(events.Note(text="x" * 500))
+                self.assertRaisesRegex(hindsight.Error, "nothing answers", publisher.flush, 0.05)
+                self.record()
+                publisher.flush(60)
+            seqs: list[int] = []
+            for message in subscriber:
+                seqs += [event.seq for event in events_in([message])]
+                if len(seqs) >= 3002:
+                    break
+        self.assertEqual(seqs, list(range(1, 3003)))
+
+    def test_a_name_resumes_and_filters_hold(self) -> None:
+        self.record()
+        for match in ("m1", "m10"):
+            self.publish_note(match)
+            with hindsight.Subscriber(self.endpoint, name="n", follow=False) as subscriber:
+                self.assertEqual({message.match for message in subscriber}, {match})
+                subscriber.acknowledge()
+        with hindsight.Subscriber(self.endpoint, matches=["m1"], sources=["alice"], follow=False) as subscriber:
+            self.assertEqual({message.match for message in subscriber}, {"m1"})
+        self.assertRaisesRegex(hindsight.Error, "past the end", hindsight.Subscriber, self.endpoint, start=99)
+
+    def test_keys_are_held_to_their_grants(self) -> None:
+        server, own = (programs.hindsight("keygen", "-o", self.directory / name).strip() for name in ("server", "own"))
+        (self.directory / "allow").write_text(f"game {own} publish,subscribe open *\n")
+        self.record("--key", self.directory / "server", "--allow", self.directory / "allow")
+        credentials = hindsight.Credentials(server, self.directory / "own")
+        with self.assertRaisesRegex(hindsight.Error, "may not publish"):
+            with hindsight.Publisher(self.endpoint, credentials=credentials) as publisher:
+                for match in ("open", "closed"):
+                    publisher.open_source(match, "alice", "client")
+        with hindsight.Subscriber(self.endpoint, credentials=credentials, follow=False) as subscriber:
+            self.assertEqual({message.match for message in subscriber}, {"open"})
+
+    def test_pip_installs_all_that_it_needs(self) -> None:
+        project = shutil.copytree(os.environ["PYTHONPATH"], self.directory / "project")
+        target = self.directory / "site"
+        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps",
+                        "--no-build-isolation", "--target", target, project], check=True)
+        use = "import hindsight\nwith hindsight.Publisher(file='play') as p: p.open_source('m', 'a', 'server')"
+        subprocess.run([sys.executable, "-c", use], cwd=self.directory, env={"PYTHONPATH": str(target)}, check=True)
+        self.assertIn("source_stopped", programs.hindsight("export", self.directory / "play"))
+        self.assertTrue((target / "hindsight/py.typed").exists())
