@@ -103,15 +103,21 @@ class _Encoder:
         return value
 
 
+def _build_ticks(builder: Any, run: Sequence[Stamped]) -> int:
+    clocks = itertools.groupby(run, lambda stamped: (stamped.time, stamped.frame))
+    ticks = [(*clock, len(list(group))) for clock, group in clocks]
+    wire("Batch").BatchStartTicksVector(builder, len(ticks))
+    for tick in reversed(ticks):
+        wire("Tick").CreateTick(builder, *tick)
+    return int(builder.EndVector())
+
+
 def encode_batch(match: bytes, source: bytes, previous_seq: int, run: Sequence[Stamped]) -> bytes:
     """`run` has no gap in seq."""
     encoder = _Encoder()
     builder = encoder.builder
     bodies = build_offsets(builder, [encoder.event(stamped.event) for stamped in run])
-    ticks = build_offsets(builder, [
-        build_table(builder, "Tick", frame=frame, time=time, events=len(list(group)))
-        for (frame, time), group in itertools.groupby(run, lambda stamped: (stamped.frame, stamped.time))
-    ])
+    ticks = _build_ticks(builder, run)
     names = build_offsets(builder, [builder.CreateString(name) for name in encoder.names])
     root = build_table(
         builder, "Batch", version=_VERSION, match=builder.CreateString(match), source=builder.CreateString(source),
