@@ -87,6 +87,7 @@ function(hindsight_schemas target)
     target_sources(${target} PRIVATE ${header})
   endforeach()
   # FlatBuffers' reader and builder are header-only, so nothing is linked.
-  target_include_directories(${target} SYSTEM PUBLIC
-    $<BUILD_INTERFACE:$<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>>)
+  # The path is read now, since a game that embeds this project cannot see the imported target.
+  get_target_property(flatbuffers_include flatbuffers::flatbuffers INTERFACE_INCLUDE_DIRECTORIES)
+  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${flatbuffers_include}>")
 endfunction()
