@@ -11,7 +11,8 @@
 
 #include <hindsight/hindsight.h>
 
-enum { kCost = 10, kLatencyFrames = 6, kCooldownFrames = 20, kFrames = 60, kMostKeys = 8 };
+static const double kCost = 10;
+enum { kLatencyFrames = 6, kCooldownFrames = 20, kFrames = 60, kMostKeys = 8 };
 
 typedef struct {
   int sent_at;
