@@ -53,7 +53,7 @@ void MatchIndex::read(std::size_t source, MessageFinder& finder) {
     if (indexed.stamps.size() == due) {
       checkpoints_[source].push_back({due, Snapshot::save(walk.model())});
       // A large state is saved less often, so that snapshots never outweigh the events.
-      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 16);
+      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 8);
     }
   }
   indexed.name = walk.model().name();

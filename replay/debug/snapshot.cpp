@@ -143,7 +143,10 @@ void Snapshot::restore(std::string_view bytes, Names& names, SourceModel& model)
 void Snapshot::save_keys(Writer& out, const SourceModel& model) {
   std::vector<const Issue*> issues;
   for (const Issue& issue : model.keys_.issues()) issues.push_back(&issue);
-  std::sort(issues.begin(), issues.end(), [](auto* a, auto* b) { return a->issued < b->issued; });
+  const auto older = [](auto* a, auto* b) { return a->issued < b->issued; };
+  // A counter that has wrapped leaves two sorted runs, which are slow to sort and quick to swap.
+  std::rotate(issues.begin(), std::is_sorted_until(issues.begin(), issues.end(), older), issues.end());
+  if (!std::is_sorted(issues.begin(), issues.end(), older)) std::sort(issues.begin(), issues.end(), older);
   out(model.keys_.clock(), issues.size());
   Seq previous = 0;
   for (const Issue* issue : issues) {

@@ -142,10 +142,10 @@ void add_routes(httplib::Server& http, Catalog& catalog) {
                                      {"search", answer_search},
                                      {"rank", answer_rank},
                                      {"shrunk", answer_shrunk}}) {
-    route("/page/" + path, "application/json", [&catalog, answer = answer](const Request& request) {
+    route("/page/" + path, "application/json", [&catalog, respond = answer](const Request& request) {
       const std::string name = request.get_param_value("match");
       const auto edition = optional_number(request, "edition");
-      if (const auto match = catalog.open(name, edition)) return answer(*match, request);
+      if (const auto match = catalog.open(name, edition)) return respond(*match, request);
       if (edition) throw Refusal(410, "the match has changed since it was opened");
       throw Refusal(404, fmt::format("there is no match {}", in_quotes(name)));
     });

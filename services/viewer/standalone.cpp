@@ -51,9 +51,10 @@ std::vector<std::size_t> slices_by_worth(const replay::MatchIndex& index,
     for (const replay::Evidence& cited : finding.related) take_around(cited.source, cited.seq);
   }
   if (order.empty()) take(0);
-  for (std::size_t next = 0; next < order.size(); ++next) {
-    take(order[next] - 1);
-    take(order[next] + 1);
+  for (std::size_t next = 0; next < order.size();) {
+    const std::size_t slice = order[next++];
+    take(slice - 1);
+    take(slice + 1);
   }
   return order;
 }

@@ -30,7 +30,7 @@ function report(what: string, began: number): void {
 
 async function main(given: string | undefined): Promise<void> {
   const log = given ?? scratchPath("log");
-  if (!given) console.log(hindsight(["simulate", "--log", log, "--seconds", "19500"]).trim());
+  if (!given) console.log(hindsight(["simulate", "--log", log, "--seconds", "20600"]).trim());
   const browser = await launchBrowser();
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   let bytes = 0;

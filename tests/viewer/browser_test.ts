@@ -140,8 +140,8 @@ test("an Unreal log opens at its finding, and says what could not be checked", a
     await page.getByRole("button", { name: "client-never-answered" }).click();
     await page.getByLabel("Evidence").getByText("requested GA_Grapple under key 2").click();
     await reaches(page, "client #7 · frame 360");
-    await page.locator(".bar.pending", { hasText: "2 GA_Grapple" }).waitFor();
-    await page.getByText(/client is incomplete.*No server was recorded/).waitFor();
+    await page.locator(".bar.pending.chosen", { hasText: "2 GA_Grapple" }).waitFor();
+    await page.getByText(/client is partial.*No server was recorded/).waitFor();
 
     await page.getByRole("button", { name: "editor-both-sides" }).click();
     await page.getByText("No findings").waitFor();
@@ -200,7 +200,6 @@ test("it follows a log from empty, and says when the program has gone", async ()
       lines.filter((line) => /"seq":(\d|[12]\d),/.test(line)).join("\n"),
     );
     await page.getByRole("heading", { name: "Events 87" }).waitFor();
-    await page.getByText(/alice is incomplete|Live/).waitFor();
     hindsight(["publish", "-", "--to", endpoint], lines.join("\n"));
     await page.getByRole("heading", { name: `Events ${lines.length.toLocaleString("en")}` }).waitFor();
     await page

@@ -30,7 +30,7 @@ function caveats(reader: Reader, findings: Findings | undefined, live: boolean):
   );
   const said = (live ? [] : (findings?.shortfalls ?? [])).map(
     ({ source, reason, unchecked }) =>
-      `${source} is incomplete: ${reason}${unchecked ? `, so ${counted(unchecked, "rule")} could not be checked` : ""}.`,
+      `${source} ${reason}${unchecked ? `, so ${counted(unchecked, "rule")} could not be checked` : ""}.`,
   );
   if (findings?.absent) said.push(`No ${findings.absent} was recorded, so the two sides were not compared.`);
   if (kept < events) {

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import type { MatchEvent, Place, PlacedFinding } from "./data/documents";
+import type { MatchEvent, Place, PlacedFinding, Slice } from "./data/documents";
 import type { Direction, Reader } from "./data/reader";
 import { messageOf, useLatest } from "./hooks";
 import type { Controls, View } from "./view";
@@ -29,14 +29,13 @@ async function endOfFrame(reader: Reader, view: View, direction: Direction): Pro
   return direction === -1 ? beyond : reader.seek(beyond?.rank ?? reader.outline.events, -1, isOwn);
 }
 
-function stepToKey({ reader, move, change }: Controls, direction: Direction): void {
-  move((view) => {
+function stepToKey({ reader, move }: Controls, direction: Direction): void {
+  move(async (view) => {
     const source = ownSource(reader, view);
-    return reader.seek(view.cursor.rank, direction, (event, { keys }) => {
-      const key = event.source === source && keys.find(({ rank }) => rank === event.rank);
-      if (key) change({ key });
-      return Boolean(key);
-    });
+    const beginsAKey = (event: MatchEvent, { keys }: Slice): boolean =>
+      event.source === source && event.key !== undefined && keys.some(({ rank }) => rank === event.rank);
+    const first = await reader.seek(view.cursor.rank, direction, beginsAKey);
+    return first && { ...first, also: { key: await reader.keyOf(first) } };
   });
 }
 

@@ -36,7 +36,10 @@ export interface Controls {
   /** Moves the cursor, and the timeline if it must. */
   go: (place: Place, change?: Partial<View>) => void;
   /** The same, once the place is known. Moves happen in the order asked, each from where the last one ended. */
-  move: (find: (view: View) => Promise<Place | undefined>, change?: Partial<View>) => void;
+  move: (
+    find: (view: View) => Promise<(Place & { also?: Partial<View> }) | undefined>,
+    change?: Partial<View>,
+  ) => void;
   choose: (finding: PlacedFinding) => void;
   show: (span: Span) => void;
 }
@@ -108,9 +111,8 @@ async function viewOfFinding(
   const [from, to] = [Math.min(...times), Math.max(...times)];
   const margin = Math.max((to - from) * 0.6, Math.min(0.25, comfortableWidth(outline) / 4));
   const events = await Promise.all([place, ...cited].map(({ rank }) => reader.event(rank)));
-  const keyed = events.find((event) => event?.key);
-  const keys = keyed ? (await reader.events(reader.sliceOf(keyed.rank))).keys : [];
-  const key = keys.find(({ source, id }) => source === keyed?.source && id === keyed.key);
+  const keys = await Promise.all(events.map(async (event) => event && reader.keyOf(event)));
+  const key = keys.find((each) => each && each.number === (finding.key ?? each.number));
   const changed = events.find((event) => event?.values);
   const client = outline.sources.find(
     ({ name, role }) => role !== "server" && (name === finding.source || name === key?.client),
@@ -148,7 +150,7 @@ export function useControls(reader: Reader): Controls {
   const move: Controls["move"] = (find, changes) =>
     inTurn(async () => {
       const place = await find(latest.current);
-      if (place) go(place, changes);
+      if (place) go(place, { ...changes, ...place.also });
     });
 
   useEffect(() => {

@@ -58,6 +58,7 @@ export interface PlacedFinding {
     severity: "error" | "warning";
     source: string;
     seq: number;
+    key?: number;
     actor?: string;
     message: string;
     state?: string;

@@ -1,4 +1,4 @@
-import type { Findings, ListedMatch, MatchEvent, Outline, Place, Slice, States } from "./documents";
+import type { Findings, Key, ListedMatch, MatchEvent, Outline, Place, Slice, States } from "./documents";
 import { embeddedDocument, fetchDocument, isEmbedded, isFile, type Query } from "./feed";
 
 export type Direction = 1 | -1;
@@ -89,6 +89,11 @@ export class Reader {
   async event(rank: number): Promise<MatchEvent | undefined> {
     const slice = this.sliceOf(rank);
     return this.has(slice) ? (await this.events(slice)).events[rank % this.outline.sliceEvents] : undefined;
+  }
+
+  async keyOf(event: MatchEvent): Promise<Key | undefined> {
+    const { keys } = await this.events(this.sliceOf(event.rank));
+    return keys.find(({ source, id }) => source === event.source && id === event.key);
   }
 
   /** That time, with the last event to have happened by then. */

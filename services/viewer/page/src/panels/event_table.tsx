@@ -9,6 +9,7 @@ import { counted } from "../wording";
 import { Status } from "./status";
 
 const PAGE = 100;
+const MARGIN = 10;
 
 interface Rows {
   events?: MatchEvent[];
@@ -18,12 +19,12 @@ interface Rows {
   later?: () => void;
 }
 
-/** The events around the cursor. The list stays put until the cursor leaves it. */
+/** The events around the cursor. The list stays put until the cursor nears an end of it. */
 function useNearbyRows(reader: Reader, rank: number): Rows {
   const around = () => ({ first: Math.max(0, rank - PAGE / 2), last: rank + PAGE / 2 });
   const [{ first, last }, setBounds] = useState(around);
   useLayoutEffect(() => {
-    if (rank < first || rank > last) setBounds(around());
+    if (rank < first + MARGIN || rank > last - MARGIN) setBounds(around());
   }, [rank]);
   const { value, error } = useLoaded(async () => {
     const slices = range(reader.sliceOf(first), reader.sliceOf(last)).filter((slice) => reader.has(slice));
@@ -153,14 +154,20 @@ export function EventTable({ controls, evidence }: { controls: Controls; evidenc
   );
 
   const list = useRef<HTMLDivElement>(null);
-  const isListed = events?.some(({ rank }) => rank === view.cursor.rank);
+  // Where the cursor was when more rows were asked for. Until it moves, the list is the user's to scroll.
+  const browsingFrom = useRef<number>();
+  const browse = (more: () => void) => () => {
+    browsingFrom.current = view.cursor.rank;
+    more();
+  };
   useLayoutEffect(() => {
     const row = list.current?.querySelector<HTMLElement>("[aria-current=true]");
-    if (!row || !list.current) return;
+    if (!row || !list.current || browsingFrom.current === view.cursor.rank) return;
+    browsingFrom.current = undefined;
     const above = row.offsetTop - list.current.scrollTop;
     const { clientHeight } = list.current;
     if (above < 24 || above > clientHeight - 48) list.current.scrollTop = row.offsetTop - clientHeight / 2;
-  }, [view.cursor.rank, isListed, !search]);
+  }, [view.cursor.rank, events]);
 
   return (
     <section class="card events" aria-label="Events">
@@ -172,7 +179,7 @@ export function EventTable({ controls, evidence }: { controls: Controls; evidenc
       </div>
       <div class="scrolls" ref={list}>
         {earlier && (
-          <button class="more" onClick={earlier}>
+          <button class="more" onClick={browse(earlier)}>
             Earlier
           </button>
         )}
@@ -200,7 +207,7 @@ export function EventTable({ controls, evidence }: { controls: Controls; evidenc
           />
         )}
         {later && (
-          <button class="more" onClick={later}>
+          <button class="more" onClick={browse(later)}>
             Later
           </button>
         )}

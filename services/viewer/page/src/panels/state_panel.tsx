@@ -87,7 +87,7 @@ function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; c
   return (
     <tbody data-actor={actor}>
       <tr class="actor">
-        <th colSpan={3}>{actor || "No actor"}</th>
+        <th colSpan={(pairs[0]?.sides.length ?? 0) + 1}>{actor || "No actor"}</th>
       </tr>
       {pairs.map(({ line: { kind, name }, sides, differs }) => (
         <tr key={`${kind} ${name}`} class={differs ? "differs" : ""} data-field={`${kind} ${name}`}>

@@ -96,7 +96,7 @@ export function Marks({ stretch, lanes, bars, scale, chain, chosen }: Props) {
         <path
           class={`arrow ${message.kind} ${focusOfMessage(message)}`}
           d={`M${pointOf(message.sent, message.received).join()}L${pointOf(message.received, message.sent).join()}`}
-          marker-end={`url(#head-${message.kind})`}
+          marker-end={focusOfMessage(message) === "faint" ? undefined : `url(#head-${message.kind})`}
         />
       ))}
       {[...bars.values()].map((bar) => {

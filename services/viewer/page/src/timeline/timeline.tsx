@@ -21,11 +21,11 @@ function Ruler({ controls, findings, scale }: Pick<Props, "controls" | "findings
     <svg
       class="ruler"
       width={scale.width}
-      height={22}
+      height={24}
       onClick={(click) => controls.move(() => controls.reader.placeAt(scale.timeUnder(click)))}
     >
       {scale.ticks().map(({ time, label }) => (
-        <text x={scale.x(time) + 4} y={14}>
+        <text x={scale.x(time) + 4} y={12}>
           {label}
         </text>
       ))}
@@ -35,7 +35,7 @@ function Ruler({ controls, findings, scale }: Pick<Props, "controls" | "findings
         .map((placed) => (
           <path
             class={`flag ${placed.finding.severity}`}
-            d={`M${scale.x(placed.place.time)} 22l-6-10h12z`}
+            d={`M${scale.x(placed.place.time)} 24l-6-9h12z`}
             onClick={(click) => {
               click.stopPropagation();
               controls.choose(placed);
