@@ -3,4 +3,4 @@ hindsight_benchmark(rules SOURCES rules_benchmark.cpp LIBRARIES hindsight::repla
 hindsight_benchmark(pipeline SOURCES pipeline_benchmark.cpp
   LIBRARIES hindsight::fixtures hindsight::game hindsight::input hindsight::recorder hindsight::replay simdjson::simdjson)
 hindsight_benchmark(fan_in SOURCES fan_in_benchmark.cpp
-  LIBRARIES hindsight::program_runner hindsight::publisher hindsight::subscriber)
+  LIBRARIES hindsight::program_runner hindsight::subscriber cppzmq)

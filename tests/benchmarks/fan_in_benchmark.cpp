@@ -2,23 +2,26 @@
 
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
+#include <zmq.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <fstream>
 #include <map>
 #include <thread>
 
-#include <hindsight/publisher.hpp>
 #include <hindsight/subscriber.hpp>
 
+#include "schemas/batch_encoder.hpp"
+#include "schemas/ingest_protocol.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight {
 namespace {
 
-constexpr int kFramesPlayed = 100;
-constexpr int kKeysPerFrame = 3;
-constexpr std::chrono::milliseconds kFrameLength(100);
+constexpr int kFramesPlayed = 20;
+constexpr int kKeysPerFrame = 15;
+constexpr std::chrono::milliseconds kFrameLength(500);
 constexpr Seq kEventsPerSource = 2 + 3 * kKeysPerFrame * kFramesPlayed;
 
 double peak_memory_mib(pid_t process) {
@@ -47,44 +50,68 @@ std::uint64_t read_in_order(Subscriber& subscriber, std::uint64_t expected) {
   return count;
 }
 
-// Each publisher has a connection and a thread of its own, as a game process would. False if some were
-// refused.
-bool play_everywhere(const std::string& endpoint, std::int64_t count) {
-  std::vector<std::unique_ptr<Publisher>> publishers;
-  std::vector<std::unique_ptr<Source>> sources;
-  for (std::int64_t index = 0; index < count; ++index) {
-    publishers.push_back(
-        Publisher::create({.endpoints = {endpoint}, .source_buffer_bytes = std::size_t{128} << 10U}));
-    if (!publishers.back()) return false;
-    sources.push_back(publishers.back()->open_source(
-        {.match = "m" + std::to_string(index / 10), .name = "p" + std::to_string(index)}));
+// A connection of its own, which sends a batch each frame. The library's Publisher polls on a thread, and a
+// thousand of those would leave the recorder no share of a small machine.
+class Player {
+ public:
+  Player(zmq::context_t& context, const std::string& endpoint, std::int64_t index)
+      : socket_(context, zmq::socket_type::dealer),
+        match_("m" + std::to_string(index / 10)),
+        name_("p" + std::to_string(index)) {
+    socket_.set(zmq::sockopt::linger, 0);
+    socket_.set(zmq::sockopt::rcvtimeo, 60'000);
+    socket_.connect(endpoint);
   }
+
+  void play(int frame) {
+    BatchEncoder encoder([&](const SealedBatch& batch) {
+      socket_.send(zmq::buffer(ingest::encode(ingest::Offer{.id = ++sent_})), zmq::send_flags::sndmore);
+      socket_.send(zmq::buffer(batch.bytes));
+    });
+    const auto write = [&](const EventBody& body) {
+      encoder.add({++seq_, static_cast<std::uint64_t>(frame),
+                   std::chrono::duration<double>(frame * kFrameLength).count(), body});
+    };
+    encoder.start(match_, name_, seq_);
+    if (frame == 0) write(event::SourceStarted{});
+    for (int press = 1; press <= kKeysPerFrame; ++press) {
+      const auto key = static_cast<std::uint16_t>(frame * kKeysPerFrame + press);
+      write(event::WindowOpened{key});
+      write(event::WindowClosed{key});
+      write(event::KeyCaughtUp{key});
+    }
+    if (frame == kFramesPlayed - 1) write(event::SourceStopped{});
+    encoder.seal();
+  }
+
+  bool all_acknowledged() {
+    for (zmq::message_t frame; sent_ != 0;) {
+      if (!socket_.recv(frame)) return false;
+      sent_ -= ingest::decode_answer(frame.to_string_view()).value().acknowledged.size();
+    }
+    return true;
+  }
+
+ private:
+  zmq::socket_t socket_;
+  std::string match_;
+  std::string name_;
+  Seq seq_ = 0;
+  std::uint64_t sent_ = 0;
+};
+
+// False unless every batch was acknowledged.
+bool play_everywhere(const std::string& endpoint, std::int64_t count) {
+  zmq::context_t context(1, static_cast<int>(count));
+  std::vector<Player> players;
+  players.reserve(count);
+  for (std::int64_t index = 0; index < count; ++index) players.emplace_back(context, endpoint, index);
   const auto start = std::chrono::steady_clock::now();
   for (int frame = 0; frame < kFramesPlayed; ++frame) {
     std::this_thread::sleep_until(start + frame * kFrameLength);
-    for (const auto& source : sources) {
-      source->set_clock(frame, std::chrono::duration<double>(frame * kFrameLength).count());
-      for (int press = 1; press <= kKeysPerFrame; ++press) {
-        const auto key = static_cast<std::uint16_t>(frame * kKeysPerFrame + press);
-        source->write(event::WindowOpened{key});
-        source->write(event::WindowClosed{key});
-        source->write(event::KeyCaughtUp{key});
-      }
-    }
+    for (Player& player : players) player.play(frame);
   }
-  sources.clear();
-  std::atomic<bool> durable = true;
-  {
-    std::vector<std::jthread> closers;
-    closers.reserve(publishers.size());
-    for (auto& publisher : publishers) {
-      closers.emplace_back([&] {
-        if (!publisher->flush(std::chrono::minutes(2))) durable = false;
-        publisher.reset();
-      });
-    }
-  }
-  return durable;
+  return std::ranges::all_of(players, &Player::all_acknowledged);
 }
 
 void publishers_and_subscribers(benchmark::State& state) {
