@@ -53,9 +53,9 @@ async function main(given: string | undefined): Promise<void> {
 
   await timeSteps(page, "End", false, 1);
   for (const [unit, key, shifted, count] of [
-    ["event", "ArrowLeft", false, 1100],
-    ["frame", "ArrowLeft", true, 300],
-    ["key", "[", false, 300],
+    ["event", "ArrowLeft", false, 600],
+    ["frame", "ArrowLeft", true, 150],
+    ["key", "[", false, 100],
   ] as const) {
     const times = await timeSteps(page, key, shifted, count);
     const at = (share: number): string => (times[Math.floor((count - 1) * share)] ?? 0).toFixed(0);
