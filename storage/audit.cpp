@@ -84,8 +84,9 @@ class Auditor {
 
   void check_pruning(const Envelope& record) {
     for (const PositionRange& range : record.pruned) {
-      auto absent = unexplained_.upper_bound(range.first);
-      if (absent == unexplained_.begin() || (--absent)->second < range.last || range.last < range.first) {
+      const auto after = unexplained_.upper_bound(range.first);
+      const auto absent = after == unexplained_.begin() ? unexplained_.end() : std::prev(after);
+      if (absent == unexplained_.end() || absent->second < range.last || range.last < range.first) {
         throw Damage("position {} records the pruning of batches that are not gone", record.position);
       }
       const auto [first, last] = *absent;

@@ -74,14 +74,21 @@ std::string read_log_id(const fs::path& directory) {
   return id;
 }
 
-// The file holds the size and its complement. It is never synced, so it may be stale or torn, and then says
-// less.
-std::uint64_t read_durable_size(const fs::path& directory) {
-  if (!fs::exists(directory / kDurableSize)) return 0;
+std::uint64_t read_guarded_number(const File& file) {
   std::string content(16, '\0');
-  if (File(directory / kDurableSize, O_RDONLY).read_at(0, content) != content.size()) return 0;
-  const std::uint64_t size = layout::read_number(content.substr(0, 8));
-  return ~size == layout::read_number(content.substr(8)) ? size : 0;
+  if (file.read_at(0, content) != content.size()) return 0;
+  const std::uint64_t number = layout::read_number(content.substr(0, 8));
+  return ~number == layout::read_number(content.substr(8)) ? number : 0;
+}
+
+void write_guarded_number(File& file, std::uint64_t number) {
+  file.write_at(0, layout::number(number) + layout::number(~number));
+}
+
+// The file is never synced, so it may be stale or torn, and then says less.
+std::uint64_t read_durable_size(const fs::path& directory) {
+  return fs::exists(directory / kDurableSize) ? read_guarded_number(File(directory / kDurableSize, O_RDONLY))
+                                              : 0;
 }
 
 std::optional<File> exclude_writers(const fs::path& directory) {
@@ -114,7 +121,7 @@ void WriterDirectory::finish_creating(std::string id) {
 
 void WriterDirectory::set_durable_size(std::uint64_t size) {
   if (!size_file_) size_file_.emplace(path_ / kDurableSize, O_WRONLY | O_CREAT);
-  size_file_->write_at(0, layout::number(size) + layout::number(~size));
+  write_guarded_number(*size_file_, size);
 }
 
 }  // namespace hindsight::storage

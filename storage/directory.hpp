@@ -20,6 +20,10 @@ bool is_log(const std::filesystem::path& directory);
 // The log's random identity. Throws if the directory is missing, is not a log, or has a later format.
 std::string read_log_id(const std::filesystem::path& directory);
 
+// A file of a number and its complement, so that a torn one reads as 0.
+std::uint64_t read_guarded_number(const File& file);
+void write_guarded_number(File& file, std::uint64_t number);
+
 // The log has held at least this many envelopes, so that one with fewer has lost its tail. 0 if that is not
 // known.
 std::uint64_t read_durable_size(const std::filesystem::path& directory);

@@ -68,7 +68,7 @@ Proof Proof::parse(std::string_view text, std::string_view file) {
   const std::string rest =
       at == lines.size()
           ? std::string()
-          : std::string(lines[at].first - 1, '\n').append(lines[at].second.data(), text.data() + text.size());
+          : std::string(lines[at].first - 1, '\n').append(text.substr(lines[at].second.data() - text.data()));
   proof.checkpoint = parse_checkpoints(rest, file).front();
   return proof;
 }

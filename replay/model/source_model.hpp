@@ -77,6 +77,7 @@ class SourceModel {
   void on(const event::ActivationConfirmed& confirmed);
   void on(const event::ActivationRejected& rejected);
   void on(const event::EngineWarning& warning) { mention({}, warning.key); }
+  void on(const event::BatchRefused& /*refusal*/) {}
   void on_verdict(Key key, Name actor, Name ability, bool accepted);
   // The four ways in which an event names a client key. Each sets the subject.
   Issue& use(Key key);                 // The client acts under it.

@@ -87,6 +87,25 @@ struct EngineWarning {
   }
 };
 
-using RecordingRules = List<SequenceGap, EngineWarning>;
+struct ConflictingBatch {
+  static constexpr RuleInfo kInfo{
+      .name = "conflicting-batch",
+      .severity = Severity::error,
+      .needs = Needs::nothing,
+      .fires_when =
+          "A cluster's worker found that an acknowledged batch contradicts what it had stored, and left it "
+          "out.",
+      .cause = "two processes published under one match and source name, or one started its seq again",
+      .help = "give every run of a process a source name of its own, as the publisher's random suffix does",
+      .example = R"({"source":"worker~7","type":"source_started","role":"client"}
+{"source":"worker~7","type":"batch_refused","text":"event #3 of alice differs from the one already stored"}
+)"};
+
+  static void on(Check& check, const event::BatchRefused& refusal) {
+    check.report(kInfo, {.message = fmt::format("a batch was left out: {}", refusal.text)});
+  }
+};
+
+using RecordingRules = List<SequenceGap, EngineWarning, ConflictingBatch>;
 
 }  // namespace hindsight::replay::rules

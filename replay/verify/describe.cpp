@@ -36,6 +36,7 @@ struct Describer {
   }
   std::string operator()(const event::SourceStopped& e) const { return "stopped" + aside(e.reason.text()); }
   std::string operator()(const event::Note& e) const { return fmt::format("note: {}", e.text); }
+  std::string operator()(const event::BatchRefused&) const { return "the worker refused a batch"; }
   std::string operator()(const event::EngineWarning& e) const {
     return fmt::format("engine: {}", e.text.empty() ? e.warning.text() : e.text);
   }

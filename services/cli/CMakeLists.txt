@@ -5,16 +5,16 @@ target_compile_options(hindsight_command PRIVATE -O0)
 
 hindsight_executable(hindsight
   SOURCES
-    main.cpp output.cpp service_log.cpp stop_signal.cpp terminal.cpp
+    main.cpp output.cpp service_flags.cpp service_log.cpp stop_signal.cpp terminal.cpp
     input_flags.cpp key_files.cpp quantities.cpp network_flags.cpp publisher_flags.cpp replay_flags.cpp
     explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
-    import.cpp keygen.cpp audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp demo.cpp publish.cpp record.cpp
+    import.cpp cluster.cpp keygen.cpp audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp demo.cpp publish.cpp record.cpp
     simulate.cpp
     follow.cpp subscribe.cpp
     client.cpp game_recording.cpp server.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
-    hindsight::publisher hindsight::recorder spdlog::spdlog
+    hindsight::publisher hindsight::recorder hindsight::cluster spdlog::spdlog
     hindsight::game_processes hindsight::process)
 
 if(HINDSIGHT_VIEWER)

@@ -57,9 +57,8 @@ void list_attempts(const QuestionArguments& arguments) {
     replay::for_each_attempt(*match, arguments.source, [&](const replay::Attempt& attempt) {
       std::optional<WallTime> time = origins[attempt.witness_place];
       if (time) time = replay::wall_time_of({.time = attempt.time}, *time);
-      if ((selection.since && !(time >= selection.since)) ||
-          (selection.until && !(time && time <= selection.until)))
-        return;
+      if (selection.since && (!time || *time < *selection.since)) return;
+      if (selection.until && (!time || *time > *selection.until)) return;
       print(attempt_line(attempt, time, match->name(), arguments.format == "json"));
       found = true;
     });

@@ -14,6 +14,7 @@ void add_state(Command& program);
 void add_shrink(Command& program);
 void add_export(Command& program);
 void add_import(Command& program);
+void add_cluster(Command& program);
 void add_keygen(Command& program);
 void add_audit(Command& program);
 void add_audit_questions(Command& audit);

@@ -22,6 +22,7 @@ void add_commands(Command& program) {
   add_shrink(program);
   add_export(program);
   add_import(program);
+  add_cluster(program);
   add_keygen(program);
   add_audit(program);
   add_backup(program);

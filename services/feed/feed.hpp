@@ -38,6 +38,7 @@ class Feed {
   // For the switchboard's thread, with a request whose first frame is_request().
   void take(recorder::Request request);
 
+  FeedStore& announced() { return store_; }
   // Empty if there is no plain feed.
   std::string fan_out_endpoint() const { return fan_out_ ? fan_out_->endpoint() : std::string(); }
 

@@ -35,8 +35,8 @@ std::unique_ptr<Delivery> Delivery::open(const PublisherOptions& options, std::s
   }
   auto delivery = std::make_unique<Delivery>(options, std::move(*keys), std::move(spool));
   // Each is tried, so that a mistake shows now and not at the first failure. The first is left open.
-  for (auto endpoint = options.endpoints.rbegin(); endpoint != options.endpoints.rend(); ++endpoint) {
-    if (delivery->connection_.open(*endpoint)) continue;
+  for (std::size_t left = options.endpoints.size(); left > 0; --left) {
+    if (delivery->connection_.open(options.endpoints[left - 1])) continue;
     error = delivery->connection_.problem();
     return nullptr;
   }

@@ -27,7 +27,7 @@ void check_port(const std::string& endpoint) {
   const std::string port = endpoint.substr(endpoint.rfind(':') + 1);
   const bool is_number =
       !port.empty() && port.size() <= 5 && port.find_first_not_of("0123456789") == std::string::npos;
-  if (endpoint.starts_with("tcp://") && port != "*" && !(is_number && std::stoi(port) <= 65535)) {
+  if (endpoint.starts_with("tcp://") && port != "*" && (!is_number || std::stoi(port) > 65535)) {
     throw Error("cannot listen on {}: the port must be * or a number up to 65535", endpoint);
   }
 }

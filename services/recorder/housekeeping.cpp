@@ -74,7 +74,9 @@ void Housekeeping::prune(storage::LogWriter& log) const {
   std::uint64_t matches = 0;
   for (const storage::IdleMatch& match : storage::matches_idle_since(log.view(), now)) {
     const auto idle = now - match.last_received;
-    if (!(options_.max_age && idle > *options_.max_age) && !(excess > 0 && idle > kShortestIdleTime)) break;
+    const bool too_old = options_.max_age && idle > *options_.max_age;
+    const bool in_the_way = excess > 0 && idle > kShortestIdleTime;
+    if (!too_old && !in_the_way) break;
     const storage::MatchExtent extent = storage::extent_of(log.view(), match.name);
     storage::prune_extent(log, extent);
     excess -= std::min(excess, extent.bytes);

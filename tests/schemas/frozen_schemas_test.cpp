@@ -57,7 +57,7 @@ TEST(FrozenSchemas, TodaysSchemasOnlyAddToThem) {
 TEST(FrozenSchemas, ADeletedLastUnionMemberWouldShow) {
   std::string text = test::read_file(kFrozen / "events.fbs");
   const std::set<std::string> whole = facts_of(kFrozen / "events.fbs", text);
-  text.erase(text.rfind("EngineWarning,"), std::string_view("EngineWarning,").size());
+  text.erase(text.rfind("BatchRefused,"), std::string_view("BatchRefused,").size());
   EXPECT_EQ(facts_of(kFrozen / "events.fbs", text).size() + 1, whole.size());
 }
 

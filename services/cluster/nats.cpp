@@ -1,0 +1,103 @@
+#include "services/cluster/nats.hpp"
+
+#include <sstream>
+
+#include "schemas/error.hpp"
+#include "schemas/printable.hpp"
+#include "services/publisher/curve.hpp"
+
+namespace hindsight::cluster {
+namespace {
+
+constexpr int kRequestTimeoutMilliseconds = 2000;
+
+std::string read_secret(const std::string& path) {
+  std::string problem;
+  std::optional<std::string> secret = curve::read_private_file(path, problem);
+  if (!secret) throw Error(problem);
+  return *secret;
+}
+
+void set_servers(natsOptions* settings, const std::vector<std::string>& lists) {
+  std::vector<std::string> urls;
+  for (const std::string& list : lists) {
+    std::istringstream words(list);
+    for (std::string url; std::getline(words, url, ',');) urls.push_back(url);
+  }
+  if (urls.empty()) throw Error("name at least one NATS server");
+  std::vector<const char*> pointers;
+  pointers.reserve(urls.size());
+  for (const std::string& url : urls) pointers.push_back(url.c_str());
+  check_nats(natsOptions_SetServers(settings, pointers.data(), static_cast<int>(pointers.size())),
+             "use those NATS addresses");
+}
+
+void set_security(natsOptions* settings, const NatsOptions& options) {
+  if (!options.credentials_file.empty()) {
+    const std::string secret = read_secret(options.credentials_file);
+    const std::size_t colon = secret.find(':');
+    natsStatus status = NATS_OK;
+    if (secret.starts_with("-----")) {
+      status = natsOptions_SetUserCredentialsFromFiles(settings, options.credentials_file.c_str(), nullptr);
+    } else if (colon != std::string::npos) {
+      status = natsOptions_SetUserInfo(settings, secret.substr(0, colon).c_str(),
+                                       secret.substr(colon + 1).c_str());
+    } else {
+      status = natsOptions_SetToken(settings, secret.c_str());
+    }
+    check_nats(status, "use " + options.credentials_file);
+  }
+  if (options.ca_file.empty()) return;
+  check_nats(natsOptions_SetSecure(settings, true), "use TLS");
+  check_nats(natsOptions_LoadCATrustedCertificates(settings, options.ca_file.c_str()),
+             "read " + options.ca_file);
+  if (options.certificate_file.empty()) return;
+  read_secret(options.certificate_key_file);
+  check_nats(natsOptions_LoadCertificatesChain(settings, options.certificate_file.c_str(),
+                                               options.certificate_key_file.c_str()),
+             "read " + options.certificate_file);
+}
+
+}  // namespace
+
+void check_nats(natsStatus status, std::string_view action) {
+  if (status == NATS_OK) return;
+  natsStatus last = NATS_OK;
+  const char* detail = nats_GetLastError(&last);
+  std::string_view reason = detail != nullptr && last == status ? detail : natsStatus_GetText(status);
+  // The library starts with its own file and line.
+  if (reason.starts_with('(')) reason.remove_prefix(std::min(reason.size(), reason.find("): ") + 3));
+  throw Error("cannot {}: {}", action, reason);
+}
+
+Nats::Nats(const NatsOptions& options) {
+  if (options.name.empty() ||
+      options.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos) {
+    throw Error("a cluster's name is lower-case letters, digits, - and _, unlike {}",
+                in_quotes(options.name));
+  }
+  natsOptions* settings = nullptr;
+  check_nats(natsOptions_Create(&settings), "start the NATS client");
+  const NatsHandle<natsOptions, natsOptions_Destroy> owned_settings(settings);
+  set_servers(settings, options.urls);
+  set_security(settings, options);
+  natsOptions_SetMaxReconnect(settings, -1);
+  natsOptions_SetReconnectWait(settings, 200);
+  natsOptions_SetPingInterval(settings, 2000);  // Notices a server that has lost power.
+  natsOptions_SetSendAsap(settings, true);
+  // Every fault that matters shows as a failed request. The default handler would print the rest.
+  natsOptions_SetErrorHandler(
+      settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
+
+  natsConnection* connection = nullptr;
+  check_nats(natsConnection_Connect(&connection, settings), "connect to NATS");
+  connection_.reset(connection);
+  jsOptions timeouts;
+  jsOptions_Init(&timeouts);
+  timeouts.Wait = kRequestTimeoutMilliseconds;
+  jsCtx* jetstream = nullptr;
+  check_nats(natsConnection_JetStream(&jetstream, connection, &timeouts), "use JetStream");
+  jetstream_.reset(jetstream);
+}
+
+}  // namespace hindsight::cluster

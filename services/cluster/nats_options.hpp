@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hindsight::cluster {
+
+struct NatsOptions {
+  std::vector<std::string> urls{};  // Each may be several, with commas.
+  std::string name = "hindsight";   // What our streams and subjects start with.
+
+  // A private file that holds a .creds file's content, USER:PASSWORD, or a token.
+  std::string credentials_file{};
+  std::string ca_file{};  // Turns TLS on.
+  std::string certificate_file{};
+  std::string certificate_key_file{};
+};
+
+}  // namespace hindsight::cluster

@@ -1,0 +1,155 @@
+#include "services/cluster/partitions.hpp"
+
+#include <algorithm>
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include "schemas/error.hpp"
+#include "services/cluster/nats.hpp"
+#include "storage/layout.hpp"
+
+namespace hindsight::cluster {
+namespace {
+
+constexpr int kStreamFormat = 1;
+
+// Waiting will not mend it.
+class StreamMismatch : public Error {
+ public:
+  using Error::Error;
+};
+
+void create_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& settings,
+                   std::uint64_t partition) {
+  const std::string name = stream_name(options, partition);
+  const std::string subject = batch_subject(options, partition);
+  std::random_device random;
+  const std::string description =
+      fmt::format("hindsight {} partitions {} id {:08x}{:08x}{:08x}{:08x}", kStreamFormat,
+                  settings.partitions, random(), random(), random(), random());
+  const char* subjects = subject.c_str();
+  jsStreamConfig config;
+  jsStreamConfig_Init(&config);
+  config.Name = name.c_str();
+  config.Description = description.c_str();
+  config.Subjects = &subjects;
+  config.SubjectsLen = 1;
+  config.Storage = js_FileStorage;
+  config.Retention = js_LimitsPolicy;  // A worker that loses its disk reads it all again.
+  config.Replicas = static_cast<std::int64_t>(settings.replicas);
+  config.MaxAge = std::chrono::nanoseconds(settings.max_age.value_or(std::chrono::seconds(0))).count();
+  config.DenyDelete = true;
+  check_nats(js_AddStream(nullptr, nats.jetstream(), &config, nullptr, nullptr), "make the stream " + name);
+}
+
+void ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& wanted,
+                   std::uint64_t partition) {
+  const std::optional<StreamState> stream = read_stream(nats, options, partition);
+  if (!stream) return create_stream(nats, options, wanted, partition);
+  const StreamSettings& found = stream->settings;
+  if (found.partitions != wanted.partitions || found.replicas != wanted.replicas) {
+    throw StreamMismatch("the stream {} has {} partitions and {} replicas, not {} and {}",
+                         stream_name(options, partition), found.partitions, found.replicas, wanted.partitions,
+                         wanted.replicas);
+  }
+  if (wanted.max_age && found.max_age != wanted.max_age) {
+    throw StreamMismatch("the stream {} keeps batches for another length of time",
+                         stream_name(options, partition));
+  }
+}
+
+}  // namespace
+
+std::uint64_t partition_of(std::string_view match, std::uint64_t partitions) {
+  const storage::Hash hash = storage::sha256({match});
+  return storage::layout::read_number(storage::bytes_of(hash).substr(0, 8)) % partitions;
+}
+
+std::string stream_name(const NatsOptions& options, std::uint64_t partition) {
+  return fmt::format("{}-{}", options.name, partition);
+}
+std::string batch_subject(const NatsOptions& options, std::uint64_t partition) {
+  return fmt::format("{}.batches.{}", options.name, partition);
+}
+std::string findings_subject(const NatsOptions& options, std::uint64_t partition) {
+  return fmt::format("{}.findings.{}", options.name, partition);
+}
+
+std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& options,
+                                       std::uint64_t partition) {
+  const std::string name = stream_name(options, partition);
+  jsStreamInfo* info = nullptr;
+  const natsStatus status = js_GetStreamInfo(&info, nats.jetstream(), name.c_str(), nullptr, nullptr);
+  if (status == NATS_NOT_FOUND) return std::nullopt;
+  check_nats(status, "read the stream " + name + " from JetStream");
+  const NatsHandle<jsStreamInfo, jsStreamInfo_Destroy> owned(info);
+  const jsStreamConfig& config = *info->Config;
+
+  StreamState state{
+      .settings = {.replicas = static_cast<std::uint64_t>(config.Replicas)},
+      .id = {},
+      .leader = info->Cluster != nullptr && info->Cluster->Leader != nullptr ? info->Cluster->Leader : "",
+      .first_seq = info->State.FirstSeq,
+      .last_seq = info->State.LastSeq};
+  if (config.MaxAge != 0)
+    state.settings.max_age =
+        std::chrono::floor<std::chrono::seconds>(std::chrono::nanoseconds(config.MaxAge));
+  std::istringstream description(config.Description != nullptr ? config.Description : "");
+  std::string word;
+  int format = 0;
+  description >> word >> format;
+  if (word == "hindsight" && format > kStreamFormat) {
+    throw StreamMismatch("the stream {} has format {}, and this build reads format {}", name, format,
+                         kStreamFormat);
+  }
+  description >> word >> state.settings.partitions >> word >> state.id;
+  const bool ours = format == kStreamFormat && !state.id.empty() && config.SubjectsLen == 1 &&
+                    config.Subjects[0] == batch_subject(options, partition);
+  if (!ours || config.Storage != js_FileStorage || config.Retention != js_LimitsPolicy) {
+    throw StreamMismatch(
+        "the stream {} was not made by a gateway, or its subject, storage or retention was changed", name);
+  }
+  return state;
+}
+
+void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSettings& settings) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  for (std::uint64_t partition = 0; partition < settings.partitions;) {
+    try {
+      ensure_stream(nats, options, settings, partition);
+      ++partition;
+    } catch (const StreamMismatch&) {
+      throw;
+    } catch (const Error&) {
+      // An election, or another gateway making the same stream.
+      if (std::chrono::steady_clock::now() > deadline) throw;
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    }
+  }
+}
+
+std::vector<PartitionStatus> read_status(const NatsOptions& options) {
+  const Nats nats(options);
+  std::vector<PartitionStatus> statuses;
+  for (std::uint64_t partitions = 1; statuses.size() < partitions;) {
+    const std::string name = stream_name(options, statuses.size());
+    const std::optional<StreamState> stream = read_stream(nats, options, statuses.size());
+    if (!stream) throw Error("there is no stream {}: a gateway makes it", name);
+    partitions = stream->settings.partitions;
+    PartitionStatus& status =
+        statuses.emplace_back(PartitionStatus{stream->leader, stream->last_seq, std::nullopt});
+    jsConsumerInfo* consumer = nullptr;
+    const natsStatus found =
+        js_GetConsumerInfo(&consumer, nats.jetstream(), name.c_str(), kConsumerName, nullptr, nullptr);
+    if (found == NATS_NOT_FOUND) continue;
+    check_nats(found, "read the worker of " + name);
+    const NatsHandle<jsConsumerInfo, jsConsumerInfo_Destroy> owned(consumer);
+    // A worker starts a new consumer just past what it has.
+    const std::uint64_t stored = std::max(consumer->AckFloor.Stream + 1, consumer->Config->OptStartSeq) - 1;
+    status.lag = stream->last_seq - std::min(stored, stream->last_seq);
+  }
+  return statuses;
+}
+
+}  // namespace hindsight::cluster

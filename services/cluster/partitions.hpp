@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "services/cluster/nats_options.hpp"
+
+// Each partition is a stream of its own. Its messages are then numbered with no hole, so that a worker can
+// tell exactly whether any is gone, and the streams' leaders spread over the servers.
+namespace hindsight::cluster {
+
+class Nats;
+
+inline constexpr const char* kSenderHeader = "Hindsight-Sender";
+inline constexpr const char* kReceivedHeader = "Hindsight-Received-Us";
+inline constexpr const char* kConsumerName = "worker";
+
+// The first 8 bytes of the name's SHA-256, big-endian, modulo `partitions`.
+std::uint64_t partition_of(std::string_view match, std::uint64_t partitions);
+
+std::string stream_name(const NatsOptions& options, std::uint64_t partition);
+std::string batch_subject(const NatsOptions& options, std::uint64_t partition);
+std::string findings_subject(const NatsOptions& options, std::uint64_t partition);
+
+struct StreamSettings {
+  std::uint64_t partitions = 1;
+  std::uint64_t replicas = 3;
+  std::optional<std::chrono::seconds> max_age{};
+};
+
+struct StreamState {
+  StreamSettings settings;
+  std::string id;  // Chosen at random when the stream was made.
+  std::string leader;
+  std::uint64_t first_seq = 0;
+  std::uint64_t last_seq = 0;
+};
+
+// Empty if there is no such stream. Throws if JetStream does not answer, or the stream is not one of ours.
+std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& options, std::uint64_t partition);
+
+// Makes the streams that are missing, waiting a while for JetStream to elect its leaders. Throws if one has
+// other settings.
+void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSettings& settings);
+
+struct PartitionStatus {
+  std::string leader;
+  std::uint64_t batches = 0;
+  std::optional<std::uint64_t>
+      lag;  // Batches that its worker has not yet made durable. Empty if it never had one.
+};
+
+std::vector<PartitionStatus> read_status(const NatsOptions& options);
+
+}  // namespace hindsight::cluster

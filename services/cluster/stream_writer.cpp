@@ -1,0 +1,162 @@
+#include "services/cluster/stream_writer.hpp"
+
+#include <simdjson.h>
+#include <spdlog/spdlog.h>
+
+#include <charconv>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "schemas/error.hpp"
+#include "schemas/limits.hpp"
+#include "schemas/printable.hpp"
+
+namespace hindsight::cluster {
+namespace {
+
+// Shorter than a publisher's patience, so that it hears the reason.
+constexpr auto kAnswerTimeout = std::chrono::milliseconds(1500);
+constexpr std::size_t kHeaderAllowance = 2 * limits::kMaxNameBytes;
+
+// Empty if the reply says that the stream has the batch.
+std::string fault_in(natsMsg& reply) {
+  if (natsMsg_IsNoResponders(&reply)) return "the stream has no leader: JetStream may have lost its quorum";
+  simdjson::dom::parser parser;
+  const auto answer = parser.parse(std::string(data_of(reply)));
+  std::uint64_t seq = 0;
+  if (answer["error"].error() != simdjson::SUCCESS && answer["seq"].get(seq) == simdjson::SUCCESS && seq != 0)
+    return {};
+  std::string_view description;
+  if (answer["error"]["description"].get(description) != simdjson::SUCCESS)
+    description = "its answer cannot be read";
+  return "JetStream refused it: " + std::string(description);
+}
+
+}  // namespace
+
+// The batches that await JetStream's answer. The client's thread may hold it for a moment after the writer
+// has gone.
+class StreamWriter::Waiting {
+ public:
+  Waiting(OnOutcomes on_outcomes, recorder::Metrics& metrics)
+      : on_outcomes_(std::move(on_outcomes)), metrics_(&metrics) {}
+
+  std::uint64_t add(recorder::Ticket ticket, std::uint64_t events) {
+    const std::scoped_lock lock(mutex_);
+    batches_.emplace(++last_id_, Batch{std::move(ticket), events, Clock::now()});
+    return last_id_;
+  }
+
+  void settle(std::uint64_t id, const std::string& fault) {
+    const std::scoped_lock lock(mutex_);
+    if (auto entry = batches_.extract(id)) report(std::move(entry.mapped()), fault);
+  }
+
+  void expire() {
+    const std::scoped_lock lock(mutex_);
+    while (!batches_.empty() && Clock::now() - batches_.begin()->second.sent > kAnswerTimeout) {
+      report(std::move(batches_.extract(batches_.begin()).mapped()),
+             "JetStream does not acknowledge: it may have lost its quorum");
+    }
+  }
+
+  void abandon() {
+    const std::scoped_lock lock(mutex_);
+    batches_.clear();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Batch {
+    recorder::Ticket ticket;
+    std::uint64_t events;
+    Clock::time_point sent;
+  };
+
+  void report(Batch batch, const std::string& fault) {
+    if (fault.empty()) metrics_->count_commit(batch.events, batch.ticket.bytes, Clock::now() - batch.sent);
+    // One partition may work while another fails, so the log gets at most a line a second.
+    if (fault.empty() == is_failing_ && Clock::now() >= tell_at_) {
+      is_failing_ = !fault.empty();
+      tell_at_ = Clock::now() + std::chrono::seconds(1);
+      metrics_->set_fault(fault);
+      is_failing_ ? spdlog::error("batches are refused: {}", printable(fault))
+                  : spdlog::info("JetStream acknowledges again");
+    }
+    on_outcomes_({{std::move(batch.ticket),
+                   fault.empty() ? std::nullopt : std::optional(ingest::RefusalKind::unavailable), fault}});
+  }
+
+  OnOutcomes on_outcomes_;
+  recorder::Metrics* metrics_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, Batch> batches_;
+  std::uint64_t last_id_ = 0;
+  bool is_failing_ = false;
+  Clock::time_point tell_at_;
+};
+
+StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes,
+                           recorder::Metrics& metrics)
+    : options_(std::move(options)),
+      partitions_(settings.partitions),
+      nats_(options_),
+      waiting_(std::make_shared<Waiting>(std::move(on_outcomes), metrics)) {
+  const std::int64_t max_payload = natsConnection_GetMaxPayload(nats_.connection());
+  if (std::cmp_less(max_payload, limits::kMaxBatchBytes + kHeaderAllowance)) {
+    throw Error("NATS has a max_payload of {} bytes, and a batch needs its default of 1 MB", max_payload);
+  }
+  ensure_streams(nats_, options_, settings);
+
+  natsInbox* inbox = nullptr;
+  check_nats(natsInbox_Create(&inbox), "make a NATS inbox");
+  inbox_ = std::string(inbox) + '.';
+  natsInbox_Destroy(inbox);
+  using Share = std::shared_ptr<Waiting>;
+  const auto on_reply = [](natsConnection*, natsSubscription*, natsMsg* reply, void* share) {
+    const NatsMessage owned(reply);
+    const std::string_view subject = natsMsg_GetSubject(reply);
+    std::uint64_t id = 0;
+    std::from_chars(subject.data() + subject.rfind('.') + 1, subject.data() + subject.size(), id);
+    (*static_cast<Share*>(share))->settle(id, fault_in(*reply));
+  };
+  auto share = std::make_unique<Share>(waiting_);
+  natsSubscription* replies = nullptr;
+  check_nats(
+      natsConnection_Subscribe(&replies, nats_.connection(), (inbox_ + '*').c_str(), on_reply, share.get()),
+      "subscribe to NATS");
+  replies_.reset(replies);
+  natsSubscription_SetOnCompleteCB(
+      replies, [](void* done) { delete static_cast<Share*>(done); }, share.release());
+}
+
+StreamWriter::~StreamWriter() { waiting_->abandon(); }
+
+void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) {
+  const std::uint64_t id = waiting_->add(std::move(ticket), checked.header.events());
+  try {
+    // The client would queue it, and send it long after we had given up.
+    if (natsConnection_Status(nats_.connection()) != NATS_CONN_STATUS_CONNECTED)
+      throw Error("no NATS server can be reached");
+    const std::string subject = batch_subject(options_, partition_of(checked.header.match, partitions_));
+    natsMsg* message = nullptr;
+    check_nats(natsMsg_Create(&message, subject.c_str(), (inbox_ + std::to_string(id)).c_str(),
+                              checked.bytes.data(), static_cast<int>(checked.bytes.size())),
+               "make a NATS message");
+    const NatsMessage owned(message);
+    check_nats(natsMsgHeader_Set(message, kReceivedHeader,
+                                 std::to_string(receipt.time.time_since_epoch().count()).c_str()),
+               "stamp it");
+    if (!receipt.sender.empty())
+      check_nats(natsMsgHeader_Set(message, kSenderHeader, receipt.sender.c_str()), "stamp it");
+    check_nats(natsConnection_PublishMsg(nats_.connection(), message), "publish to NATS");
+  } catch (const Error& error) {
+    waiting_->settle(id, error.what());
+  }
+}
+
+void StreamWriter::dispatch() { waiting_->expire(); }
+
+}  // namespace hindsight::cluster

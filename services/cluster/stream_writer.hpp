@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "services/cluster/nats.hpp"
+#include "services/cluster/partitions.hpp"
+#include "services/recorder/destination.hpp"
+#include "services/recorder/metrics.hpp"
+
+namespace hindsight::cluster {
+
+// A gateway's destination: a batch counts as durable once JetStream has acknowledged it.
+class StreamWriter final : public recorder::Destination {
+ public:
+  StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes,
+               recorder::Metrics& metrics);
+  ~StreamWriter() override;
+
+  void submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;
+  // Gives up on the batches that JetStream has left unanswered for too long.
+  void dispatch() override;
+
+ private:
+  class Waiting;
+
+  NatsOptions options_;
+  std::uint64_t partitions_;
+  Nats nats_;
+  std::string inbox_;
+  std::shared_ptr<Waiting> waiting_;
+  NatsSubscription replies_;
+};
+
+}  // namespace hindsight::cluster

@@ -1,0 +1,138 @@
+#include "services/cluster/worker.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <future>
+#include <thread>
+#include <utility>
+
+#include "schemas/printable.hpp"
+#include "services/cluster/finding_relay.hpp"
+#include "services/cluster/partition_log.hpp"
+
+namespace hindsight::cluster {
+namespace {
+
+constexpr auto kRetryPause = std::chrono::milliseconds(200);
+
+// Empty if told to stop first. A worker may well start before the gateway that makes the streams.
+std::optional<StreamState> await_stream(const Nats& nats, const WorkerOptions& options,
+                                        const std::function<bool()>& should_stop) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  for (; !should_stop(); std::this_thread::sleep_for(kRetryPause)) {
+    std::optional<StreamState> first;
+    try {
+      first = read_stream(nats, options.nats, 0);
+      if (const auto stream = read_stream(nats, options.nats, options.partition)) return stream;
+      throw Error("there is no stream {}: a gateway makes it", stream_name(options.nats, options.partition));
+    } catch (const Error&) {
+      if (first && options.partition >= first->settings.partitions) {
+        throw Error("there is no partition {}: the cluster has {}, counted from 0", options.partition,
+                    first->settings.partitions);
+      }
+      if (std::chrono::steady_clock::now() > deadline) throw;
+    }
+  }
+  return std::nullopt;
+}
+
+class Worker {
+ public:
+  Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id,
+         recorder::Metrics& metrics)
+      : options_(&options),
+        metrics_(&metrics),
+        gate_(options.recorder.access),
+        switchboard_(gate_, options.recorder.endpoint),
+        feed_(options.recorder.log, options.recorder.feed, switchboard_, gate_, metrics),
+        log_(options.recorder.log,
+             {.id = stream_id, .on_append = std::bind_front(&feed::Feed::on_append, &feed_)}),
+        stream_(nats, options.nats, options.partition, stream_id, log_.stream_seq()),
+        relay_(nats, findings_subject(options.nats, options.partition), options.recorder.log) {
+    feed_.on_durable(log_.writer().tree().size());
+    feed_.start();
+  }
+  Worker(Worker&&) = delete;
+  ~Worker() { feed_.stop(); }
+
+  void run(const std::function<void(const std::string&, const std::string&)>& on_ready,
+           const std::function<bool()>& should_stop) {
+    on_ready(switchboard_.endpoint(), feed_.fan_out_endpoint());
+    std::future<void> consuming = std::async(std::launch::async, [&] {
+      while (!should_stop()) consume();
+      keep_house(true);
+    });
+    while (consuming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      switchboard_.turn([this](recorder::Request request) { take(std::move(request)); });
+    }
+    consuming.get();
+  }
+
+ private:
+  void take(recorder::Request request) {
+    if (feed::is_request(request.frames.front())) return feed_.take(std::move(request));
+    const std::uint64_t id = ingest::decode_offer(request.frames.front()).value_or(ingest::Offer{}).id;
+    const std::string answer = ingest::encode(ingest::Answer{
+        .refused = {{id, ingest::RefusalKind::unavailable, "this is a worker: publish to a gateway"}}});
+    switchboard_.reply(request.peer, {&answer, 1});
+  }
+
+  void consume() {
+    std::vector<StreamEntry> entries;
+    with_nats([&] { entries = stream_.fetch(); });
+    if (!entries.empty()) {
+      std::uint64_t bytes = 0;
+      for (const StreamEntry& entry : entries) bytes += entry.batch.size();
+      const auto start = std::chrono::steady_clock::now();
+      const std::uint64_t events = log_.store(entries);
+      metrics_->count_commit(events, bytes, std::chrono::steady_clock::now() - start);
+      stream_.acknowledge();
+    }
+    keep_house(false);
+    feed_.on_durable(log_.writer().tree().size());
+    if (fault_.empty()) with_nats([this] { relay_.relay(feed_.announced()); });
+  }
+
+  void keep_house(bool is_last) {
+    if (options_->recorder.housekeeping) options_->recorder.housekeeping(log_.writer(), is_last);
+  }
+
+  void with_nats(const std::function<void()>& work) {
+    try {
+      work();
+      if (std::exchange(fault_, {}).empty()) return;
+      spdlog::info("JetStream answers again");
+    } catch (const StreamGap& gap) {
+      if (!options_->skip_lost)
+        throw Error("{}; restore a backup of the log, or give --skip-lost", gap.what());
+      spdlog::warn("{}; going on without those", gap.what());
+      stream_.skip_gap();
+    } catch (const Error& error) {
+      if (std::exchange(fault_, error.what()).empty()) spdlog::error("{}; trying again", printable(fault_));
+      std::this_thread::sleep_for(kRetryPause);
+    }
+    metrics_->set_fault(fault_);
+  }
+
+  const WorkerOptions* options_;
+  recorder::Metrics* metrics_;
+  recorder::Gate gate_;
+  recorder::Switchboard switchboard_;
+  feed::Feed feed_;
+  PartitionLog log_;
+  StreamReader stream_;
+  FindingRelay relay_;
+  std::string fault_;
+};
+
+}  // namespace
+
+void run_worker(const WorkerOptions& options, recorder::Metrics& metrics,
+                const std::function<void(const std::string&, const std::string&)>& on_ready,
+                const std::function<bool()>& should_stop) {
+  const Nats nats(options.nats);
+  if (const auto stream = await_stream(nats, options, should_stop))
+    Worker(options, nats, stream->id, metrics).run(on_ready, should_stop);
+}
+
+}  // namespace hindsight::cluster

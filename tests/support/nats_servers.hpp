@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "services/process/child_process.hpp"
+#include "services/process/temporary_directory.hpp"
+
+namespace hindsight::test {
+
+// Real nats-server processes with JetStream, named n0, n1 and so on. More than one make a cluster.
+class NatsServers {
+ public:
+  explicit NatsServers(std::size_t count, std::vector<std::string> flags = {});
+
+  // All of them, with commas.
+  std::string urls() const;
+  const ChildProcess& process(std::size_t server) const { return *processes_.at(server); }
+  void kill(std::size_t server) { processes_.at(server).reset(); }
+  // Returns once it takes connections.
+  void start(std::size_t server);
+
+ private:
+  TemporaryDirectory data_;
+  std::vector<std::string> flags_;
+  std::vector<std::string> client_ports_;
+  std::vector<std::string> route_ports_;
+  std::vector<std::unique_ptr<ChildProcess>> processes_;
+};
+
+}  // namespace hindsight::test
