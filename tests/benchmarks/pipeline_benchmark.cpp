@@ -52,7 +52,9 @@ void durable_ingest(benchmark::State& state) {
     const TemporaryDirectory log;
     state.SetIterationTime(seconds_to_record(workload, log.path()));
     std::uint64_t bytes = 0;
-    for (const auto& file : std::filesystem::directory_iterator(log.path())) bytes += file.file_size();
+    for (const auto& file : std::filesystem::recursive_directory_iterator(log.path())) {
+      bytes += file.is_regular_file() ? file.file_size() : 0;
+    }
     state.counters["disk_bytes_an_event"] = per_event(bytes);
   }
   state.counters["wire_bytes_an_event"] = per_event(workload.bytes);
