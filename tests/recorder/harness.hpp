@@ -15,9 +15,10 @@ namespace hindsight::test {
 
 // A recorder on a thread of this process. It keeps its port across restarts.
 class RecorderTest : public testing::Test {
- protected:
+ public:
   ~RecorderTest() override { stop(); }
 
+ protected:
   void start() {
     recorder_.emplace(options, metrics_);
     options.endpoint = recorder_->endpoint();

@@ -76,6 +76,7 @@ TEST_F(Publishing, BlockingSourcesOnManyThreadsLoseNothing) {
   open();
   std::vector<std::unique_ptr<Source>> sources;
   std::vector<std::thread> threads;
+  threads.reserve(3);
   for (int thread = 0; thread < 3; ++thread) {
     threads.emplace_back([own = sources.emplace_back(publisher->open_source({.match = "m"})).get()] {
       for (std::size_t note = 0; note < 3000; ++note) own->write(event::Note{std::string(note % 200, 'x')});

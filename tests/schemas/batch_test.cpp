@@ -61,7 +61,7 @@ TEST(Batch, EveryFieldOfEveryTypeSurvivesCopyingEncodingAndATrace) {
 
     EventStore store;
     std::string bytes;
-    BatchEncoder encoder([&](SealedBatch batch) { bytes = " " + batch.bytes; });
+    BatchEncoder encoder([&](const SealedBatch& batch) { bytes = " " + batch.bytes; });
     encoder.start("m", "s");
     ASSERT_TRUE(encoder.add(store.keep(event)).passed()) << line;
     encoder.seal();

@@ -23,16 +23,23 @@ TEST_F(Reading, ATraceReadsTheSameHoweverItWasSaved) {
       uR"({"source":"玲","frame":3,"time":0.5,"type":"source_started","role":"client"})"
       u"\r\n"
       uR"({"source":"玲","type":"note","text":"😀}"})";
-  for (const std::string& saved : std::vector<std::string>{
-           "\xEF\xBB\xBF" + kClean, replaced(kClean, "\n", "\r\n"), replaced(kClean, "\n", "\r"),
-           replaced(kClean, "\n", " \n\n\t\n"), kFirst + "\n" + kSecond, kClean + std::string(100, '\0'),
-           kFirst + "\n\xEF\xBB\xBF" + kSecond, "[" + kFirst + "," + kSecond + "]",
-           replaced("[\n" + kFirst + ",\n" + kSecond + "\n]\n", "\":", "\":\r\n  "),
-           replaced(kClean, "{", "{\n"), kSecond + "\n" + kFirst, kClean + kClean,
-           utf16_bytes(u"\uFEFF" + wide, false), utf16_bytes(u"\uFEFF" + wide, true),
-           utf16_bytes(wide, false)}) {
-    EXPECT_EQ(read(saved), expected) << saved;
-  }
+  const std::vector<std::string> ways{
+      "\xEF\xBB\xBF" + kClean,
+      replaced(kClean, "\n", "\r\n"),
+      replaced(kClean, "\n", "\r"),
+      replaced(kClean, "\n", " \n\n\t\n"),
+      kFirst + "\n" + kSecond,
+      kClean + std::string(100, '\0'),
+      kFirst + "\n\xEF\xBB\xBF" + kSecond,
+      "[" + kFirst + "," + kSecond + "]",
+      replaced("[\n" + kFirst + ",\n" + kSecond + "\n]\n", "\":", "\":\r\n  "),
+      replaced(kClean, "{", "{\n"),
+      kSecond + "\n" + kFirst,
+      kClean + kClean,
+      utf16_bytes(u"\uFEFF" + wide, false),
+      utf16_bytes(u"\uFEFF" + wide, true),
+      utf16_bytes(wide, false)};
+  for (const std::string& saved : ways) EXPECT_EQ(read(saved), expected) << saved;
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
@@ -46,12 +53,13 @@ TEST_F(Reading, SeveralFilesMakeOneMatch) {
 
 TEST_F(Reading, ALastLineThatWasCutOffIsAWarningAndAnyOtherAnError) {
   const std::string expected = read(kFirst);
+  const std::string whole_line = "\n" + kSecond;
   for (std::size_t kept = 1; kept < kSecond.size(); ++kept) {
     warnings.clear();
-    EXPECT_EQ(read(kFirst + "\n" + kSecond.substr(0, kept)), expected) << kept;
+    const std::string cut = kClean.substr(0, kFirst.size() + 1 + kept);
+    EXPECT_EQ(read(cut), expected) << kept;
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("1.txt:2: the last line was cut off")));
-    EXPECT_THAT(read(kFirst + "\n" + kSecond.substr(0, kept) + "\n" + kSecond), HasSubstr("1.txt:2: "))
-        << kept;
+    EXPECT_THAT(read(cut + whole_line), HasSubstr("1.txt:2: ")) << kept;
   }
   EXPECT_THAT(read("[\n" + kFirst + ",\n\n" + replaced(kSecond, "\"seq\":2", "\"seq\":\"x\"") + "]"),
               HasSubstr("1.txt:4: field \"seq\""));
