@@ -46,7 +46,7 @@ TEST(Metrics, HealthFailsWithTheReasonWhileTheLogCannotBeWritten) {
 
 TEST(ConfigFile, GivesFlagsByTheirNamesAndTheCommandLineWins) {
   const TemporaryDirectory directory;
-  const std::string here = directory.path();
+  const std::string& here = directory.path();
   const std::string config =
       write_file(here + "/recorder.toml", "\xEF\xBB\xBF# Saved on Windows.\r\nlog = \"" + here +
                                               "/my log\"\r\nlisten = \"ipc://" + here +
@@ -63,7 +63,7 @@ TEST(ConfigFile, GivesFlagsByTheirNamesAndTheCommandLineWins) {
 
 TEST(ConfigFile, AMistakeInItIsNamed) {
   const TemporaryDirectory directory;
-  const std::string here = directory.path();
+  const std::string& here = directory.path();
   for (const auto& [content, complaint] : {std::pair("lisen = \"x\"", "has no setting \"lisen\""),
                                            {"silence = soon", "--silence takes a number"},
                                            {"profile = \"lax\"", "lax"}}) {
