@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/wait.h>
 
 #include <atomic>
 #include <csignal>
@@ -25,10 +26,15 @@ TEST(Faults, KilledRecordersAndCutConnectionsUnderLoadLoseNothing) {
                                                "TCP:" + recorder.endpoint().substr(6)};
   std::optional<ChildProcess> relay;
   relay.emplace(relay_command, File::temporary().descriptor());
+  // socat serves one connection, and a publisher that has waited long makes a new one.
+  const auto keep_relaying = [&] {
+    siginfo_t ended{};
+    ::waitid(P_PID, relay->id(), &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid != 0) relay.emplace(relay_command, File::temporary().descriptor());
+  };
   const auto publisher = Publisher::create({.endpoints = {"ipc://" + socket},
                                             .max_batch_age = 1ms,
-                                            .max_unacknowledged_bytes = 200'000,
-                                            .blocking = true});
+                                            .source_buffer_bytes = std::size_t{64} << 20U});
   const auto source = publisher->open_source({.match = "m"});
   std::mt19937 random(1);
   Seq written = 1;
@@ -36,6 +42,7 @@ TEST(Faults, KilledRecordersAndCutConnectionsUnderLoadLoseNothing) {
     const std::uint64_t enough = publisher->stats().acknowledged_batches + 1 + random() % 5;
     ASSERT_TRUE(eventually([&] {
       for (int note = 0; note < 50; ++note, ++written) source->write(event::Note{"under load"});
+      keep_relaying();
       return publisher->stats().acknowledged_batches >= enough;
     }));
     if (random() % 2 == 0) {
@@ -44,7 +51,7 @@ TEST(Faults, KilledRecordersAndCutConnectionsUnderLoadLoseNothing) {
     }
     relay.emplace(relay_command, File::temporary().descriptor());
   }
-  ASSERT_EQ(publisher->flush(60s).problem, "");
+  ASSERT_TRUE(eventually([&] { return keep_relaying(), static_cast<bool>(publisher->flush(1s)); }));
   recorder.stop(SIGKILL);
   EXPECT_EQ(stored_seqs(scratch / "log", "m", source->name()), seq_range(1, written));
   EXPECT_EQ(run_hindsight({"audit", "verify", scratch / "log"}).status, 0);
