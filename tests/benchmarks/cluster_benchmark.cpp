@@ -23,7 +23,7 @@ double processor_microseconds(pid_t process) {
 
 // A thousand sources in batches of ten events, through one gateway, three NATS servers and one worker.
 void cluster_cost(benchmark::State& state) {
-  const Workload workload(334, 12, 10);
+  const Workload workload({.matches = 334, .seconds = 12, .batch_events = 10});
   const TemporaryDirectory scratch;
   const NatsServers nats(3);
   Running gateway({"cluster", "gateway", "--nats", nats.urls(), "--listen", "tcp://127.0.0.1:*"});

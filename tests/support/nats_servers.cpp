@@ -12,7 +12,15 @@
 namespace hindsight::test {
 namespace {
 
-// Servers must know each other's ports before they start, so the system picks them ahead.
+std::string url_list(const std::vector<std::string>& ports) {
+  std::string list;
+  for (const std::string& port : ports)
+    list += (list.empty() ? "nats://127.0.0.1:" : ",nats://127.0.0.1:") + port;
+  return list;
+}
+
+}  // namespace
+
 std::vector<std::string> free_ports(std::size_t count) {
   std::vector<int> held;
   std::vector<std::string> ports;
@@ -28,15 +36,6 @@ std::vector<std::string> free_ports(std::size_t count) {
   for (const int descriptor : held) ::close(descriptor);
   return ports;
 }
-
-std::string url_list(const std::vector<std::string>& ports) {
-  std::string list;
-  for (const std::string& port : ports)
-    list += (list.empty() ? "nats://127.0.0.1:" : ",nats://127.0.0.1:") + port;
-  return list;
-}
-
-}  // namespace
 
 NatsServers::NatsServers(std::size_t count, std::vector<std::string> flags)
     : flags_(std::move(flags)), client_ports_(free_ports(2 * count)), processes_(count) {

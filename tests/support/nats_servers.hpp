@@ -9,6 +9,9 @@
 
 namespace hindsight::test {
 
+// For servers that must be told their ports before they start. The system picks them.
+std::vector<std::string> free_ports(std::size_t count);
+
 // Real nats-server processes with JetStream, named n0, n1 and so on. More than one make a cluster.
 class NatsServers {
  public:

@@ -1,0 +1,128 @@
+// What an event costs the game's thread, beside sending it alone through ZeroMQ.
+
+#include <zmq.hpp>
+
+#include <numeric>
+#include <thread>
+
+#include <hindsight/publisher.hpp>
+
+#include "schemas/event_store.hpp"
+#include "tests/benchmarks/comparison/sections.hpp"
+#include "tests/benchmarks/comparison/table.hpp"
+#include "tests/support/program.hpp"
+
+namespace hindsight::comparison {
+namespace {
+
+constexpr std::size_t kEventsAFrame = 100;
+
+// Keeps a simulated source's events, with names that a publisher's source can use.
+class Rehearsal final : public EventSink {
+ public:
+  explicit Rehearsal(Source& source) : source_(&source) {}
+
+  Name intern(std::string_view text) override { return source_->intern(text); }
+  void set_clock(std::uint64_t /*frame*/, double /*seconds*/) override {}
+  void write(const EventBody& body) override {
+    if (std::holds_alternative<event::SourceStarted>(body) ||
+        std::holds_alternative<event::SourceStopped>(body))
+      return;
+    events.push_back(store_.keep({.body = body}).body);
+  }
+
+  std::vector<EventBody> events;
+
+ private:
+  Source* source_;
+  EventStore store_;
+};
+
+struct Cost {
+  double mean = 0;
+  double tail = 0;  // The 99.9th percentile, with one reading of the clock.
+};
+
+// Frames of 100 events, a millisecond apart. A frame is timed either whole or event by event, in turn, since
+// the clock costs as much as an event. `prepare` brings an event into the cache, where a game's own would be.
+template <class Prepare, class Send>
+Cost cost_of(std::size_t events, Prepare prepare, Send send) {
+  std::vector<double> frames;
+  std::vector<double> singles;
+  for (std::size_t first = 0; first + kEventsAFrame <= events; first += kEventsAFrame) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    for (std::size_t place = 0; place < kEventsAFrame; ++place) prepare(first + place, place);
+    const bool whole = first / kEventsAFrame % 2 == 0;
+    const Clock::time_point start = Clock::now();
+    for (std::size_t place = 0; whole && place < kEventsAFrame; ++place) send(place);
+    if (whole) frames.push_back(seconds_since(start));
+    for (std::size_t place = 0; !whole && place < kEventsAFrame; ++place) {
+      const Clock::time_point before = Clock::now();
+      send(place);
+      singles.push_back(seconds_since(before));
+    }
+  }
+  return {median(frames) / kEventsAFrame, percentile(singles, 0.999)};
+}
+
+Cost cost_of_publishing(double play_seconds) {
+  const TemporaryDirectory scratch;
+  const test::RecorderProcess recorder(scratch / "log");
+  const auto publisher = Publisher::create({.endpoints = {recorder.endpoint()}});
+  const auto source = publisher->open_source({.name = "server", .role = Role::server});
+  Rehearsal rehearsal(*source);
+  game::simulate({.seconds = play_seconds},
+                 [&](std::string_view name) { return name == "server" ? &rehearsal : nullptr; });
+  std::vector<EventBody> frame(kEventsAFrame);
+  const Cost cost = cost_of(
+      rehearsal.events.size(),
+      [&](std::size_t index, std::size_t place) { frame[place] = rehearsal.events[index]; },
+      [&](std::size_t place) { source->write(frame[place]); });
+  if (!publisher->flush(std::chrono::minutes(1)) || publisher->stats().dropped_events != 0)
+    throw Error("the publisher lost events");
+  return cost;
+}
+
+// Each event is ready as bytes, of the size that it has in a batch.
+Cost cost_of_zeromq(const Workload& workload) {
+  zmq::context_t receiving;
+  zmq::socket_t in(receiving, zmq::socket_type::pull);
+  in.bind("tcp://127.0.0.1:*");
+  zmq::context_t sending;
+  zmq::socket_t out(sending, zmq::socket_type::push);
+  out.connect(in.get(zmq::sockopt::last_endpoint));
+  const std::jthread receiver([&in] {
+    for (zmq::message_t frame; in.recv(frame) && !frame.empty();) {
+    }
+  });
+  const std::string event(workload.bytes / workload.events, 'x');
+  const Cost cost = cost_of(
+      workload.events / 3, [](std::size_t, std::size_t) {},
+      [&](std::size_t) { out.send(zmq::buffer(event)); });
+  out.send(zmq::const_buffer());
+  return cost;
+}
+
+}  // namespace
+
+void measure_publishing(const Effort& effort) {
+  const double play_seconds = 1200 * effort.size;
+  const Workload workload({.seconds = play_seconds});
+  std::array<std::vector<double>, 4> samples;
+  for (int run = 0; run < effort.runs; ++run) {
+    const Cost ours = cost_of_publishing(play_seconds);
+    const Cost theirs = cost_of_zeromq(workload);
+    const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail};
+    for (std::size_t index = 0; index < figures.size(); ++index) samples[index].push_back(figures[index]);
+  }
+  const auto nanoseconds = [&](std::size_t index) {
+    return fmt::format("{:.0f} ns", 1e9 * median(samples[index]));
+  };
+  print_title("An event's cost to the game's thread, at 100 events a millisecond");
+  print_row("Sending it alone through ZeroMQ", nanoseconds(0));
+  print_row("Its 99.9th percentile", nanoseconds(1));
+  print_row("Publishing it", nanoseconds(2), Target::at_most(median(samples[2]) / median(samples[0]), 0.1));
+  print_row("Its 99.9th percentile", nanoseconds(3), median(samples[3]) / median(samples[1]));
+}
+
+}  // namespace hindsight::comparison

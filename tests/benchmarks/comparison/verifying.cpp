@@ -1,0 +1,78 @@
+// `verify`, beside the bare reading of the same input.
+
+#include <fcntl.h>
+#include <simdjson.h>
+
+#include "schemas/file.hpp"
+#include "services/process/temporary_directory.hpp"
+#include "tests/benchmarks/comparison/bare_scan.hpp"
+#include "tests/benchmarks/comparison/product.hpp"
+#include "tests/benchmarks/comparison/sections.hpp"
+#include "tests/benchmarks/comparison/table.hpp"
+
+namespace hindsight::comparison {
+namespace {
+
+// On one thread, as `verify` is.
+std::uint64_t parse_with_simdjson(const std::string& trace) {
+  simdjson::dom::parser parser;
+  parser.threaded = false;
+  std::uint64_t lines = 0;
+  for (auto line : parser.load_many(trace)) lines += line.is_object() ? 1 : 0;
+  return lines;
+}
+
+void compare_on_log(const Effort& effort) {
+  Play play = effort.large_batches();
+  play.matches *= 4;
+  const Workload workload(play);
+  const auto events = static_cast<double>(workload.events);
+  const TemporaryDirectory scratch;
+  const std::string log = scratch / "log";
+  seconds_to_record(log, workload);
+  const auto scan = [&] {
+    if (bare_scan(log) != workload.events) throw Error("the log has lost events");
+  };
+  const std::vector<double> rates =
+      medians(effort.runs,
+              {[&] { return events / seconds_of(scan); }, [&] { return events / run_verify({log}).seconds; },
+               [&] { return events / run_verify({log}, 2).seconds; }});
+  print_title(fmt::format("Verifying a log: {:.1f} M events, {} matches", events / 1e6, play.matches));
+  print_row("A bare scan", events_a_second(rates[0]));
+  print_row("`verify`, one thread", events_a_second(rates[1]), Target::at_least(rates[1] / rates[0], 0.4));
+  print_row("`verify`, two threads, against one", events_a_second(rates[2]),
+            Target::at_least(rates[2] / rates[1], 1.7));
+}
+
+void compare_on_trace(const Effort& effort) {
+  const Workload workload(effort.large_batches());
+  const auto events = static_cast<double>(workload.events);
+  const TemporaryDirectory scratch;
+  const std::string trace = scratch / "trace.jsonl";
+  {
+    std::string text;
+    for (const std::string& line : trace_lines(workload, workload.events)) text += line;
+    File file(trace, O_WRONLY | O_CREAT);
+    file.write(text);
+    file.sync();
+  }
+  const auto parse = [&] {
+    if (parse_with_simdjson(trace) != workload.events) throw Error("the trace has lost events");
+  };
+  const std::vector<double> rates = medians(
+      effort.runs,
+      {[&] { return events / seconds_of(parse); }, [&] { return events / run_verify({trace}).seconds; }});
+  print_title(fmt::format("Verifying a trace: {:.1f} M events", events / 1e6));
+  print_row("Parsing it with simdjson, one thread", events_a_second(rates[0]));
+  print_row("`verify`, one thread", events_a_second(rates[1]),
+            Target::at_least(rates[1] / rates[0], 1.0 / 3));
+}
+
+}  // namespace
+
+void measure_verifying(const Effort& effort) {
+  compare_on_log(effort);
+  compare_on_trace(effort);
+}
+
+}  // namespace hindsight::comparison
