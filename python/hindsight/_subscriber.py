@@ -72,6 +72,10 @@ class _Cursor(NamedTuple):
     number: int
 
 
+def _read_cursor(stored: Any) -> _Cursor:
+    return _Cursor(stored.Position(), stored.Number())
+
+
 def _read_message(stored: Any) -> Message:
     kinds = wire("MessageKind").MessageKind
     place = (stored.Position(), stored.Match().decode(), stored.Source().decode())
@@ -106,17 +110,17 @@ class Subscriber:
         self._text = {"name": name.encode(), "log": b""}
         self._lists = {"matches": tuple(matches), "sources": tuple(sources)}
         self._numbers = {"version": PROTOCOL_VERSION, "follow": follow, "events": events, "findings": findings}
-        self._unread: deque[bytes] = deque()
+        self._unread: deque[Any] = deque()
         self._last_page = False
         self._socket = connect(endpoint, credentials)
         try:
-            page, _ = self._ask("open", None if start is None else _Cursor(start, 0), patience)
+            page = self._ask("open", None if start is None else _Cursor(start, 0), patience)
         except BaseException:
             self.close()
             raise
         self._text["log"] = page.Log()
         self._numbers["until"] = page.Size()
-        self._given = self._fetched = _Cursor(page.Cursor().Position(), page.Cursor().Number())
+        self._given = self._fetched = _read_cursor(page.Cursor())
 
     @property
     def finished(self) -> bool:
@@ -132,15 +136,9 @@ class Subscriber:
                 break
         if not self._unread:
             return None
-        stored = read_root("Message", self._unread.popleft(), b"HSMS")
-        message = _read_message(stored)
-        if not self._unread:
-            self._given = self._fetched
-        elif isinstance(message, (Finding, LetGo)):
-            self._given = self._given._replace(number=stored.Number() + 1)
-        else:
-            self._given = self._given._replace(position=message.position + 1)
-        return message
+        stored = self._unread.popleft()
+        self._given = _read_cursor(stored.End()) if self._unread else self._fetched
+        return _read_message(stored)
 
     def acknowledge(self, timeout: float = math.inf) -> None:
         """Has the name resume after all that has been given. Raises Error if that is not confirmed in time."""
@@ -162,26 +160,26 @@ class Subscriber:
     def _fetch(self, deadline: float) -> None:
         left = max(deadline - time.monotonic(), 0)
         try:
-            page, messages = self._ask("fetch", self._fetched, min(left, self._patience))
+            page = self._ask("fetch", self._fetched, min(left, self._patience))
         except _Away:
             if left >= self._patience:
                 raise
             return
         self._numbers["token"] = page.Token()
-        self._fetched = _Cursor(page.Cursor().Position(), page.Cursor().Number())
+        self._fetched = _read_cursor(page.Cursor())
         self._last_page = page.Finished()
-        self._unread.extend(messages)
-        if not messages:
+        self._unread.extend(map(page.Messages, range(page.MessagesLength())))
+        if not self._unread:
             self._given = self._fetched
 
-    def _ask(self, verb: str, cursor: _Cursor | None, patience: float) -> tuple[Any, list[bytes]]:
+    def _ask(self, verb: str, cursor: _Cursor | None, patience: float) -> Any:
         deadline = time.monotonic() + patience
         while True:
             problem = silence(self._endpoint)
-            if frames := self._exchange(self._request(verb, cursor)):
-                page = read_root("Page", frames[0], b"HSPG")
+            if frame := self._exchange(self._request(verb, cursor)):
+                page = read_root("Page", frame, b"HSPG")
                 if not page.Refusal():
-                    return page, frames[1:]
+                    return page
                 problem = f"{self._endpoint} refused the subscription: {page.Refusal().decode(errors='replace')}"
                 if not page.Passing():
                     raise Error(problem)
@@ -189,21 +187,21 @@ class Subscriber:
             if time.monotonic() >= deadline:
                 raise _Away(problem)
 
-    def _exchange(self, request: bytes) -> list[bytes]:
-        frames: list[bytes] = []
+    def _exchange(self, request: bytes) -> bytes:
+        frame = b""
         try:
             if self._socket.poll(1000, zmq.POLLOUT):
                 self._socket.send(request, zmq.DONTWAIT)
                 if self._socket.poll(int(_ANSWER_SECONDS * 1000)):
-                    frames = self._socket.recv_multipart()
+                    frame = self._socket.recv_multipart()[0]
         except zmq.Again:
             pass
         finally:
             # A late answer must not be taken for the next request's.
-            if not frames:
+            if not frame:
                 self._socket.close()
                 self._socket = connect(self._endpoint, self._credentials)
-        return frames
+        return frame
 
     def _request(self, verb: str, cursor: _Cursor | None) -> bytes:
         builder = flatbuffers.Builder(256)

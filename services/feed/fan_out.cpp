@@ -94,8 +94,9 @@ bool FanOut::work(History& history, FeedStore& store) {
   const History::Wanted all = [](const storage::Envelope&) { return true; };
   for (int sent = 0; sent < kMessagesPerTurn && *cursor_ != end; ++sent) {
     if (cursor_->number < end.number) {
-      const std::string finding = store.message(cursor_->number);
-      if (decode_message(finding).message.position < cursor_->position || cursor_->position == end.position) {
+      const std::string stored = store.message(cursor_->number);
+      const PackedMessage finding = decode_message(stored);
+      if (finding.message.position < cursor_->position || cursor_->position == end.position) {
         ++cursor_->number;
         publish(finding);
         continue;
@@ -103,7 +104,7 @@ bool FanOut::work(History& history, FeedStore& store) {
     }
     // The record of a pruning has no topic, so a heartbeat accounts for its position.
     if (const auto entry = history.at(cursor_->position++, all)) {
-      publish(encode_entry(*entry));
+      publish(packed_message(*entry));
     } else {
       send_heartbeat();
     }
@@ -131,13 +132,12 @@ bool FanOut::is_wanted(std::string_view topic) const {
   return false;
 }
 
-void FanOut::publish(const std::string& frame) {
-  const PackedMessage packed = decode_message(frame);
+void FanOut::publish(const PackedMessage& packed) {
   const Message& message = packed.message;
   const bool is_batch = message.kind == Message::Kind::events || message.kind == Message::Kind::pruned;
   std::string topic =
       (is_batch ? "events/" : "findings/") + topic_part(message.match) + topic_part(message.source);
-  if (is_wanted(topic)) send(topic, frame);
+  if (is_wanted(topic)) send(topic, encode(packed));
   if (is_wanted(topic.insert(0, kJson))) send(topic, message_json(packed));
 }
 

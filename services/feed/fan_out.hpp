@@ -25,7 +25,7 @@ class FanOut {
  private:
   void read_subscriptions();
   bool is_wanted(std::string_view topic) const;
-  void publish(const std::string& frame);
+  void publish(const PackedMessage& packed);
   void send_heartbeat();
   void send(std::string_view topic, std::string_view body);
 

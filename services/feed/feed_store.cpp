@@ -37,6 +37,8 @@ rocksdb::DB& FeedStore::database() {
   if (database_) return *database_;
   rocksdb::Options options;
   options.create_if_missing = true;
+  // Unlike the log, it may lose all that follows damage: findings are found again, and names resume earlier.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   options.allow_fallocate = false;
   options.write_buffer_size = std::size_t{2} << 20U;
   options.max_file_opening_threads = 1;

@@ -2,6 +2,13 @@
 
 namespace hindsight::feed {
 
+PackedMessage packed_message(const Entry& entry) {
+  const storage::Envelope& envelope = entry.envelope;
+  return {.message = {entry.batch ? Message::Kind::events : Message::Kind::pruned, envelope.position,
+                      envelope.match, envelope.source, envelope.first_seq, envelope.last_seq},
+          .batch = entry.batch ? *entry.batch : std::string_view()};
+}
+
 std::shared_ptr<const Entry> History::at(Position position, const Wanted& wanted) {
   const auto passes = [&](const storage::Envelope& envelope) {
     return envelope.is_batch() && wanted(envelope);

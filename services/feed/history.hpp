@@ -4,9 +4,13 @@
 #include <functional>
 
 #include "services/feed/tail.hpp"
+#include "services/subscriber/feed_protocol.hpp"
 #include "storage/log_reader.hpp"
 
 namespace hindsight::feed {
+
+// A view of the entry.
+PackedMessage packed_message(const Entry& entry);
 
 // One thread's way to the durable part of a log: from memory if it can, or else from the disk.
 class History {

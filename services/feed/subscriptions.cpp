@@ -5,6 +5,7 @@
 #include "replay/match.hpp"
 #include "schemas/error.hpp"
 #include "schemas/utf8.hpp"
+#include "services/feed/page_draft.hpp"
 #include "storage/damage.hpp"
 #include "storage/directory.hpp"
 
@@ -14,8 +15,9 @@ namespace {
 constexpr std::size_t kMostSubscribers = 1024;
 constexpr std::size_t kMostQueuedRequests = 2 * kMostSubscribers;
 constexpr std::size_t kMostNameBytes = 128;
-constexpr std::size_t kPageBytes = std::size_t{256} << 10U;
-constexpr std::size_t kLookupsPerTurn = 1024;
+// Each page costs the thread that ingest runs on a request and a reply. So a subscriber that has caught up
+// lets batches gather this long for each other one that waits, and together they take 4,000 pages a second.
+constexpr std::chrono::microseconds kGatheringPerSubscriber(250);
 constexpr std::chrono::seconds kLongestHold(1);
 constexpr std::chrono::seconds kForgetAfter(60);
 
@@ -88,10 +90,14 @@ bool Subscriptions::serve(std::optional<Position> settled) {
     return false;
   };
   for (const Asked& asked : taken) attempt(asked, [&] { handle(asked, settled.has_value()); });
+  const auto waiting =
+      std::ranges::count_if(peers_, [](const auto& entry) { return entry.second.fetch.has_value(); });
+  const Clock::time_point gathered_since = Clock::now() - (waiting - 1) * kGatheringPerSubscriber;
   bool more = false;
   for (auto& entry : peers_) {
     Peer& peer = entry.second;
-    if (peer.fetch && !attempt(*peer.fetch, [&] { more = fill_page(peer, settled.value_or(0)) || more; }))
+    if (!peer.fetch || peer.caught_up_at > gathered_since) continue;
+    if (!attempt(*peer.fetch, [&] { more = fill_page(peer, settled.value_or(0)) || more; }))
       peer.fetch.reset();
   }
   report_lag();
@@ -124,10 +130,10 @@ void Subscriptions::handle(const Asked& asked, bool verifying) {
   if (std::string objection = objection_to(asked, filter, verifying); !objection.empty())
     return refuse(asked.peer, request.id, std::move(objection), false);
   if (request.verb == Verb::open)
-    return send(asked.peer, {.id = request.id, .cursor = starting_cursor(request, filter.own_name())});
+    return answer(asked.peer, {.id = request.id, .cursor = starting_cursor(request, filter.own_name())});
   if (request.verb == Verb::acknowledge) {
     store_->set_cursor(filter.own_name(), *request.cursor);
-    return send(asked.peer, {.id = request.id, .cursor = *request.cursor});
+    return answer(asked.peer, {.id = request.id, .cursor = *request.cursor});
   }
   if (!peers_.contains(asked.peer)) {
     if (peers_.size() == kMostSubscribers)
@@ -153,46 +159,24 @@ Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::str
   return cursor;
 }
 
-// A finding is sent only once the cursor is past the events that showed it.
 bool Subscriptions::fill_page(Peer& peer, Position settled) {
   const Filter filter(*peer.fetch, *gate_);
   FeedRequest& request = peer.fetch->request;
-  Cursor& cursor = *request.cursor;
-  const Position end = request.follow ? history_->size() : std::min(request.until, history_->size());
-  std::vector<std::string> messages;
-  std::size_t bytes = 0;
-  std::size_t lookups = 0;
-  const auto has_room = [&] { return bytes < kPageBytes && lookups < kLookupsPerTurn; };
-  const auto add = [&](std::string message) { bytes += messages.emplace_back(std::move(message)).size(); };
-
-  if (!request.events) cursor.position = std::max(cursor.position, end);
-  const std::uint64_t announced = request.findings ? store_->count() : 0;
-  const auto add_findings = [&] {
-    for (; cursor.number < announced && has_room(); ++cursor.number, ++lookups) {
-      std::string stored = store_->message(cursor.number);
-      const Message message = decode_message(stored).message;
-      if (message.position >= cursor.position && (request.follow || cursor.position < end)) return;
-      if (filter.passes(message.match, message.source)) add(std::move(stored));
-    }
-  };
-  const History::Wanted wanted = [&](const storage::Envelope& envelope) {
-    return filter.passes(envelope.match, envelope.source);
-  };
-  add_findings();
-  for (; cursor.position < end && has_room(); ++cursor.position, ++lookups) {
-    if (const auto entry = history_->at(cursor.position, wanted)) add(encode_entry(*entry));
-  }
-  add_findings();
-
-  const bool finished = !request.follow && cursor.position >= end && cursor.number >= announced &&
-                        (!request.findings || settled >= end);
-  if (messages.empty() && !finished && Clock::now() - peer.asked_at < kLongestHold) {
-    peer.position = cursor.position;
-    return !has_room();
+  const PageDraft draft(request, std::bind_front(&Filter::passes, &filter), *history_, *store_);
+  const Clock::time_point now = Clock::now();
+  if (draft.cursor() != request.cursor && !draft.is_full()) peer.caught_up_at = now;
+  const bool finished = draft.is_last(settled);
+  if (draft.messages().empty() && !finished && now - peer.asked_at < kLongestHold) {
+    request.cursor = draft.cursor();
+    peer.position = draft.cursor().position;
+    return draft.is_full();
   }
   peer.token = tokens_();
-  send(peer.fetch->peer, {.id = request.id, .token = peer.token, .cursor = cursor, .finished = finished},
-       std::move(messages));
+  answer(peer.fetch->peer, {.id = request.id,
+                            .token = peer.token,
+                            .cursor = draft.cursor(),
+                            .finished = finished,
+                            .messages = draft.messages()});
   peer.finished = finished;
   peer.fetch.reset();
   return false;
@@ -200,18 +184,18 @@ bool Subscriptions::fill_page(Peer& peer, Position settled) {
 
 void Subscriptions::refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing) {
   metrics_->count_refusal("subscription");
-  switchboard_->post([switchboard = switchboard_, peer,
-                      frame = encode(Page{.id = id, .refusal = std::move(reason), .passing = passing})] {
-    switchboard->reply(peer, {&frame, 1});
-  });
+  send(peer, {.id = id, .refusal = std::move(reason), .passing = passing});
 }
 
-void Subscriptions::send(const std::string& peer, Page page, std::vector<std::string> messages) {
+void Subscriptions::answer(const std::string& peer, Page page) {
   page.log = log_id_;
   page.size = history_->size();
-  messages.insert(messages.begin(), encode(page));
+  send(peer, page);
+}
+
+void Subscriptions::send(const std::string& peer, const Page& page) {
   switchboard_->post(
-      [switchboard = switchboard_, peer, frames = std::move(messages)] { switchboard->reply(peer, frames); });
+      [switchboard = switchboard_, peer, frame = encode(page)] { switchboard->reply(peer, {&frame, 1}); });
 }
 
 void Subscriptions::report_lag() {

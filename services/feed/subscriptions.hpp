@@ -37,6 +37,7 @@ class Subscriptions {
     std::string label;             // For metrics.
     std::optional<Asked> fetch{};  // Its cursor moves on past what the filters leave out.
     Clock::time_point asked_at{};
+    Clock::time_point caught_up_at{};
     std::uint64_t token = 0;
     Position position = 0;
     bool finished = false;
@@ -49,7 +50,8 @@ class Subscriptions {
   Cursor starting_cursor(const FeedRequest& request, const std::string& name);
   bool fill_page(Peer& peer, Position settled);
   void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
-  void send(const std::string& peer, Page page, std::vector<std::string> messages = {});
+  void answer(const std::string& peer, Page page);
+  void send(const std::string& peer, const Page& page);
   void report_lag();
 
   std::string log_id_;

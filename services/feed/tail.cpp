@@ -1,7 +1,5 @@
 #include "services/feed/tail.hpp"
 
-#include "services/subscriber/feed_protocol.hpp"
-
 namespace hindsight::feed {
 namespace {
 
@@ -11,17 +9,6 @@ std::size_t footprint(const Entry& entry) {
 }
 
 }  // namespace
-
-std::string encode_entry(const Entry& entry) {
-  const storage::Envelope& envelope = entry.envelope;
-  const Message message{entry.batch ? Message::Kind::events : Message::Kind::pruned,
-                        envelope.position,
-                        envelope.match,
-                        envelope.source,
-                        envelope.first_seq,
-                        envelope.last_seq};
-  return encode(PackedMessage{.message = message, .batch = entry.batch ? *entry.batch : std::string_view()});
-}
 
 void Tail::append(const storage::Envelope& envelope, std::string_view batch) {
   pending_.push_back(std::make_shared<const Entry>(

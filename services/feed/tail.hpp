@@ -18,9 +18,6 @@ struct Entry {
   std::optional<std::string> batch{};  // Empty if it was pruned, or the envelope records a pruning.
 };
 
-// As a Message of the feed.
-std::string encode_entry(const Entry& entry);
-
 // How much of a log is durable, and the newest of that, kept so that those who keep up need not read the
 // disk. Any thread may call it.
 class Tail {

@@ -30,9 +30,12 @@ bool read_list(const Strings* list, std::vector<std::string>& into) {
   return true;
 }
 
-Cursor cursor_of(const wire::Cursor* stored) {
+wire::Cursor stored_cursor(Cursor cursor) { return {cursor.position, cursor.number}; }
+
+std::optional<Cursor> cursor_of(const wire::Cursor* stored) {
+  if (stored == nullptr) return std::nullopt;
   const auto cursor = load_unaligned<wire::Cursor>(reinterpret_cast<const std::uint8_t*>(stored));
-  return {cursor.position(), cursor.number()};
+  return Cursor{cursor.position(), cursor.number()};
 }
 
 flatbuffers::Offset<wire::Finding> add_finding(flatbuffers::FlatBufferBuilder& buffer,
@@ -45,42 +48,9 @@ flatbuffers::Offset<wire::Finding> add_finding(flatbuffers::FlatBufferBuilder& b
   return wire::CreateFinding(buffer, id, rule, severity, finding.seq, finding.key, message, json);
 }
 
-}  // namespace
-
-bool is_request(std::string_view frame) {
-  return frame.size() >= AlignedBytes::kSmallestBuffer &&
-         flatbuffers::BufferHasIdentifier(frame.data(), kRequestIdentifier);
-}
-
-std::string encode(const FeedRequest& request) {
-  flatbuffers::FlatBufferBuilder buffer(256);
-  const auto name = buffer.CreateString(request.name);
-  const auto log = buffer.CreateString(request.log);
-  const auto matches = buffer.CreateVectorOfStrings(request.matches);
-  const auto sources = buffer.CreateVectorOfStrings(request.sources);
-  const Cursor at = request.cursor.value_or(Cursor());
-  const wire::Cursor cursor(at.position, at.number);
-  buffer.Finish(
-      wire::CreateFeedRequest(buffer, request.version, request.id, static_cast<wire::Verb>(request.verb),
-                              name, request.cursor ? &cursor : nullptr, log, request.token, request.events,
-                              request.findings, matches, sources, request.follow, request.until),
-      kRequestIdentifier);
-  return std::string(finished_bytes(buffer));
-}
-
-std::string encode(const Page& page) {
-  flatbuffers::FlatBufferBuilder buffer(256);
-  const wire::Cursor cursor(page.cursor.position, page.cursor.number);
-  buffer.Finish(wire::CreatePageDirect(buffer, kProtocolVersion, page.id,
-                                       page.refusal.empty() ? nullptr : page.refusal.c_str(), page.passing,
-                                       page.log.c_str(), page.token, &cursor, page.size, page.finished),
-                kPageIdentifier);
-  return std::string(finished_bytes(buffer));
-}
-
-std::string encode(const PackedMessage& packed) {
+flatbuffers::Offset<wire::Message> add_message(flatbuffers::FlatBufferBuilder& buffer,
+                                               const PackedMessage& packed) {
   const Message& message = packed.message;
-  flatbuffers::FlatBufferBuilder buffer(packed.batch.size() + 256);
   flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> batch;
   if (!packed.batch.empty()) {
     buffer.ForceVectorAlignment(packed.batch.size(), 1, alignof(std::uint64_t));
@@ -90,15 +60,84 @@ std::string encode(const PackedMessage& packed) {
   const auto finding = message.kind == Message::Kind::finding ? add_finding(buffer, message.finding) : 0;
   const auto match = buffer.CreateString(message.match);
   const auto source = buffer.CreateString(message.source);
-  wire::FinishMessageBuffer(buffer, wire::CreateMessage(buffer, static_cast<wire::MessageKind>(message.kind),
-                                                        message.position, packed.number, match, source,
-                                                        message.first_seq, message.last_seq, batch, finding));
+  const wire::Cursor end = stored_cursor(packed.end.value_or(Cursor()));
+  return wire::CreateMessage(buffer, static_cast<wire::MessageKind>(message.kind), message.position,
+                             packed.number, match, source, message.first_seq, message.last_seq, batch,
+                             finding, packed.end ? &end : nullptr);
+}
+
+PackedMessage read_message(const wire::Message& stored) {
+  PackedMessage packed{{.kind = static_cast<Message::Kind>(stored.kind()),
+                        .position = stored.position(),
+                        .match = view_of(stored.match()),
+                        .source = view_of(stored.source()),
+                        .first_seq = stored.first_seq(),
+                        .last_seq = stored.last_seq()},
+                       stored.number()};
+  if (const auto* batch = stored.batch())
+    packed.batch = {reinterpret_cast<const char*>(batch->data()), batch->size()};
+  if (const wire::Finding* finding = stored.finding()) {
+    packed.message.finding = {view_of(finding->id()),  view_of(finding->rule()), view_of(finding->severity()),
+                              finding->seq(),          finding->key(),           view_of(finding->message()),
+                              view_of(finding->json())};
+  }
+  packed.end = cursor_of(stored.end());
+  return packed;
+}
+
+}  // namespace
+
+bool is_request(std::string_view frame) {
+  return frame.size() >= AlignedBytes::kSmallestBuffer &&
+         flatbuffers::BufferHasIdentifier(frame.data(), kRequestIdentifier);
+}
+
+std::size_t encoded_size(const PackedMessage& packed) {
+  constexpr std::size_t kFixedBytes = 128;
+  const Message& message = packed.message;
+  return kFixedBytes + message.match.size() + message.source.size() + packed.batch.size() +
+         message.finding.message.size() + message.finding.json.size();
+}
+
+std::string encode(const FeedRequest& request) {
+  flatbuffers::FlatBufferBuilder buffer(256);
+  const auto name = buffer.CreateString(request.name);
+  const auto log = buffer.CreateString(request.log);
+  const auto matches = buffer.CreateVectorOfStrings(request.matches);
+  const auto sources = buffer.CreateVectorOfStrings(request.sources);
+  const wire::Cursor cursor = stored_cursor(request.cursor.value_or(Cursor()));
+  buffer.Finish(
+      wire::CreateFeedRequest(buffer, request.version, request.id, static_cast<wire::Verb>(request.verb),
+                              name, request.cursor ? &cursor : nullptr, log, request.token, request.events,
+                              request.findings, matches, sources, request.follow, request.until),
+      kRequestIdentifier);
+  return std::string(finished_bytes(buffer));
+}
+
+std::string encode(const Page& page) {
+  std::size_t bytes = 256;
+  for (const PackedMessage& packed : page.messages) bytes += encoded_size(packed);
+  flatbuffers::FlatBufferBuilder buffer(bytes);
+  std::vector<flatbuffers::Offset<wire::Message>> messages;
+  messages.reserve(page.messages.size());
+  for (const PackedMessage& packed : page.messages) messages.push_back(add_message(buffer, packed));
+  const wire::Cursor cursor = stored_cursor(page.cursor);
+  buffer.Finish(wire::CreatePageDirect(
+                    buffer, kProtocolVersion, page.id, page.refusal.empty() ? nullptr : page.refusal.c_str(),
+                    page.passing, page.log.c_str(), page.token, &cursor, page.size, page.finished, &messages),
+                kPageIdentifier);
+  return std::string(finished_bytes(buffer));
+}
+
+std::string encode(const PackedMessage& packed) {
+  flatbuffers::FlatBufferBuilder buffer(encoded_size(packed));
+  wire::FinishMessageBuffer(buffer, add_message(buffer, packed));
   return std::string(finished_bytes(buffer));
 }
 
 std::string encode_heartbeat(Cursor end) {
   flatbuffers::FlatBufferBuilder buffer(128);
-  const wire::Cursor cursor(end.position, end.number);
+  const wire::Cursor cursor = stored_cursor(end);
   wire::MessageBuilder message(buffer);
   message.add_kind(wire::MessageKind::heartbeat);
   message.add_position(end.position == 0 ? 0 : end.position - 1);
@@ -116,51 +155,43 @@ std::optional<FeedRequest> decode_request(std::string_view frame) {
                       .id = stored->id(),
                       .verb = static_cast<Verb>(stored->verb()),
                       .name = flatbuffers::GetString(stored->name()),
+                      .cursor = cursor_of(stored->cursor()),
                       .log = flatbuffers::GetString(stored->log()),
                       .token = stored->token(),
                       .events = stored->events(),
                       .findings = stored->findings(),
                       .follow = stored->follow(),
                       .until = stored->until()};
-  if (stored->cursor() != nullptr) request.cursor = cursor_of(stored->cursor());
   if (!read_list(stored->matches(), request.matches) || !read_list(stored->sources(), request.sources))
     return std::nullopt;
   return request;
 }
 
-std::optional<Page> decode_page(std::string_view frame) {
+std::optional<Page> decode_page(const std::string& frame) {
   AlignedBytes aligned;
   const auto* stored = aligned.verified_root<wire::Page>(frame, kPageIdentifier);
   if (stored == nullptr) return std::nullopt;
-  return Page{.id = stored->id(),
-              .refusal = flatbuffers::GetString(stored->refusal()),
-              .passing = stored->passing(),
-              .log = flatbuffers::GetString(stored->log()),
-              .token = stored->token(),
-              .cursor = stored->cursor() != nullptr ? cursor_of(stored->cursor()) : Cursor(),
-              .size = stored->size(),
-              .finished = stored->finished()};
+  Page page{.id = stored->id(),
+            .refusal = flatbuffers::GetString(stored->refusal()),
+            .passing = stored->passing(),
+            .log = flatbuffers::GetString(stored->log()),
+            .token = stored->token(),
+            .cursor = cursor_of(stored->cursor()).value_or(Cursor()),
+            .size = stored->size(),
+            .finished = stored->finished()};
+  if (stored->messages() == nullptr) return page;
+  page.messages.reserve(stored->messages()->size());
+  for (const wire::Message* message : *stored->messages()) {
+    if (!page.messages.emplace_back(read_message(*message)).end) return std::nullopt;
+  }
+  return page;
 }
 
 PackedMessage decode_message(const std::string& frame) {
   AlignedBytes aligned;
   const auto* stored = aligned.verified_root<wire::Message>(frame, wire::MessageIdentifier());
   if (stored == nullptr) throw Error("a message of the feed is malformed");
-  PackedMessage packed{{.kind = static_cast<Message::Kind>(stored->kind()),
-                        .position = stored->position(),
-                        .match = view_of(stored->match()),
-                        .source = view_of(stored->source()),
-                        .first_seq = stored->first_seq(),
-                        .last_seq = stored->last_seq()},
-                       stored->number()};
-  if (const auto* batch = stored->batch())
-    packed.batch = {reinterpret_cast<const char*>(batch->data()), batch->size()};
-  if (const wire::Finding* finding = stored->finding()) {
-    packed.message.finding = {view_of(finding->id()),  view_of(finding->rule()), view_of(finding->severity()),
-                              finding->seq(),          finding->key(),           view_of(finding->message()),
-                              view_of(finding->json())};
-  }
-  return packed;
+  return read_message(*stored);
 }
 
 }  // namespace hindsight::feed

@@ -38,6 +38,14 @@ struct FeedRequest {
   std::uint64_t until = 0;
 };
 
+// A Message as it travels, with its events still in their batch. It is a view.
+struct PackedMessage {
+  Message message{};
+  std::uint64_t number = 0;
+  std::string_view batch{};
+  std::optional<Cursor> end{};
+};
+
 struct Page {
   std::uint64_t id = 0;
   std::string refusal{};
@@ -47,17 +55,14 @@ struct Page {
   Cursor cursor{};
   std::uint64_t size = 0;
   bool finished = false;
-};
-
-// A Message as it travels, with its events still in their batch.
-struct PackedMessage {
-  Message message{};
-  std::uint64_t number = 0;
-  std::string_view batch{};
+  std::vector<PackedMessage> messages{};  // Each has an `end`.
 };
 
 // Whether a frame claims to be a FeedRequest, as opposed to a publisher's offer.
 bool is_request(std::string_view frame);
+
+// About how many bytes it adds to a page.
+std::size_t encoded_size(const PackedMessage& packed);
 
 std::string encode(const FeedRequest& request);
 std::string encode(const Page& page);
@@ -65,8 +70,9 @@ std::string encode(const PackedMessage& packed);
 std::string encode_heartbeat(Cursor end);
 
 std::optional<FeedRequest> decode_request(std::string_view frame);
-std::optional<Page> decode_page(std::string_view frame);
-// The result points into `frame`, which is a string since that is aligned. Throws if it is malformed.
+// These two point into `frame`, which is a string since that is aligned. The second throws if it is
+// malformed.
+std::optional<Page> decode_page(const std::string& frame);
 PackedMessage decode_message(const std::string& frame);
 
 }  // namespace hindsight::feed

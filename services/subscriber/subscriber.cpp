@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include <hindsight/subscriber.hpp>
@@ -22,17 +21,25 @@ curve::ClientKeys keys_of(const Credentials& credentials) {
   return std::move(*keys);
 }
 
-// A batch's events, all readable at once.
-struct UnpackedBatch {
-  Names names;
-  EventStore store;
-  std::vector<Event> events;
-
-  explicit UnpackedBatch(std::string_view bytes) {
-    BatchReader reader(names);
-    events.reserve(reader.open(bytes).events());
-    while (const Event* event = reader.next()) events.push_back(store.keep(*event));
+// Makes all of a batch's events readable at once.
+class BatchUnpacker {
+ public:
+  // They are valid until the next call.
+  std::span<const Event> unpack(std::string_view batch) {
+    constexpr std::size_t kNamesKept = 4096;
+    if (names_.size() > kNamesKept) names_ = Names();
+    store_ = EventStore();
+    events_.clear();
+    reader_.open(batch);
+    while (const Event* event = reader_.next()) events_.push_back(store_.keep(*event));
+    return events_;
   }
+
+ private:
+  Names names_;
+  BatchReader reader_{names_};
+  EventStore store_;
+  std::vector<Event> events_;
 };
 
 }  // namespace
@@ -111,7 +118,7 @@ class Subscriber::Session {
     const auto waited = std::min<Clock::duration>(Clock::now() - start, 2 * kLongestWait);
     unanswered_for_ += waited;
     away_for_ += waited;
-    while (auto frames = connection_.receive()) take_page(std::move(*frames));
+    while (auto frames = connection_.receive()) take_page(std::move(frames->front()));
     if (!held) note_problem(connection_.problem());
     if ((!held && was_up) || unanswered_for_ > kLongestSilence) reconnect();
     if ((opening_.wanted || !options_.follow) && away_for_ > options_.patience) {
@@ -141,8 +148,8 @@ class Subscriber::Session {
     if (is_news && !opening_.wanted && options_.on_problem) options_.on_problem(problem);
   }
 
-  void take_page(std::vector<std::string> frames) {
-    const std::optional<feed::Page> page = feed::decode_page(frames.front());
+  void take_page(std::string frame) {
+    std::optional<feed::Page> page = feed::decode_page(frame);
     if (!page) throw Error("{} does not serve subscriptions", options_.endpoint);
     unanswered_for_ = {};
     if (!page->refusal.empty()) {
@@ -167,7 +174,9 @@ class Subscriber::Session {
       token_ = page->token;
       fetched_ = page->cursor;
       last_page_ = page->finished;
-      unread_.assign(std::make_move_iterator(frames.begin() + 1), std::make_move_iterator(frames.end()));
+      frame_ = std::move(frame);  // Its bytes stay where the messages point.
+      messages_ = std::move(page->messages);
+      unread_ = messages_;
       if (unread_.empty()) given_ = fetched_;
     } else if (page->id == acknowledging_.id) {
       acknowledging_ = {};
@@ -175,19 +184,11 @@ class Subscriber::Session {
   }
 
   const Message& take_message() {
-    frame_ = std::move(unread_.front());
-    const feed::PackedMessage packed = feed::decode_message(frame_);
-    message_ = packed.message;
-    if (message_.kind == Message::Kind::events) message_.events = batch_.emplace(packed.batch).events;
-    unread_.pop_front();
-    if (unread_.empty()) {
-      given_ = fetched_;
-    } else if (message_.kind == Message::Kind::finding || message_.kind == Message::Kind::let_go) {
-      given_.number = packed.number + 1;
-    } else {
-      given_.position = message_.position + 1;
-    }
-    return message_;
+    feed::PackedMessage& packed = unread_.front();
+    if (packed.message.kind == Message::Kind::events) packed.message.events = unpacker_.unpack(packed.batch);
+    unread_ = unread_.subspan(1);
+    given_ = unread_.empty() ? fetched_ : *packed.end;
+    return packed.message;
   }
 
   SubscriberOptions options_;
@@ -209,10 +210,10 @@ class Subscriber::Session {
   feed::Cursor to_acknowledge_;
   bool last_page_ = false;
 
-  std::deque<std::string> unread_;
   std::string frame_;
-  std::optional<UnpackedBatch> batch_;
-  Message message_;
+  std::vector<feed::PackedMessage> messages_;
+  std::span<feed::PackedMessage> unread_;
+  BatchUnpacker unpacker_;
 };
 
 Subscriber::Subscriber(SubscriberOptions options) : session_(std::make_unique<Session>(std::move(options))) {}

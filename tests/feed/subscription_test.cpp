@@ -62,6 +62,39 @@ TEST(Subscription, ANameResumesTwiceFromWhatItAcknowledged) {
   EXPECT_EQ(next_seqs(other, 10), seq_range(1, 10));
 }
 
+TEST(Subscription, ANameResumesAfterEachMessageOfAPageWithFindings) {
+  const LiveRecorder recorder;
+  for (const char* match : {"m1", "m2"}) recorder.publish(sample_trace("missing-rollback"), match);
+  const auto describe = [](const Message& message) {
+    return fmt::format("{} {} {}", message.match, message.first_seq, message.finding.rule);
+  };
+  std::vector<std::string> at_once;
+  Subscriber whole = recorder.subscribe({.follow = false, .findings = true});
+  while (const Message* message = whole.next(kLongWait)) at_once.push_back(describe(*message));
+  ASSERT_EQ(at_once.size(), 4);
+  std::vector<std::string> one_by_one;
+  while (one_by_one.size() <= at_once.size()) {
+    Subscriber subscriber = recorder.subscribe({.name = "n", .follow = false, .findings = true});
+    const Message* message = subscriber.next(kLongWait);
+    if (message == nullptr) break;
+    one_by_one.push_back(describe(*message));
+    ASSERT_TRUE(subscriber.acknowledge(kLongWait));
+  }
+  EXPECT_THAT(one_by_one, testing::UnorderedElementsAreArray(at_once));
+}
+
+TEST(Subscription, ManyThatKeepUpEachGetTheLastBatchOfABurst) {
+  const LiveRecorder recorder;
+  std::vector<Subscriber> subscribers;
+  while (subscribers.size() < 20) subscribers.push_back(recorder.subscribe());
+  for (Seq seq = 1; seq <= 10; ++seq) {
+    for (Subscriber& subscriber : subscribers)
+      ASSERT_EQ(subscriber.next(std::chrono::milliseconds(0)), nullptr);
+    recorder.send({notes("m", "a", seq, seq)});
+    for (Subscriber& subscriber : subscribers) ASSERT_THAT(next_seqs(subscriber, 1), ElementsAre(seq));
+  }
+}
+
 TEST(Subscription, GoesOnThroughARestartOfTheRecorder) {
   LiveRecorder recorder;
   Subscriber subscriber = recorder.subscribe();
@@ -145,16 +178,18 @@ TEST(Subscription, AKeyReadsOnlyWhatItIsGranted) {
   EXPECT_THAT(plain.err, HasSubstr("--feed cannot hold a key"));
 }
 
-TEST(Subscription, APeerThatAsksAgainWithoutShowingThatItReadGetsNoSecondPage) {
+TEST(Subscription, APageIsOneFrameAndAPeerGetsNoSecondUntilItShowsThatItRead) {
   const LiveRecorder recorder;
-  recorder.send({notes("m", "a", 1, 1)});
+  recorder.send(note_batches("m", "a", 1, 3, 1));
   Connection connection({});
   connection.open(recorder.process.endpoint());
+  std::string answer;
   const auto ask = [&](const std::string& frame) {
     EXPECT_TRUE(eventually([&] { return connection.send({frame}); }));
     std::optional<std::vector<std::string>> frames;
     EXPECT_TRUE(eventually([&] { return (frames = connection.receive()).has_value(); }));
-    return feed::decode_page(frames.value().front()).value();
+    EXPECT_EQ(frames.value().size(), 1);
+    return feed::decode_page(answer = frames.value().front()).value();
   };
   const std::string log = ask(encode(feed::FeedRequest{.id = 1})).log;
   const std::string fetch = encode(feed::FeedRequest{.id = 2,
@@ -163,7 +198,10 @@ TEST(Subscription, APeerThatAsksAgainWithoutShowingThatItReadGetsNoSecondPage) {
                                                      .log = log,
                                                      .events = true,
                                                      .follow = true});
-  EXPECT_EQ(ask(fetch).cursor.position, 1);
+  const feed::Page page = ask(fetch);
+  ASSERT_EQ(page.messages.size(), 3);
+  EXPECT_EQ(page.messages[1].end, (feed::Cursor{2, 0}));
+  EXPECT_EQ(page.cursor.position, 3);
   EXPECT_THAT(ask(fetch).refusal, HasSubstr("token"));
   EXPECT_THAT(ask("\xFF\xFF\xFF\xFFHSRQ and no more").refusal, HasSubstr("malformed"));
 }

@@ -15,6 +15,7 @@
 #include "schemas/trace_writer.hpp"
 #include "services/game/game_client.hpp"
 #include "services/game/game_server.hpp"
+#include "services/subscriber/feed_protocol.hpp"
 #include "storage/proof.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -92,6 +93,49 @@ Seeds protocol_seeds() {
           ingest::encode(ingest::Answer{{1, 2}, {{3, ingest::RefusalKind::conflict, "why"}}})};
 }
 
+// What is accepted must come back the same once it is written again.
+bool run_subscription(std::string_view bytes) {
+  const auto survives = [frame = std::string(bytes)](auto decode) {
+    const auto value = decode(frame);
+    if (!value) return false;
+    const std::string written = feed::encode(*value);
+    // Text that was shared in the frame is spelt out in the copy, which may then be past a limit.
+    if (const auto again = decode(written);
+        again ? feed::encode(*again) != written : written.size() <= frame.size())
+      throw std::logic_error("it changed on being written again");
+    return true;
+  };
+  const auto decode_message = [](const std::string& frame) {
+    std::optional<feed::PackedMessage> packed;
+    accepts([&] { packed = feed::decode_message(frame); });
+    return packed;
+  };
+  return survives(feed::decode_request) || survives(feed::decode_page) || survives(decode_message);
+}
+
+Seeds subscription_seeds() {
+  const std::string batch = test::notes("m", "alice", 1, 2).bytes;
+  const feed::PackedMessage events{{Message::Kind::events, 4, "m", "alice", 1, 2}, 0, batch, {{5, 0}}};
+  const feed::PackedMessage finding{
+      {.kind = Message::Kind::finding, .finding = {"id", "rule", "error", 2, 1, "why", "{}"}},
+      3,
+      {},
+      {{5, 4}}};
+  return {
+      encode(feed::FeedRequest{.id = 1,
+                               .verb = feed::Verb::fetch,
+                               .name = "archive",
+                               .cursor = {{4, 3}},
+                               .log = "log",
+                               .matches = {"m", "n"},
+                               .sources = {"alice"}}),
+      encode(feed::Page{.id = 1, .log = "log", .token = 9, .cursor = {5, 4}, .messages = {events, finding}}),
+      encode(feed::Page{.id = 2, .refusal = "why", .passing = true}),
+      encode(events),
+      encode(finding),
+      feed::encode_heartbeat({5, 4})};
+}
+
 // A server and a client, in mid-match. Everything that they have said to each other goes into `said`.
 struct Duel {
   void play(int frames) {
@@ -139,9 +183,10 @@ bool run_proof(std::string_view bytes) {
   return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
 }
 
-const std::array<Target, 7> kTargets{{
+const std::array<Target, 8> kTargets{{
     {"batch", run_batch, batch_seeds},
     {"protocol", run_protocol, protocol_seeds},
+    {"subscription", run_subscription, subscription_seeds},
     {"game-message", run_game_message, game_message_seeds},
     {"trace", run_file, [] { return files_in("traces", ".jsonl"); }},
     {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},

@@ -1,0 +1,57 @@
+#include "services/feed/page_draft.hpp"
+
+#include <algorithm>
+
+namespace hindsight::feed {
+
+PageDraft::PageDraft(const FeedRequest& request, Passes passes, History& history, FeedStore& store)
+    : request_(&request),
+      passes_(std::move(passes)),
+      cursor_(request.cursor.value_or(Cursor())),
+      end_{request.follow ? history.size() : std::min(request.until, history.size()),
+           request.findings ? store.count() : 0} {
+  if (!request.events) cursor_.position = std::max(cursor_.position, end_.position);
+  add_findings(store);
+  add_batches(history);
+  add_findings(store);
+}
+
+bool PageDraft::is_full() const {
+  constexpr std::size_t kPageBytes = std::size_t{256} << 10U;
+  constexpr std::size_t kMostLookups = 1024;
+  return bytes_ >= kPageBytes || lookups_ >= kMostLookups;
+}
+
+bool PageDraft::is_last(Position settled) const {
+  return !request_->follow && cursor_.position >= end_.position && cursor_.number >= end_.number &&
+         (!request_->findings || settled >= end_.position);
+}
+
+void PageDraft::add_batches(History& history) {
+  const History::Wanted wanted = [this](const storage::Envelope& envelope) {
+    return passes_(envelope.match, envelope.source);
+  };
+  for (; cursor_.position < end_.position && !is_full(); ++lookups_) {
+    if (auto entry = history.at(cursor_.position++, wanted))
+      add(packed_message(*entries_.emplace_back(std::move(entry))));
+  }
+}
+
+// A finding is sent only once the cursor is past the events that showed it.
+void PageDraft::add_findings(FeedStore& store) {
+  const bool more_batches_follow = request_->follow || cursor_.position < end_.position;
+  for (; cursor_.number < end_.number && !is_full(); ++lookups_) {
+    const PackedMessage packed = decode_message(findings_.emplace_back(store.message(cursor_.number)));
+    if (packed.message.position >= cursor_.position && more_batches_follow) return;
+    ++cursor_.number;
+    if (passes_(packed.message.match, packed.message.source)) add(packed);
+  }
+}
+
+void PageDraft::add(PackedMessage packed) {
+  packed.end = cursor_;
+  bytes_ += encoded_size(packed);
+  messages_.push_back(packed);
+}
+
+}  // namespace hindsight::feed

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "services/feed/feed_store.hpp"
+
+namespace hindsight::feed {
+
+// The messages that follow a request's cursor, up to the bounds of a page, with what they point into.
+class PageDraft {
+ public:
+  using Passes = std::function<bool(std::string_view match, std::string_view source)>;
+
+  PageDraft(const FeedRequest& request, Passes passes, History& history, FeedStore& store);
+
+  const std::vector<PackedMessage>& messages() const { return messages_; }
+  // Past the messages, and past what did not pass.
+  Cursor cursor() const { return cursor_; }
+  // Whether it stopped at a bound, so that more may follow at once.
+  bool is_full() const;
+  // Whether a request that does not follow has been given all. Findings are complete before `settled`.
+  bool is_last(Position settled) const;
+
+ private:
+  void add_batches(History& history);
+  void add_findings(FeedStore& store);
+  void add(PackedMessage packed);
+
+  const FeedRequest* request_;
+  Passes passes_;
+  Cursor cursor_;
+  Cursor end_;
+  std::size_t bytes_ = 0;
+  std::size_t lookups_ = 0;
+  std::vector<PackedMessage> messages_;
+  std::vector<std::shared_ptr<const Entry>> entries_;
+  std::deque<std::string> findings_;
+};
+
+}  // namespace hindsight::feed
