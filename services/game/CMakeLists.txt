@@ -10,4 +10,4 @@ hindsight_schemas(hindsight_game ${PROJECT_SOURCE_DIR}/schemas/game.fbs)
 hindsight_library(game_processes
   SOURCES client_process.cpp game_socket.cpp server_process.cpp
   PUBLIC hindsight::game
-  PRIVATE cppzmq)
+  PRIVATE cppzmq hindsight::process)

@@ -8,6 +8,7 @@
 #include "schemas/error.hpp"
 #include "schemas/printable.hpp"
 #include "services/game/game_message.hpp"
+#include "services/process/endpoint.hpp"
 
 namespace hindsight::game {
 namespace {
@@ -60,7 +61,7 @@ GameSocket::~GameSocket() = default;
 GameSocket GameSocket::listen(const std::string& endpoint) {
   GameSocket server(true);
   try {
-    server.handles_->socket.bind(endpoint);
+    server.handles_->socket.bind(bindable(endpoint));
   } catch (const zmq::error_t& error) {
     throw Error("cannot listen on {}: {}", printable(endpoint), explain(error));
   }

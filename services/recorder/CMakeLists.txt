@@ -1,7 +1,7 @@
 # Guarded sockets, which whatever serves publishers or subscribers stands on.
 hindsight_library(listener
   SOURCES allow_list.cpp gate.cpp switchboard.cpp
-  PUBLIC hindsight::formats hindsight::publisher
+  PUBLIC hindsight::process hindsight::publisher
   PRIVATE cppzmq spdlog::spdlog)
 
 hindsight_library(recorder

@@ -1,48 +1,22 @@
 #include "services/recorder/gate.hpp"
 
-#include <arpa/inet.h>
 #include <spdlog/spdlog.h>
 #include <zmq_addon.hpp>
 
 #include <array>
+#include <csignal>
 
 #include "schemas/error.hpp"
 #include "schemas/file.hpp"
 #include "schemas/printable.hpp"
+#include "services/process/endpoint.hpp"
 
 namespace hindsight::recorder {
 namespace {
 
 constexpr int kMostSockets = 4096;
 
-// ZeroMQ binds to addresses and interfaces, and never looks a name up.
-std::string with_localhost_resolved(std::string endpoint) {
-  constexpr std::string_view kLocalhost = "tcp://localhost:";
-  return endpoint.starts_with(kLocalhost) ? endpoint.replace(0, kLocalhost.size(), "tcp://127.0.0.1:")
-                                          : endpoint;
-}
-
-void check_port(const std::string& endpoint) {
-  // ZeroMQ would wrap 70000 round to another port, and read 80x as 80.
-  const std::string port = endpoint.substr(endpoint.rfind(':') + 1);
-  const bool is_number =
-      !port.empty() && port.size() <= 5 && port.find_first_not_of("0123456789") == std::string::npos;
-  if (endpoint.starts_with("tcp://") && port != "*" && (!is_number || std::stoi(port) > 65535)) {
-    throw Error("cannot listen on {}: the port must be * or a number up to 65535", endpoint);
-  }
-}
-
 }  // namespace
-
-bool is_loopback(std::string_view endpoint) {
-  if (endpoint.starts_with("ipc://") || endpoint.starts_with("inproc://")) return true;
-  if (!endpoint.starts_with("tcp://")) return false;
-  endpoint.remove_prefix(std::string_view("tcp://").size());
-  const std::string host(endpoint.substr(0, endpoint.rfind(':')));
-  std::array<unsigned char, 4> address{};
-  return host == "localhost" || host == "lo" || host == "[::1]" ||
-         (::inet_pton(AF_INET, host.c_str(), address.data()) == 1 && address[0] == 127);
-}
 
 Gate::Gate(AccessOptions options)
     : options_(std::move(options)), context_(std::make_unique<zmq::context_t>(1, kMostSockets)) {
@@ -67,10 +41,7 @@ Gate::~Gate() {
 }
 
 std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint) const {
-  if (endpoint.find("://") == std::string::npos) {
-    throw Error("cannot listen on {}: an endpoint looks like tcp://127.0.0.1:7447", in_quotes(endpoint));
-  }
-  check_port(endpoint);
+  const std::string address = bindable(endpoint);
   if (!keys_ && !options_.insecure && !is_loopback(endpoint)) {
     throw Error(
         "{} can be reached from other machines: give --key and --allow, or --insecure to let anyone in",
@@ -87,7 +58,7 @@ std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint) con
       socket.set(zmq::sockopt::curve_secretkey, keys_->secret_key);
       socket.set(zmq::sockopt::zap_domain, "hindsight");
     }
-    socket.bind(with_localhost_resolved(endpoint));
+    socket.bind(address);
     return socket.get(zmq::sockopt::last_endpoint);
   } catch (const zmq::error_t& error) {
     throw Error("cannot listen on {}: {}", endpoint, error.what());
@@ -111,6 +82,10 @@ bool Gate::reload() {
 }
 
 void Gate::run(zmq::socket_t& requests) {
+  // A call cut short by a signal would leave the REP socket out of turn, and nobody would be let in again.
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   using Clock = std::chrono::steady_clock;
   std::string last_problem;
   for (Clock::time_point reload_at; !stopping_;) {

@@ -23,9 +23,6 @@ struct AccessOptions {
   bool insecure = false;          // Listen beyond loopback without it.
 };
 
-// Whether only this machine can reach that ZeroMQ endpoint.
-bool is_loopback(std::string_view endpoint);
-
 // Guards every socket that a recorder or gateway listens on. Its thread answers ZeroMQ's questions about
 // keys, and reads the allow-list again when the file changes. Any thread may call it, and it must outlive the
 // sockets.

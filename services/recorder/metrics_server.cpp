@@ -11,7 +11,7 @@
 
 #include "schemas/error.hpp"
 #include "schemas/printable.hpp"
-#include "services/recorder/gate.hpp"
+#include "services/process/endpoint.hpp"
 
 namespace hindsight::recorder {
 namespace {

@@ -43,6 +43,22 @@ TEST(BadInput, GetsOneClearLineAndExitsTwo) {
                   "nothing answers at " + recorder.endpoint());
 }
 
+TEST(BadInput, AnIpcPathIsTakenOnlyFromAListenerThatHasDied) {
+  const TemporaryDirectory scratch;
+  const std::string endpoint = "ipc://" + (scratch / "socket");
+  const std::string file = write_file(scratch / "file", "mine");
+  Running first({"record", "--log", scratch / "log", "--listen", endpoint});
+  first->read_endpoint();
+  expect_one_line({"record", "--log", scratch / "other", "--listen", endpoint}, "already in use");
+  expect_one_line({"server", "--listen", endpoint}, "already in use");
+  expect_one_line({"record", "--log", scratch / "other", "--listen", "ipc://" + file}, "there is a file");
+  EXPECT_EQ(read_file(file), "mine");
+  EXPECT_EQ(run_hindsight({"subscribe", endpoint, "--no-follow"}).status, 0);
+  first->signal(SIGKILL);
+  first->wait();
+  EXPECT_EQ(Running({"record", "--log", scratch / "log", "--listen", endpoint})->read_endpoint(), endpoint);
+}
+
 TEST(BadInput, AClosedPipeStopsAnExportQuietly) {
   const TemporaryDirectory scratch;
   ASSERT_EQ(run_hindsight({"simulate", "--log", scratch / "log"}).status, 0);

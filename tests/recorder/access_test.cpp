@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "services/process/endpoint.hpp"
 #include "storage/log_reader.hpp"
 #include "tests/recorder/harness.hpp"
 
@@ -76,7 +77,7 @@ TEST_F(RecorderTest, WillNotListenBeyondLoopbackWithNoKeys) {
   EXPECT_THAT(error_of([this] { start(); }), HasSubstr("--insecure"));
   for (const char* open :
        {"tcp://*:1", "tcp://[::]:1", "tcp://127.0.0.1.example.com:1", "ws://127.0.0.1:1"}) {
-    EXPECT_FALSE(recorder::is_loopback(open)) << open;
+    EXPECT_FALSE(is_loopback(open)) << open;
   }
 }
 
