@@ -85,6 +85,8 @@ Nats::Nats(const NatsOptions& options) {
   natsOptions_SetReconnectWait(settings, 200);
   natsOptions_SetPingInterval(settings, 2000);  // Notices a server that has lost power.
   natsOptions_SetSendAsap(settings, true);
+  // With no deadline, a write to such a server blocks once the buffers are full, and holds up the pings too.
+  natsOptions_SetWriteDeadline(settings, kRequestTimeoutMilliseconds);
   // Every fault that matters shows as a failed request. The default handler would print the rest.
   natsOptions_SetErrorHandler(
       settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
@@ -98,6 +100,13 @@ Nats::Nats(const NatsOptions& options) {
   jsCtx* jetstream = nullptr;
   check_nats(natsConnection_JetStream(&jetstream, connection, &timeouts), "use JetStream");
   jetstream_.reset(jetstream);
+}
+
+void Nats::check_open() const {
+  if (!natsConnection_IsClosed(connection())) return;
+  const char* reason = nullptr;
+  natsConnection_GetLastError(connection(), &reason);
+  throw Error("NATS has shut us out: {}", reason != nullptr ? reason : "");
 }
 
 }  // namespace hindsight::cluster

@@ -27,7 +27,7 @@ inline std::string_view data_of(const natsMsg& message) {
   return {natsMsg_GetData(&message), static_cast<std::size_t>(natsMsg_GetDataLength(&message))};
 }
 
-// A connection that, once made, reconnects for ever. Any thread may use it.
+// A connection that, once made, reconnects for as long as a server would let it in. Any thread may use it.
 class Nats {
  public:
   // Throws if no server lets us in.
@@ -35,6 +35,8 @@ class Nats {
 
   natsConnection* connection() const { return connection_.get(); }
   jsCtx* jetstream() const { return jetstream_.get(); }
+  // Throws if the client has given up, as it does when its credentials are refused twice.
+  void check_open() const;
 
  private:
   NatsHandle<natsConnection, natsConnection_Destroy> connection_;

@@ -135,6 +135,7 @@ StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, 
 StreamWriter::~StreamWriter() { waiting_->abandon(); }
 
 void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) {
+  nats_.check_open();
   const std::uint64_t id = waiting_->add(std::move(ticket), checked.header.events());
   try {
     // The client would queue it, and send it long after we had given up.

@@ -41,6 +41,7 @@ class Worker {
   Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id,
          recorder::Metrics& metrics)
       : options_(&options),
+        nats_(&nats),
         metrics_(&metrics),
         gate_(options.recorder.access),
         switchboard_(gate_, options.recorder.endpoint),
@@ -108,6 +109,7 @@ class Worker {
       spdlog::warn("{}; going on without those", gap.what());
       stream_.skip_gap();
     } catch (const Error& error) {
+      nats_->check_open();
       if (std::exchange(fault_, error.what()).empty()) spdlog::error("{}; trying again", printable(fault_));
       std::this_thread::sleep_for(kRetryPause);
     }
@@ -115,6 +117,7 @@ class Worker {
   }
 
   const WorkerOptions* options_;
+  const Nats* nats_;
   recorder::Metrics* metrics_;
   recorder::Gate gate_;
   recorder::Switchboard switchboard_;

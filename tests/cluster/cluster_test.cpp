@@ -151,6 +151,39 @@ TEST_F(Cluster, WithNoQuorumAcknowledgesNothingSaysWhyAndResumes) {
   EXPECT_EQ(publish(gateway, "x").status, 0);
 }
 
+TEST_F(Cluster, AGatewayOutlastsAServerThatStopsReading) {
+  start_nats(1);
+  std::string error;
+  const auto outlet = Outlet::open({.endpoints = {start_gateway(0)}}, error);
+  nats->process(0).signal(SIGSTOP);
+  // More than the sockets' buffers hold.
+  std::uint64_t last = 0;
+  for (Seq seq = 1; seq <= 40; ++seq)
+    last = outlet->add(notes("m", "a", seq, seq, std::string(200'000, 'x')).bytes);
+  EXPECT_TRUE(eventually([&] {
+    outlet->work(10ms);
+    return testing::Value(gateways[0]->err(), HasSubstr("batches are refused"));
+  }));
+  nats->process(0).signal(SIGCONT);
+  EXPECT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(last); })) << outlet->delay();
+}
+
+TEST_F(Cluster, AGatewayAndAWorkerExitOnceNatsHasShutThemOut) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  start_worker(0);
+  nats->kill(0);
+  nats->set_flags({"--user", "studio", "--pass", "new"});
+  nats->start(0);
+  for (Running* service : {&*gateways[0], &*workers[0]}) {
+    ASSERT_TRUE(eventually([&] {
+      publish(gateway, "x", {"--timeout", "0.2"});
+      return testing::Value(service->err(), HasSubstr("shut us out"));
+    })) << service->err();
+    EXPECT_EQ((*service)->wait(), 2);
+  }
+}
+
 TEST_F(Cluster, AConflictBecomesAFindingAndARebuiltLogHasTheSameTree) {
   start_nats(1);
   const cluster::Nats listener({.urls = {nats->urls()}});

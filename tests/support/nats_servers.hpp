@@ -21,6 +21,8 @@ class NatsServers {
   std::string urls() const;
   const ChildProcess& process(std::size_t server) const { return *processes_.at(server); }
   void kill(std::size_t server) { processes_.at(server).reset(); }
+  // For those that start from now on.
+  void set_flags(std::vector<std::string> flags) { flags_ = std::move(flags); }
   // Returns once it takes connections.
   void start(std::size_t server);
 
