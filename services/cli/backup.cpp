@@ -5,6 +5,8 @@
 #include "services/cli/commands.hpp"
 #include "services/cli/output.hpp"
 #include "services/cli/terminal.hpp"
+#include "services/cluster/partitions.hpp"
+#include "services/feed/feed_store.hpp"
 
 namespace hindsight::cli {
 
@@ -20,9 +22,9 @@ void add_backup(Command& program) {
   command.option("DIR", &arguments.log, "", "The log").required();
   command.option("--to", &arguments.to, "DIR", "A new or empty directory").required();
   command.run([&arguments] {
-    const std::uint64_t size =
-        storage::back_up(storage::LogReader(arguments.log), arguments.to,
-                         [](auto done, auto total) { show_progress("copying", done, total); });
+    const std::uint64_t size = storage::back_up(
+        arguments.log, arguments.to, {cluster::kStreamFile, cluster::kRelayedFile, feed::kStoreFolder},
+        [](auto done, auto total) { show_progress("copying", done, total); });
     print(fmt::format("copied {} entries\n", size));
     return Exit::ok;
   });

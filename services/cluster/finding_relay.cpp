@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "services/cluster/partitions.hpp"
 #include "storage/directory.hpp"
 
 namespace hindsight::cluster {
 
 FindingRelay::FindingRelay(const Nats& nats, std::string subject, const std::filesystem::path& log)
-    : nats_(&nats), subject_(std::move(subject)), relayed_(log / "RELAYED", O_RDWR | O_CREAT) {}
+    : nats_(&nats), subject_(std::move(subject)), relayed_(log / kRelayedFile, O_RDWR | O_CREAT) {}
 
 void FindingRelay::relay(feed::FeedStore& announced) {
   constexpr std::uint64_t kMostAtOnce = 1000;

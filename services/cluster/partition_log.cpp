@@ -25,7 +25,7 @@ std::filesystem::path position_file(const storage::LogWriter& writer, const std:
                                     const std::string& stream_id) {
   if (writer.id() != stream_id)
     throw Error("the log {} belongs to another stream, or to a recorder", directory.string());
-  return directory / "STREAM";
+  return directory / kStreamFile;
 }
 
 }  // namespace

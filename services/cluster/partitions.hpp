@@ -18,6 +18,9 @@ class Nats;
 inline constexpr const char* kSenderHeader = "Hindsight-Sender";
 inline constexpr const char* kReceivedHeader = "Hindsight-Received-Us";
 inline constexpr const char* kConsumerName = "worker";
+// In a worker's log: how far it has read the stream, and how many findings it has relayed.
+inline constexpr const char* kStreamFile = "STREAM";
+inline constexpr const char* kRelayedFile = "RELAYED";
 
 // The first 8 bytes of the name's SHA-256, big-endian, modulo `partitions`.
 std::uint64_t partition_of(std::string_view match, std::uint64_t partitions);

@@ -25,7 +25,7 @@ std::uint64_t take_number(std::string_view& bytes) {
 
 }  // namespace
 
-FeedStore::FeedStore(const std::filesystem::path& log) : directory_(log / "feed") {}
+FeedStore::FeedStore(const std::filesystem::path& log) : directory_(log / kStoreFolder) {}
 FeedStore::~FeedStore() = default;
 
 void FeedStore::close() {

@@ -18,6 +18,8 @@ class WriteBatch;
 
 namespace hindsight::feed {
 
+inline constexpr const char* kStoreFolder = "feed";
+
 // A finding, or word that a source was let go of, that has no number yet.
 struct Announcement {
   std::string identity;  // Two with the same one are the same.

@@ -16,9 +16,10 @@ constexpr auto kShortestIdleTime = std::chrono::seconds(5);
 
 std::uint64_t bytes_in(const std::filesystem::path& directory) {
   std::uint64_t bytes = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+  for (const auto& entry : std::filesystem::directory_iterator(
+           directory, std::filesystem::directory_options::skip_permission_denied)) {
     std::error_code gone;
-    const std::uint64_t size = entry.file_size(gone);
+    const std::uint64_t size = entry.is_directory(gone) ? bytes_in(entry.path()) : entry.file_size(gone);
     bytes += gone ? 0 : size;
   }
   return bytes;

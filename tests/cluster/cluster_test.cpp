@@ -236,6 +236,26 @@ TEST_F(Cluster, RefusesWhatDoesNotFitItsStreams) {
   EXPECT_TRUE(workers_catch_up()) << status();
 }
 
+TEST_F(Cluster, AWorkerGoesOnFromABackupOfWhatTheStreamHasLost) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  start_worker(0);
+  start_worker(1);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+  ASSERT_TRUE(workers_catch_up());
+  ASSERT_EQ(run_hindsight({"backup", log(own), "--to", scratch / "copy"}).status, 0);
+  workers.at(own).reset();
+  const cluster::NatsOptions options{.urls = {nats->urls()}};
+  ASSERT_EQ(js_PurgeStream(cluster::Nats(options).jetstream(), cluster::stream_name(options, own).c_str(),
+                           nullptr, nullptr),
+            NATS_OK);
+  std::filesystem::remove_all(log(own));
+  std::filesystem::rename(scratch / "copy", log(own));
+  start_worker(own);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+  EXPECT_TRUE(workers_catch_up()) << workers.at(own)->err();
+}
+
 TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
   const std::string certificate = scratch / "nats.pem";
   ASSERT_EQ(

@@ -95,6 +95,19 @@ TEST(Subscription, ManyThatKeepUpEachGetTheLastBatchOfABurst) {
   }
 }
 
+TEST(Subscription, ANameResumesInABackupOfALiveLog) {
+  const LiveRecorder recorder;
+  recorder.send(note_batches("m", "a", 1, 20, 10));
+  Subscriber subscriber = recorder.subscribe({.name = "archive"});
+  next_seqs(subscriber, 10);
+  ASSERT_TRUE(subscriber.acknowledge(kLongWait));
+  const std::string copy = recorder.directory / "copy";
+  ASSERT_EQ(run_hindsight({"backup", recorder.log, "--to", copy}).status, 0);
+  const RecorderProcess restored(copy);
+  Subscriber resumed({.endpoint = restored.endpoint(), .name = "archive", .patience = kLongWait});
+  EXPECT_EQ(next_seqs(resumed, 10), seq_range(11, 20));
+}
+
 TEST(Subscription, GoesOnThroughARestartOfTheRecorder) {
   LiveRecorder recorder;
   Subscriber subscriber = recorder.subscribe();

@@ -127,11 +127,11 @@ TEST_F(Log, ABackupOfALiveLogOpensAndMeetsItsCheckpoints) {
   writer.store(notes("m", "a", 1, 900).bytes);
   writer.commit();
   const LogReader reader(path);
-  back_up(reader, scratch / "copy");
+  back_up(path, scratch / "copy");
   EXPECT_EQ(audit(LogReader(scratch / "copy"), {make_checkpoint(reader, std::nullopt)}).events, 900);
   EXPECT_EQ(LogWriter(scratch / "copy").store(notes("m", "a", 900, 901).bytes), 1);
-  EXPECT_THAT(error_of([&] { back_up(reader, scratch / "copy"); }), HasSubstr("not an empty directory"));
-  EXPECT_THAT(error_of([&] { back_up(reader, path + "/inner"); }), HasSubstr("is inside"));
+  EXPECT_THAT(error_of([&] { back_up(path, scratch / "copy"); }), HasSubstr("not an empty directory"));
+  EXPECT_THAT(error_of([&] { back_up(path, path + "/inner"); }), HasSubstr("is inside"));
 }
 
 }  // namespace
