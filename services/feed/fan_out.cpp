@@ -1,10 +1,10 @@
 #include "services/feed/fan_out.hpp"
 
+#include <fmt/core.h>
 #include <zmq.hpp>
 
 #include <algorithm>
 
-#include "schemas/error.hpp"
 #include "schemas/trace_writer.hpp"
 
 namespace hindsight::feed {
@@ -71,22 +71,35 @@ std::string message_json(const PackedMessage& packed) {
 
 }  // namespace
 
-FanOut::FanOut(const recorder::Gate& gate, const std::string& endpoint)
-    : socket_(std::make_unique<zmq::socket_t>(gate.context(), zmq::socket_type::xpub)) {
-  if (gate.allow_list()) {
-    throw Error("--feed cannot hold a key to what --allow grants it: use reliable subscriptions instead");
-  }
-  socket_->set(zmq::sockopt::sndhwm, kQueuedMessagesPerPeer);
-  socket_->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
-  // So that every newcomer is heard of, and greeted with a heartbeat.
-  socket_->set(zmq::sockopt::xpub_verbose, true);
-  endpoint_ = gate.listen(*socket_, endpoint);
+FanOut::FanOut(const recorder::Gate& gate, std::string endpoint)
+    : gate_(&gate), endpoint_(std::move(endpoint)) {
+  endpoint_ = listen();
 }
 
 FanOut::~FanOut() = default;
 
+std::string FanOut::listen() {
+  revocations_ = gate_->revocations();
+  auto socket = std::make_unique<zmq::socket_t>(gate_->context(), zmq::socket_type::xpub);
+  socket->set(zmq::sockopt::sndhwm, kQueuedMessagesPerPeer);
+  socket->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
+  // So that every newcomer is heard of, and greeted with a heartbeat.
+  socket->set(zmq::sockopt::xpub_verbose, true);
+  std::string endpoint = gate_->listen(*socket, endpoint_, recorder::Audience::readers_of_all);
+  socket_ = std::move(socket);
+  return endpoint;
+}
+
 bool FanOut::work(History& history, FeedStore& store) {
   constexpr int kMessagesPerTurn = 256;
+  if (socket_ && revocations_ != gate_->revocations()) {
+    // Those who still may, connect again by themselves. The port is freed in the background.
+    socket_.reset();
+    prefixes_.clear();
+    listen_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  }
+  if (!socket_ && std::chrono::steady_clock::now() < listen_at_) return false;
+  if (!socket_) listen();
   const std::uint64_t announced = store.count();
   const Cursor end{history.size(), announced};
   read_subscriptions();

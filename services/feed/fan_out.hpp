@@ -14,8 +14,9 @@ namespace hindsight::feed {
 // for. One thread at a time may use it.
 class FanOut {
  public:
-  // Throws if it cannot listen, or if the gate has an allow-list, which a PUB socket cannot enforce.
-  FanOut(const recorder::Gate& gate, const std::string& endpoint);
+  // Throws if it cannot listen. A PUB socket cannot hold a key to some topics, so it lets in only readers of
+  // all.
+  FanOut(const recorder::Gate& gate, std::string endpoint);
   ~FanOut();
 
   const std::string& endpoint() const { return endpoint_; }
@@ -23,14 +24,18 @@ class FanOut {
   bool work(History& history, FeedStore& store);
 
  private:
+  std::string listen();
   void read_subscriptions();
   bool is_wanted(std::string_view topic) const;
   void publish(const PackedMessage& packed);
   void send_heartbeat();
   void send(std::string_view topic, std::string_view body);
 
-  std::unique_ptr<zmq::socket_t> socket_;
+  const recorder::Gate* gate_;
   std::string endpoint_;
+  std::unique_ptr<zmq::socket_t> socket_;
+  std::uint64_t revocations_ = 0;
+  std::chrono::steady_clock::time_point listen_at_;
   std::set<std::string, std::less<>> prefixes_;
   std::optional<Cursor> cursor_;
   std::chrono::steady_clock::time_point heartbeat_at_;

@@ -32,6 +32,12 @@ bool AllowList::Holder::has(Right right) const {
   return std::ranges::find(grants, right, &Grant::right) != grants.end();
 }
 
+bool AllowList::Holder::may_read_all() const {
+  return std::ranges::any_of(grants, [](const Grant& grant) {
+    return grant.right == Right::subscribe && grant.match_pattern == "*" && grant.source_pattern == "*";
+  });
+}
+
 bool AllowList::Holder::may(Right right, std::string_view match, std::string_view source) const {
   return std::ranges::any_of(grants, [&](const Grant& grant) {
     return grant.right == right && matches_pattern(grant.match_pattern, match) &&
@@ -79,6 +85,13 @@ void AllowList::add_line(const std::string& line) {
       throw Error("a role is publish or subscribe, not {}", in_quotes(role));
     holder.grants.push_back({role == "publish" ? Right::publish : Right::subscribe, match, source});
   }
+}
+
+bool AllowList::drops_a_reader_of_all(const AllowList& earlier) const {
+  return std::ranges::any_of(earlier.holders_, [this](const auto& entry) {
+    const Holder* now = find(entry.first);
+    return entry.second.may_read_all() && (now == nullptr || !now->may_read_all());
+  });
 }
 
 const AllowList::Holder* AllowList::find(std::string_view public_key) const {

@@ -24,6 +24,7 @@ class AllowList {
     std::vector<Grant> grants;
 
     bool has(Right right) const;
+    bool may_read_all() const;
     bool may(Right right, std::string_view match, std::string_view source) const;
   };
 
@@ -32,6 +33,8 @@ class AllowList {
 
   // Null if the key is not listed.
   const Holder* find(std::string_view public_key) const;
+  // Whether a key that may read all by `earlier` may not by this list.
+  bool drops_a_reader_of_all(const AllowList& earlier) const;
   std::size_t size() const { return holders_.size(); }
 
  private:

@@ -16,6 +16,10 @@ namespace {
 
 constexpr int kMostSockets = 4096;
 
+const char* domain_of(Audience audience) {
+  return audience == Audience::listed ? "hindsight" : "hindsight-feed";
+}
+
 }  // namespace
 
 Gate::Gate(AccessOptions options)
@@ -40,7 +44,7 @@ Gate::~Gate() {
   if (thread_.joinable()) thread_.join();
 }
 
-std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint) const {
+std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint, Audience audience) const {
   const std::string address = bindable(endpoint);
   if (!keys_ && !options_.insecure && !is_loopback(endpoint)) {
     throw Error(
@@ -56,7 +60,7 @@ std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint) con
     if (keys_) {
       socket.set(zmq::sockopt::curve_server, true);
       socket.set(zmq::sockopt::curve_secretkey, keys_->secret_key);
-      socket.set(zmq::sockopt::zap_domain, "hindsight");
+      socket.set(zmq::sockopt::zap_domain, domain_of(audience));
     }
     socket.bind(address);
     return socket.get(zmq::sockopt::last_endpoint);
@@ -77,7 +81,8 @@ bool Gate::reload() {
   auto list = std::make_shared<const AllowList>(AllowList::parse(text, options_.allow_list_file));
   allow_list_text_ = std::move(text);
   const std::scoped_lock lock(mutex_);
-  allow_list_ = std::move(list);
+  allow_list_.swap(list);
+  if (list && allow_list_->drops_a_reader_of_all(*list)) ++revocations_;
   return true;
 }
 
@@ -107,6 +112,7 @@ void Gate::run(zmq::socket_t& requests) {
 // The frames are those of ZeroMQ's authentication protocol, ZAP (RFC 27).
 void Gate::answer(zmq::socket_t& requests) const {
   constexpr std::size_t kRequestId = 1;
+  constexpr std::size_t kDomain = 2;
   constexpr std::size_t kMechanism = 5;
   constexpr std::size_t kKey = 6;
   const zmq::multipart_t request(requests);
@@ -114,10 +120,13 @@ void Gate::answer(zmq::socket_t& requests) const {
   if (request.size() > kKey && request.peekstr(kMechanism) == "CURVE" && request[kKey].size() == 32) {
     zmq_z85_encode(key.data(), request[kKey].data<std::uint8_t>(), request[kKey].size());
   }
-  const bool listed = allow_list()->find(key.data()) != nullptr;
+  const std::shared_ptr<const AllowList> list = allow_list();
+  const AllowList::Holder* holder = list->find(key.data());
+  const bool admitted = holder != nullptr &&
+                        (request.peekstr(kDomain) == domain_of(Audience::listed) || holder->may_read_all());
   zmq::multipart_t reply;
   for (const std::string& frame : std::array<std::string, 6>{"1.0", request.peekstr(kRequestId),
-                                                             listed ? "200" : "400", "", key.data(), ""}) {
+                                                             admitted ? "200" : "400", "", key.data(), ""}) {
     reply.addstr(frame);
   }
   reply.send(requests);

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <zmq_addon.hpp>
 
+#include <filesystem>
+
+#include "services/publisher/curve.hpp"
 #include "services/subscriber/feed_protocol.hpp"
 #include "tests/feed/live_recorder.hpp"
 
@@ -53,10 +56,9 @@ TEST_F(PlainFeed, GivesEventsAndThenTheirFindingAsJson) {
   recorder.publish(sample_trace("missing-rollback"), "m");
   EXPECT_THAT(
       receive_news(),
-      testing::Pair(
-          "json/events/m/alice/",
-          testing::StartsWith(
-              R"({"kind":"events","position":0,"match":"m","source":"alice","first_seq":1,"last_seq":9,"previous_seq":0,"events":[{)")));
+      testing::Pair("json/events/m/alice/",
+                    testing::StartsWith(R"({"kind":"events","position":0,"match":"m","source":"alice",)"
+                                        R"("first_seq":1,"last_seq":9,"previous_seq":0,"events":[{)")));
   EXPECT_THAT(receive_news(),
               testing::Pair("json/findings/m/alice/", testing::HasSubstr(R"("rule":"missing-rollback")")));
 }
@@ -67,6 +69,44 @@ TEST_F(PlainFeed, AnIdleHeartbeatCarriesTheNewestPosition) {
   EXPECT_TRUE(eventually([&] {
     return receive().second.starts_with(R"({"kind":"heartbeat","position":2,"end":{"position":3,)");
   }));
+}
+
+TEST(GuardedPlainFeed, ServesAKeyOnlyWhileItMayReadEverything) {
+  const TemporaryDirectory scratch;
+  const curve::KeyPair server = curve::generate_key_pair();
+  const curve::KeyPair staff = curve::generate_key_pair();
+  const curve::KeyPair leaver = curve::generate_key_pair();
+  const auto allow = [&](const std::string& leavers_matches) {
+    write_file(scratch / "next", fmt::format("staff {} subscribe * *\nleaver {} subscribe {} *\n",
+                                             staff.public_key, leaver.public_key, leavers_matches));
+    std::filesystem::rename(scratch / "next", scratch / "allow");
+    return scratch / "allow";
+  };
+  LiveRecorder recorder({"--key", write_file(scratch / "key", server.secret_key), "--allow", allow("*"),
+                         "--feed", "tcp://127.0.0.1:*"});
+  const std::string endpoint = recorder.read_address("feed on ");
+  zmq::context_t context;
+  const auto connect = [&](const curve::KeyPair& own, const char* monitor) {
+    zmq::socket_t socket(context, zmq::socket_type::sub);
+    socket.set(zmq::sockopt::linger, 0);
+    socket.set(zmq::sockopt::rcvtimeo, 60'000);
+    socket.set(zmq::sockopt::subscribe, "heartbeat/");
+    EXPECT_TRUE((curve::ClientKeys{server.public_key, own}.apply_to(socket.handle())));
+    if (monitor != nullptr) zmq_socket_monitor(socket.handle(), monitor, ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
+    socket.connect(endpoint);
+    return socket;
+  };
+  zmq::socket_t leaving = connect(leaver, "inproc://refusals");
+  zmq::socket_t refusals(context, zmq::socket_type::pair);
+  refusals.set(zmq::sockopt::rcvtimeo, 60'000);
+  refusals.connect("inproc://refusals");
+  EXPECT_EQ(zmq::multipart_t(leaving).size(), 2);
+
+  allow("open*");
+  EXPECT_EQ(zmq::multipart_t(refusals).size(), 2);
+  zmq_socket_monitor(leaving.handle(), nullptr, 0);
+  zmq::socket_t staying = connect(staff, nullptr);
+  EXPECT_EQ(zmq::multipart_t(staying).size(), 2);
 }
 
 }  // namespace

@@ -185,10 +185,6 @@ TEST(Subscription, AKeyReadsOnlyWhatItIsGranted) {
               ElementsAre("open1 alice", "open1 alice"));
   EXPECT_THAT(error_of([&] { recorder.subscribe({.credentials = {server_key, file("game")}}); }),
               HasSubstr("may not subscribe"));
-  const Ran plain = run_hindsight({"record", "--log", file("log"), "--listen", "tcp://127.0.0.1:*", "--key",
-                                   file("server"), "--allow", file("allow"), "--feed", "tcp://127.0.0.1:*"});
-  EXPECT_EQ(plain.status, 2);
-  EXPECT_THAT(plain.err, HasSubstr("--feed cannot hold a key"));
 }
 
 TEST(Subscription, APageIsOneFrameAndAPeerGetsNoSecondUntilItShowsThatItRead) {
