@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "schemas/error.hpp"
+#include "schemas/file.hpp"
 #include "schemas/keyword.hpp"
 #include "storage/base64.hpp"
 
@@ -31,6 +32,12 @@ std::string Checkpoint::to_string() const {
 bool Checkpoint::is_signed_by(const VerifierKey& key) const {
   return std::ranges::any_of(signatures,
                              [&](const std::string& line) { return key.signed_it(body(), line); });
+}
+
+bool Checkpoint::extends(const Checkpoint& earlier, const merkle::NodeLookup& tree) const {
+  if (earlier.origin != origin || earlier.size > size) return false;
+  return earlier.size == 0 || merkle::verify_consistency(earlier.size, size, earlier.root, root,
+                                                         merkle::consistency_proof(earlier.size, size, tree));
 }
 
 std::vector<std::pair<std::size_t, std::string_view>> numbered_lines(std::string_view text) {
@@ -72,6 +79,11 @@ std::vector<Checkpoint> parse_checkpoints(std::string_view text, std::string_vie
   }
   if (checkpoints.empty()) throw Error("{} holds no checkpoint", file);
   return checkpoints;
+}
+
+std::vector<Checkpoint> read_checkpoints(const std::string& file) {
+  constexpr std::size_t kMostBytes = std::size_t{256} << 20U;
+  return parse_checkpoints(read_small_file(file, kMostBytes), file);
 }
 
 }  // namespace hindsight::storage

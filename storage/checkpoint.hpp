@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/merkle.hpp"
 #include "storage/note_key.hpp"
 #include "storage/sha256.hpp"
 
@@ -24,12 +25,15 @@ struct Checkpoint {
   std::string body() const;
   std::string to_string() const;
   bool is_signed_by(const VerifierKey& key) const;
+  // Whether the log only grew from `earlier` to this one, whose nodes are in `tree`.
+  bool extends(const Checkpoint& earlier, const merkle::NodeLookup& tree) const;
 };
 
 std::string origin_of(std::string_view log_id);
 
 // One or more, as a recorder appends them to a file. Throws, naming `file` and the line.
 std::vector<Checkpoint> parse_checkpoints(std::string_view text, std::string_view file);
+std::vector<Checkpoint> read_checkpoints(const std::string& file);
 
 // Non-empty lines with their numbers, as any editor may have saved them.
 std::vector<std::pair<std::size_t, std::string_view>> numbered_lines(std::string_view text);

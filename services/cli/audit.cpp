@@ -18,7 +18,6 @@
 namespace hindsight::cli {
 namespace {
 
-constexpr std::size_t kMostCheckpointBytes = std::size_t{256} << 20U;
 constexpr std::size_t kMostProofBytes = std::size_t{2} << 20U;
 
 struct AuditArguments {
@@ -34,8 +33,7 @@ struct AuditArguments {
 
   std::vector<storage::Checkpoint> checkpoints() const {
     if (checkpoint_file.empty()) return {};
-    return storage::parse_checkpoints(read_small_file(checkpoint_file, kMostCheckpointBytes),
-                                      checkpoint_file);
+    return storage::read_checkpoints(checkpoint_file);
   }
 };
 

@@ -45,14 +45,21 @@ void Housekeeping::run(storage::LogWriter& log, bool is_last) {
     append_checkpoint(log);
 }
 
-void Housekeeping::append_checkpoint(const storage::LogWriter& log) {
+void Housekeeping::append_checkpoint(storage::LogWriter& log) {
   checkpointed_at_ = Clock::now();
   const auto checkpoint =
       storage::Checkpoint::of(log.id(), log.tree().size(), log.tree().root(), options_.signing_key);
+  const std::string& path = options_.checkpoint_file;
+  const storage::LogView view = log.view();
   std::optional<std::uint64_t> size_before;
   try {
     // Opened each time, so that the file can be moved away for safe keeping.
-    File file(options_.checkpoint_file, kAppendFlags);
+    File file(path, kAppendFlags);
+    // Signing a log that was put back or rewritten would vouch for two histories.
+    if (!checkpointed_size_ && file.size() != 0 &&
+        !checkpoint.extends(storage::read_checkpoints(path).back(), view.tree())) {
+      throw Error("the log does not extend the last one in {}; if that is meant, move the file away", path);
+    }
     size_before = file.size();
     file.write(checkpoint.to_string());
     file.sync();
@@ -60,7 +67,7 @@ void Housekeeping::append_checkpoint(const storage::LogWriter& log) {
   } catch (const Error& error) {
     // Half a checkpoint would spoil the file, and is no reason to stop recording.
     std::error_code ignored;
-    if (size_before) std::filesystem::resize_file(options_.checkpoint_file, *size_before, ignored);
+    if (size_before) std::filesystem::resize_file(path, *size_before, ignored);
     spdlog::error("no checkpoint was kept: {}", printable(error.what()));
   }
 }

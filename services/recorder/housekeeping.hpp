@@ -32,7 +32,7 @@ class Housekeeping {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void append_checkpoint(const storage::LogWriter& log);
+  void append_checkpoint(storage::LogWriter& log);
   void prune(storage::LogWriter& log) const;
 
   HousekeepingOptions options_;

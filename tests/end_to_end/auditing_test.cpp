@@ -56,6 +56,21 @@ TEST_F(Auditing, FollowsAnEventFromItsSenderToAProof) {
   run({"audit", "keygen", "-o", audit_key}, 2);
 }
 
+TEST_F(Auditing, ARecorderAppendsNoCheckpointThatContradictsItsLast) {
+  const std::string checkpoints = scratch / "checkpoints";
+  const auto record = [&](const std::string& into, const char* match) {
+    RecorderProcess recorder(into, {"--checkpoints", checkpoints});
+    run({"publish", trace, "--to", recorder.endpoint(), "--as-match", match});
+    EXPECT_EQ(recorder.stop(SIGTERM), 0);
+    return recorder.process().err();
+  };
+  record(log, "first");
+  run({"backup", log, "--to", scratch / "restored"});
+  record(log, "second");
+  EXPECT_THAT(record(scratch / "restored", "other"), HasSubstr("does not extend the last one"));
+  EXPECT_THAT(run({"audit", "verify", log, "--checkpoint", checkpoints}), HasSubstr("first 4 entries"));
+}
+
 TEST_F(Auditing, GosNotePackageAcceptsASignedCheckpoint) {
   if (!std::filesystem::exists("/usr/share/gocode/src/golang.org/x/mod"))
     GTEST_SKIP() << "it needs golang-golang-x-mod-dev";
