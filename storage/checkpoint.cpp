@@ -6,6 +6,7 @@
 #include "schemas/error.hpp"
 #include "schemas/file.hpp"
 #include "schemas/keyword.hpp"
+#include "schemas/utf8.hpp"
 #include "storage/base64.hpp"
 
 namespace hindsight::storage {
@@ -41,7 +42,7 @@ bool Checkpoint::extends(const Checkpoint& earlier, const merkle::NodeLookup& tr
 }
 
 std::vector<std::pair<std::size_t, std::string_view>> numbered_lines(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_utf8_mark(text);
   std::vector<std::pair<std::size_t, std::string_view>> lines;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));

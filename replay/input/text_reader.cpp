@@ -12,7 +12,6 @@ namespace hindsight::replay {
 namespace {
 
 constexpr std::size_t kTextChunkBytes = std::size_t{128} << 10U;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 }  // namespace
 
@@ -107,7 +106,7 @@ std::optional<std::string_view> TextReader::next_line(bool cut_long_lines) {
   }
   consume(line.size() + (length == std::string_view::npos ? 0 : 1));
   // Files that were joined carry a mark in the middle.
-  if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
+  line = without_utf8_mark(line);
   while (line.ends_with('\r')) line.remove_suffix(1);
   return line;
 }

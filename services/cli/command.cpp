@@ -9,6 +9,7 @@
 #include "schemas/error.hpp"
 #include "schemas/file.hpp"
 #include "schemas/printable.hpp"
+#include "schemas/utf8.hpp"
 
 namespace hindsight::cli {
 namespace {
@@ -58,9 +59,7 @@ CLI::Option* bind_flag(CLI::App& app, const std::string& names, std::vector<std:
 
 // CLI11 reads a config file only for the whole program, and ours belongs to one command.
 void apply_config_file(CLI::App& command, const std::string& path) {
-  std::string content = read_small_file(path, std::size_t{1} << 20U);
-  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
-  std::istringstream text(content);
+  std::istringstream text(std::string(without_utf8_mark(read_small_file(path, std::size_t{1} << 20U))));
   for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
     CLI::Option* option = command.get_option_no_throw("--" + item.fullname());
     if (option == nullptr || item.name == "config" || item.name == "help") {

@@ -47,9 +47,8 @@ bool AllowList::Holder::may(Right right, std::string_view match, std::string_vie
 }
 
 AllowList AllowList::parse(std::string_view text, const std::string& origin) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   AllowList list;
-  std::istringstream lines{std::string(text)};
+  std::istringstream lines{std::string(without_utf8_mark(text))};
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
     // A key may hold '#', so only whole lines are comments.
