@@ -6,7 +6,7 @@ target_compile_options(hindsight_command PRIVATE -O0)
 hindsight_executable(hindsight
   SOURCES
     main.cpp output.cpp service_flags.cpp service_log.cpp stop_signal.cpp terminal.cpp
-    input_flags.cpp key_files.cpp quantities.cpp network_flags.cpp publisher_flags.cpp replay_flags.cpp
+    input_flags.cpp key_files.cpp quantities.cpp network_flags.cpp credential_flags.cpp replay_flags.cpp
     explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
     import.cpp cluster.cpp keygen.cpp audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp demo.cpp publish.cpp record.cpp
     simulate.cpp

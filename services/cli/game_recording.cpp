@@ -3,8 +3,9 @@
 #include <chrono>
 
 #include "schemas/error.hpp"
-#include "services/cli/publisher_flags.hpp"
+#include "services/cli/credential_flags.hpp"
 #include "services/cli/stop_signal.hpp"
+#include "services/cli/terminal.hpp"
 
 namespace hindsight::cli {
 
@@ -15,7 +16,23 @@ void GameRecording::add_to(Command& command) {
 }
 
 void GameRecording::connect() {
-  if (!options_.endpoints.empty()) publisher_ = open_publisher(options_);
+  if (options_.endpoints.empty()) return;
+  options_.on_problem = std::bind_front(&GameRecording::warn, this);
+  std::string error;
+  publisher_ = Publisher::create(options_, &error);
+  if (!publisher_) throw Error(error);
+  warn_of(publisher_.get());
+}
+
+void GameRecording::warn_of(const Publisher* publisher) {
+  const std::scoped_lock lock(mutex_);
+  warned_of_ = publisher;
+}
+
+// A recorder that was never reached may just be starting late. If not, finish() says so, once.
+void GameRecording::warn(std::string_view problem) {
+  const std::scoped_lock lock(mutex_);
+  if (warned_of_ != nullptr && warned_of_->stats().acknowledged_batches != 0) print_warning(problem);
 }
 
 void GameRecording::start(SourceOptions options) {

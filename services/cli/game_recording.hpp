@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,10 @@ namespace hindsight::cli {
 // How a process of the example game records itself. With no --record it does not.
 class GameRecording {
  public:
+  GameRecording() = default;
+  GameRecording(GameRecording&&) = delete;
+  ~GameRecording() { warn_of(nullptr); }
+
   void add_to(Command& command);
 
   // Throws if the flags cannot work. Call it before start().
@@ -28,6 +33,11 @@ class GameRecording {
   void finish();
 
  private:
+  void warn_of(const Publisher* publisher);
+  void warn(std::string_view problem);
+
+  std::mutex mutex_;
+  const Publisher* warned_of_ = nullptr;
   PublisherOptions options_{.endpoints = {}};
   std::unique_ptr<Publisher> publisher_;
   std::unique_ptr<Source> source_;

@@ -1,9 +1,9 @@
 #include "replay/input/import.hpp"
 #include "schemas/error.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/credential_flags.hpp"
 #include "services/cli/input_flags.hpp"
 #include "services/cli/output.hpp"
-#include "services/cli/publisher_flags.hpp"
 #include "services/publisher/blocking_sender.hpp"
 
 namespace hindsight::cli {

@@ -4,9 +4,9 @@
 #include "schemas/printable.hpp"
 #include "schemas/trace_writer.hpp"
 #include "services/cli/commands.hpp"
+#include "services/cli/credential_flags.hpp"
 #include "services/cli/follow.hpp"
 #include "services/cli/output.hpp"
-#include "services/cli/publisher_flags.hpp"
 #include "services/cli/stop_signal.hpp"
 #include "services/cli/terminal.hpp"
 

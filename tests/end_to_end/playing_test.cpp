@@ -17,6 +17,18 @@ TEST(Playing, TheDemoVerifiesACorrectMatchAndFindsThePlantedBug) {
   EXPECT_THAT(ran.out, testing::ContainsRegex("clean: 0 errors.*error\\[missing-rollback\\]"));
 }
 
+TEST(Playing, ARecorderThatIsNeverReachedCostsEachProcessOneLine) {
+  const TemporaryDirectory scratch;
+  const std::string nowhere = "ipc://" + (scratch / "none");
+  Running server({"server", "--record", nowhere, "--clients", "1", "--seconds", "0.5"});
+  Running client({"client", "--connect", server->read_endpoint(), "--record", nowhere});
+  for (Running* process : {&client, &server}) {
+    EXPECT_EQ((*process)->wait(), 2);
+    EXPECT_EQ(process->err(),
+              "error: the match was not recorded in full: nothing answers at " + nowhere + "\n");
+  }
+}
+
 TEST(Playing, ARecorderKilledInMidMatchLosesAndRepeatsNothing) {
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
@@ -29,7 +41,7 @@ TEST(Playing, ARecorderKilledInMidMatchLosesAndRepeatsNothing) {
       {"client", "--connect", endpoint, "--record", recorder.endpoint(), "--name", "bob", "--loss", "0.1"});
   ASSERT_TRUE(eventually([&] { return storage::LogReader(log).view().size() > 15; }));
   EXPECT_EQ(recorder.stop(SIGKILL), 128 + SIGKILL);
-  ASSERT_TRUE(eventually([&] { return !alice.err().empty(); }));
+  ASSERT_TRUE(eventually([&] { return !(server.err() + alice.err() + bob.err()).empty(); }));
   recorder.start();
   for (Running* player : {&alice, &bob, &server}) EXPECT_EQ((*player)->wait(), 0) << player->err();
   EXPECT_EQ(recorder.stop(SIGTERM), 0);

@@ -1,7 +1,4 @@
-#include "services/cli/publisher_flags.hpp"
-
-#include "schemas/error.hpp"
-#include "services/cli/terminal.hpp"
+#include "services/cli/credential_flags.hpp"
 
 namespace hindsight::cli {
 
@@ -12,14 +9,6 @@ void add_credential_flags(Command& command, Credentials& credentials) {
                               "Our own secret key, from hindsight keygen");
   server.needs(own);
   own.needs(server);
-}
-
-std::unique_ptr<Publisher> open_publisher(PublisherOptions options) {
-  options.on_problem = print_warning;
-  std::string error;
-  std::unique_ptr<Publisher> publisher = Publisher::create(std::move(options), &error);
-  if (!publisher) throw Error(error);
-  return publisher;
 }
 
 }  // namespace hindsight::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hindsight/publisher.hpp>
+#include <hindsight/credentials.hpp>
 
 #include "services/cli/command.hpp"
 
@@ -8,8 +8,5 @@ namespace hindsight::cli {
 
 // --server-key and --key.
 void add_credential_flags(Command& command, Credentials& credentials);
-
-// Throws if the options cannot work. Later problems are printed as warnings.
-std::unique_ptr<Publisher> open_publisher(PublisherOptions options);
 
 }  // namespace hindsight::cli
