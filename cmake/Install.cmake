@@ -14,14 +14,12 @@ endfunction()
 
 hindsight_export(HindsightC hindsight_c)
 hindsight_export(HindsightGame hindsight_events hindsight_prediction hindsight_publisher)
-install(DIRECTORY ${HINDSIGHT_GENERATED}/include/ schemas/include/ prediction/include/ services/c/include/
-  services/publisher/include/ TYPE INCLUDE)
+install(DIRECTORY ${HINDSIGHT_PUBLIC_INCLUDES} TYPE INCLUDE)
 file(GLOB schemas schemas/*.fbs)
 install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/hindsight/schemas)
 
 if(HINDSIGHT_TOOLS)
   hindsight_export(HindsightSubscriber hindsight_formats hindsight_subscriber)
-  install(DIRECTORY services/subscriber/include/ TYPE INCLUDE)
   install(TARGETS hindsight)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/python/hindsight DESTINATION ${HINDSIGHT_INSTALL_PYTHONDIR}
     PATTERN __pycache__ EXCLUDE)

@@ -4,6 +4,15 @@ include(CheckLinkerFlag)
 
 set(HINDSIGHT_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
+# The folders of the headers that are installed, which docs/interface.md lists.
+set(HINDSIGHT_PUBLIC_INCLUDES schemas prediction services/c services/publisher)
+if(HINDSIGHT_TOOLS)
+  list(APPEND HINDSIGHT_PUBLIC_INCLUDES services/subscriber)
+endif()
+list(TRANSFORM HINDSIGHT_PUBLIC_INCLUDES PREPEND ${PROJECT_SOURCE_DIR}/)
+list(APPEND HINDSIGHT_PUBLIC_INCLUDES ${HINDSIGHT_GENERATED})
+list(TRANSFORM HINDSIGHT_PUBLIC_INCLUDES APPEND /include/)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   find_program(HINDSIGHT_CCACHE ccache)

@@ -179,7 +179,7 @@ void Activation::consume(Slot slot) const {
 void Activation::reset(Listeners listeners) const {
   Running* self = running();
   if (self == nullptr) return;
-  for (std::size_t i = 0; i < kSlots; ++i) detail::consume_slot(*side_, *self, static_cast<Slot>(i));
+  for (std::size_t i = 0; i < detail::kSlots; ++i) detail::consume_slot(*side_, *self, static_cast<Slot>(i));
   if (listeners == Listeners::keep) return;
   for (std::size_t i = self->tasks.size(); i-- > 0;) {
     if (self->tasks[i].slot) detail::stop_task(*side_, *self, self->tasks[i].id);

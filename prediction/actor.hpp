@@ -11,6 +11,8 @@
 
 // The runtime's plain records.
 
+#include "prediction/slot_value.hpp"
+
 namespace hindsight::prediction::detail {
 
 struct Actor;

@@ -4,6 +4,7 @@
 
 #include <hindsight/prediction/packet.hpp>
 
+#include "prediction/slot_value.hpp"
 #include "schemas/prediction_generated.h"
 
 namespace hindsight::prediction {
@@ -13,7 +14,7 @@ using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
 static_assert(static_cast<int>(wire::CallKind::MAX) == static_cast<int>(CallKind::revoked));
-static_assert(static_cast<std::size_t>(wire::Slot::MAX) + 1 == kSlots);
+static_assert(static_cast<std::size_t>(wire::Slot::MAX) + 1 == detail::kSlots);
 
 // Most packets are built here, with no allocation.
 class StackAllocator final : public flatbuffers::Allocator {

@@ -7,6 +7,8 @@
 
 namespace hindsight::prediction::detail {
 
+inline constexpr std::size_t kSlots = static_cast<std::size_t>(Slot::sync) + 1;
+
 // Whether a value is within the limits, finite, and of kinds that the rulebook knows.
 Drop check_value(const Rulebook& rules, const SlotValue& value);
 

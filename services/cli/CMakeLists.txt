@@ -5,13 +5,12 @@ target_compile_options(hindsight_command PRIVATE -O0)
 
 hindsight_executable(hindsight
   SOURCES
-    main.cpp output.cpp service_flags.cpp service_log.cpp stop_signal.cpp terminal.cpp
-    input_flags.cpp key_files.cpp quantities.cpp network_flags.cpp credential_flags.cpp replay_flags.cpp
-    explain.cpp export.cpp info.cpp rules.cpp shrink.cpp state.cpp verify.cpp
-    import.cpp cluster.cpp keygen.cpp audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp demo.cpp publish.cpp record.cpp
-    simulate.cpp
-    follow.cpp subscribe.cpp
-    client.cpp game_recording.cpp server.cpp
+    main.cpp key_files.cpp output.cpp quantities.cpp service_log.cpp stop_signal.cpp terminal.cpp
+    credential_flags.cpp input_flags.cpp network_flags.cpp replay_flags.cpp service_flags.cpp
+    record.cpp publish.cpp import.cpp subscribe.cpp cluster.cpp keygen.cpp
+    verify.cpp follow.cpp rules.cpp info.cpp explain.cpp state.cpp shrink.cpp export.cpp
+    audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp
+    demo.cpp simulate.cpp server.cpp client.cpp game_recording.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
     hindsight::publisher hindsight::recorder hindsight::cluster spdlog::spdlog

@@ -36,7 +36,7 @@ Exit run_client(ClientArguments& arguments) {
   if (plan.name.empty()) throw Error("--name is empty");
   SourceOptions source{.name = plan.name, .role = Role::client, .labels = {{"player", plan.name}}};
   if (!plan.bug.empty()) source.labels.emplace_back("bug", game::find_bug(plan.bug).name);
-  // So that two players with the default seed do not make the same moves.
+  // So that two players do not make the same moves.
   plan.seed ^= std::hash<std::string>()(plan.name);
 
   catch_stop_signals();
@@ -68,7 +68,6 @@ void add_client(Command& program) {
   command.option("--connect", &arguments.connect, "ENDPOINT", "The game's server").required();
   arguments.recording.add_to(command);
   command.option("--name", &arguments.plan.name, "NAME", "The player's name");
-  command.option("--seed", &arguments.plan.seed, "N", "With the name, decides the bot's moves");
   command.option("--bug", &arguments.plan.bug, "NAME", "Plant a bug; give the server the same");
   arguments.network.add_to(command);
   command.run([&arguments] { return run_client(arguments); });

@@ -115,7 +115,7 @@ void add_cluster_status(Command& parent) {
                         "hindsight cluster status --nats nats://127.0.0.1:4222");
   auto& nats = add_nats_flags(command);
   auto& format = command.arguments<std::string>();
-  command.option("--format", &format, "", "The form of the report").one_of({"text", "json"});
+  add_text_or_json_flag(command, format);
   command.run([&nats, &format] {
     const std::vector<cluster::PartitionStatus> statuses = cluster::read_status(nats);
     print(format == "json" ? partitions_json(statuses) : partitions_text(statuses));

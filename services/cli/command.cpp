@@ -102,7 +102,7 @@ Option& Option::needs(const Option& other) {
 
 Command Command::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
   app_->require_subcommand(0, 1);
-  return {*app_->add_subcommand(name, summary)->footer("Example:\n  " + example), *program_};
+  return {*app_->add_subcommand(name, summary)->group(heading_)->footer("Example:\n  " + example), *program_};
 }
 
 Option Command::option(const std::string& names, Target target, const std::string& value_name,

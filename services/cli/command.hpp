@@ -46,6 +46,8 @@ class Command {
       std::variant<std::string*, std::vector<std::string>*, double*, std::uint64_t*,
                    std::optional<std::string>*, std::optional<double>*, std::optional<std::uint64_t>*>;
 
+  // --help lists the subcommands that are added from now on under this.
+  void heading(std::string text) { heading_ = std::move(text); }
   // `example` is a whole command line, which --help shows.
   Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
 
@@ -81,6 +83,7 @@ class Command {
 
   CLI::App* app_;
   Program* program_;
+  std::string heading_ = "Commands";
 };
 
 }  // namespace hindsight::cli

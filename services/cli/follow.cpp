@@ -115,9 +115,9 @@ Exit follow_log(const InputFlags& input, const feed::LiveOptions& options, bool 
   return failed ? Exit::findings : Exit::ok;
 }
 
-void add_silence_flag(Command& command, double& seconds) {
+Option add_silence_flag(Command& command, double& seconds) {
   seconds = std::chrono::duration<double>(feed::LiveOptions().silence).count();
-  command
+  return command
       .option("--silence", &seconds, "S", "In live verification, let go of a source that is silent this long")
       .between(0.1, 1e9);
 }

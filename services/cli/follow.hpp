@@ -15,7 +15,7 @@ Exit follow_log(const InputFlags& input, const feed::LiveOptions& options, bool 
                 replay::FailOn fail_on, Output& output);
 
 // --silence, in seconds.
-void add_silence_flag(Command& command, double& seconds);
+Option add_silence_flag(Command& command, double& seconds);
 feed::LiveOptions live_options(replay::VerifyOptions rules, double silence_seconds);
 
 std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked);

@@ -11,6 +11,16 @@ namespace {
 
 // In the order in which --help lists them.
 void add_commands(Command& program) {
+  program.heading("Try it");
+  add_demo(program);
+  program.heading("Record");
+  add_record(program);
+  add_publish(program);
+  add_import(program);
+  add_subscribe(program);
+  add_cluster(program);
+  add_keygen(program);
+  program.heading("Find a bug");
   add_verify(program);
   add_rules(program);
   add_info(program);
@@ -21,17 +31,12 @@ void add_commands(Command& program) {
   add_state(program);
   add_shrink(program);
   add_export(program);
-  add_import(program);
-  add_cluster(program);
-  add_keygen(program);
+  program.heading("Keep a log");
   add_audit(program);
   add_backup(program);
   add_prune(program);
   add_salvage(program);
-  add_demo(program);
-  add_record(program);
-  add_publish(program);
-  add_subscribe(program);
+  program.heading("Play the example game");
   add_simulate(program);
   add_server(program);
   add_client(program);

@@ -12,7 +12,7 @@ void add_rules(Command& program) {
   Command command =
       program.subcommand("rules", "List the rules, or explain one", "hindsight rules missing-rollback");
   auto& arguments = command.arguments<Arguments>();
-  const Option name = command.option("name", &arguments.name, "NAME", "The rule to explain");
+  const Option name = command.option("NAME", &arguments.name, "", "The rule to explain");
   command.flag("--markdown", &arguments.markdown, "Print every rule in full, as a Markdown page")
       .excludes(name);
   command.run([&arguments] {

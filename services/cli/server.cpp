@@ -65,7 +65,6 @@ void add_server(Command& program) {
   command.option("--clients", &arguments.clients, "N", "Play begins when so many have joined")
       .between(1, game::kMaxClients);
   command.option("--seconds", &arguments.plan.seconds, "S", "How long play lasts").between(0, 1e9);
-  command.option("--seed", &arguments.plan.seed, "N", "Decides the ogre's moves");
   command.option("--bug", &arguments.plan.bug, "NAME", "Plant a bug; give the clients the same");
   command.run([&arguments] { return run_server(arguments); });
 }

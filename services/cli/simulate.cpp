@@ -22,7 +22,6 @@ struct SimulateArguments {
   std::uint64_t matches = 1;
   std::uint64_t clients = game::Simulation().clients;
   double seconds = game::Simulation().seconds;
-  std::uint64_t mash = 0;
   std::string bug;
   bool list_bugs = false;
   NetworkFlags network;
@@ -71,8 +70,7 @@ Exit run_simulations(const SimulateArguments& arguments) {
                               .clients = static_cast<int>(arguments.clients),
                               .seconds = arguments.seconds,
                               .network = arguments.network.network(),
-                              .bug = arguments.bug,
-                              .mash = static_cast<int>(arguments.mash)};
+                              .bug = arguments.bug};
   catch_stop_signals();
   storage::LogWriter log(arguments.log);
   SimulatedTotals totals;
@@ -111,7 +109,6 @@ void add_simulate(Command& program) {
   command.option("--matches", &arguments.matches, "N", "How many matches").between(1, 1e9);
   command.option("--clients", &arguments.clients, "N", "Players in each").between(1, game::kMaxClients);
   command.option("--seconds", &arguments.seconds, "S", "Simulated time of play in each").between(0, 1e9);
-  command.option("--mash", &arguments.mash, "N", "Extra jabs by each player in every frame").between(0, 15);
   command.option("--bug", &arguments.bug, "NAME", "Plant a bug in the game");
   command.flag("--list-bugs", &arguments.list_bugs, "Print each bug's name and the rule that catches it");
   arguments.network.add_with_disconnects_to(command);

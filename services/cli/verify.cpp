@@ -49,9 +49,9 @@ void add_verify(Command& program) {
                  "Show at most this many, errors first; 0 shows all");
   command.option("--threads", &arguments.threads, "N", "How many matches to check at once").between(1, 1024);
   command.option("-o,--output", &arguments.output, "FILE", "Write the report here");
-  command.flag("--follow", &arguments.follow,
-               "Keep checking a log as it is recorded, until SIGINT or SIGTERM");
-  add_silence_flag(command, arguments.silence_seconds);
+  const Option follow = command.flag("--follow", &arguments.follow,
+                                     "Keep checking a log as it is recorded, until SIGINT or SIGTERM");
+  add_silence_flag(command, arguments.silence_seconds).needs(follow);
   command.run([&arguments] {
     const replay::VerifyOptions options = arguments.rules.options();
     const replay::FailOn fail_on = fail_on_named(arguments.fail_on);

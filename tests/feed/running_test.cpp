@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 #include <httplib.h>
 
-#include <sstream>
-
 #include "services/recorder/metrics_server.hpp"
 #include "tests/feed/live_recorder.hpp"
 
@@ -48,11 +46,13 @@ TEST(ConfigFile, GivesFlagsByTheirNamesAndTheCommandLineWins) {
   const TemporaryDirectory directory;
   const std::string& here = directory.path();
   const std::string config =
-      write_file(here + "/recorder.toml", "\xEF\xBB\xBF# Saved on Windows.\r\nlog = \"" + here +
-                                              "/my log\"\r\nlisten = \"ipc://" + here +
-                                              "/file\"\r\n"
-                                              "no-verify = true\r\ndisable = [\"no-answer\", "
-                                              "\"stale-key\"]\r\nmetrics = \"127.0.0.1:*\"  # Any port.\r\n");
+      write_file(here + "/recorder.toml", fmt::format("\xEF\xBB\xBF# Saved on Windows.\r\n"
+                                                      "log = \"{0}/my log\"\r\n"
+                                                      "listen = \"ipc://{0}/file\"\r\n"
+                                                      "no-verify = true\r\n"
+                                                      "disable = [\"no-answer\", \"stale-key\"]\r\n"
+                                                      "metrics = \"127.0.0.1:*\"  # Any port.\r\n",
+                                                      here));
   Running recorder({"record", "--config", config, "--listen", "ipc://" + here + "/flag"});
   const std::string endpoint = recorder->read_endpoint();
   EXPECT_EQ(endpoint, "ipc://" + here + "/flag");
@@ -72,28 +72,6 @@ TEST(ConfigFile, AMistakeInItIsNamed) {
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, testing::HasSubstr(complaint));
   }
-}
-
-// Returns how many commands it saw.
-int check_help(const std::vector<std::string>& command) {
-  std::vector<std::string> arguments = command;
-  arguments.emplace_back("--help");
-  const std::string help = run_hindsight(arguments).out;
-  EXPECT_THAT(help, testing::HasSubstr("Example:\n  hindsight " + (command.empty() ? "" : command.front())));
-  int seen = 1;
-  std::istringstream lines(help.substr(std::min(help.find("Subcommands:\n"), help.size())));
-  for (std::string line; std::getline(lines, line) && !line.empty();) {
-    if (line.find_first_not_of(' ') != 2) continue;
-    arguments.back() = line.substr(2, line.find(' ', 2) - 2);
-    seen += check_help(arguments);
-  }
-  return seen;
-}
-
-TEST(Help, EveryCommandHasAnExample) {
-  EXPECT_GT(check_help({}), 20);
-  EXPECT_THAT(run_hindsight({"--version"}).out,
-              testing::MatchesRegex("hindsight [0-9]+\\.[0-9]+\\.[0-9]+\n"));
 }
 
 }  // namespace

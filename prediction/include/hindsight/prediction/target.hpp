@@ -58,7 +58,6 @@ using TargetData = std::vector<Target>;
 
 // Each activation has one slot for target data, and one for each generic signal.
 enum class Slot : std::uint8_t { target, confirm, cancel, input_pressed, input_released, sync };
-inline constexpr std::size_t kSlots = 6;
 
 std::string_view to_string(Slot slot);
 
