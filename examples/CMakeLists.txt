@@ -1,7 +1,11 @@
 hindsight_executable(prediction_example SOURCES prediction.cpp LIBRARIES hindsight::prediction)
 add_test(NAME examples.prediction COMMAND prediction_example)
-set_tests_properties(examples.prediction PROPERTIES PASS_REGULAR_EXPRESSION
-  "^predicted: client 90, server 100\nconfirmed: client 90, server 90\npredicted: client 80, server 90\nrejected: client 90, server 90\n$")
+set_tests_properties(examples.prediction PROPERTIES PASS_REGULAR_EXPRESSION "^\
+predicted: client 90, server 100
+confirmed: client 90, server 90
+predicted: client 80, server 90
+rejected: client 90, server 90
+$")
 
 include(GuideCode)
 hindsight_guide_code(${PROJECT_SOURCE_DIR}/docs/runtime.md runtime_guide.inc)

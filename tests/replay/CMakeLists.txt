@@ -3,7 +3,4 @@ hindsight_test(replay
     ability_rules_test.cpp commands_test.cpp export_test.cpp key_rules_test.cpp mutation_test.cpp property_test.cpp
     rule_pages_test.cpp samples_test.cpp shrink_test.cpp state_test.cpp story_test.cpp two_sides_test.cpp
     verify_test.cpp
-  LIBRARIES hindsight::replay hindsight::game simdjson::simdjson)
-add_dependencies(replay_test hindsight)
-set_source_files_properties(commands_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS HINDSIGHT_PROGRAM="$<TARGET_FILE:hindsight>")
+  LIBRARIES hindsight::replay hindsight::game hindsight::program_runner simdjson::simdjson)

@@ -1,13 +1,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <sstream>
 
 #include "tests/replay/scene.hpp"
+#include "tests/support/program.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -18,22 +16,17 @@ using testing::StartsWith;
 // Runs the program in tests/data/traces, with $SCRATCH for a directory of its own.
 class Commands : public testing::Test {
  protected:
-  Commands() { std::filesystem::create_directories(scratch); }
-  void TearDown() override { std::filesystem::remove_all(scratch); }
-
   // Returns the exit status. Standard output and standard error both go to `output`.
   int run(const std::string& arguments) {
-    const std::string line =
-        fmt::format("cd '{}/tests/data/traces' && SCRATCH='{}' && XDG_CACHE_HOME=$SCRATCH '{}' {} 2>&1",
-                    HINDSIGHT_SOURCE_DIR, scratch.string(), HINDSIGHT_PROGRAM, arguments);
-    FILE* pipe = popen(line.c_str(), "r");
-    output.clear();
-    for (int byte = std::fgetc(pipe); byte != EOF; byte = std::fgetc(pipe)) output += static_cast<char>(byte);
-    const int status = pclose(pipe);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    const test::Ran ran =
+        test::run_program({"env", "--chdir", std::string(HINDSIGHT_SOURCE_DIR) + "/tests/data/traces",
+                           "SCRATCH=" + scratch.path(), "XDG_CACHE_HOME=" + scratch.path(), "sh", "-c",
+                           "\"$0\" " + arguments + " 2>&1", HINDSIGHT_PROGRAM});
+    output = ran.out;
+    return ran.status;
   }
 
-  std::filesystem::path scratch = testing::TempDir() + "commands-" + std::to_string(getpid());
+  TemporaryDirectory scratch;
   std::string output;
 };
 
