@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import dataclass
 
 import flatbuffers
 import zmq
@@ -10,15 +9,11 @@ import zmq
 from ._batch import build_table, finish, read_root, wire
 from ._connection import PROTOCOL_VERSION, Credentials, connect, silence
 
-_RESEND_SECONDS = 2.0
+# Silence for this long counts as a lost connection. It doubles each time, so that a slow disk is not flooded.
+_FIRST_PATIENCE_SECONDS = 2.0
+_MOST_PATIENCE_SECONDS = 32.0
 _MOST_BYTES_IN_FLIGHT = 8 << 20
 _MOST_BATCHES_IN_FLIGHT = 512
-
-
-@dataclass
-class _Offer:
-    frames: tuple[bytes, bytes]
-    due: float = 0.0
 
 
 class ToRecorder:
@@ -26,7 +21,11 @@ class ToRecorder:
 
     def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
         self._socket = connect(endpoint, credentials)
-        self._offers: dict[int, _Offer] = {}
+        self._endpoint = endpoint
+        self._offers: dict[int, tuple[bytes, bytes]] = {}
+        self._sent = 0  # The last offer sent on this connection.
+        self._progress_at = 0.0
+        self._patience = _FIRST_PATIENCE_SECONDS
         self._bytes = 0
         self.added = 0
         self.first_loss = ""
@@ -43,21 +42,32 @@ class ToRecorder:
         self.added += 1
         builder = flatbuffers.Builder(64)
         offer = finish(builder, build_table(builder, "Offer", version=PROTOCOL_VERSION, id=self.added), b"HSOF")
-        self._offers[self.added] = _Offer((offer, batch))
+        self._offers[self.added] = (offer, batch)
         self._bytes += len(batch)
 
     def work(self, seconds: float) -> None:
-        now = time.monotonic()
-        for offer in self._offers.values():
-            if offer.due <= now:
-                try:
-                    self._socket.send_multipart(offer.frames, zmq.DONTWAIT)
-                except zmq.Again:
-                    break
-                offer.due = now + _RESEND_SECONDS
+        if self._sent > self.settled() and time.monotonic() > self._progress_at + self._patience:
+            # Connecting afresh empties the socket's queue, where copies would otherwise pile up.
+            self._socket.disconnect(self._endpoint)
+            self._socket.connect(self._endpoint)
+            self._sent = 0
+            self._patience = min(2 * self._patience, _MOST_PATIENCE_SECONDS)
+        self._send_more()
         while self._socket.poll(int(seconds * 1000)):
             self._take_answer(self._socket.recv_multipart()[0])
             seconds = 0
+
+    def _send_more(self) -> None:
+        for number, frames in self._offers.items():
+            if number <= self._sent:
+                continue
+            try:
+                self._socket.send_multipart(frames, zmq.DONTWAIT)
+            except zmq.Again:
+                return
+            if self._sent <= self.settled():
+                self._progress_at = time.monotonic()
+            self._sent = number
 
     def _take_answer(self, frame: bytes) -> None:
         answer = read_root("Answer", frame, b"HSAN")
@@ -67,9 +77,13 @@ class ToRecorder:
             if refusal.Kind() < wire("RefusalKind").RefusalKind.over_limit:
                 self.first_loss = self.first_loss or self.delay
                 done.append(refusal.Id())
+        self._patience = _FIRST_PATIENCE_SECONDS
+        # Only the oldest counts as progress, so a batch that went astray is noticed while later ones are answered.
+        if self.settled() + 1 in done:
+            self._progress_at = time.monotonic()
         for number in done:
-            if offer := self._offers.pop(number, None):
-                self._bytes -= len(offer.frames[1])
+            if frames := self._offers.pop(number, None):
+                self._bytes -= len(frames[1])
 
     def close(self) -> None:
         self._socket.close()

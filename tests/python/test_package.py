@@ -7,6 +7,7 @@ import sys
 from typing import Any, Iterable, get_args
 
 import hindsight
+import zmq
 from hindsight import events
 
 import programs
@@ -108,6 +109,18 @@ class PackageTest(programs.ProgramTest):
                 if len(seqs) >= 3002:
                     break
         self.assertEqual(seqs, list(range(1, 3003)))
+
+    def test_a_publisher_sends_again_only_on_a_new_connection(self) -> None:
+        silent: Any = zmq.Context.instance().socket(zmq.ROUTER)
+        self.addCleanup(silent.close, 0)
+        silent.rcvtimeo = 60_000
+        silent.bind(self.endpoint)
+        publisher = hindsight.Publisher(silent.last_endpoint.decode())
+        publisher.open_source("m", "alice", "client")
+        first, second = silent.recv_multipart(), silent.recv_multipart()
+        self.assertRaisesRegex(hindsight.Error, "nothing answers", publisher.close, 0)
+        self.assertEqual(first[1:], second[1:])
+        self.assertNotEqual(first[0], second[0])
 
     def test_a_name_resumes_and_filters_hold(self) -> None:
         self.record()
