@@ -24,10 +24,11 @@ std::string attempt_line(const replay::Attempt& attempt, std::optional<WallTime>
                          bool as_json) {
   const std::string when = time ? format_timestamp(*time) : fmt::format("{:.3f} s", attempt.time);
   if (!as_json) {
+    const bool says_why = attempt.reason && !(attempt.blocked_by && attempt.reason.text() == "blocked");
     return fmt::format("{}  {}  {} tried {} with {}, key {}: {}{}{}  ({} #{})\n", when, printable(match),
                        printable(attempt.client.text()), printable(attempt.ability.text()),
                        printable(attempt.actor.text()), attempt.key, attempt.outcome,
-                       attempt.reason ? ", " + printable(attempt.reason.text()) : "",
+                       says_why ? ", " + printable(attempt.reason.text()) : "",
                        attempt.blocked_by ? ", blocked by " + printable(attempt.blocked_by.text()) : "",
                        printable(attempt.witness.text()), attempt.seq);
   }

@@ -69,6 +69,14 @@ void apply_config_file(CLI::App& command, const std::string& path) {
   }
 }
 
+const CLI::App& deepest_command(const CLI::App& command) {
+  return command.get_subcommands().empty() ? command : deepest_command(*command.get_subcommands().front());
+}
+
+std::string full_name(const CLI::App& command) {
+  return (command.get_parent() != nullptr ? full_name(*command.get_parent()) + " " : "") + command.get_name();
+}
+
 }  // namespace
 
 Option& Option::required() {
@@ -87,6 +95,11 @@ Option& Option::between(double least, double most) {
     return value >= least && value <= most ? std::string()
                                            : fmt::format("{} is not from {} to {}", text, least, most);
   });
+  return *this;
+}
+
+Option& Option::read_with(std::function<std::string(const std::string&)> read) {
+  option_->transform(std::move(read));
   return *this;
 }
 
@@ -137,21 +150,19 @@ Exit Command::run_program(int argc, const char* const* argv, const std::function
   Program program;
   Command root(app, program);
   define(root);
-  const auto command_so_far = [&app] {
-    std::string words = app.get_name();
-    for (const CLI::App* at = &app; !at->get_subcommands().empty(); words += " " + at->get_name()) {
-      at = at->get_subcommands().front();
-    }
-    return words;
-  };
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& shown) {
     return static_cast<Exit>(app.exit(shown));
   } catch (const CLI::ParseError& error) {
-    throw Error("{}; see {} --help", error.what(), command_so_far());
+    const CLI::App& reached = deepest_command(app);
+    const std::vector<std::string> rest = app.remaining(true);
+    if (!reached.get_subcommands({}).empty() && !rest.empty() && !rest.front().starts_with('-'))
+      throw Error("there is no command {}; {} --help lists them", in_quotes(rest.front()),
+                  full_name(reached));
+    throw Error("{}; see {} --help", error.what(), full_name(reached));
   }
-  if (!program.chosen) throw Error("name a command; {} --help lists them", command_so_far());
+  if (!program.chosen) throw Error("name a command; {} --help lists them", full_name(deepest_command(app)));
   return program.chosen();
 }
 

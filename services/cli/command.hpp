@@ -32,6 +32,8 @@ class Option {
   Option& required();
   Option& one_of(const std::vector<std::string>& choices);
   Option& between(double least, double most);
+  // Replaces the text that was given, before it is stored.
+  Option& read_with(std::function<std::string(const std::string&)> read);
   Option& excludes(const Option& other);
   Option& needs(const Option& other);
 

@@ -28,13 +28,13 @@ class Auditing : public testing::Test {
 };
 
 TEST_F(Auditing, FollowsAnEventFromItsSenderToAProof) {
-  const std::string server_key = run({"keygen", "-o", scratch / "recorder.key"});
+  run({"keygen", "-o", scratch / "recorder.key"});
   write_file(scratch / "allow", "game-7 " + run({"keygen", "-o", scratch / "game.key"}) + " publish * *\n");
   const std::string checkpoints = scratch / "checkpoints";
   RecorderProcess recorder(
       log, {"--key", scratch / "recorder.key", "--allow", scratch / "allow", "--checkpoints", checkpoints,
             "--checkpoint-every", "0", "--checkpoint-key", audit_key});
-  run({"publish", trace, "--to", recorder.endpoint(), "--server-key", server_key, "--key",
+  run({"publish", trace, "--to", recorder.endpoint(), "--server-key", scratch / "recorder.key.pub", "--key",
        scratch / "game.key"});
   EXPECT_EQ(recorder.stop(SIGTERM), 0);
 

@@ -37,6 +37,9 @@ TEST(BadInput, GetsOneClearLineAndExitsTwo) {
   expect_one_line({"verify", trace, "--since", "yesterday"}, "--since takes");
   expect_one_line({"verify", trace, "--max-findings", "-1"}, "whole number");
   expect_one_line({"audit"}, "hindsight audit --help");
+  expect_one_line({"verfy", trace}, R"(no command "verfy"; hindsight --help)");
+  expect_one_line({"audit", "proof", trace}, R"(no command "proof"; hindsight audit --help)");
+  expect_one_line({"backup", trace, "more", "--to", "copy"}, "more; see hindsight backup --help");
   EXPECT_FALSE(std::filesystem::exists(scratch / "other"));
   EXPECT_EQ(recorder.stop(SIGTERM), 0);
   expect_one_line({"publish", trace, "--to", recorder.endpoint(), "--timeout", "0.3"},
