@@ -2,6 +2,7 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
 #include "storage/damage.hpp"
@@ -37,8 +38,9 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   // Spreads out the writing of table files, which would otherwise hold up a sync of the write-ahead log.
   options.bytes_per_sync = kMebibyte;
   options.max_background_jobs = 2;
-  options.max_bgerror_resume_count = 0;  // We recover by reopening.
-  options.allow_fallocate = false;       // It reserves tens of megabytes for even a tiny log.
+  options.allow_concurrent_memtable_write = false;  // There is one writer, and it may then use hints.
+  options.max_bgerror_resume_count = 0;             // We recover by reopening.
+  options.allow_fallocate = false;                  // It reserves tens of megabytes for even a tiny log.
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
   return options;
 }
@@ -53,7 +55,8 @@ const char* Database::table_name(Table table) {
 rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   rocksdb::BlockBasedTableOptions blocks;
   blocks.block_size = table == Table::batches ? 32768 : 8192;
-  blocks.block_cache = rocksdb::NewLRUCache(2 * kMebibyte, 0);
+  // Reading by position visits every open source in turn, so the cache must hold a block of each.
+  blocks.block_cache = rocksdb::NewLRUCache((table == Table::batches ? 64 : 2) * kMebibyte, 0);
   blocks.format_version = 5;
   blocks.checksum = rocksdb::kXXH3;
   if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
@@ -62,6 +65,10 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
   options.compression = rocksdb::kZSTD;
   options.compression_opts.level = 1;
+  // Each source appends to its own run of keys, so where its last batch went is where its next one goes.
+  if (table == Table::batches)
+    options.memtable_insert_with_hint_prefix_extractor.reset(
+        rocksdb::NewFixedPrefixTransform(sizeof(SourceId)));
   // A reader of a live log replays this much before it starts.
   options.write_buffer_size = 32 * kMebibyte;
   options.max_write_buffer_number = 3;
@@ -99,7 +106,9 @@ Database::~Database() {
 
 void Database::check(const rocksdb::Status& status, const char* action) const {
   if (status.ok()) return;
-  if (status.IsIOError() && !status.IsPathNotFound()) {
+  const bool is_passing =
+      status.IsBusy() || status.IsTryAgain() || status.IsAborted() || status.IsShutdownInProgress();
+  if ((status.IsIOError() && !status.IsPathNotFound()) || is_passing) {
     throw Error("cannot {} the log {}: {}", action, directory_.string(), status.ToString());
   }
   throw Damage("the log {} is damaged: {}", directory_.string(), status.ToString());
@@ -116,6 +125,7 @@ std::optional<std::string> Database::get(Table table, std::string_view key) cons
 std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table) const {
   rocksdb::ReadOptions options;
   options.verify_checksums = true;
+  options.fill_cache = table != Table::batches;  // A scan reads each batch once.
   return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, handle(table)));
 }
 

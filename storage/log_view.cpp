@@ -34,7 +34,7 @@ const StoredBatch* BatchScan::next() {
   return &batch_;
 }
 
-std::string_view BatchScan::bytes() { return decompress(batch_.value.codec, batch_.value.payload, buffer_); }
+std::string_view BatchScan::bytes() { return batch_bytes(batch_.value, buffer_); }
 
 EnvelopeScan::EnvelopeScan(const Database& database, Position from)
     : database_(&database), iterator_(database.iterate(Table::envelopes)), next_(from) {
@@ -121,7 +121,7 @@ std::optional<std::string> LogView::payload(const Envelope& envelope) const {
   }
   if (value.codec == Codec::pruned) return std::nullopt;
   std::string buffer;
-  const std::string_view bytes = decompress(value.codec, value.payload, buffer);
+  const std::string_view bytes = batch_bytes(value, buffer);
   if (sha256({bytes}) != envelope.payload_hash) {
     throw Damage("the batch at position {} was edited: it does not have its envelope's hash",
                  envelope.position);

@@ -1,20 +1,37 @@
 #include "storage/payload.hpp"
 
-#include <zstd.h>
-
-#include <memory>
-
-#include "schemas/limits.hpp"
-#include "storage/damage.hpp"
+#include "storage/batch_filter.hpp"
+#include "storage/compression.hpp"
 
 namespace hindsight::storage {
+namespace {
+
+constexpr std::size_t kRunBytes = 8;
+
+std::string run_bytes(BatchFilter::Run run) {
+  return layout::number(std::uint64_t{run.first} << 32U | run.words);
+}
+
+BatchFilter::Run take_run(std::string_view& payload) {
+  const std::uint64_t both = layout::read_number(payload.substr(0, kRunBytes));
+  payload.remove_prefix(kRunBytes);
+  return {static_cast<std::uint32_t>(both >> 32U), static_cast<std::uint32_t>(both)};
+}
+
+std::string compressed_payload(std::string_view batch) {
+  const BatchFilter filter = BatchFilter::of(batch);
+  thread_local std::string filtered;
+  filtered = batch;
+  filter.apply(filtered);
+  return run_bytes(filter.events) + run_bytes(filter.ticks) + compress(filtered);
+}
+
+}  // namespace
 
 PreparedBatch prepare(SealedBatch checked) {
-  // Compressing before the write-ahead log more than halves what each sync must write.
-  constexpr std::size_t kCompressFromBytes = 8192;
   PreparedBatch batch{std::move(checked.header), std::move(checked.bytes), {}, {}};
   batch.hash = sha256({batch.bytes});
-  if (batch.bytes.size() >= kCompressFromBytes) batch.compressed = compress(batch.bytes);
+  if (batch.bytes.size() >= kCompressFromBytes) batch.compressed = compressed_payload(batch.bytes);
   return batch;
 }
 
@@ -23,30 +40,13 @@ PreparedBatch prepare(std::string bytes, BatchChecker& checker) {
   return prepare({std::move(header), std::move(bytes)});
 }
 
-std::string compress(std::string_view bytes) {
-  constexpr int kLevel = 1;
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  &ZSTD_freeCCtx);
-  thread_local std::string scratch;
-  if (scratch.size() < ZSTD_compressBound(bytes.size())) scratch.resize(ZSTD_compressBound(bytes.size()));
-  const std::size_t size =
-      ZSTD_compressCCtx(context.get(), scratch.data(), scratch.size(), bytes.data(), bytes.size(), kLevel);
-  if (ZSTD_isError(size) != 0) throw Error("cannot compress a batch: {}", ZSTD_getErrorName(size));
-  return scratch.substr(0, size);
-}
-
-std::string_view decompress(Codec codec, std::string_view payload, std::string& buffer) {
-  if (codec != Codec::zstd) return payload;
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                  &ZSTD_freeDCtx);
-  // zstd's codes for "unknown" and "not a frame" are past the limit too.
-  const auto expected = ZSTD_getFrameContentSize(payload.data(), payload.size());
-  if (expected > limits::kMaxBatchBytes) throw Damage("a compressed batch has a bad header");
-  if (buffer.size() < expected) buffer.resize(expected);
-  const std::size_t size =
-      ZSTD_decompressDCtx(context.get(), buffer.data(), expected, payload.data(), payload.size());
-  if (ZSTD_isError(size) != 0) throw Damage("a batch does not decompress: {}", ZSTD_getErrorName(size));
-  return {buffer.data(), size};
+std::string_view batch_bytes(const layout::BatchValue& value, std::string& buffer) {
+  std::string_view payload = value.payload;
+  if (value.codec != Codec::zstd) return payload;
+  const BatchFilter filter{take_run(payload), take_run(payload)};
+  const std::span<char> bytes = decompress(payload, buffer);
+  filter.undo(bytes);
+  return {bytes.data(), bytes.size()};
 }
 
 }  // namespace hindsight::storage

@@ -2,9 +2,10 @@
 
 #include <charconv>
 
+#include "schemas/batch_reader.hpp"
 #include "storage/base64.hpp"
+#include "storage/compression.hpp"
 #include "storage/damage.hpp"
-#include "storage/payload.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -61,8 +62,7 @@ Proof Proof::parse(std::string_view text, std::string_view file) {
     return std::to_string(number) == digits ? std::optional(number) : std::nullopt;
   });
   proof.envelope = take("envelope ", from_base64);
-  std::string buffer;
-  proof.batch = decompress(Codec::zstd, take("batch ", from_base64), buffer);
+  decompress(take("batch ", from_base64), proof.batch);
   while (has("path ")) proof.path.push_back(take("path ", parse_hash));
   // Blank lines in front keep the checkpoint's line numbers right.
   const std::string rest =

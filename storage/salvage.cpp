@@ -100,7 +100,7 @@ class Salvager {
     try {
       const std::string stored = wreckage_->read(entry.batch);
       const layout::BatchValue value = layout::read_batch_value(stored);
-      PreparedBatch batch = prepare(std::string(decompress(value.codec, value.payload, buffer_)), checker_);
+      PreparedBatch batch = prepare(std::string(batch_bytes(value, buffer_)), checker_);
       return !envelope || batch.hash == envelope->payload_hash ? std::optional(std::move(batch))
                                                                : std::nullopt;
     } catch (const Error&) {

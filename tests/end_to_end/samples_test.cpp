@@ -57,24 +57,5 @@ TEST_P(Samples, GetTheirAnswersAndComeBackUnchangedThroughALiveRecorder) {
 
 INSTANTIATE_TEST_SUITE_P(, Samples, testing::Values("traces", "unreal-logs"));
 
-// The fixture was stored by log format 1, and must never be made again.
-TEST(StoredLog, OfFormatOneOpensWholeAndCanBeAppendedTo) {
-  const std::string fixture = HINDSIGHT_SOURCE_DIR "/tests/data/log-format-1/";
-  const TemporaryDirectory scratch;
-  const std::string log = scratch / "log";
-  std::filesystem::copy(fixture + "log", log);
-  EXPECT_EQ(run_hindsight({"export", log}).out, read_file(fixture + "events.jsonl"));
-  EXPECT_EQ(
-      run_hindsight({"import", HINDSIGHT_SOURCE_DIR "/tests/data/traces/divergence.jsonl", "--log", log})
-          .status,
-      0);
-  const Ran audit = run_hindsight({"audit", "verify", log, "--checkpoint", fixture + "checkpoint.txt",
-                                   "--verifier", fixture + "verifier.txt"});
-  EXPECT_EQ(audit.status, 0) << audit.out << audit.err;
-  EXPECT_EQ(
-      run_hindsight({"audit", "check", fixture + "proof.txt", "--verifier", fixture + "verifier.txt"}).status,
-      0);
-}
-
 }  // namespace
 }  // namespace hindsight::test

@@ -16,6 +16,7 @@
 #include "services/game/game_client.hpp"
 #include "services/game/game_server.hpp"
 #include "services/subscriber/feed_protocol.hpp"
+#include "storage/batch_filter.hpp"
 #include "storage/proof.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -60,7 +61,15 @@ bool run_file(std::string_view bytes) {
   });
 }
 
-// Whatever is accepted must come back from a trace.
+void check_filter(std::string_view batch) {
+  const auto filter = storage::BatchFilter::of(batch);
+  std::string bytes(batch);
+  filter.apply(bytes);
+  filter.undo(bytes);
+  if (bytes != batch) throw std::logic_error("the log's filter changes it");
+}
+
+// Whatever is accepted must come back from a trace, and from the log.
 bool run_batch(std::string_view bytes) {
   std::string trace;
   const bool accepted = accepts([&] {
@@ -71,6 +80,7 @@ bool run_batch(std::string_view bytes) {
   });
   if (accepted && !accepts([&] { recording_of(trace); }))
     throw std::logic_error("its export cannot be read: " + trace);
+  if (accepted) check_filter(bytes);
   return accepted;
 }
 

@@ -69,7 +69,7 @@ class DamagedLog : public testing::Test {
   Checkpoint checkpoint;
 };
 
-// HINDSIGHT_DAMAGE_PLACES=100000 tries every byte.
+// In a file that is no longer than HINDSIGHT_DAMAGE_PLACES, every byte is tried.
 TEST_F(DamagedLog, AFlippedByteOrATruncationIsHarmlessOrReported) {
   record(2, 3);
   const std::size_t places = rounds_from("HINDSIGHT_DAMAGE_PLACES", 12);
