@@ -36,7 +36,15 @@ void Committer::open_log() {
 }
 
 void Committer::submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) {
-  submitted_.push_back({std::move(ticket), std::move(receipt), storage::prepare(std::move(checked))});
+  // About a millisecond's work. With small batches it is this thread that has no time to spare.
+  constexpr std::size_t kMostUnpreparedBytes = std::size_t{512} << 10U;
+  const std::size_t bytes = checked.bytes.size();
+  if (bytes >= storage::kCompressFromBytes && unprepared_bytes_ < kMostUnpreparedBytes) {
+    unprepared_bytes_ += bytes;
+    submitted_.push_back({std::move(ticket), std::move(receipt), std::move(checked)});
+  } else {
+    submitted_.push_back({std::move(ticket), std::move(receipt), storage::prepare(std::move(checked))});
+  }
 }
 
 void Committer::dispatch() {
@@ -56,6 +64,7 @@ void Committer::run() {
       std::unique_lock lock(mutex_);
       dispatched_.wait_for(lock, kReopenInterval, [this] { return stopping_ || !queue_.empty(); });
       group.swap(queue_);
+      unprepared_bytes_ = 0;
       stopping = stopping_;
     }
     if (!log_ && std::chrono::steady_clock::now() >= reopen_at_) attempt([this] { open_log(); });
@@ -65,13 +74,14 @@ void Committer::run() {
   }
 }
 
-std::vector<Outcome> Committer::commit(const std::vector<Submission>& group) {
+std::vector<Outcome> Committer::commit(std::vector<Submission>& group) {
   std::vector<Outcome> outcomes;
   const auto write_group = [&] {
     std::uint64_t events = 0;
     std::uint64_t bytes = 0;
-    for (const auto& [ticket, receipt, batch] : group) {
-      const storage::Appended appended = log_->append(batch, receipt);
+    for (auto& [ticket, receipt, batch] : group) {
+      if (auto* sealed = std::get_if<SealedBatch>(&batch)) batch = storage::prepare(std::move(*sealed));
+      const storage::Appended appended = log_->append(std::get<storage::PreparedBatch>(batch), receipt);
       outcomes.push_back(appended.conflict
                              ? Outcome{ticket, ingest::RefusalKind::conflict, *appended.conflict}
                              : Outcome{ticket});

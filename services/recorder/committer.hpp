@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <filesystem>
 #include <mutex>
 #include <thread>
+#include <variant>
 
 #include "services/recorder/destination.hpp"
 #include "services/recorder/metrics.hpp"
@@ -29,7 +31,7 @@ class Committer final : public Destination {
   // Commits what was dispatched.
   ~Committer() override;
 
-  // Hashes and compresses on the caller's thread, which thus works while this one waits for the disk.
+  // Hashing and compressing are most of the work. The caller's thread does what this one has no time for.
   void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;
   void dispatch() override;
 
@@ -37,11 +39,11 @@ class Committer final : public Destination {
   struct Submission {
     Ticket ticket;
     storage::Receipt receipt;
-    storage::PreparedBatch batch;
+    std::variant<SealedBatch, storage::PreparedBatch> batch;
   };
 
   void run();
-  std::vector<Outcome> commit(const std::vector<Submission>& group);
+  std::vector<Outcome> commit(std::vector<Submission>& group);
   void open_log();
   void attempt(const std::function<void()>& work);
 
@@ -50,6 +52,7 @@ class Committer final : public Destination {
   CommitHooks hooks_;
   Metrics* metrics_;
   std::vector<Submission> submitted_;  // The caller's thread only.
+  std::atomic<std::size_t> unprepared_bytes_ = 0;
 
   std::unique_ptr<storage::LogWriter> log_;  // Null during a fault.
   std::string fault_;
