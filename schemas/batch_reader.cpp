@@ -23,8 +23,9 @@ std::string_view checked_name(const flatbuffers::String& name, const char* what)
   return text;
 }
 
-// The version is read first, since a later format may not verify as this one.
-const wire::Batch& verified_batch(std::span<const std::uint8_t> bytes) {
+// The version is read first, since a later format may not verify as this one. The verifier is hundreds of
+// small functions, which the compiler would otherwise leave as calls.
+[[gnu::flatten]] const wire::Batch& verified_batch(std::span<const std::uint8_t> bytes) {
   if (bytes.size() < AlignedBytes::kSmallestBuffer || !wire::BatchBufferHasIdentifier(bytes.data())) {
     throw Error("it is not a Hindsight batch");
   }

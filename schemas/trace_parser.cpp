@@ -98,7 +98,10 @@ class TraceParser::Reader {
     fields_.reset();
     common_seen_ = 0;
     bool complete = true;
-    for (simdjson::ondemand::field field : document.get_object()) {
+    for (auto&& next : document.get_object()) {
+      // Copying the field out, as a plain loop does, stalls the processor.
+      if (next.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(next.error());
+      simdjson::ondemand::field& field = next.value_unsafe();
       const FieldName name = name_of(field);
       if (name.common != Common::other) {
         read_common(name, field.value());

@@ -44,14 +44,27 @@ std::optional<std::uint64_t> parse_integer(std::string_view digits) {
   return static_cast<std::uint64_t>(*real);
 }
 
-}  // namespace
-
-bool is_null(Value& value) {
-  return first_character(value) == 'n' && trimmed(value.raw_json_token()) == "null";
+// Nearly every number is a few digits and nothing else.
+std::optional<std::uint64_t> short_integer(Value& value) {
+  const std::string_view token = value.raw_json_token();
+  if (token.empty() || token.size() > 15) return std::nullopt;
+  std::uint64_t result = 0;
+  for (const char letter : token) {
+    if (letter < '0' || letter > '9') return std::nullopt;
+    result = 10 * result + static_cast<std::uint64_t>(letter - '0');
+  }
+  return result;
 }
 
+}  // namespace
+
 std::string_view text(Value& value) {
-  if (first_character(value) == '"') return value.get_string();
+  if (const std::string_view raw = value.raw_json_token(); raw.starts_with('"')) {
+    // With no escape in it, the text can stay where it is.
+    const bool plain = raw.ends_with('"') && std::ranges::find(raw, '\\') == raw.end();
+    if (!plain) return value.get_string();
+    return {value.get_raw_json_string().value().raw(), raw.size() - 2};
+  }
   const std::string_view token = spelling(value, "text");
   std::string checked;
   JsonWriter writer(checked);
@@ -75,6 +88,7 @@ double number(Value& value) {
 }
 
 std::uint64_t integer(Value& value, std::uint64_t most) {
+  if (const auto plain = short_integer(value); plain && *plain <= most) return *plain;
   const std::string_view digits = spelling(value, "a whole number");
   const auto result = parse_integer(digits);
   if (!result || *result > most)
@@ -84,6 +98,7 @@ std::uint64_t integer(Value& value, std::uint64_t most) {
 
 bool boolean(Value& value) {
   const std::string_view given = spelling(value, "true or false");
+  if (given == "true") return true;
   const std::string word = as_keyword(given);
   if (word == "true" || word == "1") return true;
   if (word == "false" || word == "0") return false;

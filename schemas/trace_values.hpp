@@ -6,13 +6,19 @@
 #include <span>
 #include <string_view>
 
+#include "schemas/keyword.hpp"
+
 // A trace's values, in every spelling that people save. Each function throws Error with the end of a sentence
 // that starts with the field's name.
 namespace hindsight::trace_values {
 
 using Value = simdjson::ondemand::value;
 
-bool is_null(Value& value);
+inline bool is_null(Value& value) {
+  const std::string_view token = value.raw_json_token();
+  return token.starts_with('n') && trimmed(token) == "null";
+}
+
 // A string; a number or a boolean stands for its own spelling.
 std::string_view text(Value& value);
 // Text no longer than a name may be.

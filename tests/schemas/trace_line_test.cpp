@@ -73,6 +73,7 @@ TEST(TraceLine, ABadOneNamesItsField) {
             R"("deep" nests deeper than 64)"},
            {"\"type\":\"note\",\"text\":\"caf\xE9\"", "not UTF-8"},
            {R"("type":"note" "text":"x")", "not valid JSON"},
+           {R"("type":"note","text":"x":"y","seq":2)", "not valid JSON"},
            {R"("type":"note","text":"x"}{"source":"b")", "more follows"}}) {
     EXPECT_THAT(with_source(fields), HasSubstr(problem));
   }
