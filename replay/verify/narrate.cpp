@@ -48,16 +48,26 @@ class Narrator {
   void add_other_side(std::size_t source) {
     if (asked_of_clients_.empty() && asked_of_servers_.empty()) return;
     SourceWalk walk(ids_, source);
-    while (const Event* event = walk.next()) {
-      const SourceStatus& status = walk.model().status();
-      if (!status.role) continue;
-      KeyIdMap<Interest>& asked = status.is_client() ? asked_of_clients_ : asked_of_servers_;
-      if (asked.empty()) return;
+    const Event* event = walk.next();
+    while (event != nullptr && !walk.model().status().role) event = walk.next();
+    const bool is_client = walk.model().status().is_client();
+    KeyIdMap<Interest>& asked = is_client ? asked_of_clients_ : asked_of_servers_;
+    // Some keys have no request or verdict. A lap past a client's last one, there is no more to look for.
+    NameMap<KeyIndex> last_asked;
+    for (const auto& [key, interest] : asked) {
+      if (is_client && key.client != walk.model().name()) continue;
+      KeyIndex& last = last_asked.try_emplace(key.client, key.index).first->second;
+      last = std::max(last, key.index);
+    }
+    for (; event != nullptr && !asked.empty() && !last_asked.empty(); event = walk.next()) {
       if (!is_request_or_verdict(event->body)) continue;
-      const auto interest = asked.find(walk.key());
-      if (interest == asked.end()) continue;
-      tell(interest->second, walk.cite(), std::get_if<event::ActivationRefused>(&event->body));
-      asked.erase(interest);
+      const KeyId key = walk.key();
+      if (const auto interest = asked.find(key); interest != asked.end()) {
+        tell(interest->second, walk.cite(), std::get_if<event::ActivationRefused>(&event->body));
+        asked.erase(interest);
+      } else if (const KeyIndex* last = find_in(last_asked, key.client); last && key.index > *last + kLap) {
+        last_asked.erase(key.client);
+      }
     }
   }
 
