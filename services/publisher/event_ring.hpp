@@ -72,6 +72,17 @@ class EventRing {
     write_offset_ = write_offset_ + bytes == capacity() ? 0 : write_offset_ + bytes;
     pushed_ += bytes;
     written_.store(pushed_, std::memory_order_release);
+    fetch_ahead();
+  }
+
+  // The reader's core has had these lines since the last time round, and a write would wait for each.
+  void fetch_ahead() const {
+#ifdef __GNUC__
+    constexpr std::size_t kAhead = 8 * kCacheLine;
+    if (write_offset_ + kAhead + 3 * kCacheLine > capacity()) return;
+    for (std::size_t line = 0; line < 3; ++line)
+      __builtin_prefetch(&buffer_[write_offset_ + kAhead + line * kCacheLine], 1);
+#endif
   }
 
   std::vector<std::byte> buffer_;

@@ -23,7 +23,7 @@ void compare_ingest(const Effort& effort, const Play& play, const IngestTargets&
   const Workload workload(play);
   const auto events = static_cast<double>(workload.events);
   // A message an event is slow enough for a part of the events to show its rate.
-  const std::vector<std::string> lines = trace_lines(workload, effort.scaled(400'000));
+  const std::vector<std::string> lines = trace_lines(workload, effort.scaled(300'000));
   const auto line_count = static_cast<double>(lines.size());
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";

@@ -43,14 +43,16 @@ struct Cost {
   double tail = 0;  // The 99.9th percentile, with one reading of the clock.
 };
 
-// Frames of 100 events, a millisecond apart. A frame is timed either whole or event by event, in turn, since
-// the clock costs as much as an event. `prepare` brings an event into the cache, where a game's own would be.
+// Frames of 100 events, a busy millisecond apart. A frame is timed either whole or event by event, in turn,
+// since the clock costs as much as an event. `prepare` brings an event into the cache, where a game's own
+// would be.
 template <class Prepare, class Send>
 Cost cost_of(std::size_t events, Prepare prepare, Send send) {
   std::vector<double> frames;
   std::vector<double> singles;
   for (std::size_t first = 0; first + kEventsAFrame <= events; first += kEventsAFrame) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    for (const Clock::time_point began = Clock::now(); seconds_since(began) < 1e-3;) {
+    }
     for (std::size_t place = 0; place < kEventsAFrame; ++place) prepare(first + place, place);
     const bool whole = first / kEventsAFrame % 2 == 0;
     const Clock::time_point start = Clock::now();
@@ -74,10 +76,13 @@ Cost cost_of_publishing(double play_seconds) {
   game::simulate({.seconds = play_seconds},
                  [&](std::string_view name) { return name == "server" ? &rehearsal : nullptr; });
   std::vector<EventBody> frame(kEventsAFrame);
-  const Cost cost = cost_of(
-      rehearsal.events.size(),
-      [&](std::size_t index, std::size_t place) { frame[place] = rehearsal.events[index]; },
-      [&](std::size_t place) { source->write(frame[place]); });
+  EventStore lists;
+  const auto prepare = [&](std::size_t index, std::size_t place) {
+    if (place == 0) lists = EventStore();
+    frame[place] = lists.keep({.body = rehearsal.events[index]}).body;
+  };
+  const Cost cost =
+      cost_of(rehearsal.events.size(), prepare, [&](std::size_t place) { source->write(frame[place]); });
   if (!publisher->flush(std::chrono::minutes(1)) || publisher->stats().dropped_events != 0)
     throw Error("the publisher lost events");
   return cost;
@@ -106,7 +111,7 @@ Cost cost_of_zeromq(const Workload& workload) {
 }  // namespace
 
 void measure_publishing(const Effort& effort) {
-  const double play_seconds = 1200 * effort.size;
+  const double play_seconds = 600 * effort.size;
   const Workload workload({.seconds = play_seconds});
   std::array<std::vector<double>, 4> samples;
   for (int run = 0; run < effort.runs; ++run) {

@@ -12,7 +12,7 @@ namespace hindsight::comparison {
 namespace {
 
 // A match of this length has about 10,000 events.
-constexpr double kShortMatchSeconds = 50;
+constexpr double kShortMatchSeconds = 41;
 
 // A play's batches in a file, since they may not fit in memory.
 class FiledPlay {

@@ -6,7 +6,7 @@
 namespace hindsight::comparison {
 
 struct Effort {
-  int runs = 5;
+  int runs = 3;
   double size = 1;  // Scales every input.
 
   std::uint64_t scaled(std::uint64_t count) const {

@@ -24,7 +24,7 @@ std::uint64_t parse_with_simdjson(const std::string& trace) {
 
 void compare_on_log(const Effort& effort) {
   Play play = effort.large_batches();
-  play.matches *= 4;
+  play.matches *= 3;
   const Workload workload(play);
   const auto events = static_cast<double>(workload.events);
   const TemporaryDirectory scratch;
