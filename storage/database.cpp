@@ -57,6 +57,8 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   blocks.block_size = table == Table::batches ? 32768 : 8192;
   // Reading by position visits every open source in turn, so the cache must hold a block of each.
   blocks.block_cache = rocksdb::NewLRUCache((table == Table::batches ? 64 : 2) * kMebibyte, 0);
+  // A seek then reads no block of a file that starts after its key.
+  blocks.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;
   blocks.format_version = 5;
   blocks.checksum = rocksdb::kXXH3;
   if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
@@ -73,6 +75,11 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   options.write_buffer_size = 32 * kMebibyte;
   options.max_write_buffer_number = 3;
   options.compaction_style = rocksdb::kCompactionStyleLevel;
+  // Every flush overlaps all that the open sources have written, so merge many at a time.
+  options.level0_file_num_compaction_trigger = 12;
+  options.level0_slowdown_writes_trigger = 32;
+  options.level0_stop_writes_trigger = 48;
+  options.max_bytes_for_level_base = 512 * kMebibyte;
   options.level_compaction_dynamic_level_bytes = false;
   options.ttl = 0;  // Old files never change, so rewriting them for their age gains nothing.
   return options;

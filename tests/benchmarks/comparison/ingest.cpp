@@ -11,7 +11,7 @@ namespace {
 
 // Redis syncs once for each turn of its loop, in which it reads a little from each connection. So more
 // connections make it faster, up to about this many.
-constexpr std::size_t kManyConnections = 32;
+constexpr std::size_t kManyConnections = 16;
 
 struct IngestTargets {
   double over_redis_events = 0;
@@ -34,7 +34,8 @@ void compare_ingest(const Effort& effort, const Play& play, const IngestTargets&
                             [&] { return events / seconds_into_redis(workload.batches, 1); },
                             [&] { return events / seconds_into_redis(workload.batches, kManyConnections); },
                             [&] { return line_count / seconds_into_jetstream(lines); },
-                            [&] { return events / seconds_into_jetstream(workload.batches); }});
+                            [&] { return events / seconds_into_jetstream(workload.batches); },
+                            [&] { return events / seconds_to_record(log, workload, Until::verified); }});
 
   const auto print_peer = [&](std::string_view what, double rate, std::optional<double> bound = {}) {
     if (!bound) return print_row(what, events_a_second(rate), rates[0] / rate);
@@ -43,6 +44,7 @@ void compare_ingest(const Effort& effort, const Play& play, const IngestTargets&
   print_title(fmt::format("Durable ingest: {:.1f} M events, {} sources, batches of {}", events / 1e6,
                           3 * play.matches, play.batch_events));
   print_row("Hindsight, one publisher", events_a_second(rates[0]));
+  print_row("The same, until live verification has caught up", events_a_second(rates[7]));
   print_peer("Redis, an event an entry, one publisher", rates[1], targets.over_redis_events);
   print_peer(fmt::format("The same, {} publishers", kManyConnections), rates[2], targets.over_redis_events);
   print_peer("Redis, a batch an entry, one publisher", rates[3], targets.over_redis_batches);

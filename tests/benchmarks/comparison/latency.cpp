@@ -2,7 +2,10 @@
 
 #include <zmq.hpp>
 
-#include <thread>
+#include <future>
+
+#include <hindsight/publisher.hpp>
+#include <hindsight/subscriber.hpp>
 
 #include "schemas/ingest_protocol.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
@@ -15,18 +18,17 @@ namespace {
 constexpr double kEventsASecond = 100'000;
 
 // Batches go out by the clock, whether or not earlier ones have been answered.
-std::vector<double> seconds_to_acknowledge(const Workload& workload, double duration) {
+std::vector<double> seconds_to_acknowledge(const std::string& endpoint, const Workload& workload,
+                                           double duration) {
   const double interval =
       static_cast<double>(workload.events) / static_cast<double>(workload.batches.size()) / kEventsASecond;
   const std::size_t count =
       std::min(workload.batches.size(), 1 + static_cast<std::size_t>(duration / interval));
-  const TemporaryDirectory scratch;
-  const test::RecorderProcess recorder(scratch / "log");
   zmq::context_t context;
   zmq::socket_t socket(context, zmq::socket_type::dealer);
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::immediate, true);
-  socket.connect(recorder.endpoint());
+  socket.connect(endpoint);
   zmq::pollitem_t item{socket.handle(), 0, ZMQ_POLLOUT, 0};
   zmq::poll(&item, 1, std::chrono::minutes(1));
   item.events = ZMQ_POLLIN;
@@ -50,6 +52,24 @@ std::vector<double> seconds_to_acknowledge(const Workload& workload, double dura
   return waits;
 }
 
+// From a game's writing of an event that breaks a rule to a subscriber's hearing of the finding, again and
+// again.
+std::vector<double> seconds_to_finding(const std::string& endpoint, double duration) {
+  Subscriber subscriber({.endpoint = endpoint, .events = false, .findings = true, .matches = {"planted"}});
+  const auto publisher = Publisher::create({.endpoints = {endpoint}});
+  const auto source = publisher->open_source({.match = "planted"});
+  const Name name = source->intern("shield");
+  std::vector<double> waits;
+  for (const Clock::time_point start = Clock::now(); waits.empty() || seconds_since(start) < duration;) {
+    const auto unknown_key = static_cast<std::uint16_t>(waits.size() + 1);
+    waits.push_back(seconds_of([&] {
+      source->write(event::EffectApplied{unknown_key, name, name, Origin::replicated, unknown_key});
+      if (subscriber.next(std::chrono::minutes(1)) == nullptr) throw Error("a finding never came");
+    }));
+  }
+  return waits;
+}
+
 }  // namespace
 
 void measure_latency(const Effort& effort) {
@@ -59,8 +79,14 @@ void measure_latency(const Effort& effort) {
     std::vector<double> middles;
     std::vector<double> tails;
     std::vector<double> syncs;
+    std::vector<double> slowest_findings;
     for (int run = 0; run < effort.runs; ++run) {
-      const std::vector<double> waits = seconds_to_acknowledge(workload, 6 * effort.size);
+      const TemporaryDirectory scratch;
+      const test::RecorderProcess recorder(scratch / "log");
+      const double duration = 6 * effort.size;
+      auto finding = std::async(std::launch::async, seconds_to_finding, recorder.endpoint(), duration);
+      const std::vector<double> waits = seconds_to_acknowledge(recorder.endpoint(), workload, duration);
+      slowest_findings.push_back(percentile(finding.get(), 1));
       middles.push_back(median(waits));
       tails.push_back(percentile(waits, 0.99));
       syncs.push_back(disk_sync_seconds(effort));
@@ -71,6 +97,8 @@ void measure_latency(const Effort& effort) {
     };
     print_wait("median", median(middles), 5);
     print_wait("99th percentile", median(tails), 25);
+    print_bounded_row("Meanwhile, a bad event to its finding at a subscriber, at worst",
+                      1e3 * median(slowest_findings), "ms", 1000);
   }
 }
 

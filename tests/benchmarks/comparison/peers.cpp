@@ -32,10 +32,30 @@ double seconds_into_redis(std::span<const std::string> messages, std::size_t con
   const std::vector<File> inputs = encode_commands(messages, connections);
   const TemporaryDirectory data;
   const std::string port = test::free_ports(1).front();
-  // No snapshots and no rewriting of the log, which would both compete with ingest.
-  const ChildProcess server({"redis-server", "--bind", "127.0.0.1", "--port", port, "--dir", data.path(),
-                             "--appendonly", "yes", "--appendfsync", "always", "--save", "",
-                             "--auto-aof-rewrite-percentage", "0", "--logfile", data / "log"});
+  // Snapshots, rewriting its log and latency statistics would all slow it, and so would small stream nodes.
+  const ChildProcess server({"redis-server",
+                             "--bind",
+                             "127.0.0.1",
+                             "--port",
+                             port,
+                             "--dir",
+                             data.path(),
+                             "--appendonly",
+                             "yes",
+                             "--appendfsync",
+                             "always",
+                             "--save",
+                             "",
+                             "--auto-aof-rewrite-percentage",
+                             "0",
+                             "--latency-tracking",
+                             "no",
+                             "--stream-node-max-bytes",
+                             "65536",
+                             "--stream-node-max-entries",
+                             "0",
+                             "--logfile",
+                             data / "log"});
   const auto holds = [&port](std::size_t entries) {
     return test::run_program({"redis-cli", "-p", port, "XLEN", "s"}).out == fmt::format("{}\n", entries);
   };

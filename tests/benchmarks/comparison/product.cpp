@@ -3,6 +3,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include <hindsight/subscriber.hpp>
+
 #include "schemas/batch_reader.hpp"
 #include "schemas/trace_writer.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
@@ -10,22 +12,30 @@
 
 namespace hindsight::comparison {
 
-double seconds_to_record(const std::string& log, const std::function<void(BlockingSender&)>& send) {
+double seconds_to_record(const std::string& log, const std::function<void(BlockingSender&)>& send,
+                         Until until) {
   std::filesystem::remove_all(log);
   test::RecorderProcess recorder(log);
   BlockingSender sender({.endpoints = {recorder.endpoint()}}, std::chrono::minutes(1));
   const double seconds = seconds_of([&] {
     send(sender);
     sender.finish();
+    if (until == Until::acknowledged) return;
+    Subscriber findings(
+        {.endpoint = recorder.endpoint(), .follow = false, .events = false, .findings = true});
+    while (!findings.finished()) findings.next(std::chrono::seconds(1));
   });
   if (recorder.stop(SIGTERM) != 0) throw Error("the recorder failed: {}", recorder.process().err());
   return seconds;
 }
 
-double seconds_to_record(const std::string& log, const Workload& workload) {
-  return seconds_to_record(log, [&workload](BlockingSender& sender) {
-    for (const std::string& batch : workload.batches) sender.send(batch);
-  });
+double seconds_to_record(const std::string& log, const Workload& workload, Until until) {
+  return seconds_to_record(
+      log,
+      [&workload](BlockingSender& sender) {
+        for (const std::string& batch : workload.batches) sender.send(batch);
+      },
+      until);
 }
 
 double bytes_on_disk(const std::string& log) {

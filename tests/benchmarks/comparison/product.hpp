@@ -10,9 +10,13 @@
 // Runs the real program, with its defaults.
 namespace hindsight::comparison {
 
-// From the first batch that `send` sends to a new `hindsight record`, to the last acknowledgement.
-double seconds_to_record(const std::string& log, const std::function<void(BlockingSender&)>& send);
-double seconds_to_record(const std::string& log, const Workload& workload);
+enum class Until : std::uint8_t { acknowledged, verified };
+
+// From the first batch that `send` sends to a new `hindsight record`, until the last is acknowledged or
+// verified.
+double seconds_to_record(const std::string& log, const std::function<void(BlockingSender&)>& send,
+                         Until until = Until::acknowledged);
+double seconds_to_record(const std::string& log, const Workload& workload, Until until = Until::acknowledged);
 
 double bytes_on_disk(const std::string& log);
 
