@@ -11,18 +11,10 @@
 
 #include "schemas/error.hpp"
 #include "schemas/printable.hpp"
+#include "services/publisher/port.hpp"
 
 namespace hindsight {
 namespace {
-
-// ZeroMQ would wrap 70000 round to another port, and read 80x as 80.
-void check_port(const std::string& endpoint) {
-  const std::string port = endpoint.substr(endpoint.rfind(':') + 1);
-  const bool is_number =
-      !port.empty() && port.size() <= 5 && port.find_first_not_of("0123456789") == std::string::npos;
-  if (port != "*" && (!is_number || std::stoi(port) > 65535))
-    throw Error("cannot listen on {}: the port must be * or a number up to 65535", endpoint);
-}
 
 bool has_listener(const std::string& path) {
   sockaddr_un address{AF_UNIX, {}};
@@ -62,7 +54,8 @@ std::string bindable(const std::string& endpoint) {
   const std::string address = endpoint.substr(separator + 3);
   if (endpoint.starts_with("ipc://")) check_path(endpoint, address);
   if (!endpoint.starts_with("tcp://")) return endpoint;
-  check_port(endpoint);
+  if (!endpoint.ends_with(":*") && !ends_in_port(endpoint))
+    throw Error("cannot listen on {}: the port must be * or a number up to 65535", endpoint);
   // ZeroMQ binds to addresses and interfaces, and never looks a name up.
   return address.starts_with("localhost:") ? "tcp://127.0.0.1" + address.substr(address.find(':')) : endpoint;
 }

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "services/publisher/port.hpp"
+
 namespace hindsight {
 namespace {
 
@@ -50,6 +52,10 @@ Connection::Handle Connection::make_socket(int type) const {
 }
 
 bool Connection::open(const std::string& endpoint) {
+  if (endpoint.starts_with("tcp://") && !ends_in_port(endpoint)) {
+    problem_ = "cannot connect to " + endpoint + ": it must end in a port, a number up to 65535";
+    return false;
+  }
   // The old socket must not block on telling a monitor that has gone.
   if (socket_) zmq_socket_monitor(socket_.get(), nullptr, 0);
   socket_ = make_socket(ZMQ_DEALER);

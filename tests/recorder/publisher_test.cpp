@@ -145,6 +145,10 @@ TEST_F(Publishing, SaysAtOnceWhyItsOptionsCannotWork) {
   std::string error;
   EXPECT_EQ(Publisher::create({.endpoints = {options.endpoint, "7447"}}, &error), nullptr);
   EXPECT_THAT(error, testing::HasSubstr("cannot connect to 7447"));
+  for (const char* endpoint : {"tcp://127.0.0.1:70000", "tcp://127.0.0.1:80x", "tcp://127.0.0.1"}) {
+    EXPECT_EQ(Publisher::create({.endpoints = {endpoint}}, &error), nullptr);
+    EXPECT_THAT(error, testing::HasSubstr("must end in a port"));
+  }
   EXPECT_EQ(Publisher::create({.file = scratch / "no/such/place"}, &error), nullptr);
   EXPECT_THAT(error, testing::HasSubstr("no/such/place"));
 }
