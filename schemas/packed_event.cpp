@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "schemas/event_fields.hpp"
@@ -47,15 +48,18 @@ std::byte* put(std::byte* at, const void* data, std::size_t size) {
 }
 
 template <class Body>
-std::size_t pack_as(const PackedHeader& header, const Body& body, std::span<const Extra> extra,
+std::size_t pack_as(const Stamp& stamp, std::size_t type, const Body& body, std::span<const Extra> extra,
                     std::span<std::byte> out) {
   static_assert(std::is_trivially_copyable_v<Body> && alignof(Body) <= kPackedAlignment);
-  std::size_t size = sizeof header + padded(sizeof body);
+  std::size_t size = sizeof(PackedHeader) + padded(sizeof body);
   for_each_view(body, [&size](const auto& view) { size += padded(bytes_of(view)); });
   for (const Extra& field : extra) size += sizeof field + padded(field.json.size());
   if (size > out.size()) return size;
 
-  std::byte* at = put(put(out.data(), &header, sizeof header), &body, sizeof body);
+  // Built in place: copying a header that was only just written would stall until those stores had landed.
+  new (out.data())
+      PackedHeader{stamp, static_cast<std::uint32_t>(type), static_cast<std::uint32_t>(extra.size())};
+  std::byte* at = put(out.data() + sizeof(PackedHeader), &body, sizeof body);
   for_each_view(body, [&at](const auto& view) { at = put(at, view.data(), bytes_of(view)); });
   for (const Extra& field : extra)
     at = put(put(at, &field, sizeof field), field.json.data(), field.json.size());
@@ -85,9 +89,7 @@ constexpr auto kUnpackers = []<std::size_t... Type>(std::index_sequence<Type...>
 
 std::size_t pack(const Stamp& stamp, const EventBody& body, std::span<const Extra> extra,
                  std::span<std::byte> out) {
-  const PackedHeader header{stamp, static_cast<std::uint32_t>(body.index()),
-                            static_cast<std::uint32_t>(extra.size())};
-  return std::visit([&](const auto& typed) { return pack_as(header, typed, extra, out); }, body);
+  return std::visit([&](const auto& typed) { return pack_as(stamp, body.index(), typed, extra, out); }, body);
 }
 
 std::size_t unpack(const std::byte* packed, Event& event, std::vector<Extra>& extra) {

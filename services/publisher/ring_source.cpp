@@ -37,9 +37,9 @@ class RingSource final : public Source {
   void write(const EventBody& body) override {
     if (stopped_) return;
     if (const auto* last = std::get_if<event::SourceStopped>(&body)) return stop_with(*last);
+    if (!channel_->ring.push(stamp_, body) && !wait_for_room(body))
+      channel_->dropped.fetch_add(1, std::memory_order_relaxed);
     ++stamp_.seq;
-    if (channel_->ring.push(stamp_, body) || wait_for_room(body)) return;
-    channel_->dropped.fetch_add(1, std::memory_order_relaxed);
   }
 
   void stop(std::string_view reason) override {
@@ -58,12 +58,12 @@ class RingSource final : public Source {
 
   void stop_with(event::SourceStopped body) {
     stopped_ = true;
-    channel_->last_event = {stamp_.seq + 1, stamp_.frame, stamp_.time, body};
+    channel_->last_event = {stamp_.seq, stamp_.frame, stamp_.time, body};
     channel_->has_stopped.store(true, std::memory_order_release);
   }
 
   std::shared_ptr<SourceChannel> channel_;
-  Stamp stamp_;
+  Stamp stamp_{.seq = 1};  // Of the next event.
   bool stopped_ = false;
 };
 
