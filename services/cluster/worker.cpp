@@ -75,7 +75,7 @@ class Worker {
     const std::uint64_t id = ingest::decode_offer(request.frames.front()).value_or(ingest::Offer{}).id;
     const std::string answer = ingest::encode(ingest::Answer{
         .refused = {{id, ingest::RefusalKind::unavailable, "this is a worker: publish to a gateway"}}});
-    switchboard_.reply(request.peer, {&answer, 1});
+    switchboard_.reply(request.peer, answer);
   }
 
   void consume() {

@@ -195,7 +195,7 @@ void Subscriptions::answer(const std::string& peer, Page page) {
 
 void Subscriptions::send(const std::string& peer, const Page& page) {
   switchboard_->post(
-      [switchboard = switchboard_, peer, frame = encode(page)] { switchboard->reply(peer, {&frame, 1}); });
+      [switchboard = switchboard_, peer, frame = encode(page)] { switchboard->reply(peer, frame); });
 }
 
 void Subscriptions::report_lag() {

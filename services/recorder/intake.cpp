@@ -114,8 +114,7 @@ void Intake::send(const std::string& peer, const ingest::Answer& answer) {
     spdlog::warn("refused a batch ({}): {}", to_string(refusal.kind), printable(refusal.reason));
   }
   // A peer that misses its answer sends the batch again.
-  const std::string frame = ingest::encode(answer);
-  switchboard_->reply(peer, {&frame, 1});
+  switchboard_->reply(peer, ingest::encode(answer));
 }
 
 }  // namespace hindsight::recorder

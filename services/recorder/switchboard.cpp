@@ -79,16 +79,13 @@ std::optional<Request> Switchboard::receive() {
   return request.frames.empty() ? std::nullopt : std::optional(std::move(request));
 }
 
-bool Switchboard::reply(const std::string& peer, std::span<const std::string> frames) {
-  const auto send = [this](const std::string& frame, bool more) {
+void Switchboard::reply(const std::string& peer, const std::string& frame) {
+  const auto send = [this](const std::string& part, int flags) {
     return zmq_call([&] {
-             return zmq_send(socket_->handle(), frame.data(), frame.size(),
-                             ZMQ_DONTWAIT | (more ? ZMQ_SNDMORE : 0));
+             return zmq_send(socket_->handle(), part.data(), part.size(), ZMQ_DONTWAIT | flags);
            }) >= 0;
   };
-  bool sent = send(peer, true);
-  for (const std::string& frame : frames) sent = sent && send(frame, &frame != &frames.back());
-  return sent;
+  if (send(peer, ZMQ_SNDMORE)) send(frame, 0);
 }
 
 void Switchboard::post(std::function<void()> task) {

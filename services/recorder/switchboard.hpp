@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -30,8 +29,8 @@ class Switchboard {
   // Waits briefly, runs what was posted, and hands over a bounded number of requests, taken from the peers in
   // turn. With no handler, requests stay queued and in the end hold their senders back.
   void turn(const std::function<void(Request)>& handler);
-  // Never waits. False if the peer has gone, or is not reading.
-  bool reply(const std::string& peer, std::span<const std::string> frames);
+  // Never waits. The reply is lost if the peer has gone, or is not reading.
+  void reply(const std::string& peer, const std::string& frame);
   // From any thread: has the next turn run `task`.
   void post(std::function<void()> task);
 

@@ -19,9 +19,9 @@
 namespace hindsight {
 namespace {
 
-constexpr int kFramesPlayed = 20;
-constexpr int kKeysPerFrame = 15;
-constexpr std::chrono::milliseconds kFrameLength(500);
+constexpr int kFramesPlayed = 100;
+constexpr int kKeysPerFrame = 3;
+constexpr std::chrono::milliseconds kFrameLength(100);
 constexpr Seq kEventsPerSource = 2 + 3 * kKeysPerFrame * kFramesPlayed;
 
 double peak_memory_mib(pid_t process) {
