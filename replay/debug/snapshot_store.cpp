@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <functional>
@@ -13,6 +14,8 @@ namespace hindsight::replay {
 
 namespace {
 
+constexpr std::string_view kSnapshotsExtension = ".snapshots";  // The version follows it.
+
 // Two processes may write it at once. The checksums catch what that spoils.
 std::unique_ptr<std::iostream> open_cache(const std::filesystem::path& path) {
   std::error_code failed;  // Then so does opening the file.
@@ -20,6 +23,7 @@ std::unique_ptr<std::iostream> open_cache(const std::filesystem::path& path) {
     std::filesystem::permissions(path.parent_path(), std::filesystem::perms::owner_all, failed);
   }
   std::ofstream(path, std::ios::app).close();
+  prune_snapshot_files(path);
   auto file = std::make_unique<std::fstream>(path, std::ios::in | std::ios::out | std::ios::binary);
   return file->is_open() ? std::move(file) : nullptr;
 }
@@ -75,6 +79,28 @@ std::optional<SnapshotStore::Found> SnapshotStore::nearest(const Point& point, S
   return std::nullopt;
 }
 
+void prune_snapshot_files(const std::filesystem::path& in_use, const CacheLimits& limits) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;  // Another run may be pruning too, and a file that stays costs only room.
+  const auto now = fs::file_time_type::clock::now();
+  fs::last_write_time(in_use, now, ignored);
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  for (fs::directory_iterator each(in_use.parent_path(), ignored), end; each != end;
+       each.increment(ignored)) {
+    if (each->path() != in_use && each->path().extension().string().starts_with(kSnapshotsExtension))
+      files.emplace_back(each->last_write_time(ignored), each->path());
+  }
+  std::ranges::sort(files, std::greater());
+  std::uintmax_t total = 0;
+  for (const auto& [used, path] : files) {
+    std::error_code gone;
+    const std::uintmax_t size = fs::file_size(path, gone);
+    if (gone) continue;
+    total += size;
+    if (total > limits.bytes || used < now - limits.unused) fs::remove(path, ignored);
+  }
+}
+
 std::optional<std::filesystem::path> snapshot_file_for(std::string_view identity) {
   if (identity.empty()) return std::nullopt;
   const auto setting = [](const char* name) {
@@ -85,7 +111,8 @@ std::optional<std::filesystem::path> snapshot_file_for(std::string_view identity
   if (!root.is_absolute()) root = setting("HOME") / ".cache";
   if (!root.is_absolute()) return std::nullopt;
   return root / "hindsight" /
-         fmt::format("{:016x}.snapshots{}", std::hash<std::string_view>()(identity), Snapshot::kVersion);
+         fmt::format("{:016x}{}{}", std::hash<std::string_view>()(identity), kSnapshotsExtension,
+                     Snapshot::kVersion);
 }
 
 }  // namespace hindsight::replay

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <iosfwd>
@@ -63,6 +64,15 @@ class SnapshotStore {
   std::vector<Entry> entries_;
   Seq newest_ = 0;  // Even if it could not be written.
 };
+
+struct CacheLimits {
+  std::uintmax_t bytes = 1U << 30U;
+  std::chrono::hours unused = std::chrono::days(30);
+};
+
+// Deletes the directory's snapshot files that have gone unused for too long, and then the least recently used
+// until the rest fit. It spares `in_use`, which is in that directory, and counts it as used now.
+void prune_snapshot_files(const std::filesystem::path& in_use, const CacheLimits& limits = {});
 
 // Where to keep the snapshots of a source with this Match::identity(): under $XDG_CACHE_HOME or ~/.cache.
 // None if it has no identity, or there is no such directory.

@@ -3,6 +3,7 @@
 
 #include <fstream>
 #include <random>
+#include <set>
 
 #include "replay/debug/source_choice.hpp"
 #include "replay/debug/timeline.hpp"
@@ -148,6 +149,28 @@ TEST_F(SnapshotFile, APlaceThatCannotBeWrittenIsDoneWithout) {
   look_up();
   file /= "below-a-file";
   EXPECT_EQ(look_up(), scene.sources.at("alice").size());
+}
+
+TEST_F(SnapshotFile, TheStaleGoAndThenTheLeastRecentlyUsed) {
+  std::filesystem::create_directories(directory);
+  for (const auto& [name, days] : std::map<std::string, int>{{"new.snapshots1", 1},
+                                                             {"older.snapshots1", 2},
+                                                             {"stale.snapshots0", 31},
+                                                             {"open.snapshots1", 40},
+                                                             {"notes.txt", 40}}) {
+    std::ofstream(directory / name) << std::string(100, 'x');
+    std::filesystem::last_write_time(directory / name,
+                                     std::filesystem::file_time_type::clock::now() - std::chrono::days(days));
+  }
+  const auto left = [&] {
+    std::set<std::string> names;
+    for (const auto& each : std::filesystem::directory_iterator(directory)) names.insert(each.path().stem());
+    return names;
+  };
+  const SnapshotStore store(directory / "open.snapshots1");
+  EXPECT_THAT(left(), testing::ElementsAre("new", "notes", "older", "open"));
+  prune_snapshot_files(directory / "new.snapshots1", {.bytes = 150});
+  EXPECT_THAT(left(), testing::ElementsAre("new", "notes", "open"));
 }
 
 TEST(SourceChoice, ANameMayLeaveOutItsSuffixIfThatIsUnambiguous) {
