@@ -28,24 +28,20 @@ KeyOutcome outcome_from(const EventBody& body) {
   return acknowledged ? KeyOutcome::caught_up : KeyOutcome::pending;
 }
 
-// A key that heard nothing of its own may have been settled by its chain, or have nothing to wait for.
-void settle_unanswered(KeyEntry& entry, const SourceModel& model) {
-  if (entry.outcome != KeyOutcome::pending) return;
-  const Issue* issue = model.keys().find(entry.id.number());
-  if (issue == nullptr || issue->index != entry.id.index || issue->waiting) return;
-  entry.outcome = issue->rejected != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
-  entry.answered = issue->rejected;
-}
-
 }  // namespace
 
-std::optional<std::size_t> KeyLister::read(const SourceWalk& walk, const Event& event) {
-  const KeyId key = walk.key();
-  if (const KeyId window = walk.window_key(); window && window != key) {
-    const std::size_t place = add(walk, event, window);
+KeyLister::KeyLister(KeyIds& ids, std::size_t source)
+    : walk_(ids, source,
+            std::make_unique<SourceModel>(ids.match().sources()[source], std::nullopt,
+                                          static_cast<Observer&>(*this))) {}
+
+std::optional<std::size_t> KeyLister::read(const Event& event) {
+  const KeyId key = walk_.key();
+  if (const KeyId window = walk_.window_key(); window && window != key) {
+    const std::size_t place = add(event, window);
     entries_[place].carries_data = true;
   }
-  return key ? std::optional(add(walk, event, key)) : std::nullopt;
+  return key ? std::optional(add(event, key)) : std::nullopt;
 }
 
 std::optional<std::size_t> KeyLister::place_of(KeyId id) const {
@@ -53,36 +49,52 @@ std::optional<std::size_t> KeyLister::place_of(KeyId id) const {
   return place != nullptr ? std::optional(*place) : std::nullopt;
 }
 
-std::size_t KeyLister::add(const SourceWalk& walk, const Event& event, KeyId id) {
-  const Issue* issue = walk.issue();
-  auto [place, is_new] = places_.try_emplace(id, entries_.size());
+// This is how a key learns that it fell with its parent.
+void KeyLister::on(const fact::Resolved& resolved) {
+  if (const auto place = place_of({walk_.model().name(), resolved.issue.index}))
+    infer_outcome(*place, resolved.issue);
+}
+
+// It is kept up as the key goes, since the model forgets an issue at a gap, or when its number comes again.
+void KeyLister::infer_outcome(std::size_t place, const Issue& issue) {
+  if (heard_[place]) return;
+  KeyEntry& entry = entries_[place];
+  entry.answered = issue.waiting ? 0 : issue.rejected;
+  entry.outcome = entry.answered != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
+  if (issue.waiting) entry.outcome = KeyOutcome::pending;
+}
+
+std::size_t KeyLister::add(const Event& event, KeyId id) {
+  const KeyTable& table = walk_.model().keys();
+  const Issue* issue = id.client == walk_.model().name() ? table.find(id.number()) : nullptr;
+  if (issue != nullptr && issue->index != id.index) issue = nullptr;
+  const bool is_issued_now = issue != nullptr && issue->issued == event.seq;
+  const auto [known, is_new] = places_.try_emplace(id);
   // After a client's counter restarts, one id stands for two issues.
-  if (is_new || (issue != nullptr && issue->issued == event.seq && id == walk.key())) {
-    place->second = entries_.size();
+  if (is_new || is_issued_now) {
+    known->second = entries_.size();
     entries_.push_back({.id = id, .seq = event.seq, .frame = event.frame, .time = event.time});
-    // The model forgets an issue when its number comes round again.
-    if (place->second >= kHalfLap) settle_unanswered(entries_[place->second - kHalfLap], walk.model());
+    heard_.push_back(false);
   }
-  KeyEntry& entry = entries_[place->second];
-  if (issue != nullptr && issue->issued == event.seq && issue->parent != 0) {
-    entry.parent = place_of({id.client, walk.model().keys().find(issue->parent)->index});
-  }
-  if (!entry.actor) entry.actor = walk.actor();
+  const std::size_t place = known->second;
+  KeyEntry& entry = entries_[place];
+  if (is_issued_now && issue->parent != 0)
+    entry.parent = place_of({id.client, table.find(issue->parent)->index});
+  if (!entry.actor) entry.actor = walk_.actor();
   std::visit(
       [&](const auto& body) {
         if constexpr (requires { body.ability; })
           entry.ability = entry.ability ? entry.ability : body.ability;
       },
       event.body);
-  const KeyOutcome outcome = outcome_from(event.body);
-  if (outcome != KeyOutcome::pending) entry.answered = event.seq;
-  entry.outcome = std::max(entry.outcome, outcome);
-  return place->second;
-}
-
-std::vector<KeyEntry> KeyLister::finish(const SourceModel& model) {
-  for (KeyEntry& entry : entries_) settle_unanswered(entry, model);
-  return std::move(entries_);
+  if (const KeyOutcome outcome = outcome_from(event.body); outcome != KeyOutcome::pending) {
+    entry.outcome = heard_[place] ? std::max(entry.outcome, outcome) : outcome;
+    entry.answered = event.seq;
+    heard_[place] = true;
+  } else if (issue != nullptr) {
+    infer_outcome(place, *issue);
+  }
+  return place;
 }
 
 std::string_view to_string(KeyOutcome outcome) {
@@ -94,14 +106,14 @@ std::string_view to_string(KeyOutcome outcome) {
 
 KeyList list_keys(const Match& match, std::size_t source, const Point& point) {
   KeyIds ids(match);
-  SourceWalk walk(ids, source);
-  KeyLister lister;
+  KeyLister lister(ids, source);
   KeyList list;
-  while (const Event* event = walk.next()) {
-    const auto place = lister.read(walk, *event);
+  list.source = source;
+  while (const Event* event = lister.walk().next()) {
+    const auto place = lister.read(*event);
     if (place && point.includes(*event)) list.at_point = place;
   }
-  list.entries = lister.finish(walk.model());
+  list.entries = lister.finish();
   return list;
 }
 

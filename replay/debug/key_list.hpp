@@ -33,23 +33,33 @@ struct KeyEntry {
 };
 
 // Lists the keys of one source while it is being read.
-class KeyLister {
+class KeyLister final : private fact::Observer {
  public:
+  KeyLister(KeyIds& ids, std::size_t source);
+
+  // The caller moves it on, and calls read() for each event.
+  SourceWalk& walk() { return walk_; }
   // Returns the place of the key that the event is about.
-  std::optional<std::size_t> read(const SourceWalk& walk, const Event& event);
+  std::optional<std::size_t> read(const Event& event);
   // Of its latest issue.
   std::optional<std::size_t> place_of(KeyId id) const;
   // Oldest first. Call it once, last.
-  std::vector<KeyEntry> finish(const SourceModel& model);
+  std::vector<KeyEntry> finish() { return std::move(entries_); }
 
  private:
-  std::size_t add(const SourceWalk& walk, const Event& event, KeyId id);
+  using Observer::on;
+  void on(const fact::Resolved& resolved) override;
+  std::size_t add(const Event& event, KeyId id);
+  void infer_outcome(std::size_t place, const Issue& issue);
 
+  SourceWalk walk_;
   std::vector<KeyEntry> entries_;
+  std::vector<bool> heard_;  // For each entry: whether it has had an answer of its own.
   KeyIdMap<std::size_t> places_;
 };
 
 struct KeyList {
+  std::size_t source = 0;
   std::vector<KeyEntry> entries;        // Oldest first.
   std::optional<std::size_t> at_point;  // The key of the last event within the point that was about one.
 };

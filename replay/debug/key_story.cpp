@@ -37,15 +37,13 @@ std::vector<ChainLink> chain_around(const std::vector<KeyEntry>& entries, std::s
 
 class Storyteller {
  public:
-  Storyteller(const Match& match, const KeyEntry& entry)
-      : ids_(match), clocks_(align_clocks(match, find_messages(match))) {
+  Storyteller(const Match& match, const KeyEntry& entry) : ids_(match) {
     story.match = match.name();
     story.key = entry;
   }
 
   // The client knows the chain and the outcome best, so its entry replaces a server's.
-  void ask_client(std::size_t source) {
-    const std::vector<KeyEntry> entries = list_keys(ids_.match(), source).entries;
+  void ask_client(const std::vector<KeyEntry>& entries) {
     std::optional<std::size_t> place;
     for (std::size_t each = 0; each < entries.size(); ++each) {
       if (entries[each].id == story.key.id && (!place || entries[each].seq == story.key.seq)) place = each;
@@ -65,19 +63,24 @@ class Storyteller {
     SourceWalk walk(ids_, source);
     const bool on_client = walk.model().name() == story.key.id.client;
     while (const Event* event = walk.next()) {
-      if (!on_client && walk.model().status().is_client()) return;
+      messages_.read(source, walk, *event);
+      if (!on_client && walk.model().status().is_client()) continue;
       if (on_client && (event->seq < client_from_ || event->seq >= client_until_)) continue;
       const bool own = walk.key() == story.key.id || walk.window_key() == story.key.id;
       const bool from_above =
           std::holds_alternative<event::ActivationRejected>(event->body) && ancestors_.contains(walk.key());
       if (!own && !from_above) continue;
-      story.steps.push_back({walk.cite(), on_client, event->time + clocks_[source].offset});
+      story.steps.push_back({walk.cite(), on_client, event->time});
+      step_sources_.push_back(source);
       server_saw_it_ |= !on_client;
       std::visit([&](const auto& body) { follow(walk, body); }, event->body);
     }
   }
 
   void conclude() {
+    const std::vector<SourceClock> clocks = align_clocks(ids_.match(), messages_.finish());
+    for (std::size_t step = 0; step < story.steps.size(); ++step)
+      story.steps[step].aligned_time += clocks[step_sources_[step]].offset;
     const auto rank = [](const StoryStep& step) {
       return std::tuple(step.aligned_time, !step.on_client, step.event.seq, step.event.source);
     };
@@ -131,7 +134,8 @@ class Storyteller {
   }
 
   KeyIds ids_;
-  std::vector<SourceClock> clocks_;
+  MessageFinder messages_;
+  std::vector<std::size_t> step_sources_;
   KeyIdMap<bool> ancestors_;
   Seq client_from_ = 0;
   Seq client_until_ = std::numeric_limits<Seq>::max();
@@ -142,12 +146,18 @@ class Storyteller {
 
 }  // namespace
 
-KeyStory tell_story(const Match& match, const KeyEntry& entry, const VerifyOptions& options) {
+KeyStory tell_story(const Match& match, const KeyList& list, std::size_t place,
+                    const VerifyOptions& options) {
+  const KeyEntry& entry = list.entries.at(place);
   Storyteller teller(match, entry);
   const auto sources = match.sources();
   const std::size_t client = std::find(sources.begin(), sources.end(), entry.id.client) - sources.begin();
   if (client != sources.size()) {
-    teller.ask_client(client);
+    if (list.source == client) {
+      teller.ask_client(list.entries);
+    } else {
+      teller.ask_client(list_keys(match, client).entries);
+    }
     teller.read(client);
   }
   for (std::size_t source = 0; source < sources.size(); ++source) {

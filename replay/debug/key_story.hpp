@@ -44,7 +44,8 @@ struct KeyStory {
   std::vector<Finding> findings;  // Narrated.
 };
 
-// `entry` is from list_keys() of either side.
-KeyStory tell_story(const Match& match, const KeyEntry& entry, const VerifyOptions& options = {});
+// Of the entry at `place`. The list may be of either side.
+KeyStory tell_story(const Match& match, const KeyList& list, std::size_t place,
+                    const VerifyOptions& options = {});
 
 }  // namespace hindsight::replay

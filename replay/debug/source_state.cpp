@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <string_view>
+#include <variant>
 
 namespace hindsight::replay {
 
@@ -61,7 +62,19 @@ std::vector<Key> waiting_keys(const KeyTable& table) {
   return keys;
 }
 
+template <class... Types>
+bool holds_one_of(const EventBody& body) {
+  return (std::holds_alternative<Types>(body) || ...);
+}
+
 }  // namespace
+
+bool may_change_actors(const EventBody& body) {
+  return !holds_one_of<event::WindowOpened, event::WindowClosed, event::KeyCaughtUp, event::KeySwept,
+                       event::ActivationRequested, event::ActivationAccepted, event::ActivationRefused,
+                       event::ActivationConfirmed, event::ActivationRejected, event::CuePlayed,
+                       event::StateObserved, event::Note>(body);
+}
 
 SourceState state_of(const SourceModel& model) {
   SourceState state = actors_of(model);

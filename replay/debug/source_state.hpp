@@ -70,6 +70,9 @@ SourceState state_of(const SourceModel& model);
 // Without the pending keys, which cost the most to find. With `only`, it holds just that actor.
 SourceState actors_of(const SourceModel& model, Name only = {});
 
+// False if actors_of() is sure to give the same actors after the event as before it.
+bool may_change_actors(const EventBody& body);
+
 // A tag, effect, action or ability, in words that are the same on sources that agree.
 struct ListedField {
   std::string_view kind;
@@ -79,6 +82,9 @@ struct ListedField {
 
 // By kind and name. A long list of one name is cut short.
 std::vector<ListedField> listed_fields(const ActorState& actor);
+
+// Whether two sources count as having the same base and current value, by the rules' own tolerance.
+bool attributes_agree(const AttributeState& left, const AttributeState& right);
 
 // One field that two states disagree on. A side that lacks the field has no value.
 struct Difference {

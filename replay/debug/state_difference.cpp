@@ -74,6 +74,10 @@ std::vector<ListedField> listed_fields(const ActorState& actor) {
   return fields;
 }
 
+bool attributes_agree(const AttributeState& left, const AttributeState& right) {
+  return values_agree(left.base, right.base) && values_agree(left.current, right.current);
+}
+
 std::vector<Difference> differences(const SourceState& left, const SourceState& right) {
   std::map<FieldValues::key_type, std::pair<std::optional<FieldValue>, std::optional<FieldValue>>> both;
   for (const auto& [field, value] : flatten(left)) both[field].first = value;

@@ -48,7 +48,7 @@ void add_explain(Command& program) {
     if (fitting.size() > 1) {
       output.write(json ? replay::key_choice_json(keys, fitting) : replay::key_choice_text(keys, fitting));
     } else {
-      const replay::KeyStory story = replay::tell_story(*match, keys.entries[fitting.front()], options);
+      const replay::KeyStory story = replay::tell_story(*match, keys, fitting.front(), options);
       output.write(json ? replay::story_json(story) : replay::story_text(story, output.wants_colour()));
     }
     return Exit::ok;

@@ -16,7 +16,10 @@ add_custom_command(OUTPUT ${HINDSIGHT_GENERATED}/viewer/page.inc
   DEPENDS ${page}/node_modules/.package-lock.json ${page}/build.js ${page_sources} WORKING_DIRECTORY ${page})
 
 hindsight_library(viewer
-  SOURCES catalog.cpp event_documents.cpp listed_match.cpp match_documents.cpp page.cpp server.cpp standalone.cpp
-    state_document.cpp ${HINDSIGHT_GENERATED}/viewer/page.inc
+  SOURCES catalog.cpp digest_document.cpp event_documents.cpp listed_match.cpp match_documents.cpp open_match.cpp
+    page.cpp routes.cpp search_document.cpp server.cpp standalone.cpp state_document.cpp
+    ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
   PRIVATE OpenSSL::Crypto PkgConfig::httplib ZLIB::ZLIB)
+# So that a change to the page recompiles nothing else.
+set_source_files_properties(page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -37,6 +37,17 @@ Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_opt
 void Catalog::watch() {
   if (!logs_.empty()) follower_ = std::jthread([this](const std::stop_token& stop) { follow(stop); });
   checker_ = std::jthread([this](const std::stop_token& stop) { check_all(stop); });
+  indexer_ = std::jthread([this] { index_the_only_match(); });
+}
+
+// It is sure to be asked for, and a browser takes a while to open.
+void Catalog::index_the_only_match() {
+  const Listing now = listing();
+  const auto match = now.matches.size() == 1 ? open(now.matches.front()->name()) : nullptr;
+  try {
+    if (match) match->whole().with([](const replay::MatchIndex&) {});
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the page is told when it asks.
+  }
 }
 
 bool Catalog::logs_changed() {

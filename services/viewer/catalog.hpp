@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "replay/input/recording.hpp"
-#include "services/viewer/listed_match.hpp"
+#include "services/viewer/open_match.hpp"
 #include "storage/log_reader.hpp"
 
 namespace hindsight::viewer {
@@ -38,6 +38,7 @@ class Catalog {
  private:
   bool logs_changed();
   void list();
+  void index_the_only_match();
   void follow(const std::stop_token& stop);
   void check_all(const std::stop_token& stop);
 
@@ -54,6 +55,7 @@ class Catalog {
   std::deque<std::shared_ptr<OpenMatch>> open_;  // The most recently used first.
   std::jthread follower_;
   std::jthread checker_;
+  std::jthread indexer_;
 };
 
 }  // namespace hindsight::viewer

@@ -4,10 +4,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "services/viewer/catalog.hpp"
 
-// The JSON that the page reads, from the server or from inside a file. page/src/documents.ts has its types.
+// The JSON that the page reads, from the server or from inside a file. page/src/data/documents.ts has its
+// types.
 namespace hindsight::viewer {
 
 // The page reads a match a slice at a time: this many events, in the index's order.
@@ -44,6 +47,14 @@ std::string shrunk_document(const ListedMatch& match, const replay::Finding& fin
 std::string events_document(replay::MatchIndex& index, std::size_t slice);
 // Each source's state before a slice, and what each event of it changed.
 std::string states_document(replay::MatchIndex& index, std::size_t slice);
+
+using ActorAttribute = std::pair<std::string, std::string>;
+// A stretch of time that is too long to draw event by event, in columns: how many keys each source began in
+// each, and how those attributes moved.
+std::string digest_document(const replay::MatchIndex& index, double from, double to,
+                            std::span<const ActorAttribute> attributes);
+// Those that change most often, first.
+std::vector<ActorAttribute> busiest_attributes(const replay::MatchIndex& index, std::size_t most);
 
 struct Search {
   std::string text;  // In lower case.

@@ -13,7 +13,6 @@ namespace {
 
 using replay::IndexedSource;
 using replay::KeyEntry;
-using replay::KeyOutcome;
 using replay::Stamp;
 
 // The values that a plot starts from.
@@ -47,8 +46,7 @@ void write_event(JsonWriter& out, std::size_t source, const Stamp& stamp, const 
 void write_key(JsonWriter& out, std::size_t place, const IndexedSource& source, std::size_t id) {
   const KeyEntry& key = source.keys[id - 1];
   const Stamp& first = source.at(key.seq);
-  const bool waits = key.outcome == KeyOutcome::pending && !source.status.is_server();
-  const Stamp& last = waits ? source.stamps.back() : source.at(std::max(key.seq, key.answered));
+  const Stamp& last = source.at(source.end_of(key));
   out.begin_object().field("source", place).field("id", id).field("number", key.id.number());
   out.field("client", key.id.client.text()).field("issue", key.id.index);
   out.field("ability", key.ability.text()).field("actor", key.actor.text()).field("data", key.carries_data);
@@ -70,10 +68,9 @@ std::set<std::size_t> keys_crossing(const IndexedSource& source, std::size_t sli
            source.keys.begin();
   };
   const std::size_t earlier = begun_by(before);
-  for (std::size_t id = earlier; id != 0 && ids.size() < kMostSpanning; --id) {
-    const KeyEntry& key = source.keys[id - 1];
-    if (key.answered > before || (key.outcome == KeyOutcome::pending && !source.status.is_server()))
-      ids.insert(id);
+  for (std::size_t id = earlier; id != 0 && source.waits_until[id - 1] > before; --id) {
+    if (source.end_of(source.keys[id - 1]) > before) ids.insert(id);
+    if (ids.size() == kMostSpanning) break;
   }
   for (std::size_t id = begun_by(last); id > earlier; --id) ids.insert(id);
   for (std::size_t each = range.begin; each < range.end; ++each) {
@@ -87,53 +84,18 @@ std::set<std::size_t> keys_crossing(const IndexedSource& source, std::size_t sli
 
 void write_messages(JsonWriter& out, const replay::MatchIndex& index, std::size_t slice) {
   constexpr std::array<std::string_view, 4> kKinds = {"request", "verdict", "catch-up", "data"};
-  std::vector<std::pair<Seq, Seq>> seqs;
-  for (const IndexedSource& source : index.sources()) {
-    const SliceRange range(source, slice);
-    seqs.push_back(range.begin == range.end
-                       ? std::pair<Seq, Seq>(1, 0)
-                       : std::pair(source.stamps[range.begin].seq, source.stamps[range.end - 1].seq));
-  }
-  const auto within = [&](const replay::Moment& end) {
-    return end.seq >= seqs[end.source].first && end.seq <= seqs[end.source].second;
-  };
   const auto write_end = [&](std::string_view name, const replay::Moment& end) {
     const Stamp& stamp = index.sources()[end.source].at(end.seq);
     out.key(name).begin_object().field("source", end.source).field("key", stamp.key);
     out.field("rank", stamp.rank).field("time", stamp.time).end_object();
   };
-  for (const replay::Message& message : index.messages()) {
-    if (!within(message.sent) && !within(message.received)) continue;
+  const auto first = static_cast<replay::Rank>(slice * kSliceEvents);
+  for (const replay::Message& message : index.messages_between(first, first + kSliceEvents)) {
     out.begin_object().field("kind", kKinds.at(static_cast<std::size_t>(message.kind)));
     write_end("sent", message.sent);
     write_end("received", message.received);
     out.end_object();
   }
-}
-
-// It must pass every event that the page's own filter does: see page/src/search.ts.
-bool fits(const Search& search, const replay::SourceWalk& walk, const Event& event) {
-  if (!search.type.empty() && type_name(event.body) != search.type) return false;
-  if (search.text.empty()) return true;
-  const replay::Evidence cited = walk.cite();
-  std::string text =
-      fmt::format("{} {} {} {}", type_name(event.body), walk.actor().text(), cited.text, cited.change);
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return text.find(search.text) != std::string::npos;
-}
-
-bool holds_a_hit(replay::MatchIndex& index, const Search& search, std::size_t slice) {
-  for (std::size_t source = 0; source < index.sources().size(); ++source) {
-    if (search.source.value_or(source) != source) continue;
-    const SliceRange range(index.sources()[source], slice);
-    replay::SourceWalk& walk = index.walk_after(source, range.begin);
-    for (std::size_t each = range.begin; each < range.end; ++each) {
-      if (fits(search, walk, next_of(walk))) return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace
@@ -165,23 +127,6 @@ std::string events_document(replay::MatchIndex& index, std::size_t slice) {
   }
   write_messages(out.end_array().key("messages").begin_array(), index, slice);
   out.end_array().end_object();
-  return text;
-}
-
-std::string search_document(replay::MatchIndex& index, const Search& search, std::size_t slice) {
-  // Few enough that a step which waits behind it is not noticed.
-  constexpr std::size_t kMostRead = 100;
-  constexpr std::size_t kMostFound = 4;
-  const std::size_t end = std::min(slice_count(index), slice + kMostRead);
-  std::string text;
-  JsonWriter out(text);
-  out.begin_object().key("slices").begin_array();
-  for (std::size_t found = 0; slice < end && found < kMostFound; ++slice) {
-    if (!holds_a_hit(index, search, slice)) continue;
-    out.value(slice);
-    ++found;
-  }
-  out.end_array().field("next", slice).end_object();
   return text;
 }
 

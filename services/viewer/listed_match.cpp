@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "replay/verify/narrate.hpp"
 #include "replay/verify/verify.hpp"
 
 namespace hindsight::viewer {
@@ -61,16 +60,6 @@ bool ListedMatch::is_checked() const {
 std::shared_ptr<const Checked> ListedMatch::last_checked() const {
   const std::lock_guard lock(mutex_);
   return checked_;
-}
-
-const std::vector<replay::Finding>& OpenMatch::narrated_findings() {
-  const std::lock_guard lock(narrating_);
-  if (!narrated_) {
-    std::vector<replay::Finding> findings = listed_->check()->findings;
-    if (!findings.empty()) replay::narrate(*listed_->read(), findings);
-    narrated_ = std::move(findings);
-  }
-  return *narrated_;
 }
 
 }  // namespace hindsight::viewer

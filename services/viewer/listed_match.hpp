@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "replay/debug/match_index.hpp"
 #include "replay/input/recording.hpp"
 #include "replay/verify/verify_report.hpp"
 
@@ -31,6 +30,7 @@ class ListedMatch {
   const std::string& name() const { return name_; }
   // It changes when the match grows.
   std::uint64_t edition() const { return edition_; }
+  std::span<const Seq> last_seqs() const { return last_seqs_; }  // One for each source.
   const replay::VerifyOptions& rules() const { return rules_; }
   // A reader of the caller's own, which must not outlive this.
   std::unique_ptr<replay::Match> read() const { return recording_->open(place_); }
@@ -53,34 +53,6 @@ class ListedMatch {
   mutable std::mutex mutex_;
   std::shared_ptr<const Checked> checked_;
   bool is_checked_ = false;
-};
-
-// A match that someone is looking at. Any thread may use it.
-class OpenMatch {
- public:
-  explicit OpenMatch(std::shared_ptr<ListedMatch> listed) : listed_(std::move(listed)) {}
-
-  ListedMatch& listed() const { return *listed_; }
-
-  // Calls `use` with the index, which is built the first time, and lets no other thread at it meanwhile.
-  template <class Use>
-  auto with_index(Use use) {
-    const std::lock_guard lock(indexing_);
-    if (!match_) match_ = listed_->read();
-    if (!index_) index_.emplace(*match_);
-    return use(*index_);
-  }
-
-  // Reads the match again, the first time.
-  const std::vector<replay::Finding>& narrated_findings();
-
- private:
-  std::shared_ptr<ListedMatch> listed_;
-  std::mutex indexing_;
-  std::unique_ptr<replay::Match> match_;
-  std::optional<replay::MatchIndex> index_;
-  std::mutex narrating_;
-  std::optional<std::vector<replay::Finding>> narrated_;
 };
 
 }  // namespace hindsight::viewer

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "replay/print/verify_output.hpp"
 #include "replay/shrink/shrink.hpp"
 #include "schemas/event_fields.hpp"
@@ -19,23 +17,21 @@ void write_verdict(JsonWriter& out, const Checked& checked) {
 }
 
 void write_source(JsonWriter& out, const replay::IndexedSource& source) {
-  out.begin_object().field("name", source.name.text()).field("events", source.stamps.size());
+  out.begin_object().field("name", source.name.text());
   if (source.status.role) out.field("role", to_string(*source.status.role));
-  out.field("partial", source.status.partial).field("stopped", source.status.stopped);
+  out.field("stopped", source.status.stopped);
   if (source.clock.uncertainty) out.field("uncertainty", *source.clock.uncertainty);
   out.end_object();
 }
 
 void write_slice_times(JsonWriter& out, const replay::MatchIndex& index) {
   std::vector<double> times(slice_count(index));
-  double duration = 0;
   for (const replay::IndexedSource& source : index.sources()) {
     for (const replay::Stamp& stamp : source.stamps) {
       if (stamp.rank % kSliceEvents == 0) times[stamp.rank / kSliceEvents] = stamp.time;
     }
-    if (!source.stamps.empty()) duration = std::max(duration, source.stamps.back().time);
   }
-  out.field("duration", duration).field("sliceEvents", kSliceEvents).key("sliceTimes").begin_array();
+  out.field("duration", index.duration()).field("sliceEvents", kSliceEvents).key("sliceTimes").begin_array();
   for (const double time : times) out.value(time);
   out.end_array();
 }
@@ -86,6 +82,7 @@ std::string outline_document(const ListedMatch& match, const replay::MatchIndex&
   out.begin_object()
       .field("name", match.name())
       .field("edition", match.edition())
+      .field("opening", !index.is_whole())
       .field("events", index.size());
   write_slice_times(out, index);
   out.key("sources").begin_array();

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -64,22 +65,18 @@ class MatchPart {
  public:
   MatchPart(std::shared_ptr<ListedMatch> listed, std::size_t room) : match_(std::move(listed)), room_(room) {}
 
-  // False if not even one slice fits.
-  bool fill() {
+  // False if not even one slice fits. `shrinking_left` is how many events may yet be shrunk, over all
+  // matches.
+  bool fill(std::uint64_t& shrinking_left) {
     const auto& findings = match_.narrated_findings();
-    match_.with_index([&](replay::MatchIndex& index) {
+    match_.whole().with([&](replay::MatchIndex& index) {
       if (!add(part("outline", outline_document(match_.listed(), index)) +
                part("findings", findings_document(index, *match_.listed().check(), findings)))) {
         return;
       }
-      add_shrunk_traces(index, findings);
-      for (const std::size_t slice : slices_by_worth(index, findings)) {
-        if (!add(part(fmt::format("events-{}", slice), events_document(index, slice)) +
-                 part(fmt::format("states-{}", slice), states_document(index, slice)))) {
-          break;
-        }
-        kept += std::min<std::uint64_t>(kSliceEvents, index.size() - slice * kSliceEvents);
-      }
+      add_shrunk_traces(index, findings, shrinking_left);
+      add_digest(index);
+      add_slices(index, slices_by_worth(index, findings));
       left_out = index.size() - kept;
     });
     return kept != 0;
@@ -100,14 +97,53 @@ class MatchPart {
     return true;
   }
 
-  // Shrinking replays the match many times, so only the first finding of each rule gets it.
-  void add_shrunk_traces(const replay::MatchIndex& index, std::span<const replay::Finding> findings) {
-    constexpr replay::Rank kMostEvents = 200'000;
-    if (index.size() > kMostEvents) return;
+  // With as many attributes as fit in a small part of the room.
+  void add_digest(const replay::MatchIndex& index) {
+    for (std::size_t attributes = 64; attributes != 0; attributes /= 4) {
+      const std::string digest =
+          part("digest", digest_document(index, 0, index.duration(), busiest_attributes(index, attributes)));
+      if (digest.size() <= room_ / 8 && add(digest)) return;
+    }
+  }
+
+  // Shrinking replays the match many times, in memory. The worst finding is worth that in any but a huge
+  // match, the first of each rule in any but a long one, and the others while the allowance lasts.
+  void add_shrunk_traces(const replay::MatchIndex& index, std::span<const replay::Finding> findings,
+                         std::uint64_t& shrinking_left) {
+    constexpr replay::Rank kHuge = 1'000'000;
+    constexpr replay::Rank kLong = 200'000;
+    if (index.size() > kHuge) return;
     std::set<std::string_view> rules;
     for (std::size_t place = 0; place < findings.size() && markup.size() < room_ / 4; ++place) {
-      if (rules.insert(findings[place].rule->name).second)
-        add(part(fmt::format("shrunk-{}", place), shrunk_document(match_.listed(), findings[place])));
+      if (place != 0 && index.size() > kLong) return;
+      if (!rules.insert(findings[place].rule->name).second) {
+        if (shrinking_left < index.size()) continue;
+        shrinking_left -= index.size();
+      }
+      add(part(fmt::format("shrunk-{}", place), shrunk_document(match_.listed(), findings[place])));
+    }
+  }
+
+  // Going back in a match costs far more than going on. So it judges how many more will fit, and reads those
+  // in the match's order.
+  void add_slices(replay::MatchIndex& index, std::span<const std::size_t> by_worth) {
+    constexpr std::size_t kSample = 4;
+    const std::size_t before = markup.size();
+    for (std::size_t done = 0; done < by_worth.size();) {
+      const std::size_t likely =
+          done == 0 ? kSample : 1 + (room_ - markup.size()) * done / (markup.size() - before);
+      const auto batch = by_worth.subspan(done, std::min(likely, by_worth.size() - done));
+      std::map<std::size_t, std::string> parts;
+      for (const std::size_t slice : batch) parts[slice];
+      for (auto& [slice, text] : parts) {
+        text = part(fmt::format("events-{}", slice), events_document(index, slice)) +
+               part(fmt::format("states-{}", slice), states_document(index, slice));
+      }
+      for (const std::size_t slice : batch) {
+        if (!add(parts[slice])) return;
+        kept += std::min<std::uint64_t>(kSliceEvents, index.size() - slice * kSliceEvents);
+        ++done;
+      }
     }
   }
 
@@ -137,13 +173,14 @@ Standalone make_standalone(const Catalog& catalog, std::size_t max_bytes) {
   Standalone file;
   Catalog::Listing kept;
   std::string data;
+  std::uint64_t shrinking_left = 300'000;
   const std::size_t page = page_html().size();
   for (const auto& match : all.matches) {
     const std::size_t used = page + data.size() + (kept.matches.size() + 2) * kRoomToList;
     const std::size_t room = max_bytes - std::min(max_bytes, used);
     const std::size_t share = std::max(kLeastShare, room / (all.matches.size() - kept.matches.size()));
     MatchPart part(match, std::min(room, share));
-    if (!part.fill()) break;
+    if (!part.fill(shrinking_left)) break;
     data += part.markup;
     kept.matches.push_back(match);
     file.events += part.kept;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "replay/debug/source_state.hpp"
 #include "replay/verify/wording.hpp"
@@ -15,6 +16,18 @@ using replay::number_text;
 // A leak can leave any number of effects on one attribute.
 constexpr std::size_t kMostParts = 12;
 
+// For two attributes of one name. Handles are not shown.
+bool look_alike(const replay::AttributeState& a, const replay::AttributeState& b) {
+  const auto shown = [](const replay::AttributeState& each) {
+    return std::tie(each.current, each.base, each.base_recorded, each.min, each.max);
+  };
+  const auto shown_part = [](const replay::Contribution& part) {
+    return std::tuple(part.value, part.op, part.origin == Origin::predicted, std::string_view(part.effect));
+  };
+  return shown(a) == shown(b) &&
+         std::ranges::equal(a.contributions, b.contributions, {}, shown_part, shown_part);
+}
+
 // The lines of state that a slice shows. Each is written once, and referred to by its place.
 class Lines {
  public:
@@ -25,26 +38,28 @@ class Lines {
     for (const replay::AttributeState& attribute : actor.attributes)
       places.push_back(add_attribute(attribute));
     for (const replay::ListedField& field : replay::listed_fields(actor)) {
-      std::string text;
-      JsonWriter out(text);
-      out.begin_object()
-          .field("kind", field.kind)
-          .field("name", field.name)
-          .field("value", field.value)
-          .end_object();
-      places.push_back(add(std::move(text)));
+      const auto [known, is_new] = fields_.try_emplace({field.kind, field.name, field.value}, texts_.size());
+      places.push_back(known->second);
+      if (!is_new) continue;
+      JsonWriter out(texts_.emplace_back());
+      out.begin_object().field("kind", field.kind).field("name", field.name).field("value", field.value);
+      out.end_object();
     }
     return places;
   }
 
   void write(JsonWriter& out) const {
-    for (const std::string* line : in_order_) out.raw(*line);
+    for (const std::string& line : texts_) out.raw(line);
   }
 
  private:
   std::size_t add_attribute(const replay::AttributeState& attribute) {
-    std::string text;
-    JsonWriter out(text);
+    auto& namesakes = attributes_[attribute.name];
+    const auto known = std::find_if(namesakes.rbegin(), namesakes.rend(),
+                                    [&](const auto& each) { return look_alike(each.first, attribute); });
+    if (known != namesakes.rend()) return known->second;
+
+    JsonWriter out(texts_.emplace_back());
     out.begin_object().field("kind", "attribute").field("name", attribute.name);
     out.field("value", number_text(attribute.current)).field("base", number_text(attribute.base));
     if (!attribute.base_recorded) out.field("assumed", true);
@@ -58,18 +73,18 @@ class Lines {
           .field("predicted", part.origin == Origin::predicted)
           .end_object();
     }
+    out.end_array().key("agrees").begin_array();
+    for (const auto& [earlier, place] : namesakes) {
+      if (replay::attributes_agree(earlier, attribute)) out.value(place);
+    }
     out.end_array().end_object();
-    return add(std::move(text));
+    return namesakes.emplace_back(attribute, texts_.size() - 1).second;
   }
 
-  std::size_t add(std::string line) {
-    const auto [entry, is_new] = places_.try_emplace(std::move(line), in_order_.size());
-    if (is_new) in_order_.push_back(&entry->first);
-    return entry->second;
-  }
-
-  std::map<std::string, std::size_t> places_;
-  std::vector<const std::string*> in_order_;
+  std::vector<std::string> texts_;
+  // These two give places in texts_.
+  std::map<std::tuple<std::string_view, std::string, std::string>, std::size_t> fields_;
+  std::map<std::string, std::vector<std::pair<replay::AttributeState, std::size_t>>> attributes_;
 };
 
 // Writes one source's state whenever it differs from what was last written.
@@ -147,8 +162,8 @@ std::string states_document(replay::MatchIndex& index, std::size_t slice) {
     changes.note(kBefore, std::move(first));
     for (std::size_t each = range.begin; each < range.end; ++each) {
       const replay::Rank rank = index.sources()[source].stamps[each].rank;
-      next_of(walk);
-      changes.note(rank, replay::actors_of(walk.model(), walk.actor()), walk.actor());
+      if (replay::may_change_actors(next_of(walk).body))
+        changes.note(rank, replay::actors_of(walk.model(), walk.actor()), walk.actor());
       changes.update_pending(rank, walk);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "replay/debug/clock_alignment.hpp"
 #include "replay/debug/statistics.hpp"
+#include "replay/debug/timeline.hpp"
 #include "replay/print/info_output.hpp"
 #include "replay/print/story_output.hpp"
 #include "tests/replay/scene_match.hpp"
@@ -19,7 +20,7 @@ KeyStory story_of(const Scene& scene, std::size_t source, const KeyQuery& query)
   const KeyList list = list_keys(*match, source, query.point);
   const std::vector<std::size_t> places = choose_keys(list, query);
   EXPECT_EQ(places.size(), 1U);
-  return tell_story(*match, list.entries.at(places.at(0)));
+  return tell_story(*match, list, places.at(0));
 }
 
 TEST(Story, ItInterleavesBothSidesAndSaysWhatCameOfEachPrediction) {
@@ -59,6 +60,66 @@ TEST(Story, APointChoosesBetweenIssuesOfOneNumber) {
   EXPECT_EQ(story_of(scene, 0, {.key = 1, .point = {.seq = 20}}).steps.back().event.seq, 10U);
   EXPECT_EQ(story_of(scene, 0, {.key = 1, .point = {.time = 9}}).steps.front().event.seq, 38U);
   EXPECT_EQ(story_of(scene, 0, {.point = {.seq = 12}}).key.id.number(), 16000);
+}
+
+TEST(KeyList, AKeyKeepsItsOutcomeWhenItsNumberComesRoundAgain) {
+  constexpr int kKeys = kLap + 3;
+  Scene scene = Scene::of(R"(alice:
+    window_opened key=1
+    activation_requested key=1
+    window_opened key=2 parent=1
+    activation_rejected key=1
+    window_opened key=3
+    window_opened key=4
+    activation_requested key=4)");
+  std::vector<Event>& events = scene.sources.at("alice");
+  for (int index = 5; index <= kKeys; ++index)
+    events.push_back({.body = event::WindowOpened{.key = KeyId{{}, index}.number()}});
+  renumber(events);
+
+  const KeyList list = list_keys(*match_of(scene), 0);
+  ASSERT_EQ(list.entries.size(), kKeys);
+  const auto outcomes_of = [&](Key key) {
+    std::vector<std::string_view> outcomes;
+    for (const std::size_t place : choose_keys(list, {.key = key}))
+      outcomes.push_back(to_string(list.entries[place].outcome));
+    return outcomes;
+  };
+  EXPECT_THAT(outcomes_of(1), ElementsAre("rejected", "needed no answer"));
+  EXPECT_THAT(outcomes_of(2), ElementsAre("rejected with its parent", "needed no answer"));
+  EXPECT_THAT(outcomes_of(3), ElementsAre("needed no answer", "needed no answer"));
+  EXPECT_THAT(outcomes_of(4), ElementsAre("pending"));
+  EXPECT_EQ(list.entries[1].parent, 0U);
+  EXPECT_EQ(list.entries[kLap + 1].parent, std::nullopt);
+}
+
+TEST(KeyList, AKeyKeepsItsOutcomeAcrossARestartOfTheCounterAndAGap) {
+  Scene scene = Scene::of(R"(alice:
+    window_opened key=1
+    activation_requested key=1
+    window_opened key=2 parent=1
+    activation_rejected key=1
+    window_opened key=3
+    window_opened key=2
+    window_opened key=4)");
+  ++scene.sources.at("alice").back().seq;
+  std::vector<KeyOutcome> outcomes;
+  for (const KeyEntry& entry : list_keys(*match_of(scene), 0).entries) outcomes.push_back(entry.outcome);
+  using enum KeyOutcome;
+  EXPECT_THAT(outcomes, ElementsAre(rejected, cascaded, unused, unused, unused));
+}
+
+TEST(KeyList, WhereverAMatchIsCutOffAnUnansweredKeyIsPendingOnlyIfItWaits) {
+  Scene scene = simulated({.seconds = 4, .network = game::kHostileNetwork});
+  std::vector<Event>& events = scene.sources.at("alice");
+  for (; events.size() > 7; events.resize(events.size() - 7)) {
+    const auto match = match_of(scene);
+    const std::vector<Key> waiting = Timeline(*match, 0).state_at({}).pending_keys;
+    for (const KeyEntry& entry : list_keys(*match, 0).entries) {
+      if (entry.answered != 0) continue;
+      ASSERT_EQ(entry.outcome == KeyOutcome::pending, std::ranges::count(waiting, entry.id.number()) == 1);
+    }
+  }
 }
 
 TEST(ClockAlignment, ItRecoversAShiftAndNoMessageArrivesBeforeItWasSent) {

@@ -1,5 +1,5 @@
 // How soon a match of five million events is usable, and how long steps in it take. See docs/debugger.md.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { hindsight, launchBrowser, scratchPath, start } from "./rig";
 
@@ -28,13 +28,14 @@ function report(what: string, began: number): void {
   console.log(`${what}: ${((performance.now() - began) / 1000).toFixed(2)} s`);
 }
 
-async function main(given: string | undefined): Promise<void> {
-  const log = given ?? scratchPath("log");
-  if (!given) console.log(hindsight(["simulate", "--log", log, "--seconds", "20600"]).trim());
+/** The log is made if it is not there. */
+async function main(log: string): Promise<void> {
+  if (!existsSync(log)) console.log(hindsight(["simulate", "--log", log, "--seconds", "20600"]).trim());
   const browser = await launchBrowser();
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   let bytes = 0;
   page.on("response", (response) => (bytes += Number(response.headers()["content-length"] ?? 0)));
+  const narrated = page.waitForResponse(/narrated/);
 
   const began = performance.now();
   const served = await start(["view", log]);
@@ -44,12 +45,12 @@ async function main(given: string | undefined): Promise<void> {
   );
   report("from the command's start to the timeline, state and events", began);
   console.log(`fetched by then: ${(bytes / 1e6).toFixed(2)} MB`);
+  await page.waitForFunction(() => !document.querySelector(".overview")?.textContent?.includes("opening"));
+  report("to the whole match", began);
   await page.waitForFunction(() => !document.querySelector(".findings .spinner"));
   report("to the findings", began);
-  await page.waitForFunction(
-    () => document.querySelector(".findings .status, .detail li button")?.childNodes.length !== 1,
-  );
-  report("to their evidence in words", began);
+  await narrated;
+  report("to their evidence from both sides", began);
 
   await timeSteps(page, "End", false, 1);
   for (const [unit, key, shifted, count] of [
@@ -61,6 +62,10 @@ async function main(given: string | undefined): Promise<void> {
     const at = (share: number): string => (times[Math.floor((count - 1) * share)] ?? 0).toFixed(0);
     console.log(`${count} steps back by ${unit}: median ${at(0.5)} ms, p99 ${at(0.99)} ms, most ${at(1)} ms`);
   }
+  const zooming = performance.now();
+  await page.getByRole("button", { name: "all", exact: true }).click();
+  await page.waitForFunction(() => document.querySelector(".counts"));
+  report("zooming out to the whole match", zooming);
   await browser.close();
   await served.stop();
 
@@ -69,4 +74,4 @@ async function main(given: string | undefined): Promise<void> {
   report(`writing a file of ${(statSync(scratchPath("match.html")).size / 1e6).toFixed(2)} MB`, writing);
 }
 
-void main(process.argv[3]);
+void main(process.argv[3] ?? scratchPath("log"));

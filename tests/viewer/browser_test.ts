@@ -109,11 +109,16 @@ for (const [way, open] of Object.entries(WAYS)) {
       );
       assert.equal(await page.locator(".events tr").count(), costs.length);
 
+      await page.getByRole("button", { name: /missing-rollback bob.*key 70 was/ }).click();
+      await page.getByLabel("Evidence").getByText("under key 70").first().waitFor();
       const download = page.waitForEvent("download");
       await page.getByRole("button", { name: "Download shrunk trace" }).click();
       const trace = readFileSync(await (await download).path(), "utf8");
       assert.ok(trace.split("\n").length < 50, trace);
-      assert.throws(() => hindsight(["verify", "-"], trace), { status: 1, stdout: /missing-rollback/ });
+      assert.throws(() => hindsight(["verify", "-"], trace), {
+        status: 1,
+        stdout: /missing-rollback.*key 70/,
+      });
     });
   });
 
@@ -176,6 +181,80 @@ test("it plays, zooms, pans and explains a key under the pointer", async () => {
   });
 });
 
+test("an address can name a finding by the id that verify gives", async () => {
+  let output = "";
+  try {
+    hindsight(["verify", planted, "--format", "json"]);
+  } catch (failure) {
+    output = (failure as { stdout: string }).stdout;
+  }
+  const { findings } = JSON.parse(output) as { findings: Record<string, string>[] };
+  const { match = "", id = "", source, seq } = findings.at(-1) ?? {};
+  await visit(`${await WAYS.served([planted])}#${new URLSearchParams({ match, finding: id })}`, (page) =>
+    reaches(page, `${source} #${seq} `),
+  );
+});
+
+test("on a small screen every lane and the cursor's row are in sight", async () => {
+  await visit(await WAYS.served([planted]), async (page) => {
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await chooseFirstFinding(page);
+    await page.waitForFunction(() => {
+      const bottomOf = (part: string): number =>
+        document.querySelector(part)?.getBoundingClientRect().bottom ?? Infinity;
+      return (
+        bottomOf(".lanes > svg") <= bottomOf(".lanes") &&
+        bottomOf(".events [aria-current=true]") < innerHeight
+      );
+    });
+  });
+});
+
+test("values that the rules count as the same are not marked as different", async () => {
+  const lines = Object.entries({ alice: [100.004, 100.5], server: [100, 100] }).flatMap(([source, bases]) => [
+    { source, type: "source_started", role: source === "server" ? "server" : "client" },
+    ...bases.map((base, place) => ({
+      source,
+      type: "attribute_changed",
+      actor: "hero",
+      attribute: ["mana", "rage"][place],
+      base,
+    })),
+  ]);
+  writeFileSync(scratchPath("near.jsonl"), lines.map((line) => JSON.stringify(line)).join("\n"));
+  await visit(await WAYS.served([scratchPath("near.jsonl")]), async (page) => {
+    await reaches(page, " #1 ");
+    await page.keyboard.press("End");
+    await shows(page, "hero", "attribute rage", [/^100.5$/, /^100$/]);
+    await shows(page, "hero", "attribute mana", [/^100.004$/, /^100$/]);
+    assert.deepEqual(await page.locator(".differs th").allTextContents(), ["rage"]);
+  });
+});
+
+test("a long match can be used while it is being read, and the cursor keeps its event", async () => {
+  const log = scratchPath("very-long");
+  hindsight(["simulate", "--log", log, "--seconds", "1300"]);
+  // With a second match, the program reads neither ahead of the page.
+  const address = await WAYS.served([log, "tests/data/traces/legal-confirmed.jsonl"]);
+  const match = /sim-[\w-]+/.exec(hindsight(["info", log]))?.[0] ?? "";
+  await visit(`${address}#match=none`, async (page) => {
+    let release = (): void => {};
+    const held = new Promise<void>((resolve) => (release = resolve));
+    await page.route(/outline\?match=[^&]*$/, (route) => held.then(() => route.continue()));
+    await page.getByRole("button", { name: match }).click();
+    await page.getByText("This is the opening").waitFor();
+    await reaches(page, /frame [1-9]/);
+    await page.keyboard.press("Home");
+    for (let step = 0; step < 7; ++step) await page.keyboard.press("]");
+    await page.getByLabel("Chosen key").getByText("7 ").first().waitFor();
+    const [event = ""] = /alice #\d+ /.exec((await page.getByLabel("Cursor").textContent()) ?? "") ?? [];
+    release();
+    await page.getByRole("heading", { name: /^Events 3\d\d,\d+$/ }).waitFor();
+    await page.getByRole("heading", { name: /Findings 0 errors/ }).waitFor();
+    await reaches(page, event);
+  });
+});
+
 test("a file past its size keeps the findings, and says what it left out", async () => {
   const [log, file] = [scratchPath("long"), scratchPath("cut.html")];
   hindsight(["simulate", "--log", log, "--bug", "forgotten-undo", "--seconds", "100"]);
@@ -184,6 +263,10 @@ test("a file past its size keeps the findings, and says what it left out", async
   await visit(pathToFileURL(file).href, async (page) => {
     await page.getByText(/leaves out [\d,]+ events of/).waitFor();
     await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
+    await page.getByRole("button", { name: "all", exact: true }).click();
+    await page.locator(".counts.rejected").first().waitFor();
+    await page.getByLabel("Attribute").selectOption("mana");
+    await page.locator('.plot [data-points="1200"]').waitFor();
   });
 });
 

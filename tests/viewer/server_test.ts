@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { after, before, test } from "node:test";
-import type { Outline, Slice, States } from "../../services/viewer/page/src/data/documents";
+import type { Digest, Outline, Slice, States } from "../../services/viewer/page/src/data/documents";
 import { hindsight, scratchPath, start, stopAll } from "./rig";
 
 const log = scratchPath("long");
@@ -60,7 +60,7 @@ test("it listens on loopback, and refuses a foreign Host", async () => {
 
 test("it only reads, and serves no file", async () => {
   assert.equal((await ask("/page/matches", { method: "POST" }))[0], 405);
-  for (const path of ["/CMakeLists.txt", "/../CMakeLists.txt", `${log}/CURRENT`]) {
+  for (const path of ["/CMakeLists.txt", "/../CMakeLists.txt", `${log}/CURRENT`, "/page/files"]) {
     assert.equal((await ask(path))[0], 404, path);
   }
 });
@@ -133,6 +133,29 @@ test("state read out of order is what the state command rebuilds", async () => {
       }
     }
   }
+});
+
+test("a digest counts every key, and loses neither extreme of an attribute", async () => {
+  const { duration, sliceTimes } = await read<Outline>("outline");
+  const rejected = new Set<number>();
+  const values: number[] = [];
+  for (const slice of sliceTimes.keys()) {
+    const { events, keys } = await read<Slice>("events", `slice=${slice}`);
+    for (const { source, id, outcome } of keys)
+      if (source === 0 && /rejected|dropped/.test(outcome)) rejected.add(id);
+    for (const event of events.filter(({ source, actor }) => source === 0 && actor === "hero1"))
+      values.push(...(event.values ?? []).flatMap(([name, value]) => (name === "mana" ? value : [])));
+  }
+  const query = `from_ms=0&to_ms=${Math.ceil(duration * 1e3)}&actor=hero1&attribute=mana`;
+  const { keys, series } = await read<Digest>("digest", query);
+  assert.ok(rejected.size > 10);
+  assert.equal(
+    keys[0]?.reduce((sum, counts) => sum + counts[2], 0),
+    rejected.size,
+  );
+  const drawn = series.find(({ source }) => source === 0)?.columns.flat() ?? [];
+  const ends = (all: number[]): unknown[] => [Math.min(...all), Math.max(...all), all.at(-1)];
+  assert.deepEqual(ends(drawn), ends(values));
 });
 
 test("a port in use and a bad trace are errors, and a signal is a clean stop", async () => {

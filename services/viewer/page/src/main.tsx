@@ -24,7 +24,14 @@ function App() {
   const name = chosen.name ?? (listing && worstOf(listing)?.name);
   const match = listing?.matches.find((each) => each.name === name);
 
-  useEffect(() => setChosen((old) => ({ ...old, name })), [name]);
+  // Verdicts come in one by one. A worse match takes this one's place until the user sets to work on it.
+  useEffect(() => {
+    const stay = (): void => setChosen((old) => (old.name ? old : { ...old, name }));
+    if (match?.errors) stay();
+    const listening = new AbortController();
+    for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, stay, listening);
+    return () => listening.abort();
+  }, [name, match?.errors]);
   useEffect(() => addEventListener("hashchange", () => choose(readAddress().match)), []);
 
   const list = listing && <MatchList matches={listing.matches} chosen={name} choose={choose} />;
@@ -40,6 +47,7 @@ function App() {
           {!listing ? (
             <Status
               busy={!error}
+              failed={error !== undefined}
               title={error ? "The matches could not be read" : "Loading"}
               detail={error}
             />

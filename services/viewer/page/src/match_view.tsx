@@ -3,8 +3,6 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { Findings, ListedMatch } from "./data/documents";
 import { useMatch, type OpenMatch } from "./data/following";
 import type { Reader } from "./data/reader";
-import { readStretch } from "./data/stretch";
-import { useLoaded } from "./hooks";
 import { useKeyboard } from "./keyboard";
 import { EventTable } from "./panels/event_table";
 import { FindingList } from "./panels/finding_list";
@@ -12,15 +10,13 @@ import { Plot } from "./panels/plot";
 import { StatePanel } from "./panels/state_panel";
 import { Notice, Status } from "./panels/status";
 import { Transport } from "./panels/transport";
+import { useScene } from "./scene";
 import { usePlayback } from "./stepping";
 import { KeyBar } from "./timeline/key_bar";
 import { Overview } from "./timeline/overview";
 import { Timeline } from "./timeline/timeline";
 import { useControls } from "./view";
-import { counted } from "./wording";
-
-/** More than this is too much to draw, or to make anything of. */
-const MOST_SLICES_SHOWN = 32;
+import { counted, numeral } from "./wording";
 
 function caveats(reader: Reader, findings: Findings | undefined, live: boolean): string[] {
   const { events, sliceEvents } = reader.outline;
@@ -28,14 +24,23 @@ function caveats(reader: Reader, findings: Findings | undefined, live: boolean):
     (sum, slice) => sum + Math.min(sliceEvents, events - slice * sliceEvents),
     0,
   );
-  const said = (live ? [] : (findings?.shortfalls ?? [])).map(
-    ({ source, reason, unchecked }) =>
-      `${source} ${reason}${unchecked ? `, so ${counted(unchecked, "rule")} could not be checked` : ""}.`,
-  );
+  const shortfalls = live ? [] : (findings?.shortfalls ?? []);
+  const said = shortfalls
+    .filter(({ unchecked }) => unchecked > 0)
+    .map(
+      ({ source, reason, unchecked }) =>
+        `${source} ${reason}, so ${counted(unchecked, "rule")} could not be checked.`,
+    );
+  // What falls short and is checked in full lacks only its end.
+  const unfinished = shortfalls.filter(({ unchecked }) => unchecked === 0).map(({ source }) => source);
+  if (unfinished.length > 0) {
+    const who = unfinished.length > 4 ? counted(unfinished.length, "source") : unfinished.join(", ");
+    said.push(`No end was recorded for ${who}: the match is still going on, or was cut short.`);
+  }
   if (findings?.absent) said.push(`No ${findings.absent} was recorded, so the two sides were not compared.`);
   if (kept < events) {
     said.unshift(
-      `To stay small, this file keeps what surrounds the findings, and leaves out ${counted(events - kept, "event")} of ${events.toLocaleString("en")}.`,
+      `To stay small, this file keeps what surrounds the findings, and leaves out ${counted(events - kept, "event")} of ${numeral(events)}.`,
     );
   }
   return said;
@@ -58,13 +63,8 @@ function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; lis
     if (view.untouched && first && (isOver || chosen)) controls.choose(first);
   }, [findings]);
 
-  const shown = useMemo(() => reader.slicesIn(view.span), [reader, view.span.from, view.span.to]);
-  const tooWide = shown.length > MOST_SLICES_SHOWN;
-  const stretch = useLoaded(
-    () => readStretch(reader, tooWide ? [] : shown),
-    [reader, tooWide || shown.join()],
-  );
-  const problem = view.notice ?? open.error ?? stretch.error;
+  const scene = useScene(controls);
+  const problem = view.notice ?? open.error ?? scene.error;
   const said = useMemo(() => caveats(reader, open.findings, live), [reader, open.findings, live]);
 
   return (
@@ -79,15 +79,9 @@ function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; lis
         <section class="card time" aria-label="Timeline">
           <Transport controls={controls} findings={findings} live={live} />
           <Overview controls={controls} findings={findings} />
-          <Timeline
-            controls={controls}
-            stretch={stretch.value}
-            tooWide={tooWide}
-            findings={findings}
-            evidence={evidence}
-          />
-          <KeyBar controls={controls} stretch={stretch.value} />
-          <Plot controls={controls} stretch={stretch.value} />
+          <Timeline controls={controls} scene={scene} findings={findings} evidence={evidence} />
+          <KeyBar controls={controls} scene={scene} />
+          <Plot controls={controls} scene={scene} />
         </section>
         <div class="lower">
           <StatePanel controls={controls} />
@@ -105,7 +99,7 @@ export function MatchView({ listed, list }: { listed: ListedMatch; list: Compone
     <div class="body">
       <aside>{list}</aside>
       {open.error ? (
-        <Status title="This match could not be read" detail={open.error} />
+        <Status failed title="This match could not be read" detail={open.error} />
       ) : open.reader ? (
         <Status title="This match has no events" detail="They may have been pruned from the log." />
       ) : (

@@ -44,6 +44,14 @@ export interface Controls {
   show: (span: Span) => void;
 }
 
+/** The chosen client and the server. Either is -1 if the match has none. */
+export function comparedSources({ sources }: Outline, view: View): number[] {
+  return [
+    sources.findIndex(({ name }) => name === view.client),
+    sources.findIndex(({ role }) => role === "server"),
+  ];
+}
+
 const NARROWEST = 0.005;
 
 function within(outline: Outline, { from, to }: Span): Span {
@@ -157,10 +165,20 @@ export function useControls(reader: Reader): Controls {
     if (address.source && address.seq) {
       const { source, seq } = address;
       move(() => reader.find(source, Number(seq)));
+    } else {
+      // At the very first event there is no state yet to look at.
+      inTurn(async () => {
+        const [client] = comparedSources(reader.outline, view);
+        const predicts = ({ source, key, time }: MatchEvent): boolean =>
+          source === client && key !== undefined && time <= view.span.to;
+        const first = await reader.seek(-1, 1, predicts, 1);
+        const { untouched, span } = latest.current;
+        if (first && untouched) go(first, { untouched, span });
+      });
     }
   }, []);
 
-  // When a match grows its clocks are aligned afresh, and every rank may change.
+  // When more of a match is read its clocks are aligned afresh, and every rank may change.
   const previous = useRef(reader);
   useEffect(() => {
     const old = previous.current;
@@ -168,6 +186,7 @@ export function useControls(reader: Reader): Controls {
     if (old === reader) return;
     inTurn(async () => {
       const { following, untouched, playing, span } = latest.current;
+      if (untouched && old.outline.opening) return;
       if (following || untouched) {
         const width = Math.max(span.to - span.from, comfortableWidth(reader.outline));
         const end = await reader.placeAt(Infinity);

@@ -1,7 +1,13 @@
 import type { Key } from "./data/documents";
 
+const COUNT = new Intl.NumberFormat("en");
+
+export function numeral(count: number): string {
+  return COUNT.format(count);
+}
+
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function seconds(time: number): string {
@@ -9,7 +15,10 @@ export function seconds(time: number): string {
 }
 
 export function lasted(time: number): string {
-  return time < 1 ? `${Math.round(time * 1000)} ms` : `${time.toFixed(2)} s`;
+  if (time < 1) return `${Math.round(time * 1000)} ms`;
+  if (time < 120) return `${time.toFixed(2)} s`;
+  const minutes = Math.round(time / 60);
+  return minutes < 60 ? `${(time / 60).toFixed(1)} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
 export function keyLabel(key: Key): string {

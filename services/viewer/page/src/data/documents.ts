@@ -21,8 +21,6 @@ export interface Listing {
 export interface Source {
   name: string;
   role?: "client" | "server";
-  events: number;
-  partial: boolean;
   stopped: boolean;
   uncertainty?: number;
 }
@@ -30,6 +28,8 @@ export interface Source {
 export interface Outline {
   name: string;
   edition: number;
+  /** It holds only the start of a long match, whose whole is still being read. */
+  opening: boolean;
   events: number;
   duration: number;
   sliceEvents: number;
@@ -140,6 +140,16 @@ export interface Slice {
   messages: Message[];
 }
 
+/** A stretch of time in equal columns. */
+export interface Digest {
+  from: number;
+  to: number;
+  /** For each source and column, how the keys that began there ended. */
+  keys: [confirmed: number, pending: number, rejected: number][][];
+  /** A column holds the least, the most and the last value; or the one that it kept; or none. */
+  series: { source: number; actor: string; attribute: string; columns: number[][] }[];
+}
+
 export interface Line {
   kind: "attribute" | "tag" | "effect" | "action" | "ability";
   name: string;
@@ -150,6 +160,8 @@ export interface Line {
   max?: string;
   parts?: { effect: string; op: string; value: string; predicted: boolean }[];
   more?: number;
+  /** The places of earlier lines that count as the same value. */
+  agrees?: number[];
 }
 
 export interface PendingKeys {

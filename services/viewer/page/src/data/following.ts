@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { readAddress } from "../address";
 import { messageOf, type Loaded } from "../hooks";
 import type { Findings, ListedMatch, Listing } from "./documents";
 import { embeddedDocument, fetchDocument, isFile } from "./feed";
@@ -43,7 +44,13 @@ export function useMatch(listed: ListedMatch): OpenMatch {
     const { edition } = listed;
     setReading({ edition, busy: true });
     const read = async (): Promise<void> => {
-      const reader = await Reader.open(listed);
+      // The opening is of no use to an address that points somewhere in the match.
+      const { match, seq, finding } = readAddress();
+      let reader = await Reader.open(listed, !open.reader && !(match === listed.name && (seq ?? finding)));
+      if (reader.outline.opening) {
+        setOpen({ reader });
+        reader = await Reader.open(listed, false);
+      }
       if (!open.reader) setOpen({ reader });
       // Putting the evidence into words takes the server two more passes, so it comes last.
       for (const narrated of open.findings ? [true] : [false, true]) {

@@ -1,4 +1,14 @@
-import type { Findings, Key, ListedMatch, MatchEvent, Outline, Place, Slice, States } from "./documents";
+import type {
+  Digest,
+  Findings,
+  Key,
+  ListedMatch,
+  MatchEvent,
+  Outline,
+  Place,
+  Slice,
+  States,
+} from "./documents";
 import { embeddedDocument, fetchDocument, isEmbedded, isFile, type Query } from "./feed";
 
 export type Direction = 1 | -1;
@@ -28,11 +38,12 @@ export class Reader {
     this.kept = range(0, outline.sliceTimes.length - 1).filter((slice) => this.has(slice));
   }
 
-  static async open({ name, edition }: ListedMatch): Promise<Reader> {
+  /** With `soonest`, a long match may give just its opening. */
+  static async open({ name, edition }: ListedMatch, soonest: boolean): Promise<Reader> {
     return new Reader(
       await (isFile
         ? embeddedDocument<Outline>(`${edition}-outline`)
-        : fetchDocument<Outline>("outline", { match: name })),
+        : fetchDocument<Outline>("outline", { match: name, soonest: soonest ? 1 : undefined })),
     );
   }
 
@@ -58,10 +69,6 @@ export class Reader {
     return { from: sliceTimes[slice] ?? duration, to: sliceTimes[slice + 1] ?? duration };
   }
 
-  slicesIn(span: Span): number[] {
-    return range(this.sliceAt(span.from - 1e-9), this.sliceAt(span.to)).filter((slice) => this.has(slice));
-  }
-
   events(slice: number): Promise<Slice> {
     return this.cached(`events-${slice}`, async () => {
       const read = await this.read<Slice>("events", slice, { slice });
@@ -72,6 +79,18 @@ export class Reader {
 
   states(slice: number): Promise<States> {
     return this.cached(`states-${slice}`, () => this.read("states", slice, { slice }));
+  }
+
+  /** A file holds one, of the whole match and its busiest attributes. */
+  digest({ from, to }: Span, actor?: string, attribute?: string): Promise<Digest> {
+    if (isFile) return this.cached("digest", () => this.read("digest", undefined, {}));
+    const [from_ms, to_ms] = [Math.floor(from * 1e3), Math.ceil(Math.min(to, this.outline.duration) * 1e3)];
+    return this.ask("digest", { from_ms: Math.max(0, from_ms), to_ms, actor, attribute });
+  }
+
+  /** Reads it ahead of need, so that a step into it does not wait. */
+  prefetch(what: "events" | "states", slice: number): void {
+    if (this.has(slice)) this[what](slice).catch(() => undefined);
   }
 
   findings(narrated: boolean): Promise<Findings> {
@@ -123,8 +142,11 @@ export class Reader {
     fits: (event: MatchEvent, slice: Slice) => boolean,
     reach = 100,
   ): Promise<MatchEvent | undefined> {
-    const ahead = this.kept.filter((slice) => (slice - this.sliceOf(rank)) * direction >= 0);
-    for (const number of (direction === 1 ? ahead : ahead.reverse()).slice(0, reach)) {
+    const count = this.outline.sliceTimes.length;
+    let number = clamp(this.sliceOf(rank), 0, count - 1);
+    for (let read = 0; number >= 0 && number < count && read < reach; number += direction) {
+      if (!this.has(number)) continue;
+      ++read;
       const slice = await this.events(number);
       const isHit = (event: MatchEvent): boolean => (event.rank - rank) * direction > 0 && fits(event, slice);
       const hit = direction === 1 ? slice.events.find(isHit) : slice.events.findLast(isHit);
@@ -134,7 +156,8 @@ export class Reader {
   }
 
   ask<T>(name: string, query: Query): Promise<T> {
-    return fetchDocument(name, { match: this.outline.name, edition: this.outline.edition, ...query });
+    const { name: match, edition, opening } = this.outline;
+    return fetchDocument(name, { match, edition, opening: opening ? 1 : undefined, ...query });
   }
 
   private read<T>(name: string, number: number | undefined, query: Query): Promise<T> {

@@ -1,88 +1,9 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { MatchEvent, Place } from "../data/documents";
-import { range, type Reader } from "../data/reader";
-import { searchOn, type Hits, type Search } from "../data/search";
-import { readStretch } from "../data/stretch";
-import { messageOf, useLatest, useLoaded } from "../hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { MatchEvent, Place, Source } from "../data/documents";
+import { useLatest } from "../hooks";
 import type { Controls } from "../view";
-import { counted } from "../wording";
+import { useFoundRows, useNearbyRows } from "./event_rows";
 import { Status } from "./status";
-
-const PAGE = 100;
-const MARGIN = 10;
-
-interface Rows {
-  events?: MatchEvent[];
-  error?: string;
-  summary: string;
-  earlier?: () => void;
-  later?: () => void;
-}
-
-/** The events around the cursor. The list stays put until the cursor nears an end of it. */
-function useNearbyRows(reader: Reader, rank: number): Rows {
-  const around = () => ({ first: Math.max(0, rank - PAGE / 2), last: rank + PAGE / 2 });
-  const [{ first, last }, setBounds] = useState(around);
-  useLayoutEffect(() => {
-    if (rank < first + MARGIN || rank > last - MARGIN) setBounds(around());
-  }, [rank]);
-  const { value, error } = useLoaded(async () => {
-    const slices = range(reader.sliceOf(first), reader.sliceOf(last)).filter((slice) => reader.has(slice));
-    return (await readStretch(reader, slices)).events.filter(
-      (event) => event.rank >= first && event.rank <= last,
-    );
-  }, [reader, first, last]);
-  return {
-    events: value,
-    error,
-    summary: reader.outline.events.toLocaleString("en"),
-    earlier: first > 0 ? () => setBounds({ first: Math.max(0, first - PAGE), last }) : undefined,
-    later: last < reader.outline.events - 1 ? () => setBounds({ first, last: last + PAGE }) : undefined,
-  };
-}
-
-function useFoundRows(reader: Reader, search: Search | undefined): Rows {
-  const id = JSON.stringify(search);
-  const [found, setFound] = useState<Hits & { error?: string }>();
-  const [more, setMore] = useState({ id, wanted: PAGE });
-  const wanted = more.id === id ? more.wanted : PAGE;
-  const slices = reader.outline.sliceTimes.length;
-  useEffect(() => setFound(undefined), [id]);
-  useEffect(() => {
-    let current = true;
-    const look = async (what: Search): Promise<void> => {
-      for (
-        let hits: Hits = { events: [], next: 0 };
-        current && hits.next < slices && hits.events.length <= wanted;
-      ) {
-        hits = await searchOn(reader, what, hits);
-        if (current) setFound(hits);
-      }
-    };
-    if (search)
-      look(search).catch(
-        (error) => current && setFound({ events: [], next: slices, error: messageOf(error) }),
-      );
-    return () => (current = false);
-  }, [reader, id, wanted]);
-
-  const count = found?.events.length ?? 0;
-  const searched = (found?.next ?? 0) / slices;
-  const busy = searched < 1 && count <= wanted;
-  return {
-    events: useMemo(
-      () => (busy && count === 0 ? undefined : found?.events.slice(0, wanted)),
-      [found, wanted],
-    ),
-    error: found?.error,
-    summary: busy
-      ? `searched ${Math.floor(searched * 100)}%`
-      : count > wanted
-        ? `over ${wanted} hits`
-        : counted(count, "hit"),
-    later: count > wanted ? () => setMore({ id, wanted: wanted * 2 }) : undefined,
-  };
-}
 
 function Filters({ controls: { view, change, reader } }: { controls: Controls }) {
   return (
@@ -136,6 +57,15 @@ function Cells({ event, source }: { event: MatchEvent; source?: string }) {
   );
 }
 
+/** The widths of the time, the source and the seq. */
+function columnsOf(events: MatchEvent[], sources: Source[]): string {
+  const longest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, text.length), 0);
+  const time = longest(events.map((event) => event.time.toFixed(3)));
+  const source = Math.min(14, longest(sources.map(({ name }) => name)));
+  const seq = longest(events.map((event) => `#${event.seq}`));
+  return `${time + 2}ch ${source + 2}ch ${seq + 2}ch`;
+}
+
 export function EventTable({ controls, evidence }: { controls: Controls; evidence: Place[] }) {
   const { reader, view } = controls;
   const { sources } = reader.outline;
@@ -178,13 +108,13 @@ export function EventTable({ controls, evidence }: { controls: Controls; evidenc
         <Filters controls={controls} />
       </div>
       <div class="scrolls" ref={list}>
-        {earlier && (
+        {events?.length !== 0 && earlier && (
           <button class="more" onClick={browse(earlier)}>
             Earlier
           </button>
         )}
         {events?.length ? (
-          <table>
+          <table style={{ "--columns": columnsOf(events, sources) }}>
             <tbody>
               {events.map((event, row) => (
                 <tr
@@ -201,12 +131,13 @@ export function EventTable({ controls, evidence }: { controls: Controls; evidenc
         ) : (
           <Status
             busy={!events && !error}
+            failed={error !== undefined}
             title={
               error ?? (!events ? "Reading" : search ? "No event fits" : "This part was left out of the file")
             }
           />
         )}
-        {later && (
+        {events?.length !== 0 && later && (
           <button class="more" onClick={browse(later)}>
             Later
           </button>

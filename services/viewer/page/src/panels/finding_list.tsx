@@ -1,6 +1,7 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Findings, PlacedFinding } from "../data/documents";
-import { messageOf, useLatest } from "../hooks";
+import { messageOf, useLatest, useLoaded } from "../hooks";
 import type { Controls } from "../view";
 import { counted, seconds } from "../wording";
 import { Status } from "./status";
@@ -38,7 +39,13 @@ function Detail({ controls, placed, place }: { controls: Controls; placed: Place
   const { finding, cited } = placed;
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => element.current?.parentElement?.scrollIntoView({ block: "nearest" }), []);
+  // In a long match, the events are to hand well before the narrated findings are.
+  const events = useLoaded(
+    () => Promise.all(cited.map(({ rank }) => controls.reader.event(rank))),
+    [cited],
+  ).value;
   const steps = [...finding.evidence, ...(finding.related ?? [])]
+    .map((evidence, index) => (evidence.text ? evidence : { ...evidence, text: events?.[index]?.text }))
     .flatMap((evidence, index) => (cited[index] ? { evidence, at: cited[index] } : []))
     .sort((a, b) => a.at.rank - b.at.rank);
   return (
@@ -69,25 +76,41 @@ function Detail({ controls, placed, place }: { controls: Controls; placed: Place
   );
 }
 
+interface FindingProps {
+  placed: PlacedFinding;
+  choose: (placed: PlacedFinding) => void;
+  /** Its detail, if it is the chosen one. */
+  children?: ComponentChildren;
+}
+
+function Finding({ placed, choose, children }: FindingProps) {
+  const { finding, place } = placed;
+  return (
+    <article aria-current={children !== undefined}>
+      <button class="summary" onClick={() => choose(placed)}>
+        <span class="heading">
+          <span class={`rule ${finding.severity}`} title={finding.severity}>
+            {finding.rule}
+          </span>
+          <small class="clipped">
+            {finding.source} · {seconds(place.time)}
+          </small>
+        </span>
+        {finding.message}
+      </button>
+      {children}
+    </article>
+  );
+}
+
 export function FindingList({ controls, findings }: { controls: Controls; findings?: Findings }) {
   const latest = useLatest(controls);
   const listed = findings?.findings ?? [];
   const total = (findings?.errors ?? 0) + (findings?.warnings ?? 0);
-  const summaries = useMemo(
-    () =>
-      listed.map((placed) => (
-        <button class="summary" onClick={() => latest.current.choose(placed)}>
-          <span class="heading">
-            <span class={`rule ${placed.finding.severity}`} title={placed.finding.severity}>
-              {placed.finding.rule}
-            </span>
-            <small class="clipped">
-              {placed.finding.source} · {seconds(placed.place.time)}
-            </small>
-          </span>
-          {placed.finding.message}
-        </button>
-      )),
+  const choose = (placed: PlacedFinding): void => latest.current.choose(placed);
+  // There may be hundreds, and a step changes none but the chosen one.
+  const closed = useMemo(
+    () => listed.map((placed) => <Finding key={placed.finding.id} placed={placed} choose={choose} />),
     [findings],
   );
   return (
@@ -101,7 +124,9 @@ export function FindingList({ controls, findings }: { controls: Controls; findin
       </h2>
       <div class="scrolls">
         {!findings && <Status busy title="Checking the match" />}
-        {findings?.problem && <Status title="The match could not be checked" detail={findings.problem} />}
+        {findings?.problem && (
+          <Status failed title="The match could not be checked" detail={findings.problem} />
+        )}
         {findings && !findings.problem && total === 0 && (
           <Status
             title="No findings"
@@ -112,15 +137,15 @@ export function FindingList({ controls, findings }: { controls: Controls; findin
             }
           />
         )}
-        {listed.map((placed, place) => {
-          const chosen = placed.finding.id === controls.view.finding;
-          return (
-            <article key={placed.finding.id} aria-current={chosen}>
-              {summaries[place]}
-              {chosen && <Detail controls={controls} placed={placed} place={place} />}
-            </article>
-          );
-        })}
+        {listed.map((placed, place) =>
+          placed.finding.id === controls.view.finding ? (
+            <Finding key={placed.finding.id} placed={placed} choose={choose}>
+              <Detail controls={controls} placed={placed} place={place} />
+            </Finding>
+          ) : (
+            closed[place]
+          ),
+        )}
         {total > listed.length && (
           <p class="quiet">
             {counted(total - listed.length, "more finding")}. hindsight verify lists them all.

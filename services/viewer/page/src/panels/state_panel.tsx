@@ -1,13 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Line, PendingKeys, States } from "../data/documents";
 import { useLoaded } from "../hooks";
-import type { Controls } from "../view";
+import { comparedSources, type Controls } from "../view";
 import { counted } from "../wording";
 import { Status } from "./status";
 
+type PlacedLine = Line & { place: number };
+
 interface SideState {
   pending?: PendingKeys;
-  actors: Map<string, Line[]>;
+  actors: Map<string, PlacedLine[]>;
 }
 
 interface Pair {
@@ -24,10 +26,15 @@ function stateAt(states: States, source: number, rank: number): SideState {
     else
       state.actors.set(
         change.actor,
-        change.lines.flatMap((line) => states.lines[line] ?? []),
+        change.lines.map((place) => ({ ...(states.lines[place] as Line), place })),
       );
   }
   return state;
+}
+
+/** The program has judged this, as it does for the rules. */
+function agree(a: PlacedLine, b: PlacedLine | undefined): boolean {
+  return a.place === b?.place || Boolean(b && (a.agrees?.includes(b.place) || b.agrees?.includes(a.place)));
 }
 
 const KINDS = ["attribute", "effect", "action", "ability", "tag"];
@@ -44,7 +51,7 @@ function pairsOf(sides: SideState[], actor: string): Pair[] {
         return {
           line,
           sides: both,
-          differs: both.some((each) => each?.value !== line.value || each.base !== line.base),
+          differs: both.some((each) => !agree(line, each)),
         };
       })
       // Attributes keep their places, so that they can be watched while stepping. Differences come next.
@@ -123,19 +130,16 @@ export function StatePanel({ controls }: { controls: Controls }) {
   const { rank } = view.cursor;
   const slice = reader.sliceOf(rank);
   const [onlyDifferences, setOnlyDifferences] = useState(false);
-  const compared = [
-    sources.findIndex(({ name }) => name === view.client),
-    sources.findIndex(({ role }) => role === "server"),
-  ].filter((source) => source >= 0);
+  const compared = comparedSources(reader.outline, view).filter((source) => source >= 0);
   const { value, error } = useLoaded(async () => {
     const states = await reader.states(slice);
     return { rank, sides: compared.map((source) => stateAt(states, source, rank)) };
   }, [reader, rank, view.client]);
 
-  // So that a step across the edge of a slice does not wait.
   const neighbour = reader.sliceOf(rank + reader.outline.sliceEvents / 2) > slice ? slice + 1 : slice - 1;
   useEffect(() => {
-    if (reader.has(neighbour)) void Promise.allSettled([reader.events(neighbour), reader.states(neighbour)]);
+    reader.prefetch("events", neighbour);
+    reader.prefetch("states", neighbour);
   }, [reader, neighbour]);
 
   const sides = value?.sides ?? [];
@@ -157,16 +161,16 @@ export function StatePanel({ controls }: { controls: Controls }) {
         <span class="spacer clipped quiet">
           {pending?.waiting
             ? `pending keys: ${pending.waiting > pending.newest.length ? "…, " : ""}${pending.newest.join(", ")}`
-            : "no pending keys"}
+            : value && "no pending keys"}
         </span>
-        {compared.length === 2 && (
+        {compared.length === 2 && value && (
           <label>
             <input
               type="checkbox"
               checked={onlyDifferences}
               onChange={() => setOnlyDifferences(!onlyDifferences)}
             />
-            only the {counted(differences, "difference")}
+            differences only <span class="quiet">({differences})</span>
           </label>
         )}
         {clients.length > 1 && (

@@ -1,10 +1,17 @@
 import type { Verdict } from "../data/documents";
 import { counted } from "../wording";
 
+interface StatusProps {
+  title: string;
+  detail?: string;
+  busy?: boolean;
+  failed?: boolean;
+}
+
 /** Stands in for a view that has nothing to show. */
-export function Status({ title, detail, busy }: { title: string; detail?: string; busy?: boolean }) {
+export function Status({ title, detail, busy, failed }: StatusProps) {
   return (
-    <div class="status" role="status">
+    <div class={failed ? "status error" : "status"} role="status">
       {busy && <div class="spinner" />}
       <strong>{title}</strong>
       {detail && <span>{detail}</span>}

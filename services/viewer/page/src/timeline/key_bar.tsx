@@ -1,5 +1,6 @@
 import type { Key } from "../data/documents";
-import { chainOf, isSameKey, type Stretch } from "../data/stretch";
+import { chainOf, isSameKey } from "../data/stretch";
+import type { Scene } from "../scene";
 import type { Controls } from "../view";
 import { keyLabel, lasted } from "../wording";
 import { Glyph, LOOKS, MESSAGE_KINDS, type Look } from "./marks";
@@ -37,8 +38,20 @@ function Chain({ controls, chain, chosen }: { controls: Controls; chain: Key[]; 
 }
 
 /** The chosen key's chain, and the timeline's legend. */
-export function KeyBar({ controls, stretch }: { controls: Controls; stretch?: Stretch }) {
+export function KeyBar({ controls, scene: { stretch, digest } }: { controls: Controls; scene: Scene }) {
   const { view, reader } = controls;
+  if (digest) {
+    return (
+      <div class="key-bar">
+        <div class="links quiet">Too many keys to draw one by one. Zoom in to see them.</div>
+        <div class="legend">
+          <span class="swatch rejected">rejected, from the top</span>
+          <span class="swatch confirmed">confirmed, from the bottom</span>
+          <span class="swatch pending">pending, in the middle</span>
+        </div>
+      </div>
+    );
+  }
   const sides =
     view.key && stretch ? [...stretch.keys.values()].filter((key) => isSameKey(key, view.key)) : [];
   const chosen =

@@ -5,9 +5,14 @@ import { keyLabel } from "../wording";
 
 /** For the lanes' names, and the plot's axis. */
 export const GUTTER = 104;
-const LANE_PADDING = 7;
+const LANE_PADDING = 5;
 const ROW = 19;
 const MOST_ROWS = 24;
+
+/** A guess, with the margins. Measuring text would cost a layout for each bar. */
+export function labelWidth(label: string): number {
+  return label.length * 6.2 + 14;
+}
 
 /** Between times and pixels. */
 export class Scale {
@@ -63,8 +68,18 @@ export interface Bar {
   label: string;
 }
 
-/** The server goes in the middle, so that arrows are short. */
-export function layOutLanes(sources: Source[]): Lane[] {
+function heightOf(source: Source | undefined, sources: Source[]): number {
+  return (sources.length < 3 ? 6 : source?.role === "server" ? 4 : 5) * ROW + LANE_PADDING * 2;
+}
+
+/** What the lanes take if nothing squeezes them. */
+export function heightOfLanes(sources: Source[]): number {
+  return sources.reduce((sum, source) => sum + heightOf(source, sources), 0);
+}
+
+/** The server goes in the middle, so that arrows are short. Lanes shrink to fit the room, or else scroll. */
+export function layOutLanes(sources: Source[], room: number): Lane[] {
+  const fit = Math.min(1, room / heightOfLanes(sources));
   const order = [...sources.keys()].filter((source) => sources[source]?.role !== "server");
   order.splice(
     Math.ceil(order.length / 2),
@@ -73,8 +88,7 @@ export function layOutLanes(sources: Source[]): Lane[] {
   );
   let bottom = 0;
   return order.map((source) => {
-    const rows = sources.length < 3 ? 6 : sources[source]?.role === "server" ? 4 : 5;
-    const height = rows * ROW + LANE_PADDING * 2;
+    const height = Math.floor(heightOf(sources[source], sources) * (fit < 0.5 ? 0.8 : fit));
     bottom += height;
     return { source, top: bottom - height, height };
   });
@@ -86,7 +100,7 @@ function layOutLane(lane: Lane, keys: Key[], scale: Scale, labelled: boolean): B
   const placed = keys.map((key) => {
     const [left, right] = [scale.x(key.from), scale.x(key.to)];
     const label = labelled ? keyLabel(key) : "";
-    const room = label.length * 6.2 + 14;
+    const room = labelWidth(label);
     const end = right + (labelled ? 9 + (right - left < room ? room : 0) : 7);
     const free = ends.findIndex((taken) => taken <= left - (labelled ? 7 : 0));
     const row = free >= 0 ? free : ends.length < MOST_ROWS ? ends.length : ends.indexOf(Math.min(...ends));
@@ -94,11 +108,11 @@ function layOutLane(lane: Lane, keys: Key[], scale: Scale, labelled: boolean): B
     return { key, left, right, label, row };
   });
   const pitch = Math.min(ROW, (lane.height - LANE_PADDING * 2) / ends.length);
-  if (labelled && pitch < 13) return layOutLane(lane, keys, scale, false);
+  if (labelled && pitch < 10) return layOutLane(lane, keys, scale, false);
   return placed.map(({ row, ...bar }) => ({
     ...bar,
     y: lane.top + LANE_PADDING + (row + 0.5) * pitch,
-    height: clamp(pitch - 3, 2, 15),
+    height: clamp(pitch * 0.85, 2, 15),
   }));
 }
 

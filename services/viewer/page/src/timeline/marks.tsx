@@ -1,7 +1,6 @@
 import type { KeyName, Message, MessageEnd, Outcome } from "../data/documents";
-import { clamp } from "../data/reader";
 import { isSameKey, keyId, type Stretch } from "../data/stretch";
-import { GUTTER, type Bar, type Lane, type Scale } from "./layout";
+import { GUTTER, labelWidth, type Bar, type Lane, type Scale } from "./layout";
 
 export type Look = "confirmed" | "rejected" | "pending" | "settled";
 
@@ -34,7 +33,9 @@ function BarMark({ bar, scale, focus }: { bar: Bar; scale: Scale; focus: string 
   const { key, y, height, label } = bar;
   const look = LOOKS[key.outcome];
   const [left, right] = [Math.max(bar.left, GUTTER - 10), Math.min(bar.right, scale.width + 10)];
-  const labelFits = bar.right - bar.left >= label.length * 6.2 + 14;
+  // The chosen bar may have a ring of evidence around its start.
+  const inset = focus === "chosen" ? 13 : 5;
+  const labelFits = bar.right - bar.left >= labelWidth(label);
   return (
     <g class={`bar ${look} ${focus}`} data-key={keyId(key.source, key.id)}>
       <rect class="span" x={left} y={y - height / 2} width={right - left} height={height} rx={3} />
@@ -46,8 +47,13 @@ function BarMark({ bar, scale, focus }: { bar: Bar; scale: Scale; focus: string 
       />
       {label && (
         <text
-          x={labelFits ? clamp(left + 5, GUTTER + 4, right - label.length * 6.2 - 9) : right + 11}
-          y={y + 3.5}
+          x={
+            labelFits
+              ? Math.min(Math.max(left + inset, GUTTER + 4), bar.right - labelWidth(label) + 5)
+              : right + 11
+          }
+          y={y}
+          style={{ fontSize: Math.min(11, height + 0.5) }}
         >
           {label}
         </text>

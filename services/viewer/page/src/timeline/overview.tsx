@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { PlacedFinding } from "../data/documents";
-import { range, type Reader } from "../data/reader";
+import type { Reader } from "../data/reader";
 import { useSize } from "../hooks";
 import type { Controls } from "../view";
 import { lasted } from "../wording";
@@ -10,10 +10,19 @@ const HEIGHT = 20;
 
 /** The stretches that a file leaves out. */
 function gapsOf(reader: Reader, scale: Scale): string {
-  const missing = range(0, reader.outline.sliceTimes.length - 1).filter((slice) => !reader.has(slice));
-  return missing
-    .map((slice) => reader.spanOf(slice))
-    .map(({ from, to }) => `M${scale.x(from)} 0H${scale.x(to)}V${HEIGHT}H${scale.x(from)}z`)
+  const count = reader.outline.sliceTimes.length;
+  const x = (slice: number): number => scale.x(reader.spanOf(slice).from);
+  return [-1, ...reader.kept]
+    .map((slice, place) => [slice + 1, reader.kept[place] ?? count] as const)
+    .filter(([first, end]) => first < end)
+    .map(([first, end]) => `M${x(first)} 0H${x(end)}V${HEIGHT}H${x(first)}z`)
+    .join("");
+}
+
+function pinsOf(findings: PlacedFinding[], severity: string, scale: Scale): string {
+  return findings
+    .filter(({ finding }) => finding.severity === severity)
+    .map(({ place }) => `M${scale.x(place.time)} ${HEIGHT - 3}V${severity === "error" ? 3 : 10}`)
     .join("");
 }
 
@@ -30,12 +39,8 @@ export function Overview({ controls, findings }: { controls: Controls; findings:
     () => (
       <g>
         <path class="gap" d={gapsOf(reader, scale)} />
-        {findings.toReversed().map(({ finding: { severity }, place }) => (
-          <path
-            class={`pin ${severity}`}
-            d={`M${scale.x(place.time)} ${HEIGHT - 3}V${severity === "error" ? 3 : 10}`}
-          />
-        ))}
+        <path class="pin warning" d={pinsOf(findings, "warning", scale)} />
+        <path class="pin error" d={pinsOf(findings, "error", scale)} />
       </g>
     ),
     [reader, scale, findings],
@@ -51,10 +56,16 @@ export function Overview({ controls, findings }: { controls: Controls; findings:
     <div class="overview" ref={holder} title="The whole match. Drag to move the timeline.">
       <svg width={width} height={HEIGHT} onPointerDown={onPointer} onPointerMove={onPointer}>
         <text x={12} y={14}>
+          {reader.outline.opening && "first "}
           {lasted(duration)}
         </text>
         <rect class="track" x={GUTTER} width={Math.max(0, scale.width - GUTTER)} height={HEIGHT} rx={3} />
         {marks}
+        {reader.outline.opening && (
+          <text x={scale.width - 8} y={14} text-anchor="end">
+            This is the opening of a long match. Reading the rest…
+          </text>
+        )}
         <rect
           class="window"
           x={left}

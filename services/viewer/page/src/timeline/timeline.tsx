@@ -2,16 +2,17 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Key, Place, PlacedFinding, Source } from "../data/documents";
 import { chainOf, isSameKey, keyId, type Stretch } from "../data/stretch";
 import { useSize } from "../hooks";
+import type { Scene } from "../scene";
 import { pan, zoom } from "../stepping";
 import type { Controls } from "../view";
 import { keyLabel, lasted, seconds } from "../wording";
-import { GUTTER, layOutBars, layOutLanes, Scale, type Lane } from "./layout";
+import { KeyCounts } from "./key_counts";
+import { GUTTER, heightOfLanes, layOutBars, layOutLanes, Scale, type Lane } from "./layout";
 import { ArrowHeads, Marks } from "./marks";
 
 interface Props {
   controls: Controls;
-  stretch?: Stretch;
-  tooWide: boolean;
+  scene: Scene;
   findings: PlacedFinding[];
   evidence: Place[];
 }
@@ -95,18 +96,18 @@ function rugOf(stretch: Stretch, lane: Lane, scale: Scale): string {
     .join("");
 }
 
-export function Timeline({ controls, stretch, tooWide, findings, evidence }: Props) {
+export function Timeline({ controls, scene: { stretch, digest }, findings, evidence }: Props) {
   const { reader, view } = controls;
   const { sources } = reader.outline;
-  const [holder, width] = useSize<HTMLDivElement>();
+  const [holder, width, room] = useSize<HTMLDivElement>();
   const [tip, setTip] = useState<{ of: Key; x: number; y: number }>();
   const drag = useRef<{ x: number; moved: boolean; key?: Key }>();
   const scale = useMemo(() => new Scale(view.span, width), [view.span.from, view.span.to, width]);
-  const lanes = useMemo(() => layOutLanes(sources), [sources]);
+  const lanes = useMemo(() => layOutLanes(sources, room), [sources, room]);
   const height = lanes.reduce((sum, lane) => sum + lane.height, 0);
 
   const drawing = useMemo(() => {
-    if (!stretch) return null;
+    if (!stretch) return digest && <KeyCounts digest={digest} lanes={lanes} scale={scale} />;
     const keys = [...stretch.keys.values()];
     const bars = layOutBars(lanes, keys, scale);
     const chain = keys
@@ -120,11 +121,11 @@ export function Timeline({ controls, stretch, tooWide, findings, evidence }: Pro
         {cited.map(({ source, key, time }) => {
           const lane = lanes.find((each) => each.source === source);
           const y = bars.get(keyId(source, key))?.y ?? (lane?.top ?? 0) + (lane?.height ?? 0) - 11;
-          return <circle class="evidence" cx={scale.x(time)} cy={y} r={11} />;
+          return <circle class="evidence" cx={scale.x(time)} cy={y} r={10} />;
         })}
       </g>
     );
-  }, [stretch, scale, view.key, evidence]);
+  }, [stretch, digest, lanes, scale, view.key, evidence]);
 
   const keyUnder = (event: MouseEvent): Key | undefined =>
     stretch?.keys.get((event.target as Element).closest("[data-key]")?.getAttribute("data-key") ?? "");
@@ -153,7 +154,7 @@ export function Timeline({ controls, stretch, tooWide, findings, evidence }: Pro
   return (
     <div class="timeline">
       <Ruler controls={controls} findings={findings} scale={scale} />
-      <div class="lanes" ref={holder}>
+      <div class="lanes" ref={holder} style={{ height: heightOfLanes(sources) + 2 }}>
         <svg
           width={width}
           height={height}
@@ -187,13 +188,7 @@ export function Timeline({ controls, stretch, tooWide, findings, evidence }: Pro
         {lanes.map((lane) => (
           <LaneName lane={lane} source={sources[lane.source]} controls={controls} />
         ))}
-        {stretch?.events.length === 0 && (
-          <div class="veil">
-            {tooWide
-              ? "There are too many events here to draw. Zoom in to see the keys."
-              : "This part was left out of the file."}
-          </div>
-        )}
+        {stretch?.events.length === 0 && <div class="veil">This part was left out of the file.</div>}
       </div>
       {tip && <Tip {...tip} />}
     </div>

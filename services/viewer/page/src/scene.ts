@@ -1,0 +1,51 @@
+import { useEffect, useMemo } from "preact/hooks";
+import type { Digest } from "./data/documents";
+import { range } from "./data/reader";
+import { attributesOf, type Plotted } from "./data/series";
+import { readStretch, type Stretch } from "./data/stretch";
+import { useLoaded } from "./hooks";
+import { comparedSources, type Controls } from "./view";
+
+/** More than this is too much to draw key by key, or to make anything of. */
+const MOST_SLICES_SHOWN = 32;
+
+/** What the timeline and the plot draw: every event of the span, or a digest if the span is too wide. */
+export interface Scene {
+  stretch?: Stretch;
+  digest?: Digest;
+  /** Those that can be plotted, by actor. */
+  attributes: Map<string, string[]>;
+  plotted: Plotted;
+  error?: string;
+}
+
+export function useScene({ reader, view }: Controls): Scene {
+  const [first, last] = [reader.sliceAt(view.span.from - 1e-9), reader.sliceAt(view.span.to)];
+  const wide = last - first >= MOST_SLICES_SHOWN;
+  // A wide span still needs one slice, for the attributes to choose from.
+  const one = [reader.sliceOf(view.cursor.rank), ...reader.kept.slice(0, 1)].find((slice) =>
+    reader.has(slice),
+  );
+  const slices = wide ? [one ?? 0] : range(first, last).filter((slice) => reader.has(slice));
+  const stretch = useLoaded(() => readStretch(reader, slices), [reader, slices.join()]);
+  useEffect(() => {
+    if (!wide) for (const slice of [first - 1, last + 1]) reader.prefetch("events", slice);
+  }, [stretch.value]);
+
+  const attributes = useMemo(() => attributesOf(stretch.value), [stretch.value]);
+  const actor = view.actor && attributes.has(view.actor) ? view.actor : attributes.keys().next().value;
+  const choices = attributes.get(actor ?? "") ?? [];
+  const attribute = choices.find((name) => name === view.attribute) ?? choices[0];
+  const plotted = useMemo(
+    () => ({ sources: comparedSources(reader.outline, view), actor, attribute }),
+    [reader, view.client, actor, attribute],
+  );
+
+  const span = { from: reader.spanOf(first).from, to: reader.spanOf(last).to };
+  const digest = useLoaded(
+    async () => (wide ? reader.digest(span, actor, attribute) : undefined),
+    [reader, wide && `${first} ${last}`, actor, attribute],
+  );
+  const drawn = wide ? { digest: digest.value } : { stretch: stretch.value };
+  return { ...drawn, attributes, plotted, error: stretch.error ?? digest.error };
+}
