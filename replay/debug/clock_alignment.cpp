@@ -52,6 +52,11 @@ void align_group(std::size_t first, const QuickestTrips& trips, const std::vecto
 
 }  // namespace
 
+std::string_view to_string(Message::Kind kind) {
+  constexpr std::array<std::string_view, 4> kTexts = {"request", "verdict", "catch-up", "data"};
+  return kTexts.at(static_cast<std::size_t>(kind));
+}
+
 void MessageFinder::read(std::size_t source, const SourceWalk& walk, const Event& event) {
   using Kind = Message::Kind;
   const auto mark = [&](Kind kind, KeyId key, Moment Message::* end) {

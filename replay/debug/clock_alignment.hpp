@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "replay/match.hpp"
@@ -27,6 +28,8 @@ struct Message {
   Moment sent;
   Moment received;
 };
+
+std::string_view to_string(Message::Kind kind);
 
 // Pairs the first sending with the first receiving of each kind of message under each key, while the sources
 // are being read.

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <variant>
@@ -96,14 +95,13 @@ class MatchPainter {
   }
 
   std::vector<std::pair<std::string_view, Spot>> arrows_into(const Lane& lane, const Event& event) const {
-    constexpr std::array<std::string_view, 4> kNames = {"request", "verdict", "catch-up", "data"};
     std::vector<std::pair<std::string_view, Spot>> arrows;
     const auto add = [&](std::string_view name, EventPlace from) {
       const Spot* spot = find_in(drawn_, from);
       if (spot != nullptr && spot->lane != 0) arrows.emplace_back(name, *spot);
     };
     for (auto [cause, end] = causes_.equal_range({lane.source, event.seq}); cause != end; ++cause) {
-      add(kNames.at(static_cast<std::size_t>(cause->second->kind)), place_of(cause->second->sent));
+      add(to_string(cause->second->kind), place_of(cause->second->sent));
     }
     const Issue* issue = lane.walk.issue();
     if (issue == nullptr) return arrows;

@@ -1,5 +1,4 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 find_program(HINDSIGHT_NODE node)
 find_program(HINDSIGHT_NPM npm)
 if(NOT HINDSIGHT_NODE OR NOT HINDSIGHT_NPM)

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "schemas/error.hpp"
@@ -83,7 +82,6 @@ std::set<std::size_t> keys_crossing(const IndexedSource& source, std::size_t sli
 }
 
 void write_messages(JsonWriter& out, const replay::MatchIndex& index, std::size_t slice) {
-  constexpr std::array<std::string_view, 4> kKinds = {"request", "verdict", "catch-up", "data"};
   const auto write_end = [&](std::string_view name, const replay::Moment& end) {
     const Stamp& stamp = index.sources()[end.source].at(end.seq);
     out.key(name).begin_object().field("source", end.source).field("key", stamp.key);
@@ -91,7 +89,7 @@ void write_messages(JsonWriter& out, const replay::MatchIndex& index, std::size_
   };
   const auto first = static_cast<replay::Rank>(slice * kSliceEvents);
   for (const replay::Message& message : index.messages_between(first, first + kSliceEvents)) {
-    out.begin_object().field("kind", kKinds.at(static_cast<std::size_t>(message.kind)));
+    out.begin_object().field("kind", to_string(message.kind));
     write_end("sent", message.sent);
     write_end("received", message.received);
     out.end_object();

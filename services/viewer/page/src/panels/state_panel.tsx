@@ -136,11 +136,12 @@ export function StatePanel({ controls }: { controls: Controls }) {
     return { rank, sides: compared.map((source) => stateAt(states, source, rank)) };
   }, [reader, rank, view.client]);
 
-  const neighbour = reader.sliceOf(rank + reader.outline.sliceEvents / 2) > slice ? slice + 1 : slice - 1;
   useEffect(() => {
-    reader.prefetch("events", neighbour);
-    reader.prefetch("states", neighbour);
-  }, [reader, neighbour]);
+    for (const neighbour of [slice - 1, slice + 1]) {
+      reader.prefetch("events", neighbour);
+      reader.prefetch("states", neighbour);
+    }
+  }, [reader, slice]);
 
   const sides = value?.sides ?? [];
   const actors = [...new Set(sides.flatMap((side) => [...side.actors.keys()]))]
