@@ -57,6 +57,12 @@ function(hindsight_library name)
   endif()
 endfunction()
 
+# For a library that works on every event. In a unity build GCC spends its allowance for inlining early, and then
+# leaves even std::min as a call.
+function(hindsight_inline_freely name)
+  target_compile_options(hindsight_${name} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200>")
+endfunction()
+
 # hindsight_executable(NAME SOURCES ... [LIBRARIES ...]) makes bin/NAME.
 function(hindsight_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")

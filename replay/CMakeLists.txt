@@ -15,3 +15,4 @@ hindsight_library(replay
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp
     print/text_table.cpp print/verify_json.cpp print/verify_junit.cpp print/verify_text.cpp
   PUBLIC hindsight::formats Threads::Threads)
+hindsight_inline_freely(replay)

@@ -28,4 +28,5 @@ if(HINDSIGHT_TOOLS)
       trace_fields.cpp trace_parser.cpp trace_values.cpp trace_writer.cpp
     PUBLIC hindsight::events fmt::fmt $<BUILD_INTERFACE:Boost::headers>
     PRIVATE simdjson::simdjson)
+  hindsight_inline_freely(formats)
 endif()

@@ -4,3 +4,4 @@ hindsight_library(input
     trace_file.cpp unreal_entries.cpp unreal_line.cpp unreal_log.cpp
   PUBLIC hindsight::formats
   PRIVATE hindsight::storage)
+hindsight_inline_freely(input)
