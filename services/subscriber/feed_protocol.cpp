@@ -122,9 +122,11 @@ std::string encode(const Page& page) {
   messages.reserve(page.messages.size());
   for (const PackedMessage& packed : page.messages) messages.push_back(add_message(buffer, packed));
   const wire::Cursor cursor = stored_cursor(page.cursor);
-  buffer.Finish(wire::CreatePageDirect(
-                    buffer, kProtocolVersion, page.id, page.refusal.empty() ? nullptr : page.refusal.c_str(),
-                    page.passing, page.log.c_str(), page.token, &cursor, page.size, page.finished, &messages),
+  const auto list = buffer.CreateVector(messages);
+  const auto refusal = page.refusal.empty() ? 0 : buffer.CreateString(page.refusal);
+  const auto log = buffer.CreateString(page.log);
+  buffer.Finish(wire::CreatePage(buffer, kProtocolVersion, page.id, refusal, page.passing, log, page.token,
+                                 &cursor, page.size, page.finished, list),
                 kPageIdentifier);
   return std::string(finished_bytes(buffer));
 }

@@ -237,6 +237,14 @@ TEST(SubscribeCommand, SaysSoIfNoRecorderAnswers) {
   EXPECT_THAT(ran.err, HasSubstr("answer"));
 }
 
+TEST(FeedProtocol, KeepsTextWithAZeroByteWhole) {
+  const std::string text("a\0b", 3);
+  const std::string frame = encode(feed::Page{.refusal = text, .log = text});
+  const feed::Page page = feed::decode_page(frame).value();
+  EXPECT_EQ(page.refusal, text);
+  EXPECT_EQ(page.log, text);
+}
+
 TEST(Tail, NeverShowsAWriteThatAFaultLost) {
   feed::Tail tail;
   tail.append({.position = 0}, "kept");
