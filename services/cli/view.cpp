@@ -4,9 +4,11 @@
 #include <thread>
 
 #include "replay/print/text_table.hpp"
+#include "schemas/error.hpp"
 #include "services/cli/commands.hpp"
 #include "services/cli/input_flags.hpp"
 #include "services/cli/output.hpp"
+#include "services/cli/quantities.hpp"
 #include "services/cli/replay_flags.hpp"
 #include "services/cli/stop_signal.hpp"
 #include "services/cli/terminal.hpp"
@@ -22,12 +24,19 @@ struct ViewArguments {
   RuleFlags rules;
   std::uint64_t port = 0;
   std::optional<std::string> output;
-  double max_megabytes = 20;
+  std::string max_size = "19M";  // Just under 20 MB, which bug trackers and mail commonly take.
 };
 
-void write_debugger(const viewer::Catalog& catalog, const ViewArguments& arguments) {
-  const auto file = viewer::make_standalone(catalog, static_cast<std::size_t>(arguments.max_megabytes * 1e6));
-  Output(*arguments.output).write(file.html);
+std::size_t most_file_bytes(const std::string& size) {
+  const std::uint64_t bytes = parse_size_flag("--max-size", size);
+  if (bytes < (std::uint64_t{480} << 10U) || bytes > (std::uint64_t{500} << 20U))
+    throw Error("--max-size must be from 480K to 500M, not {}", size);
+  return bytes;
+}
+
+void write_debugger(const viewer::Catalog& catalog, const std::string& path, std::size_t most_bytes) {
+  const auto file = viewer::make_standalone(catalog, most_bytes);
+  Output(path).write(file.html);
   print_note(fmt::format("wrote {} in {:.1f} MB", replay::counted(file.events, "event"),
                          static_cast<double>(file.html.size()) / 1e6));
   if (file.events_left_out != 0) {
@@ -59,9 +68,7 @@ void add_view(Command& program) {
   arguments.input.add_to(command);
   const Option output = command.option("-o,--output", &arguments.output, "FILE",
                                        "Write a file that works offline, and do not serve");
-  command.option("--max-size", &arguments.max_megabytes, "MB", "Keep the file under this size")
-      .between(0.5, 500)
-      .needs(output);
+  command.option("--max-size", &arguments.max_size, "SIZE", "Keep the file under this size").needs(output);
   command
       .option("--port", &arguments.port, "N",
               "Serve on this port of 127.0.0.1; the system picks one otherwise")
@@ -69,9 +76,10 @@ void add_view(Command& program) {
       .excludes(output);
   arguments.rules.add_to(command);
   command.run([&arguments] {
+    const std::size_t most_bytes = most_file_bytes(arguments.max_size);
     viewer::Catalog catalog(arguments.input.inputs, arguments.input.options(), arguments.rules.options());
     if (arguments.output) {
-      write_debugger(catalog, arguments);
+      write_debugger(catalog, *arguments.output, most_bytes);
     } else {
       serve_debugger(catalog, arguments);
     }

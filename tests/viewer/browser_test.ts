@@ -258,7 +258,7 @@ test("a long match can be used while it is being read, and the cursor keeps its 
 test("a file past its size keeps the findings, and says what it left out", async () => {
   const [log, file] = [scratchPath("long"), scratchPath("cut.html")];
   hindsight(["simulate", "--log", log, "--bug", "forgotten-undo", "--seconds", "100"]);
-  hindsight(["view", log, "-o", file, "--max-size", "0.5"]);
+  hindsight(["view", log, "-o", file, "--max-size", "488K"]);
   assert.ok(statSync(file).size < 500_000);
   await visit(pathToFileURL(file).href, async (page) => {
     await page.getByText(/leaves out [\d,]+ events of/).waitFor();
