@@ -95,7 +95,8 @@ void prove_event(const AuditArguments& arguments) {
                                              : arguments.checkpoints().back();
   const auto proof =
       storage::Proof::of(log.view(), source_to_prove(log.view(), arguments), arguments.seq, checkpoint);
-  Output(arguments.output).write(proof.to_string());
+  Output(arguments.output, {arguments.input, arguments.checkpoint_file, arguments.key})
+      .write(proof.to_string());
 }
 
 void check_proof(const AuditArguments& arguments) {

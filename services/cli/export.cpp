@@ -45,7 +45,7 @@ void add_export(Command& program) {
     for (const std::string& key : arguments.keys) arguments.filter.keys.push_back(parse_key(key));
     auto* write = arguments.format == "csv" ? replay::export_csv : replay::export_trace;
     if (arguments.format == "perfetto") write = replay::export_perfetto;
-    Output output(arguments.output);
+    Output output(arguments.output, arguments.input.inputs);
     write(arguments.input.open_clipped(), arguments.filter,
           [&](std::string_view piece) { output.write(piece); });
     return Exit::ok;

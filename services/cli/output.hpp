@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "schemas/file.hpp"
 
@@ -17,7 +18,9 @@ void print(std::string_view text);
 // old one alone.
 class Output {
  public:
-  explicit Output(std::string path = {}) : path_(path == "-" ? "" : std::move(path)) {}
+  Output() = default;
+  // Throws if the path is one of the inputs, or lies inside one.
+  Output(std::string path, const std::vector<std::string>& inputs);
 
   void write(std::string_view text);
   bool wants_colour() const;

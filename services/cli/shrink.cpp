@@ -34,8 +34,9 @@ void add_shrink(Command& program) {
     const replay::ShrinkTarget target{&replay::rule_named(arguments.rule), arguments.source,
                                       as_key(arguments.key)};
     const replay::VerifyOptions options = arguments.rules.options();
+    Output output(arguments.output, arguments.input.inputs);
     const replay::Shrunk shrunk = replay::shrink(arguments.input.open(), target, options);
-    Output(arguments.output).write(shrunk.trace);
+    output.write(shrunk.trace);
     print_note(fmt::format("{} of match {} came down to {}, which still show that {}",
                            replay::counted(shrunk.original_events, "event"), shrunk.finding.match,
                            shrunk.events, shrunk.finding.message));

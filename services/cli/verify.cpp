@@ -55,7 +55,7 @@ void add_verify(Command& program) {
   command.run([&arguments] {
     const replay::VerifyOptions options = arguments.rules.options();
     const replay::FailOn fail_on = fail_on_named(arguments.fail_on);
-    Output output(arguments.output);
+    Output output(arguments.output, arguments.input.inputs);
     if (arguments.follow) {
       if (arguments.format == "junit")
         throw Error("--follow writes text or json: a JUnit report needs an end");

@@ -34,9 +34,9 @@ std::size_t most_file_bytes(const std::string& size) {
   return bytes;
 }
 
-void write_debugger(const viewer::Catalog& catalog, const std::string& path, std::size_t most_bytes) {
+void write_debugger(const viewer::Catalog& catalog, Output& output, std::size_t most_bytes) {
   const auto file = viewer::make_standalone(catalog, most_bytes);
-  Output(path).write(file.html);
+  output.write(file.html);
   print_note(fmt::format("wrote {} in {:.1f} MB", replay::counted(file.events, "event"),
                          static_cast<double>(file.html.size()) / 1e6));
   if (file.events_left_out != 0) {
@@ -66,20 +66,21 @@ void add_view(Command& program) {
                          "hindsight view matches");
   auto& arguments = command.arguments<ViewArguments>();
   arguments.input.add_to(command);
-  const Option output = command.option("-o,--output", &arguments.output, "FILE",
-                                       "Write a file that works offline, and do not serve");
-  command.option("--max-size", &arguments.max_size, "SIZE", "Keep the file under this size").needs(output);
+  const Option to_file = command.option("-o,--output", &arguments.output, "FILE",
+                                        "Write a file that works offline, and do not serve");
+  command.option("--max-size", &arguments.max_size, "SIZE", "Keep the file under this size").needs(to_file);
   command
       .option("--port", &arguments.port, "N",
               "Serve on this port of 127.0.0.1; the system picks one otherwise")
       .between(0, 65535)
-      .excludes(output);
+      .excludes(to_file);
   arguments.rules.add_to(command);
   command.run([&arguments] {
     const std::size_t most_bytes = most_file_bytes(arguments.max_size);
+    Output output(arguments.output.value_or(""), arguments.input.inputs);
     viewer::Catalog catalog(arguments.input.inputs, arguments.input.options(), arguments.rules.options());
     if (arguments.output) {
-      write_debugger(catalog, *arguments.output, most_bytes);
+      write_debugger(catalog, output, most_bytes);
     } else {
       serve_debugger(catalog, arguments);
     }
