@@ -31,6 +31,13 @@ bool is_json_number(std::string_view text) {
 
 }  // namespace
 
+std::string_view bare_json_token(simdjson::ondemand::value& value) {
+  const std::string_view token = trimmed(value.raw_json_token());
+  if (token != "true" && token != "false" && token != "null" && !is_json_number(token))
+    throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
+  return token;
+}
+
 void copy_json(simdjson::ondemand::value value, JsonWriter& out, std::size_t depth) {
   using Type = simdjson::ondemand::json_type;
   if (depth >= limits::kMaxJsonDepth) throw Error("nests deeper than {} levels", limits::kMaxJsonDepth);
@@ -49,11 +56,7 @@ void copy_json(simdjson::ondemand::value value, JsonWriter& out, std::size_t dep
   } else if (type == Type::string) {
     out.value(std::string_view(value.get_string()));
   } else {
-    const std::string_view token = trimmed(value.raw_json_token());
-    if (token != "true" && token != "false" && token != "null" && !is_json_number(token)) {
-      throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
-    }
-    out.raw(token);
+    out.raw(bare_json_token(value));
   }
 }
 

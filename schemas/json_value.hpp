@@ -8,6 +8,9 @@
 
 namespace hindsight {
 
+// A value that has no quotes or brackets, as it is spelt. Throws simdjson_error unless that is valid JSON.
+std::string_view bare_json_token(simdjson::ondemand::value& value);
+
 // Copies any JSON value compactly, with its numbers spelt as they came: they may not fit a double. Throws
 // simdjson_error if it is not valid, and Error if it nests too deeply.
 void copy_json(simdjson::ondemand::value value, JsonWriter& out, std::size_t depth = 0);

@@ -160,8 +160,8 @@ void TraceFieldReader::read(Target& target, std::string_view name, trace_values:
     known->read(*this, known->field, value, target.record + known->member_offset);
   } catch (const Error& error) {
     throw Error("field {} {}", in_quotes(name), error.what());
-  } catch (const simdjson::simdjson_error&) {
-    throw Error("field {} is not valid JSON", in_quotes(name));
+  } catch (const simdjson::simdjson_error& error) {
+    trace_values::refuse_syntax(name, error);
   }
 }
 

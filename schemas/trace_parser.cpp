@@ -129,6 +129,8 @@ class TraceParser::Reader {
     if (name.common == Common::type && !typed_) read_type(trace_values::name(value));
   } catch (const Error& error) {
     throw Error("field {} {}", in_quotes(name.text), error.what());
+  } catch (const simdjson::simdjson_error& error) {
+    trace_values::refuse_syntax(name.text, error);
   }
 
   void read_type(std::string_view name) {

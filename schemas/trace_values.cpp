@@ -21,12 +21,12 @@ std::string_view spelling(Value& value, const char* expected) {
   const char first = first_character(value);
   if (first == '{' || first == '[')
     throw Error("must be {}, not {}", expected, first == '{' ? "an object" : "a list");
-  return trimmed(first == '"' ? std::string_view(value.get_string()) : value.raw_json_token());
+  return first == '"' ? trimmed(value.get_string()) : bare_json_token(value);
 }
 
 template <class Number>
 std::optional<Number> parse_whole_text(std::string_view digits) {
-  if (digits.starts_with('+')) digits.remove_prefix(1);
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   Number result{};
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), result);
   return error == std::errc() && end == digits.data() + digits.size() ? std::optional(result) : std::nullopt;
@@ -47,7 +47,7 @@ std::optional<std::uint64_t> parse_integer(std::string_view digits) {
 // Nearly every number is a few digits and nothing else.
 std::optional<std::uint64_t> short_integer(Value& value) {
   const std::string_view token = value.raw_json_token();
-  if (token.empty() || token.size() > 15) return std::nullopt;
+  if (token.empty() || token.size() > 15 || (token.size() > 1 && token.front() == '0')) return std::nullopt;
   std::uint64_t result = 0;
   for (const char letter : token) {
     if (letter < '0' || letter > '9') return std::nullopt;
@@ -65,11 +65,7 @@ std::string_view text(Value& value) {
     if (!plain) return value.get_string();
     return {value.get_raw_json_string().value().raw(), raw.size() - 2};
   }
-  const std::string_view token = spelling(value, "text");
-  std::string checked;
-  JsonWriter writer(checked);
-  copy_json(value, writer);
-  return token;
+  return spelling(value, "text");
 }
 
 std::string_view name(Value& value) {
@@ -113,6 +109,11 @@ std::size_t choice(Value& value, std::span<const std::string_view> choices) {
   std::string listed;
   for (const std::string_view word : choices) listed.append(listed.empty() ? "" : ", ").append(word);
   throw Error("must be one of {}, not {}", listed, in_quotes(given));
+}
+
+void refuse_syntax(std::string_view field, const simdjson::simdjson_error& error) {
+  throw Error("field {} is not valid JSON{}", in_quotes(field),
+              error.error() == simdjson::STRING_ERROR ? ": it holds a bad escape" : "");
 }
 
 }  // namespace hindsight::trace_values

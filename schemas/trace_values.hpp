@@ -29,4 +29,7 @@ bool boolean(Value& value);
 // The index in `choices`.
 std::size_t choice(Value& value, std::span<const std::string_view> choices);
 
+// Throws the whole sentence, for a field whose value simdjson could not read.
+[[noreturn]] void refuse_syntax(std::string_view field, const simdjson::simdjson_error& error);
+
 }  // namespace hindsight::trace_values

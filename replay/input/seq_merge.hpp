@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "schemas/trace_writer.hpp"
+#include <hindsight/events.hpp>
 
 namespace hindsight::replay {
 
@@ -14,19 +15,19 @@ template <class Cursor>
 class SeqMerge {
  public:
   explicit SeqMerge(std::vector<std::unique_ptr<Cursor>> parts) : parts_(std::move(parts)) {
-    for (const auto& part : parts_) advance(part.get());
+    for (std::size_t part = 0; part < parts_.size(); ++part) advance(part);
   }
 
-  // Null at the end. For two different events with one seq it calls on_conflict(seq, cursor, cursor), which
-  // throws.
-  template <class OnConflict>
-  const Event* next(OnConflict on_conflict) {
-    if (given_ != nullptr) advance(std::exchange(given_, nullptr));
+  // Null at the end. Of two events with one seq it gives the earlier part's, once check_repeat(cursor, event,
+  // later cursor, its event) has not thrown.
+  template <class CheckRepeat>
+  const Event* next(CheckRepeat check_repeat) {
+    if (given_) advance(*std::exchange(given_, std::nullopt));
     if (heads_.empty()) return nullptr;
     const Head first = pop();
     while (!heads_.empty() && heads_.front().event->seq == first.event->seq) {
       const Head twin = pop();
-      if (!same_event(*first.event, *twin.event)) on_conflict(first.event->seq, *first.part, *twin.part);
+      check_repeat(*parts_[first.part], *first.event, *parts_[twin.part], *twin.event);
       advance(twin.part);
     }
     given_ = first.part;
@@ -36,13 +37,15 @@ class SeqMerge {
  private:
   struct Head {
     const Event* event;
-    Cursor* part;
+    std::size_t part;
   };
 
-  static bool is_later(const Head& left, const Head& right) { return left.event->seq > right.event->seq; }
+  static bool is_later(const Head& left, const Head& right) {
+    return std::pair(left.event->seq, left.part) > std::pair(right.event->seq, right.part);
+  }
 
-  void advance(Cursor* part) {
-    const Event* event = part->next();
+  void advance(std::size_t part) {
+    const Event* event = parts_[part]->next();
     if (event == nullptr) return;
     heads_.push_back({event, part});
     std::push_heap(heads_.begin(), heads_.end(), is_later);
@@ -57,7 +60,7 @@ class SeqMerge {
 
   std::vector<std::unique_ptr<Cursor>> parts_;
   std::vector<Head> heads_;
-  Cursor* given_ = nullptr;
+  std::optional<std::size_t> given_;
 };
 
 }  // namespace hindsight::replay

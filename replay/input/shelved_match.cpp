@@ -7,6 +7,7 @@
 #include "replay/input/seq_merge.hpp"
 #include "schemas/error.hpp"
 #include "schemas/printable.hpp"
+#include "schemas/trace_writer.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -23,9 +24,12 @@ class MergedParts final : public EventCursor {
       : source_(source), merge_(std::move(parts)) {}
 
   const Event* next() override {
-    return merge_.next([this](Seq seq, const EventCursor&, const EventCursor&) {
-      throw Error("two inputs hold different events as #{} of source {}", seq, in_quotes(source_.text()));
-    });
+    return merge_.next(
+        [this](const EventCursor&, const Event& first, const EventCursor&, const Event& second) {
+          if (same_event(first, second)) return;
+          throw Error("two inputs hold different events as #{} of source {}", first.seq,
+                      in_quotes(source_.text()));
+        });
   }
 
  private:

@@ -14,7 +14,11 @@ namespace hindsight::replay {
 // Where an event was read: which of the staged files, and which line or batch of it.
 struct Place {
   std::uint64_t file : 16;
-  std::uint64_t line : 48;
+  std::uint64_t line : 46;
+  // What a line with a seq of its own took from the line before it, and so need not share with a line that it
+  // repeats.
+  std::uint64_t borrows_frame : 1;
+  std::uint64_t borrows_time : 1;
 };
 
 // A stretch of records, each a Place and then a packed event, in memory or in the temporary file.

@@ -7,6 +7,7 @@
 #include "schemas/limits.hpp"
 #include "schemas/packed_event.hpp"
 #include "schemas/printable.hpp"
+#include "schemas/trace_writer.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -44,8 +45,9 @@ class MergedRuns final : public EventCursor {
       : staging_(&staging), source_(&source), merge_(std::move(runs)) {}
 
   const Event* next() override {
-    return merge_.next([this](Seq seq, const StagedRunCursor& first, const StagedRunCursor& second) {
-      staging_->refuse_conflict(*source_, seq, first.place(), second.place());
+    return merge_.next([this](const StagedRunCursor& first, const Event& earlier,
+                              const StagedRunCursor& second, const Event& later) {
+      staging_->check_repeat(*source_, earlier, first.place(), later, second.place());
     });
   }
 
@@ -95,18 +97,21 @@ Staging::Source& Staging::source(std::string_view match, std::string_view name) 
   return *latest_;
 }
 
-void Staging::add(Source& source, const Event& event, std::uint64_t line) {
+void Staging::add(Source& source, const Event& event, std::uint64_t line, Given given) {
   if (source.unfiled.empty()) {
     with_unfiled_.push_back(&source);
   } else if (event.seq <= source.seq) {
     source.in_order = false;
   }
-  source.seq = event.seq;
-  source.frame = event.frame;
-  source.time = event.time;
+  if (event.seq > source.seq || !given.seq || !continues_here(source)) {
+    source.seq = event.seq;
+    source.frame = event.frame;
+    source.time = event.time;
+  }
   source.file = files_.size();
 
-  const Place place{(files_.size() - 1) & 0xFFFFU, line & 0xFFFF'FFFF'FFFFU};
+  const Place place{(files_.size() - 1) & 0xFFFFU, line & 0x3FFF'FFFF'FFFFU, given.seq && !given.frame,
+                    given.seq && !given.time};
   record_.resize(std::max(record_.size(), sizeof place));
   const std::size_t size = sizeof place + pack(event, std::span(record_).subspan(sizeof place));
   if (size > record_.size()) {
@@ -119,36 +124,41 @@ void Staging::add(Source& source, const Event& event, std::uint64_t line) {
   if (unfiled_bytes_ > memory_bytes_) file_all(true);
 }
 
-void Staging::refuse_conflict(const Source& source, Seq seq, Place first, Place second) const {
-  const auto order = [](Place place) {
-    return std::pair<std::uint64_t, std::uint64_t>(+place.file, +place.line);
-  };
-  const auto [earlier_file, earlier_line] = std::min(order(first), order(second));
-  const auto [later_file, later_line] = std::max(order(first), order(second));
+void Staging::check_repeat(const Source& source, const Event& earlier, Place earlier_place, Event later,
+                           Place later_place) const {
+  if (later_place.borrows_frame != 0) later.frame = earlier.frame;
+  if (later_place.borrows_time != 0) later.time = earlier.time;
+  if (same_event(earlier, later)) return;
   throw Error("{}:{}: field \"seq\": source {} already has a different event #{}, at {}:{}",
-              files_[later_file], later_line, in_quotes(source.name), seq, files_[earlier_file],
-              earlier_line);
+              files_[later_place.file], +later_place.line, in_quotes(source.name), later.seq,
+              files_[earlier_place.file], +earlier_place.line);
 }
 
 void Staging::sort_unfiled(Source& source) const {
-  std::vector<std::pair<Seq, std::span<const std::byte>>> records;
+  struct Record {
+    std::pair<Seq, std::size_t> order;  // Of two with one seq, the one that was added first is kept.
+    std::span<const std::byte> bytes;
+  };
+  std::vector<Record> records;
   for (const StagedChunk& chunk : source.unfiled) {
-    for (std::size_t offset = 0; offset < chunk.size; offset += records.back().second.size()) {
+    for (std::size_t offset = 0; offset < chunk.size; offset += records.back().bytes.size()) {
       const OpenRecord record(&chunk.memory[offset]);
-      records.emplace_back(record.event.seq, std::span(chunk.memory).subspan(offset, record.size));
+      records.push_back(
+          {{record.event.seq, records.size()}, std::span(chunk.memory).subspan(offset, record.size)});
     }
   }
-  std::ranges::sort(records, {}, [](const auto& record) { return record.first; });
+  std::ranges::sort(records, {}, &Record::order);
   StagedRun sorted;
-  for (std::size_t index = 0; index < records.size(); ++index) {
-    const auto& [seq, bytes] = records[index];
-    if (index == 0 || records[index - 1].first != seq) {
-      append_record(sorted, seq, bytes);
+  const Record* kept = nullptr;
+  for (const Record& record : records) {
+    if (kept == nullptr || kept->order.first != record.order.first) {
+      append_record(sorted, record.order.first, record.bytes);
+      kept = &record;
       continue;
     }
-    const OpenRecord first(records[index - 1].second.data());
-    const OpenRecord second(bytes.data());
-    if (!same_event(first.event, second.event)) refuse_conflict(source, seq, first.place, second.place);
+    const OpenRecord first(kept->bytes.data());
+    const OpenRecord second(record.bytes.data());
+    check_repeat(source, first.event, first.place, second.event, second.place);
   }
   source.unfiled = std::move(sorted);
 }

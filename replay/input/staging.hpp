@@ -9,6 +9,13 @@
 
 namespace hindsight::replay {
 
+// Which of an event's numbers its input gave. The others followed from the event before.
+struct Given {
+  bool seq = true;
+  bool frame = true;
+  bool time = true;
+};
+
 // Holds the events of files, which may come in any order and more than once, so that they can be read by
 // source and seq. Past `memory_bytes` it sorts through a temporary file.
 class Staging final : public Shelf {
@@ -16,7 +23,7 @@ class Staging final : public Shelf {
   struct Source {
     std::string match;
     std::string name;
-    // Of the event added last, which a trace's next line builds on.
+    // Of the event that a trace's next line builds on: the last one added that did not look back in its file.
     Seq seq = 0;
     std::uint64_t frame = 0;
     double time = 0;
@@ -37,7 +44,7 @@ class Staging final : public Shelf {
   bool continues_here(const Source& source) const { return source.file == files_.size(); }
   // Throws if the match has too many.
   Source& source(std::string_view match, std::string_view name);
-  void add(Source& source, const Event& event, std::uint64_t line);
+  void add(Source& source, const Event& event, std::uint64_t line, Given given = {});
   // Call it before reading. Throws if two different events have one seq.
   void finish();
 
@@ -45,7 +52,9 @@ class Staging final : public Shelf {
   std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const override;
 
   std::unique_ptr<EventCursor> read(const Source& source, Names& names, Seq from) const;
-  [[noreturn]] void refuse_conflict(const Source& source, Seq seq, Place first, Place second) const;
+  // Throws unless the later of two events with one seq repeats the earlier.
+  void check_repeat(const Source& source, const Event& earlier, Place earlier_place, Event later,
+                    Place later_place) const;
 
  private:
   void sort_unfiled(Source& source) const;

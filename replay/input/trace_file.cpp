@@ -123,7 +123,8 @@ class TraceStager {
     } else {
       for (const Extra& field : event.extra) warn_unknown("field", field.name.text());
     }
-    staging_->add(source, event, line_);
+    staging_->add(source, event, line_,
+                  {line.seq.has_value(), line.frame.has_value(), line.time.has_value()});
     constexpr std::uint64_t kEventsPerReport = 16384;
     if (++events_ % kEventsPerReport == 0 && options_->progress) {
       options_->progress("reading", text_->bytes_read(), text_->file_size());

@@ -43,6 +43,16 @@ TEST_F(Reading, ATraceReadsTheSameHoweverItWasSaved) {
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
+TEST_F(Reading, ARepeatedLineChangesNothingThatTheLinesAroundItLeaveOut) {
+  const std::string first = "{\"source\":\"a\",\"type\":\"note\",\"text\":\"x\",\"seq\":1}\n";
+  const std::string second = "{\"source\":\"a\",\"type\":\"note\",\"text\":\"y\",\"time\":2,\"frame\":9}\n";
+  const std::string third = "{\"source\":\"a\",\"type\":\"note\",\"text\":\"z\"}\n";
+  const std::string expected = read(first + second + third);
+  ASSERT_THAT(expected, HasSubstr(R"("seq":3,"frame":9,"time":2)"));
+  EXPECT_EQ(read(first + second + first + third), expected);
+  EXPECT_THAT(read(first + second + replaced(first, "}", ",\"time\":1}")), HasSubstr("a different event #1"));
+}
+
 TEST_F(Reading, SeveralFilesMakeOneMatch) {
   const std::string expected = read(kClean);
   const std::string unnumbered = replaced(replaced(kClean, R"("seq":1,)", ""), R"("seq":2,)", "");
