@@ -1,5 +1,8 @@
 #pragma once
 
+#include <filesystem>
+#include <string_view>
+
 #include "schemas/error.hpp"
 
 namespace hindsight::storage {
@@ -9,5 +12,9 @@ class Damage : public Error {
  public:
   using Error::Error;
 };
+
+[[noreturn]] inline void refuse_damaged_log(const std::filesystem::path& log, std::string_view how) {
+  throw Damage("the log {} is damaged: {}; hindsight salvage copies what is left", log.string(), how);
+}
 
 }  // namespace hindsight::storage

@@ -61,7 +61,9 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   blocks.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;
   blocks.format_version = 5;
   blocks.checksum = rocksdb::kXXH3;
-  if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  blocks.index_block_restart_interval = 16;
+  // Without a filter, looking up one batch would decompress a block of every file that holds its source.
+  if (table != Table::envelopes) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
 
   rocksdb::ColumnFamilyOptions options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
@@ -118,7 +120,7 @@ void Database::check(const rocksdb::Status& status, const char* action) const {
   if ((status.IsIOError() && !status.IsPathNotFound()) || is_passing) {
     throw Error("cannot {} the log {}: {}", action, directory_.string(), status.ToString());
   }
-  throw Damage("the log {} is damaged: {}", directory_.string(), status.ToString());
+  refuse_damaged_log(directory_, status.ToString());
 }
 
 std::optional<std::string> Database::get(Table table, std::string_view key) const {
@@ -160,12 +162,10 @@ void Database::check_complete(std::uint64_t durable_size) const {
     if (db_->GetIntProperty(handle(Table::envelopes), property, &entries)) held += entries;
   }
   const std::uint64_t size = log_size();
-  if (size < durable_size) {
-    throw Damage("the log {} is damaged: it ends at position {}, and once reached {}", directory_.string(),
-                 size, durable_size);
-  }
-  if (held < size)
-    throw Damage("the log {} is damaged: it holds {} of {} entries", directory_.string(), held, size);
+  if (size < durable_size)
+    refuse_damaged_log(directory_,
+                       fmt::format("it ends at position {}, and once reached {}", size, durable_size));
+  if (held < size) refuse_damaged_log(directory_, fmt::format("it holds {} of {} entries", held, size));
 }
 
 }  // namespace hindsight::storage

@@ -57,7 +57,11 @@ bool is_log(const fs::path& directory) {
 
 std::string read_log_id(const fs::path& directory) {
   const File exists(directory, O_RDONLY);
-  if (!is_log(directory)) throw Error("{} is not a Hindsight log", directory.string());
+  if (!is_log(directory)) {
+    if (read_durable_size(directory) != 0 && !fs::exists(directory / kUnfinishedMarker))
+      refuse_damaged_log(directory, fmt::format("its {} file is missing", kMarker));
+    throw Error("{} is not a Hindsight log", directory.string());
+  }
   std::istringstream marker(read_small_file(directory / kMarker, 4096));
   std::string format_word;
   std::string id_word;
@@ -68,9 +72,8 @@ std::string read_log_id(const fs::path& directory) {
     throw Error("{} has log format {}, and this build reads format {}: upgrade Hindsight", directory.string(),
                 format, kLogFormat);
   }
-  if (format_word != "format" || format != kLogFormat || id_word != "id" || id.empty()) {
-    throw Damage("the log {} is damaged: its {} file cannot be read", directory.string(), kMarker);
-  }
+  if (format_word != "format" || format != kLogFormat || id_word != "id" || marker.get() == EOF)
+    refuse_damaged_log(directory, fmt::format("its {} file cannot be read", kMarker));
   return id;
 }
 

@@ -46,6 +46,34 @@ TEST(BadInput, GetsOneClearLineAndExitsTwo) {
                   "nothing answers at " + recorder.endpoint());
 }
 
+TEST(BadInput, AnOutputNeverOverwritesAnInput) {
+  const TemporaryDirectory scratch;
+  const std::string line = R"({"source":"a","type":"note","text":"x"})";
+  const std::string trace = write_file(scratch / "one.jsonl", line);
+  const std::string log = scratch / "log";
+  std::filesystem::create_symlink(trace, scratch / "link");
+  ASSERT_EQ(run_hindsight({"import", trace, "--log", log}).status, 0);
+  expect_one_line({"export", trace, "-o", trace}, "it is the input");
+  expect_one_line({"verify", trace, "-o", scratch / "link"}, "it is the input");
+  expect_one_line({"shrink", trace, "--rule", "no-answer", "-o", log + "/../one.jsonl"}, "it is the input");
+  expect_one_line({"export", log, "-o", log + "/CURRENT"}, "it is inside the input");
+  expect_one_line({"audit", "prove", log, "--source", "a", "--seq", "1", "-o", log + "/proof"},
+                  "it is inside the input");
+  EXPECT_EQ(read_file(trace), line);
+  EXPECT_EQ(run_hindsight({"export", log, "-o", log + ".jsonl"}).status, 0);
+}
+
+TEST(BadInput, ALogWhoseMarkerIsCutShortOrGoneIsDamagedAndSaysWhatToDo) {
+  const TemporaryDirectory scratch;
+  const std::string log = scratch / "log";
+  ASSERT_EQ(run_hindsight({"simulate", "--log", log, "--seconds", "1"}).status, 0);
+  std::filesystem::resize_file(log + "/HINDSIGHT", 20);
+  expect_one_line({"verify", log}, "HINDSIGHT file cannot be read; hindsight salvage");
+  std::filesystem::remove(log + "/HINDSIGHT");
+  expect_one_line({"verify", log}, "HINDSIGHT file is missing; hindsight salvage");
+  EXPECT_EQ(run_hindsight({"salvage", log, "--to", scratch / "rescued"}).status, 0);
+}
+
 TEST(BadInput, AnIpcPathIsTakenOnlyFromAListenerThatHasDied) {
   const TemporaryDirectory scratch;
   const std::string endpoint = "ipc://" + (scratch / "socket");
