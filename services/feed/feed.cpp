@@ -1,24 +1,12 @@
 #include "services/feed/feed.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "schemas/printable.hpp"
 #include "services/feed/watch.hpp"
+#include "services/process/priority.hpp"
 
 namespace hindsight::feed {
-namespace {
-
-// When the processors are all busy, ingest goes first: the feed can catch up from the log, and a game cannot
-// wait.
-void give_way_to_ingest() {
-  constexpr int kNicer = 10;
-  const auto thread = static_cast<id_t>(::gettid());
-  ::setpriority(PRIO_PROCESS, thread, ::getpriority(PRIO_PROCESS, thread) + kNicer);
-}
-
-}  // namespace
 
 Feed::Feed(std::filesystem::path log, FeedOptions options, recorder::Switchboard& switchboard,
            const recorder::Gate& gate, recorder::Metrics& metrics)
@@ -86,7 +74,7 @@ void Feed::watch() {
 
 void Feed::keep_working(Bell& bell, std::string_view what, const std::function<bool()>& work) {
   constexpr std::chrono::milliseconds kIdleWait(50);
-  give_way_to_ingest();
+  give_way();  // The feed can catch up from the log, and a game cannot wait.
   for (std::string last_problem; !stopping_;) {
     try {
       if (work()) continue;

@@ -2,9 +2,10 @@
 
 #include <rocksdb/db.h>
 
+#include <random>
 #include <set>
 
-#include "schemas/error.hpp"
+#include "storage/damage.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -13,6 +14,7 @@ namespace layout = storage::layout;
 
 constexpr std::size_t kNumberBytes = 8;
 constexpr const char* kCountKey = "count";
+constexpr const char* kIdKey = "id";
 constexpr const char* kProgressKey = "progress";
 
 std::string message_key(std::uint64_t number) { return "message/" + layout::number(number); }
@@ -37,8 +39,8 @@ rocksdb::DB& FeedStore::database() {
   if (database_) return *database_;
   rocksdb::Options options;
   options.create_if_missing = true;
-  // Unlike the log, it may lose all that follows damage: findings are found again, and names resume earlier.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+  // The default would drop what follows damage, and a name that is forgotten may then skip events.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.allow_fallocate = false;
   options.write_buffer_size = std::size_t{2} << 20U;
   options.max_file_opening_threads = 1;
@@ -48,12 +50,38 @@ rocksdb::DB& FeedStore::database() {
   rocksdb::DB* opened = nullptr;
   check(rocksdb::DB::Open(options, directory_, &opened));
   database_.reset(opened);
+  const rocksdb::Status found = database_->Get(rocksdb::ReadOptions(), kIdKey, &id_);
+  if (!found.IsNotFound()) {
+    check(found);
+  } else if (database_->GetLatestSequenceNumber() != 0) {
+    check(rocksdb::Status::Corruption("it has lost its beginning"));
+  } else {
+    std::random_device random;
+    id_ = fmt::format("{:08x}{:08x}", random(), random());
+    rocksdb::WriteOptions durably;
+    durably.sync = true;
+    check(database_->Put(durably, kIdKey, id_));
+  }
   return *database_;
+}
+
+std::string FeedStore::id() {
+  const std::scoped_lock lock(mutex_);
+  database();
+  return id_;
+}
+
+void FeedStore::refuse_damaged(std::string_view how) const {
+  throw storage::Damage(
+      "{} is damaged: {}; stop the recorder and delete that folder, which holds no events, only findings and "
+      "subscribers' places",
+      directory_.string(), how);
 }
 
 void FeedStore::check(const rocksdb::Status& status) {
   if (status.ok()) return;
   database_.reset();
+  if (status.IsCorruption() || status.IsPathNotFound()) refuse_damaged(status.ToString());
   throw Error("cannot use {}: {}", directory_.string(), status.ToString());
 }
 
@@ -115,7 +143,7 @@ std::uint64_t FeedStore::count() {
 
 std::string FeedStore::message(std::uint64_t number) {
   std::optional<std::string> message = get(message_key(number));
-  if (!message) throw Error("{} has lost finding number {}", directory_.string(), number);
+  if (!message) refuse_damaged(fmt::format("it has lost finding number {}", number));
   return std::move(*message);
 }
 
@@ -139,10 +167,10 @@ std::optional<Cursor> FeedStore::cursor(const std::string& name) {
   return Cursor{take_number(rest), take_number(rest)};
 }
 
-void FeedStore::set_cursor(const std::string& name, Cursor cursor) {
+void FeedStore::set_cursor(const std::string& name, Cursor cursor, bool sync) {
   rocksdb::WriteBatch batch;
   batch.Put("cursor/" + name, layout::number(cursor.position) + layout::number(cursor.number));
-  write(batch, false);
+  write(batch, sync);
 }
 
 }  // namespace hindsight::feed

@@ -36,6 +36,8 @@ class FeedStore {
 
   // Until the next call.
   void close();
+  // A store that is made afresh numbers its findings afresh, and has another id.
+  std::string id();
 
   // Numbers and returns those that are new, once they and `progress` are durable. One thread only may call
   // it.
@@ -49,11 +51,12 @@ class FeedStore {
   std::uint64_t first_from(Position position);
 
   std::optional<Cursor> cursor(const std::string& name);
-  // It outlives the process at once. After a power cut, the name may resume from earlier.
-  void set_cursor(const std::string& name, Cursor cursor);
+  // It outlives the process at once. Without `sync`, a power cut may bring back an earlier one.
+  void set_cursor(const std::string& name, Cursor cursor, bool sync);
 
  private:
   rocksdb::DB& database();
+  [[noreturn]] void refuse_damaged(std::string_view how) const;
   void check(const rocksdb::Status& status);
   std::optional<std::string> get(const std::string& key);
   void write(rocksdb::WriteBatch& batch, bool sync);
@@ -61,6 +64,7 @@ class FeedStore {
   std::filesystem::path directory_;
   std::mutex mutex_;
   std::unique_ptr<rocksdb::DB> database_;
+  std::string id_;
 };
 
 }  // namespace hindsight::feed

@@ -104,6 +104,11 @@ bool Subscriptions::serve(std::optional<Position> settled) {
   return more;
 }
 
+// What a request's cursor counts in.
+std::string Subscriptions::identity_for(const FeedRequest& request) {
+  return request.findings ? log_id_ + " " + store_->id() : log_id_;
+}
+
 std::string Subscriptions::objection_to(const Asked& asked, const Filter& filter, bool verifying) {
   const FeedRequest& request = asked.request;
   if (request.version != kProtocolVersion || request.verb > Verb::acknowledge) {
@@ -114,7 +119,10 @@ std::string Subscriptions::objection_to(const Asked& asked, const Filter& filter
   if (request.name.size() > kMostNameBytes || !is_utf8(request.name))
     return fmt::format("a name is UTF-8 text of at most {} bytes", kMostNameBytes);
   if (request.findings && !verifying) return "there are no findings, since it runs with --no-verify";
-  if (request.verb != Verb::open && request.log != log_id_) return "it now serves another log";
+  if (request.verb != Verb::open && request.log != identity_for(request)) {
+    return request.log.starts_with(log_id_) ? "its findings have been made afresh, so subscribe again"
+                                            : "it now serves another log";
+  }
   if (request.verb != Verb::open && !request.cursor) return "the request has no cursor";
   if (request.verb == Verb::acknowledge && request.name.empty()) return "only a name can acknowledge";
   if (request.cursor && request.cursor->position > history_->size()) {
@@ -130,10 +138,10 @@ void Subscriptions::handle(const Asked& asked, bool verifying) {
   if (std::string objection = objection_to(asked, filter, verifying); !objection.empty())
     return refuse(asked.peer, request.id, std::move(objection), false);
   if (request.verb == Verb::open)
-    return answer(asked.peer, {.id = request.id, .cursor = starting_cursor(request, filter.own_name())});
+    return answer(asked, {.cursor = starting_cursor(request, filter.own_name())});
   if (request.verb == Verb::acknowledge) {
-    store_->set_cursor(filter.own_name(), *request.cursor);
-    return answer(asked.peer, {.id = request.id, .cursor = *request.cursor});
+    store_->set_cursor(filter.own_name(), *request.cursor, false);
+    return answer(asked, {.cursor = *request.cursor});
   }
   if (!peers_.contains(asked.peer)) {
     if (peers_.size() == kMostSubscribers)
@@ -154,8 +162,10 @@ void Subscriptions::handle(const Asked& asked, bool verifying) {
 Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::string& name) {
   if (const auto stored = request.name.empty() ? std::nullopt : store_->cursor(name)) return *stored;
   const Position position = request.cursor ? request.cursor->position : history_->size();
+  if (request.name.empty() && !request.findings) return {position, 0};
   const Cursor cursor{position, store_->first_from(position)};
-  if (!request.name.empty()) store_->set_cursor(name, cursor);
+  // A name that started at the end, and was then forgotten, would skip what came between.
+  if (!request.name.empty()) store_->set_cursor(name, cursor, true);
   return cursor;
 }
 
@@ -172,11 +182,8 @@ bool Subscriptions::fill_page(Peer& peer, Position settled) {
     return draft.is_full();
   }
   peer.token = tokens_();
-  answer(peer.fetch->peer, {.id = request.id,
-                            .token = peer.token,
-                            .cursor = draft.cursor(),
-                            .finished = finished,
-                            .messages = draft.messages()});
+  answer(*peer.fetch,
+         {.token = peer.token, .cursor = draft.cursor(), .finished = finished, .messages = draft.messages()});
   peer.finished = finished;
   peer.fetch.reset();
   return false;
@@ -187,10 +194,11 @@ void Subscriptions::refuse(const std::string& peer, std::uint64_t id, std::strin
   send(peer, {.id = id, .refusal = std::move(reason), .passing = passing});
 }
 
-void Subscriptions::answer(const std::string& peer, Page page) {
-  page.log = log_id_;
+void Subscriptions::answer(const Asked& asked, Page page) {
+  page.id = asked.request.id;
+  page.log = identity_for(asked.request);
   page.size = history_->size();
-  send(peer, page);
+  send(asked.peer, page);
 }
 
 void Subscriptions::send(const std::string& peer, const Page& page) {

@@ -46,11 +46,12 @@ class Subscriptions {
   class Filter;
 
   void handle(const Asked& asked, bool verifying);
+  std::string identity_for(const FeedRequest& request);
   std::string objection_to(const Asked& asked, const Filter& filter, bool verifying);
   Cursor starting_cursor(const FeedRequest& request, const std::string& name);
   bool fill_page(Peer& peer, Position settled);
   void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
-  void answer(const std::string& peer, Page page);
+  void answer(const Asked& asked, Page page);
   void send(const std::string& peer, const Page& page);
   void report_lag();
 
