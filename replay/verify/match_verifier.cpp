@@ -239,6 +239,7 @@ std::vector<SourceSummary> MatchVerifier::finish() {
   });
 
   std::vector<SourceSummary> summaries;
+  summaries.reserve(engine_->judges.size());
   for (const auto& judge : engine_->judges) {
     const Party& party = judge->party;
     if (!party.present) continue;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <filesystem>
 
+#include "services/process/priority.hpp"
+
 namespace hindsight::viewer {
 
 namespace {
@@ -42,6 +44,7 @@ void Catalog::watch() {
 
 // It is sure to be asked for, and a browser takes a while to open.
 void Catalog::index_the_only_match() {
+  give_way();  // To the browser, and to the requests of its first screen.
   const Listing now = listing();
   const auto match = now.matches.size() == 1 ? open(now.matches.front()->name()) : nullptr;
   try {
@@ -92,6 +95,7 @@ void Catalog::follow(const std::stop_token& stop) {
 }
 
 void Catalog::check_all(const std::stop_token& stop) {
+  give_way();
   const auto is_unchecked = [](const auto& match) { return !match->is_checked(); };
   while (!stop.stop_requested()) {
     for (const auto& match : listing().matches) {
