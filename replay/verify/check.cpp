@@ -43,12 +43,23 @@ bool Check::has_reported(const RuleInfo& rule, const Concern& concern) const {
          std::find(known->rules.begin(), known->rules.end(), &rule) != known->rules.end();
 }
 
+// Or a long match would in the end hold a record for every number.
+void Check::forget_lapped(KeyId id) {
+  KeyIndex& due = forget_at_[id.client];
+  if (id.index < due) return;
+  due = id.index + kLap;
+  erase_if(reported_, [id](const auto& entry) {
+    return entry.first.first == id.client && entry.second.index + kLap < id.index;
+  });
+}
+
 void Check::report(const RuleInfo& rule, Report report) {
   const auto& disabled = setting_->options.disabled;
   if (std::find(disabled.begin(), disabled.end(), &rule) != disabled.end()) return;
   const Concern& concern = report.about;
   if (concern.id || concern.issued != 0) {
     if (has_reported(rule, concern)) return;
+    forget_lapped(concern.id);
     Reported& known = reported_[{.first = concern.id.client, .number = concern.key}];
     if (known.index != concern.id.index || known.issued != concern.issued) {
       known = {concern.id.index, concern.issued, {}};

@@ -81,9 +81,12 @@ class Check {
     SmallVector<const RuleInfo*, 2> rules;
   };
 
+  void forget_lapped(KeyId id);
+
   const MatchSetting* setting_;
   const SourceModel* model_;
   TupleMap<Reported> reported_;  // By client and number, so that it cannot outgrow the keys.
+  NameMap<KeyIndex> forget_at_;
 };
 
 }  // namespace hindsight::replay
