@@ -1,7 +1,7 @@
 // How soon a match of five million events is usable, and how long steps in it take. See docs/debugger.md.
 import { existsSync, statSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { hindsight, launchBrowser, scratchPath, start } from "./rig";
+import { hindsight, launchBrowser, scratchPath, start, type Served } from "./rig";
 
 /** From each key press until the frame after the state panel has changed, in milliseconds. */
 function timeSteps(page: Page, key: string, shiftKey: boolean, count: number): Promise<number[]> {
@@ -28,21 +28,38 @@ function report(what: string, began: number): void {
   console.log(`${what}: ${((performance.now() - began) / 1000).toFixed(2)} s`);
 }
 
-/** The log is made if it is not there. */
-async function main(log: string): Promise<void> {
-  if (!existsSync(log)) console.log(hindsight(["simulate", "--log", log, "--seconds", "20600"]).trim());
-  const browser = await launchBrowser();
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  let bytes = 0;
-  page.on("response", (response) => (bytes += Number(response.headers()["content-length"] ?? 0)));
-  const narrated = page.waitForResponse(/narrated/);
-
-  const began = performance.now();
+async function openFirstScreen(page: Page, log: string): Promise<Served> {
   const served = await start(["view", log]);
   await page.goto(served.address);
   await page.waitForFunction(() =>
     [".bar", ".state[data-rank]", ".events tr"].every((part) => document.querySelector(part)),
   );
+  return served;
+}
+
+/** A browser's first page waits seconds for the browser's own start, whatever it shows. */
+async function warmUp(page: Page): Promise<void> {
+  const log = scratchPath("short");
+  hindsight(["simulate", "--log", log]);
+  const began = performance.now();
+  const served = await openFirstScreen(page, log);
+  report("a new browser's first page, on a match of 20 seconds", began);
+  await page.goto("about:blank");
+  await served.stop();
+}
+
+/** The log is made if it is not there. */
+async function main(log: string): Promise<void> {
+  if (!existsSync(log)) console.log(hindsight(["simulate", "--log", log, "--seconds", "20600"]).trim());
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await warmUp(page);
+  let bytes = 0;
+  page.on("response", (response) => (bytes += Number(response.headers()["content-length"] ?? 0)));
+  const narrated = page.waitForResponse(/narrated/);
+
+  const began = performance.now();
+  const served = await openFirstScreen(page, log);
   report("from the command's start to the timeline, state and events", began);
   console.log(`fetched by then: ${(bytes / 1e6).toFixed(2)} MB`);
   await page.waitForFunction(() => !document.querySelector(".overview")?.textContent?.includes("opening"));
