@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <zmq.hpp>
 
 #include <thread>
 
@@ -10,6 +9,7 @@
 #include "services/process/temporary_directory.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
+#include "tests/benchmarks/comparison/zeromq_link.hpp"
 
 namespace hindsight::comparison {
 namespace {
@@ -29,18 +29,13 @@ std::vector<double> seconds_to_append(std::size_t bytes, std::uint64_t times) {
 }
 
 double seconds_through_zeromq(const std::vector<std::string>& messages) {
-  zmq::context_t receiving;
-  zmq::socket_t in(receiving, zmq::socket_type::pull);
-  in.bind("tcp://127.0.0.1:*");
-  zmq::context_t sending;
-  zmq::socket_t out(sending, zmq::socket_type::push);
-  out.connect(in.get(zmq::sockopt::last_endpoint));
+  ZeroMqLink link;
   return seconds_of([&] {
     const std::jthread sender([&] {
-      for (const std::string& message : messages) out.send(zmq::buffer(message));
+      for (const std::string& message : messages) link.out.send(zmq::buffer(message));
     });
     zmq::message_t frame;
-    for (std::size_t left = messages.size(); left != 0;) left -= in.recv(frame) ? 1 : 0;
+    for (std::size_t left = messages.size(); left != 0;) left -= link.in.recv(frame) ? 1 : 0;
   });
 }
 

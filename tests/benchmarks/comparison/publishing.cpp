@@ -1,8 +1,5 @@
 // What an event costs the game's thread, beside sending it alone through ZeroMQ.
 
-#include <zmq.hpp>
-
-#include <numeric>
 #include <thread>
 
 #include <hindsight/publisher.hpp>
@@ -10,6 +7,7 @@
 #include "schemas/event_store.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
+#include "tests/benchmarks/comparison/zeromq_link.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight::comparison {
@@ -90,21 +88,16 @@ Cost cost_of_publishing(double play_seconds) {
 
 // Each event is ready as bytes, of the size that it has in a batch.
 Cost cost_of_zeromq(const Workload& workload) {
-  zmq::context_t receiving;
-  zmq::socket_t in(receiving, zmq::socket_type::pull);
-  in.bind("tcp://127.0.0.1:*");
-  zmq::context_t sending;
-  zmq::socket_t out(sending, zmq::socket_type::push);
-  out.connect(in.get(zmq::sockopt::last_endpoint));
-  const std::jthread receiver([&in] {
-    for (zmq::message_t frame; in.recv(frame) && !frame.empty();) {
+  ZeroMqLink link;
+  const std::jthread receiver([&link] {
+    for (zmq::message_t frame; link.in.recv(frame) && !frame.empty();) {
     }
   });
   const std::string event(workload.bytes / workload.events, 'x');
   const Cost cost = cost_of(
       workload.events / 3, [](std::size_t, std::size_t) {},
-      [&](std::size_t) { out.send(zmq::buffer(event)); });
-  out.send(zmq::const_buffer());
+      [&](std::size_t) { link.out.send(zmq::buffer(event)); });
+  link.out.send(zmq::const_buffer());
   return cost;
 }
 
