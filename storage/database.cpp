@@ -7,6 +7,7 @@
 
 #include "storage/damage.hpp"
 #include "storage/layout.hpp"
+#include "storage/table_file.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -26,6 +27,7 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   options.info_log = std::make_shared<SilentLogger>();
   options.info_log_level = rocksdb::InfoLogLevel::HEADER_LEVEL;
   options.paranoid_checks = true;
+  options.db_host_id = "";  // It would go into every table file.
   // The default opens after damage in the middle of the write-ahead log, and drops what follows.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   // Recovered writes may never have been synced, and a repeat of one is acknowledged without a write.
@@ -89,6 +91,13 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
 
 Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::Env* env)
     : directory_(directory) {
+  // Whoever opens a log that has no writer starts with the strict mode.
+  if (mode == Mode::strict) {
+    for (const auto& file : std::filesystem::directory_iterator(directory)) {
+      if (would_abort_rocksdb(file.path()))
+        refuse_damaged_log(directory, file.path().filename().string() + " has a bad block of properties");
+    }
+  }
   rocksdb::DBOptions options = database_options(mode);
   if (env != nullptr) options.env = env;
   std::vector<rocksdb::ColumnFamilyDescriptor> tables;

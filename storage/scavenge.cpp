@@ -12,6 +12,7 @@
 
 #include "schemas/file.hpp"
 #include "storage/database.hpp"
+#include "storage/table_file.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -59,7 +60,7 @@ std::unique_ptr<rocksdb::Iterator> seek_past_damage(rocksdb::SstFileReader& file
 bool scavenge_table(const std::filesystem::path& path, const OnEntry& on_entry) {
   const rocksdb::Options options(rocksdb::DBOptions(), Database::table_options(Table::batches));
   rocksdb::SstFileReader file(options);
-  if (!file.Open(path).ok()) return false;
+  if (would_abort_rocksdb(path) || !file.Open(path).ok()) return false;
   if (file.GetTableProperties()->column_family_name == Database::table_name(Table::catalog)) return true;
   std::unique_ptr<rocksdb::Iterator> entry(file.NewIterator(rocksdb::ReadOptions()));
   entry->SeekToFirst();

@@ -89,6 +89,18 @@ TEST_F(DamagedLog, AFlippedByteOrATruncationIsHarmlessOrReported) {
   EXPECT_GT(reported, tried / 4);
 }
 
+TEST_F(DamagedLog, AFlipAtTheEndOfATablesPropertiesIsReportedAndSalvaged) {
+  record(2, 3);
+  const std::string restarts("\0\0\0\0\1\0\0\0", 8);
+  auto [name, content] =
+      *std::ranges::find_if(intact, [](const auto& file) { return file.first.ends_with(".sst"); });
+  content.at(content.find(restarts, content.find("value.size")) + 7) = '\x80';
+  EXPECT_TRUE(is_reported(name, content));
+  EXPECT_THAT(error_of([this] { const LogReader reader(path); }),
+              testing::HasSubstr("bad block of properties"));
+  EXPECT_THAT(salvage(path, rescued).damage, testing::Not(testing::IsEmpty()));
+}
+
 TEST_F(DamagedLog, AWriterRefusesATruncatedManifestAndDeletesNothing) {
   record(2, 3);
   Files files = intact;
