@@ -12,6 +12,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Targets)
 
+add_subdirectory(base)
 add_subdirectory(schemas)
 add_subdirectory(prediction)
 if(HINDSIGHT_TOOLS)

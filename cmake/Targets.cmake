@@ -5,7 +5,7 @@ include(CheckLinkerFlag)
 set(HINDSIGHT_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
 # The folders of the headers that are installed, which docs/interface.md lists.
-set(HINDSIGHT_PUBLIC_INCLUDES schemas prediction services/c services/publisher)
+set(HINDSIGHT_PUBLIC_INCLUDES schemas prediction services/c services/net services/publisher)
 if(HINDSIGHT_TOOLS)
   list(APPEND HINDSIGHT_PUBLIC_INCLUDES services/subscriber)
 endif()

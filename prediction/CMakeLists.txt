@@ -1,8 +1,13 @@
 hindsight_library(prediction
   SOURCES
-    activation.cpp attribute_math.cpp checks.cpp client.cpp client_inbox.cpp client_side.cpp journal.cpp key.cpp
-    key_ledger.cpp packet_decode.cpp packet_encode.cpp peer.cpp replica.cpp replicator.cpp rulebook.cpp server.cpp
-    server_inbox.cpp server_side.cpp side.cpp slot_value.cpp tasks.cpp words.cpp world.cpp
+    keys/key.cpp keys/key_ledger.cpp
+    actors/attribute_math.cpp actors/rulebook.cpp actors/slot_value.cpp
+    journal/journal.cpp journal/words.cpp
+    effects/world.cpp
+    abilities/activation.cpp abilities/checks.cpp abilities/peer.cpp abilities/side.cpp abilities/tasks.cpp
+    replication/packet_decode.cpp replication/packet_encode.cpp replication/replica.cpp replication/replicator.cpp
+    client/client.cpp client/client_inbox.cpp client/client_side.cpp
+    server/server.cpp server/server_inbox.cpp server/server_side.cpp
   PUBLIC hindsight::events)
 hindsight_schemas(hindsight_prediction ${PROJECT_SOURCE_DIR}/schemas/prediction.fbs)
 # Many games build without exceptions and RTTI, so our own builds prove that the runtime can. A game that embeds

@@ -1,18 +1,34 @@
-add_subdirectory(input)
-
-# Rebuilding state, judging it, and explaining it.
+# Rebuilding state, judging it, and explaining it. This needs no RocksDB.
 hindsight_library(replay
   SOURCES
-    model/activations.cpp model/actors.cpp model/key_table.cpp model/source_model.cpp
-    model/source_model_activations.cpp model/source_model_effects.cpp model/source_model_keys.cpp
-    verify/check.cpp verify/describe.cpp verify/finding.cpp verify/match_verifier.cpp verify/narrate.cpp
-    verify/roster.cpp verify/source_walk.cpp verify/verify.cpp verify/verify_report.cpp verify/wording.cpp
-    debug/attempts.cpp debug/clock_alignment.cpp debug/key_list.cpp debug/key_story.cpp debug/snapshot.cpp debug/snapshot_store.cpp
-    debug/source_choice.cpp debug/source_state.cpp debug/state_difference.cpp debug/statistics.cpp
-    debug/match_index.cpp debug/timeline.cpp
+    match/source_choice.cpp
+    check/finding.cpp
+    keys/model/activations.cpp keys/model/actors.cpp keys/model/key_table.cpp keys/model/source_model.cpp
+    keys/model/source_model_activations.cpp keys/model/source_model_effects.cpp keys/model/source_model_keys.cpp
+    keys/model/wording.cpp
+    keys/rules/check.cpp keys/rules/roster.cpp
+    narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
+    verify/match_verifier.cpp verify/verify.cpp verify/verify_report.cpp
+    state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp state/timeline.cpp
+    explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
+    index/match_index.cpp
+    summary/attempts.cpp summary/statistics.cpp
     shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
     export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
-    print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp
-    print/text_table.cpp print/verify_json.cpp print/verify_junit.cpp print/verify_text.cpp
+    print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
+    print/verify_junit.cpp print/verify_text.cpp
   PUBLIC hindsight::formats Threads::Threads)
 hindsight_inline_freely(replay)
+
+# Logs, traces and other files, as matches to replay.
+hindsight_library(input
+  SOURCES
+    input/import.cpp input/input_file.cpp input/log_shelf.cpp input/recording.cpp input/shelved_match.cpp
+    input/files/staged_run.cpp input/files/staging.cpp input/files/text_reader.cpp input/files/trace_file.cpp
+    input/unreal/unreal_entries.cpp input/unreal/unreal_line.cpp input/unreal/unreal_log.cpp
+  PUBLIC hindsight::formats
+  PRIVATE hindsight::storage)
+hindsight_inline_freely(input)
+
+# Checking a log while it grows.
+hindsight_library(live SOURCES live/live_match.cpp live/live_verifier.cpp PUBLIC hindsight::replay hindsight::storage)

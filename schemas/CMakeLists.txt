@@ -15,17 +15,18 @@ add_custom_command(OUTPUT ${event_headers} ${HINDSIGHT_GENERATED}/python/events.
   DEPENDS events.fbs generate_events)
 
 # What a game links: events, and building batches of them.
-hindsight_library(events SOURCES ${event_headers}
-  batch_encoder.cpp event_check.cpp event_fields.cpp event_store.cpp ingest_protocol.cpp
-  name.cpp packed_event.cpp timestamp.cpp utf8.cpp)
+hindsight_library(events SOURCES ${event_headers} ${HINDSIGHT_BASE_FOR_GAMES}
+  events/event_check.cpp events/event_fields.cpp events/event_store.cpp events/name.cpp events/packed_event.cpp
+  batch/batch_encoder.cpp batch/ingest_protocol.cpp)
 target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
 hindsight_schemas(hindsight_events events.fbs batch.fbs ingest.fbs)
 
 if(HINDSIGHT_TOOLS)
   # What the tools add: reading untrusted batches, and traces.
   hindsight_library(formats
-    SOURCES batch_reader.cpp file.cpp json_value.cpp json_writer.cpp printable.cpp
-      trace_fields.cpp trace_parser.cpp trace_values.cpp trace_writer.cpp
+    SOURCES ${HINDSIGHT_BASE_FOR_TOOLS}
+      batch_tools/batch_reader.cpp
+      trace/trace_fields.cpp trace/trace_parser.cpp trace/trace_values.cpp trace/trace_writer.cpp
     PUBLIC hindsight::events fmt::fmt $<BUILD_INTERFACE:Boost::headers>
     PRIVATE simdjson::simdjson)
   hindsight_inline_freely(formats)

@@ -1,8 +1,11 @@
 hindsight_library(storage
-  SOURCES database.cpp directory.cpp envelope.cpp layout.cpp log_reader.cpp log_view.cpp log_writer.cpp merkle.cpp
-    overlap.cpp payload.cpp sha256.cpp table_file.cpp
-    audit.cpp base64.cpp batch_filter.cpp checkpoint.cpp compression.cpp note_key.cpp proof.cpp
-    backup.cpp pruning.cpp salvage.cpp scavenge.cpp
+  SOURCES
+    tree/merkle.cpp tree/sha256.cpp
+    log/batch_filter.cpp log/compression.cpp log/database.cpp log/directory.cpp log/envelope.cpp log/layout.cpp
+    log/log_reader.cpp log/log_view.cpp log/log_writer.cpp log/overlap.cpp log/payload.cpp log/table_file.cpp
+    audit/audit.cpp audit/base64.cpp audit/checkpoint.cpp audit/note_key.cpp audit/proof.cpp
+    upkeep/backup.cpp upkeep/pruning.cpp upkeep/salvage.cpp upkeep/scavenge.cpp
+    tail/history.cpp tail/tail.cpp
   PUBLIC hindsight::formats
   PRIVATE RocksDB::rocksdb-shared zstd::libzstd_shared OpenSSL::Crypto)
 hindsight_schemas(hindsight_storage ../schemas/envelope.fbs)

@@ -2,10 +2,10 @@
 #include <array>
 #include <type_traits>
 
+#include "base/json/json_value.hpp"
+#include "base/json/json_writer.hpp"
 #include "replay/export/export_run.hpp"
-#include "schemas/event_fields.hpp"
-#include "schemas/json_value.hpp"
-#include "schemas/json_writer.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "replay/match.hpp"
-#include "replay/model/key_clock.hpp"
+#include "replay/keys/model/key_clock.hpp"
+#include "replay/match/match.hpp"
 
 namespace hindsight::replay {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "replay/debug/source_choice.hpp"
-#include "schemas/error.hpp"
-#include "schemas/event_fields.hpp"
-#include "schemas/trace_writer.hpp"
+#include "base/error/error.hpp"
+#include "replay/match/source_choice.hpp"
+#include "schemas/events/event_fields.hpp"
+#include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "replay/export/export.hpp"
-#include "replay/verify/source_walk.hpp"
+#include "replay/narrate/source_walk.hpp"
 
 namespace hindsight::replay {
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <variant>
 
-#include "replay/debug/clock_alignment.hpp"
+#include "replay/explain/clock_alignment.hpp"
 #include "replay/export/perfetto_writer.hpp"
-#include "replay/verify/describe.hpp"
+#include "replay/narrate/describe.hpp"
 #include "replay/verify/verify.hpp"
 
 namespace hindsight::replay {

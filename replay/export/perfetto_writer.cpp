@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "schemas/event_fields.hpp"
-#include "schemas/trace_writer.hpp"
+#include "schemas/events/event_fields.hpp"
+#include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
 

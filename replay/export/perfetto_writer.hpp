@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/json/json_writer.hpp"
 #include "replay/export/export_run.hpp"
-#include "schemas/json_writer.hpp"
 
 namespace hindsight::replay {
 

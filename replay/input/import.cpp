@@ -1,8 +1,8 @@
 #include "replay/input/import.hpp"
 
-#include "schemas/error.hpp"
-#include "storage/log_writer.hpp"
-#include "storage/overlap.hpp"
+#include "base/error/error.hpp"
+#include "storage/log/log_writer.hpp"
+#include "storage/log/overlap.hpp"
 
 namespace hindsight::replay {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "replay/match.hpp"
-#include "schemas/batch_encoder.hpp"
+#include "replay/match/match.hpp"
+#include "schemas/batch/batch_encoder.hpp"
 
 namespace hindsight::storage {
 class LogWriter;

@@ -1,11 +1,11 @@
 #include "replay/input/input_file.hpp"
 
-#include "replay/input/trace_file.hpp"
-#include "replay/input/unreal_log.hpp"
-#include "schemas/batch_file.hpp"
-#include "schemas/batch_reader.hpp"
-#include "schemas/error.hpp"
-#include "schemas/limits.hpp"
+#include "base/error/error.hpp"
+#include "replay/input/files/trace_file.hpp"
+#include "replay/input/unreal/unreal_log.hpp"
+#include "schemas/batch/batch_file.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight::replay {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "replay/input/input_options.hpp"
-#include "replay/input/staging.hpp"
-#include "schemas/file.hpp"
+#include "base/os/file.hpp"
+#include "replay/input/files/staging.hpp"
+#include "replay/input/parts/input_options.hpp"
 
 namespace hindsight::replay {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "schemas/batch_reader.hpp"
-#include "storage/damage.hpp"
-#include "storage/log_reader.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "storage/log/damage.hpp"
+#include "storage/log/log_reader.hpp"
 
 namespace hindsight::replay {
 namespace {

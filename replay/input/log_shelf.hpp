@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "replay/input/shelf.hpp"
+#include "replay/input/parts/shelf.hpp"
 
 namespace hindsight::replay {
 

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <set>
 
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
 #include "replay/input/input_file.hpp"
 #include "replay/input/log_shelf.hpp"
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
 
 namespace hindsight::replay {
 namespace {

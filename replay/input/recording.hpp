@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "replay/input/input_options.hpp"
+#include "replay/input/parts/input_options.hpp"
 #include "replay/input/shelved_match.hpp"
 
 namespace hindsight::replay {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
-#include "replay/input/seq_merge.hpp"
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
-#include "schemas/trace_writer.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "replay/input/parts/seq_merge.hpp"
+#include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "replay/input/input_options.hpp"
-#include "replay/input/shelf.hpp"
+#include "replay/input/parts/input_options.hpp"
+#include "replay/input/parts/shelf.hpp"
 
 namespace hindsight::replay {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "replay/print/text_table.hpp"
-#include "schemas/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/terminal/text_table.hpp"
 
 namespace hindsight::replay {
 

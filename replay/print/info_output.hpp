@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "replay/debug/statistics.hpp"
+#include "replay/summary/statistics.hpp"
 
 // The forms in which `info` reports. Text is safe for a terminal.
 namespace hindsight::replay {

@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "replay/print/text_table.hpp"
+#include "base/terminal/text_table.hpp"
 
 namespace hindsight::replay {
 

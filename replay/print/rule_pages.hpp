@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "replay/verify/finding.hpp"
+#include "replay/verify/match_verifier.hpp"
 
 // The manual of rules, made from their RuleInfo.
 namespace hindsight::replay {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "replay/print/text_table.hpp"
-#include "replay/verify/wording.hpp"
-#include "schemas/json_writer.hpp"
-#include "schemas/printable.hpp"
+#include "base/json/json_writer.hpp"
+#include "base/terminal/printable.hpp"
+#include "base/terminal/text_table.hpp"
+#include "replay/keys/model/wording.hpp"
 
 namespace hindsight::replay {
 

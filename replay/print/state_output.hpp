@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "replay/debug/source_state.hpp"
+#include "replay/state/source_state.hpp"
 
 // The forms in which `state` reports. Text is safe for a terminal.
 namespace hindsight::replay {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "replay/debug/key_story.hpp"
+#include "replay/explain/key_story.hpp"
 
 // The forms in which `explain` reports. Text is safe for a terminal.
 namespace hindsight::replay {

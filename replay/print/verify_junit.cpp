@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "replay/print/text_table.hpp"
+#include "base/terminal/printable.hpp"
+#include "base/terminal/text_table.hpp"
 #include "replay/print/verify_output.hpp"
-#include "schemas/printable.hpp"
 
 namespace hindsight::replay {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "base/json/json_writer.hpp"
 #include "replay/verify/verify_report.hpp"
-#include "schemas/json_writer.hpp"
 
 // The forms in which `verify` reports. Text is safe for a terminal.
 namespace hindsight::replay {

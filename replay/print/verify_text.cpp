@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "replay/print/text_table.hpp"
+#include "base/terminal/printable.hpp"
+#include "base/terminal/text_table.hpp"
 #include "replay/print/verify_output.hpp"
-#include "schemas/printable.hpp"
 
 namespace hindsight::replay {
 

@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <variant>
 
-#include "replay/verify/source_walk.hpp"
+#include "replay/narrate/source_walk.hpp"
 
 namespace hindsight::replay {
 

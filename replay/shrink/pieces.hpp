@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "replay/match.hpp"
-#include "replay/model/key_clock.hpp"
-#include "schemas/event_store.hpp"
+#include "replay/keys/model/key_clock.hpp"
+#include "replay/match/match.hpp"
+#include "schemas/events/event_store.hpp"
 
 namespace hindsight::replay {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error/error.hpp"
 #include "replay/verify/match_verifier.hpp"
-#include "schemas/error.hpp"
 
 namespace hindsight::replay {
 

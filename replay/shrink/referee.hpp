@@ -7,9 +7,9 @@
 #include <tuple>
 #include <vector>
 
+#include "replay/check/finding.hpp"
+#include "replay/check/verify_options.hpp"
 #include "replay/shrink/pieces.hpp"
-#include "replay/verify/finding.hpp"
-#include "replay/verify/verify_options.hpp"
 
 namespace hindsight::replay {
 

@@ -6,10 +6,10 @@
 #include <set>
 #include <span>
 
+#include "base/error/error.hpp"
 #include "replay/shrink/referee.hpp"
 #include "replay/verify/verify.hpp"
-#include "schemas/error.hpp"
-#include "schemas/trace_writer.hpp"
+#include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
 

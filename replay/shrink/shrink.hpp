@@ -4,9 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "replay/match.hpp"
-#include "replay/verify/finding.hpp"
-#include "replay/verify/verify_options.hpp"
+#include "replay/check/finding.hpp"
+#include "replay/check/verify_options.hpp"
+#include "replay/keys/model/key_clock.hpp"
+#include "replay/match/match.hpp"
 
 namespace hindsight::replay {
 

@@ -4,10 +4,11 @@
 #include <tuple>
 #include <variant>
 
-#include "replay/rules/all.hpp"
-#include "replay/verify/roster.hpp"
-#include "schemas/error.hpp"
-#include "schemas/limits.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "replay/keys/rules/all.hpp"
+#include "replay/keys/rules/roster.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight::replay {
 
@@ -102,6 +103,13 @@ std::span<const RuleInfo* const> all_rules() {
   static const auto all =
       catalogue(static_cast<rules::Joined<rules::SourceRules, rules::MatchRules>*>(nullptr));
   return all;
+}
+
+const RuleInfo& rule_named(std::string_view name) {
+  for (const RuleInfo* rule : all_rules()) {
+    if (rule->name == name) return *rule;
+  }
+  throw Error("there is no rule named {}; `hindsight rules` lists them", in_quotes(name));
 }
 
 class MatchVerifier::Engine {

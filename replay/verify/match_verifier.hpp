@@ -10,10 +10,15 @@
 
 #include <hindsight/events.hpp>
 
-#include "replay/verify/finding.hpp"
-#include "replay/verify/verify_options.hpp"
+#include "replay/check/finding.hpp"
+#include "replay/check/verify_options.hpp"
 
 namespace hindsight::replay {
+
+// Every rule of every model, errors first.
+std::span<const RuleInfo* const> all_rules();
+// Throws Error if there is no such rule.
+const RuleInfo& rule_named(std::string_view name);
 
 struct SourceSummary {
   std::string name;

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "replay/verify/narrate.hpp"
+#include "replay/narrate/narrate.hpp"
 
 namespace hindsight::replay {
 

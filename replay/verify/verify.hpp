@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "replay/match.hpp"
-#include "replay/verify/verify_options.hpp"
+#include "replay/check/verify_options.hpp"
+#include "replay/match/match.hpp"
 #include "replay/verify/verify_report.hpp"
 
 namespace hindsight::replay {

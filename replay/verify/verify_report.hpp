@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "replay/verify/finding.hpp"
+#include "replay/check/finding.hpp"
 #include "replay/verify/match_verifier.hpp"
 
 namespace hindsight::replay {

@@ -95,7 +95,7 @@ void write_event_types(const SchemaModel& schema, std::ostream& out) {
 }
 
 void write_event_schema(const SchemaModel& schema, std::ostream& out) {
-  out << kCppPreamble << "#include <hindsight/events.hpp>\n\n#include \"schemas/field.hpp\"\n\n"
+  out << kCppPreamble << "#include <hindsight/events.hpp>\n\n#include \"schemas/events/field.hpp\"\n\n"
       << "namespace hindsight {\n\n";
   for (const RecordModel& model : schema.structs) write_description(model, "", out);
   for (const RecordModel& model : schema.events) write_description(model, "event::", out);

@@ -7,7 +7,7 @@
 #include <hindsight/event_sink.hpp>
 
 #include "schemas/c_events.hpp"
-#include "schemas/limits.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight::c {
 

@@ -4,7 +4,7 @@
 #include <hindsight/hindsight.h>
 #include <hindsight/publisher.hpp>
 
-#include "schemas/event_check.hpp"
+#include "schemas/events/event_check.hpp"
 #include "services/c/event_reader.hpp"
 
 struct hindsight_publisher {

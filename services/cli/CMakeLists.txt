@@ -1,23 +1,26 @@
 # Kept apart so that CLI11 is compiled once.
-hindsight_library(command SOURCES command.cpp PUBLIC hindsight::formats PRIVATE CLI11::CLI11)
+hindsight_library(command SOURCES flags/command.cpp PUBLIC hindsight::formats PRIVATE CLI11::CLI11)
 target_compile_definitions(hindsight_command PRIVATE HINDSIGHT_VERSION="${PROJECT_VERSION}")
 target_compile_options(hindsight_command PRIVATE -O0)
 
 hindsight_executable(hindsight
   SOURCES
-    main.cpp key_files.cpp output.cpp quantities.cpp service_log.cpp stop_signal.cpp terminal.cpp
-    credential_flags.cpp input_flags.cpp network_flags.cpp replay_flags.cpp service_flags.cpp
-    record.cpp publish.cpp import.cpp subscribe.cpp cluster.cpp keygen.cpp
-    verify.cpp follow.cpp rules.cpp info.cpp explain.cpp state.cpp shrink.cpp export.cpp
-    audit.cpp audit_questions.cpp backup.cpp prune.cpp salvage.cpp
-    demo.cpp simulate.cpp server.cpp client.cpp game_recording.cpp
+    main.cpp
+    io/key_files.cpp io/output.cpp io/service_log.cpp io/stop_signal.cpp io/terminal.cpp
+    flags/credential_flags.cpp flags/game_recording.cpp flags/input_flags.cpp flags/network_flags.cpp
+    flags/quantities.cpp flags/replay_flags.cpp flags/service_flags.cpp
+    commands/audit.cpp commands/audit_questions.cpp commands/backup.cpp commands/client.cpp commands/cluster.cpp
+    commands/demo.cpp commands/explain.cpp commands/export.cpp commands/follow.cpp commands/import.cpp
+    commands/info.cpp commands/keygen.cpp commands/prune.cpp commands/publish.cpp commands/record.cpp
+    commands/rules.cpp commands/salvage.cpp commands/server.cpp commands/shrink.cpp commands/simulate.cpp
+    commands/state.cpp commands/subscribe.cpp commands/verify.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
     hindsight::publisher hindsight::recorder hindsight::cluster spdlog::spdlog
     hindsight::game_processes hindsight::process)
 
 if(HINDSIGHT_VIEWER)
-  target_sources(hindsight PRIVATE view.cpp)
+  target_sources(hindsight PRIVATE commands/view.cpp)
   target_link_libraries(hindsight PRIVATE hindsight::viewer)
   target_compile_definitions(hindsight PRIVATE HINDSIGHT_VIEWER)
 endif()

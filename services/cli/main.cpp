@@ -3,8 +3,8 @@
 #include <csignal>
 #include <exception>
 
-#include "services/cli/commands.hpp"
-#include "services/cli/terminal.hpp"
+#include "services/cli/commands/commands.hpp"
+#include "services/cli/io/terminal.hpp"
 
 namespace hindsight::cli {
 namespace {

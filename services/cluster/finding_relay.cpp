@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "services/cluster/partitions.hpp"
-#include "storage/directory.hpp"
+#include "storage/log/directory.hpp"
 
 namespace hindsight::cluster {
 

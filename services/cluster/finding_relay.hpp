@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "schemas/file.hpp"
+#include "base/os/file.hpp"
 #include "services/cluster/nats.hpp"
 #include "services/feed/feed_store.hpp"
 

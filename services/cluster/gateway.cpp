@@ -4,15 +4,15 @@
 
 namespace hindsight::cluster {
 
-void run_gateway(const GatewayOptions& options, recorder::Metrics& metrics,
+void run_gateway(const GatewayOptions& options, Metrics& metrics,
                  const std::function<void(const std::string&)>& on_ready,
                  const std::function<bool()>& should_stop) {
-  const recorder::Gate gate(options.access);
-  recorder::Switchboard switchboard(gate, options.endpoint);
+  const net::Gate gate(options.access);
+  net::Switchboard switchboard(gate, options.endpoint);
   recorder::Intake intake(switchboard, gate, metrics);
   StreamWriter streams(options.nats, options.streams, intake.outcome_handler(), metrics);
   on_ready(switchboard.endpoint());
-  const std::function<void(recorder::Request)> take = [&](recorder::Request request) {
+  const std::function<void(net::Request)> take = [&](net::Request request) {
     intake.take(std::move(request), streams);
   };
   for (bool stopping = false; !stopping || !intake.is_idle(); stopping = should_stop()) {

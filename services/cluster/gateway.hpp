@@ -12,12 +12,12 @@ struct GatewayOptions {
   NatsOptions nats{};
   StreamSettings streams{};
   std::string endpoint = recorder::kDefaultEndpoint;
-  recorder::AccessOptions access{};
+  net::AccessOptions access{};
 };
 
 // Stands in for a recorder, and keeps nothing. It calls `on_ready` with its endpoint, and serves until told
 // to stop.
-void run_gateway(const GatewayOptions& options, recorder::Metrics& metrics,
+void run_gateway(const GatewayOptions& options, Metrics& metrics,
                  const std::function<void(const std::string&)>& on_ready,
                  const std::function<bool()>& should_stop);
 

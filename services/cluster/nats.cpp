@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
-#include "services/publisher/curve.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "services/net/connect/curve.hpp"
 
 namespace hindsight::cluster {
 namespace {

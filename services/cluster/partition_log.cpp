@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
-#include "schemas/batching_sink.hpp"
-#include "schemas/printable.hpp"
+#include "base/terminal/printable.hpp"
+#include "schemas/batch_tools/batching_sink.hpp"
 
 namespace hindsight::cluster {
 namespace {

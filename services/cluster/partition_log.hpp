@@ -4,7 +4,7 @@
 #include <span>
 
 #include "services/cluster/stream_reader.hpp"
-#include "storage/log_writer.hpp"
+#include "storage/log/log_writer.hpp"
 
 namespace hindsight::cluster {
 

@@ -5,9 +5,9 @@
 #include <sstream>
 #include <thread>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "services/cluster/nats.hpp"
-#include "storage/layout.hpp"
+#include "storage/log/layout.hpp"
 
 namespace hindsight::cluster {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "services/cluster/nats.hpp"
 #include "services/cluster/partitions.hpp"
-#include "storage/envelope.hpp"
+#include "storage/log/envelope.hpp"
 
 namespace hindsight::cluster {
 

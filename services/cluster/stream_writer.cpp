@@ -8,9 +8,9 @@
 #include <mutex>
 #include <utility>
 
-#include "schemas/error.hpp"
-#include "schemas/limits.hpp"
-#include "schemas/printable.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight::cluster {
 namespace {
@@ -39,7 +39,7 @@ std::string fault_in(natsMsg& reply) {
 // has gone.
 class StreamWriter::Waiting {
  public:
-  Waiting(OnOutcomes on_outcomes, recorder::Metrics& metrics)
+  Waiting(OnOutcomes on_outcomes, Metrics& metrics)
       : on_outcomes_(std::move(on_outcomes)), metrics_(&metrics) {}
 
   std::uint64_t add(recorder::Ticket ticket, std::uint64_t events) {
@@ -90,7 +90,7 @@ class StreamWriter::Waiting {
   }
 
   OnOutcomes on_outcomes_;
-  recorder::Metrics* metrics_;
+  Metrics* metrics_;
   std::mutex mutex_;
   std::map<std::uint64_t, Batch> batches_;
   std::uint64_t last_id_ = 0;
@@ -99,7 +99,7 @@ class StreamWriter::Waiting {
 };
 
 StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes,
-                           recorder::Metrics& metrics)
+                           Metrics& metrics)
     : options_(std::move(options)),
       partitions_(settings.partitions),
       nats_(options_),

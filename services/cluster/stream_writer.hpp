@@ -4,16 +4,15 @@
 
 #include "services/cluster/nats.hpp"
 #include "services/cluster/partitions.hpp"
+#include "services/metrics/metrics.hpp"
 #include "services/recorder/destination.hpp"
-#include "services/recorder/metrics.hpp"
 
 namespace hindsight::cluster {
 
 // A gateway's destination: a batch counts as durable once JetStream has acknowledged it.
 class StreamWriter final : public recorder::Destination {
  public:
-  StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes,
-               recorder::Metrics& metrics);
+  StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes, Metrics& metrics);
   ~StreamWriter() override;
 
   void submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "schemas/printable.hpp"
+#include "base/terminal/printable.hpp"
 #include "services/cluster/finding_relay.hpp"
 #include "services/cluster/partition_log.hpp"
 
@@ -38,8 +38,7 @@ std::optional<StreamState> await_stream(const Nats& nats, const WorkerOptions& o
 
 class Worker {
  public:
-  Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id,
-         recorder::Metrics& metrics)
+  Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id, Metrics& metrics)
       : options_(&options),
         nats_(&nats),
         metrics_(&metrics),
@@ -64,13 +63,13 @@ class Worker {
       keep_house(true);
     });
     while (consuming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      switchboard_.turn([this](recorder::Request request) { take(std::move(request)); });
+      switchboard_.turn([this](net::Request request) { take(std::move(request)); });
     }
     consuming.get();
   }
 
  private:
-  void take(recorder::Request request) {
+  void take(net::Request request) {
     if (feed::is_request(request.frames.front())) return feed_.take(std::move(request));
     const std::uint64_t id = ingest::decode_offer(request.frames.front()).value_or(ingest::Offer{}).id;
     const std::string answer = ingest::encode(ingest::Answer{
@@ -118,9 +117,9 @@ class Worker {
 
   const WorkerOptions* options_;
   const Nats* nats_;
-  recorder::Metrics* metrics_;
-  recorder::Gate gate_;
-  recorder::Switchboard switchboard_;
+  Metrics* metrics_;
+  net::Gate gate_;
+  net::Switchboard switchboard_;
   feed::Feed feed_;
   PartitionLog log_;
   StreamReader stream_;
@@ -130,7 +129,7 @@ class Worker {
 
 }  // namespace
 
-void run_worker(const WorkerOptions& options, recorder::Metrics& metrics,
+void run_worker(const WorkerOptions& options, Metrics& metrics,
                 const std::function<void(const std::string&, const std::string&)>& on_ready,
                 const std::function<bool()>& should_stop) {
   const Nats nats(options.nats);

@@ -19,7 +19,7 @@ struct WorkerOptions {
 // Stores and verifies one partition. It calls `on_ready` with its endpoint and that of its plain feed, and
 // works until told to stop. It waits out a fault of NATS, and throws at one of its own disk or at a gap in
 // the stream.
-void run_worker(const WorkerOptions& options, recorder::Metrics& metrics,
+void run_worker(const WorkerOptions& options, Metrics& metrics,
                 const std::function<void(const std::string&, const std::string&)>& on_ready,
                 const std::function<bool()>& should_stop);
 

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "schemas/trace_writer.hpp"
+#include "schemas/trace/trace_writer.hpp"
+#include "services/feed/batch_message.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -71,8 +72,7 @@ std::string message_json(const PackedMessage& packed) {
 
 }  // namespace
 
-FanOut::FanOut(const recorder::Gate& gate, std::string endpoint)
-    : gate_(&gate), endpoint_(std::move(endpoint)) {
+FanOut::FanOut(const net::Gate& gate, std::string endpoint) : gate_(&gate), endpoint_(std::move(endpoint)) {
   endpoint_ = listen();
 }
 
@@ -85,12 +85,12 @@ std::string FanOut::listen() {
   socket->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
   // So that every newcomer is heard of, and greeted with a heartbeat.
   socket->set(zmq::sockopt::xpub_verbose, true);
-  std::string endpoint = gate_->listen(*socket, endpoint_, recorder::Audience::readers_of_all);
+  std::string endpoint = gate_->listen(*socket, endpoint_, net::Audience::readers_of_all);
   socket_ = std::move(socket);
   return endpoint;
 }
 
-bool FanOut::work(History& history, FeedStore& store) {
+bool FanOut::work(storage::History& history, FeedStore& store) {
   constexpr int kMessagesPerTurn = 256;
   if (socket_ && revocations_ != gate_->revocations()) {
     // Those who still may, connect again by themselves. The port is freed in the background.
@@ -104,7 +104,7 @@ bool FanOut::work(History& history, FeedStore& store) {
   const Cursor end{history.size(), announced};
   read_subscriptions();
   if (!cursor_ || prefixes_.empty()) cursor_ = end;
-  const History::Wanted all = [](const storage::Envelope&) { return true; };
+  const storage::History::Wanted all = [](const storage::Envelope&) { return true; };
   for (int sent = 0; sent < kMessagesPerTurn && *cursor_ != end; ++sent) {
     if (cursor_->number < end.number) {
       const std::string stored = store.message(cursor_->number);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "services/feed/feed_store.hpp"
-#include "services/recorder/gate.hpp"
+#include "services/net/listen/gate.hpp"
 
 namespace hindsight::feed {
 
@@ -16,12 +16,12 @@ class FanOut {
  public:
   // Throws if it cannot listen. A PUB socket cannot hold a key to some topics, so it lets in only readers of
   // all.
-  FanOut(const recorder::Gate& gate, std::string endpoint);
+  FanOut(const net::Gate& gate, std::string endpoint);
   ~FanOut();
 
   const std::string& endpoint() const { return endpoint_; }
   // Sends a bounded amount. True if there is more to do at once.
-  bool work(History& history, FeedStore& store);
+  bool work(storage::History& history, FeedStore& store);
 
  private:
   std::string listen();
@@ -31,7 +31,7 @@ class FanOut {
   void send_heartbeat();
   void send(std::string_view topic, std::string_view body);
 
-  const recorder::Gate* gate_;
+  const net::Gate* gate_;
   std::string endpoint_;
   std::unique_ptr<zmq::socket_t> socket_;
   std::uint64_t revocations_ = 0;

@@ -2,14 +2,14 @@
 
 #include <spdlog/spdlog.h>
 
-#include "schemas/printable.hpp"
+#include "base/os/priority.hpp"
+#include "base/terminal/printable.hpp"
 #include "services/feed/watch.hpp"
-#include "services/process/priority.hpp"
 
 namespace hindsight::feed {
 
-Feed::Feed(std::filesystem::path log, FeedOptions options, recorder::Switchboard& switchboard,
-           const recorder::Gate& gate, recorder::Metrics& metrics)
+Feed::Feed(std::filesystem::path log, FeedOptions options, net::Switchboard& switchboard,
+           const net::Gate& gate, Metrics& metrics)
     : log_(std::move(log)),
       options_(std::move(options)),
       switchboard_(&switchboard),
@@ -41,7 +41,7 @@ void Feed::on_durable(std::uint64_t size) {
   if (tail_.mark_durable(size)) serving_bell_.ring();
 }
 
-void Feed::take(recorder::Request request) {
+void Feed::take(net::Request request) {
   subscriptions_->take(std::move(request));
   serving_bell_.ring();
 }
@@ -55,7 +55,7 @@ void Feed::serve() {
 
 // It looks for work by the clock, so that many small commits share one look at the disk.
 void Feed::watch() {
-  History history(log_, tail_);
+  storage::History history(log_, tail_);
   std::optional<Watch> watch;
   keep_working(watching_bell_, "live verification", [&] {
     try {

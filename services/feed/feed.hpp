@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "services/feed/bell.hpp"
+#include "base/os/bell.hpp"
 #include "services/feed/fan_out.hpp"
 #include "services/feed/subscriptions.hpp"
 
@@ -13,7 +13,7 @@ namespace hindsight::feed {
 struct FeedOptions {
   std::string fan_out_endpoint{};  // Empty for no plain feed.
   bool verify = true;
-  LiveOptions live{};
+  replay::LiveOptions live{};
   std::size_t tail_bytes = std::size_t{16} << 20U;
 };
 
@@ -22,8 +22,8 @@ struct FeedOptions {
 class Feed {
  public:
   // Throws if the plain feed cannot listen.
-  Feed(std::filesystem::path log, FeedOptions options, recorder::Switchboard& switchboard,
-       const recorder::Gate& gate, recorder::Metrics& metrics);
+  Feed(std::filesystem::path log, FeedOptions options, net::Switchboard& switchboard, const net::Gate& gate,
+       Metrics& metrics);
   Feed(Feed&&) = delete;
   ~Feed() { stop(); }
 
@@ -36,7 +36,7 @@ class Feed {
   void on_append(const storage::Envelope& envelope, std::string_view batch) { tail_.append(envelope, batch); }
   void on_durable(std::uint64_t size);
   // For the switchboard's thread, with a request whose first frame is_request().
-  void take(recorder::Request request);
+  void take(net::Request request);
 
   FeedStore& announced() { return store_; }
   // Empty if there is no plain feed.
@@ -49,16 +49,16 @@ class Feed {
 
   std::filesystem::path log_;
   FeedOptions options_;
-  recorder::Switchboard* switchboard_;
-  const recorder::Gate* gate_;
-  recorder::Metrics* metrics_;
-  Tail tail_;
+  net::Switchboard* switchboard_;
+  const net::Gate* gate_;
+  Metrics* metrics_;
+  storage::Tail tail_;
   FeedStore store_;
-  History history_;  // The serving thread's.
+  storage::History history_;  // The serving thread's.
   std::optional<Subscriptions> subscriptions_;
   std::optional<FanOut> fan_out_;
 
-  std::atomic<Position> settled_ = 0;
+  std::atomic<storage::Position> settled_ = 0;
   std::atomic<bool> stopping_ = false;
   Bell serving_bell_;
   Bell watching_bell_;

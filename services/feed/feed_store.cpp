@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "storage/damage.hpp"
+#include "storage/log/damage.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -102,7 +102,7 @@ void FeedStore::write(rocksdb::WriteBatch& batch, bool sync) {
 }
 
 std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& announcements,
-                                             const Progress& progress) {
+                                             const replay::Progress& progress) {
   rocksdb::WriteBatch batch;
   std::vector<std::string> added;
   std::set<std::string> seen;
@@ -124,11 +124,11 @@ std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& an
   return added;
 }
 
-Progress FeedStore::progress() {
+replay::Progress FeedStore::progress() {
   const std::optional<std::string> state = get(kProgressKey);
   if (!state) return {};
   std::string_view rest = *state;
-  Progress progress{take_number(rest)};
+  replay::Progress progress{take_number(rest)};
   while (!rest.empty()) {
     const std::uint64_t size = take_number(rest);
     rest.remove_prefix(progress.open_matches.emplace_back(rest.substr(0, size)).size());
@@ -147,7 +147,7 @@ std::string FeedStore::message(std::uint64_t number) {
   return std::move(*message);
 }
 
-std::uint64_t FeedStore::first_from(Position position) {
+std::uint64_t FeedStore::first_from(storage::Position position) {
   std::uint64_t low = 0;
   for (std::uint64_t high = count(); low < high;) {
     const std::uint64_t middle = low + (high - low) / 2;

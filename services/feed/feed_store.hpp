@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "services/feed/live_verifier.hpp"
+#include "replay/live/live_verifier.hpp"
 #include "services/subscriber/feed_protocol.hpp"
 
 namespace rocksdb {
@@ -41,14 +41,15 @@ class FeedStore {
 
   // Numbers and returns those that are new, once they and `progress` are durable. One thread only may call
   // it.
-  std::vector<std::string> announce(const std::vector<Announcement>& announcements, const Progress& progress);
-  Progress progress();
+  std::vector<std::string> announce(const std::vector<Announcement>& announcements,
+                                    const replay::Progress& progress);
+  replay::Progress progress();
 
   // How many have been announced, and one of them, encoded.
   std::uint64_t count();
   std::string message(std::uint64_t number);
   // The number of the first that was announced at or after that position.
-  std::uint64_t first_from(Position position);
+  std::uint64_t first_from(storage::Position position);
 
   std::optional<Cursor> cursor(const std::string& name);
   // It outlives the process at once. Without `sync`, a power cut may bring back an earlier one.

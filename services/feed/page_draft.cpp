@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "services/feed/batch_message.hpp"
+
 namespace hindsight::feed {
 
-PageDraft::PageDraft(const FeedRequest& request, Passes passes, History& history, FeedStore& store)
+PageDraft::PageDraft(const FeedRequest& request, Passes passes, storage::History& history, FeedStore& store)
     : request_(&request),
       passes_(std::move(passes)),
       cursor_(request.cursor.value_or(Cursor())),
@@ -22,13 +24,13 @@ bool PageDraft::is_full() const {
   return bytes_ >= kPageBytes || lookups_ >= kMostLookups;
 }
 
-bool PageDraft::is_last(Position settled) const {
+bool PageDraft::is_last(storage::Position settled) const {
   return !request_->follow && cursor_.position >= end_.position && cursor_.number >= end_.number &&
          (!request_->findings || settled >= end_.position);
 }
 
-void PageDraft::add_batches(History& history) {
-  const History::Wanted wanted = [this](const storage::Envelope& envelope) {
+void PageDraft::add_batches(storage::History& history) {
+  const storage::History::Wanted wanted = [this](const storage::Envelope& envelope) {
     return passes_(envelope.match, envelope.source);
   };
   for (; cursor_.position < end_.position && !is_full(); ++lookups_) {

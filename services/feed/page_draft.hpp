@@ -12,7 +12,7 @@ class PageDraft {
  public:
   using Passes = std::function<bool(std::string_view match, std::string_view source)>;
 
-  PageDraft(const FeedRequest& request, Passes passes, History& history, FeedStore& store);
+  PageDraft(const FeedRequest& request, Passes passes, storage::History& history, FeedStore& store);
 
   const std::vector<PackedMessage>& messages() const { return messages_; }
   // Past the messages, and past what did not pass.
@@ -20,10 +20,10 @@ class PageDraft {
   // Whether it stopped at a bound, so that more may follow at once.
   bool is_full() const;
   // Whether a request that does not follow has been given all. Findings are complete before `settled`.
-  bool is_last(Position settled) const;
+  bool is_last(storage::Position settled) const;
 
  private:
-  void add_batches(History& history);
+  void add_batches(storage::History& history);
   void add_findings(FeedStore& store);
   void add(PackedMessage packed);
 
@@ -34,7 +34,7 @@ class PageDraft {
   std::size_t bytes_ = 0;
   std::size_t lookups_ = 0;
   std::vector<PackedMessage> messages_;
-  std::vector<std::shared_ptr<const Entry>> entries_;
+  std::vector<std::shared_ptr<const storage::TailEntry>> entries_;
   std::deque<std::string> findings_;
 };
 

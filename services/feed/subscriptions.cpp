@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "replay/match.hpp"
-#include "schemas/error.hpp"
-#include "schemas/utf8.hpp"
+#include "base/error/error.hpp"
+#include "base/text/utf8.hpp"
+#include "replay/match/match.hpp"
 #include "services/feed/page_draft.hpp"
-#include "storage/damage.hpp"
-#include "storage/directory.hpp"
+#include "storage/log/damage.hpp"
+#include "storage/log/directory.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -27,14 +27,12 @@ constexpr std::chrono::seconds kForgetAfter(60);
 // allow-list holds for subscriptions that are open.
 class Subscriptions::Filter {
  public:
-  Filter(const Asked& asked, const recorder::Gate& gate)
+  Filter(const Asked& asked, const net::Gate& gate)
       : request_(&asked.request),
         list_(gate.allow_list()),
         holder_(list_ ? list_->find(asked.public_key) : nullptr) {}
 
-  bool may_subscribe() const {
-    return !list_ || (holder_ != nullptr && holder_->has(recorder::Right::subscribe));
-  }
+  bool may_subscribe() const { return !list_ || (holder_ != nullptr && holder_->has(net::Right::subscribe)); }
   // Each holder has names of its own, so that none can move another's.
   std::string own_name() const {
     return holder_ != nullptr ? holder_->name + " " + request_->name : request_->name;
@@ -45,18 +43,17 @@ class Subscriptions::Filter {
     return (request_->matches.empty() ||
             std::ranges::find(request_->matches, match) != request_->matches.end()) &&
            (request_->sources.empty() || std::ranges::any_of(request_->sources, names_it)) &&
-           (!list_ || (holder_ != nullptr && holder_->may(recorder::Right::subscribe, match, source)));
+           (!list_ || (holder_ != nullptr && holder_->may(net::Right::subscribe, match, source)));
   }
 
  private:
   const FeedRequest* request_;
-  std::shared_ptr<const recorder::AllowList> list_;
-  const recorder::AllowList::Holder* holder_;
+  std::shared_ptr<const net::AllowList> list_;
+  const net::AllowList::Holder* holder_;
 };
 
-Subscriptions::Subscriptions(const std::filesystem::path& log, History& history, FeedStore& store,
-                             recorder::Switchboard& switchboard, const recorder::Gate& gate,
-                             recorder::Metrics& metrics)
+Subscriptions::Subscriptions(const std::filesystem::path& log, storage::History& history, FeedStore& store,
+                             net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics)
     : log_id_(storage::read_log_id(log)),
       history_(&history),
       store_(&store),
@@ -64,7 +61,7 @@ Subscriptions::Subscriptions(const std::filesystem::path& log, History& history,
       gate_(&gate),
       metrics_(&metrics) {}
 
-void Subscriptions::take(recorder::Request request) {
+void Subscriptions::take(net::Request request) {
   std::optional<FeedRequest> decoded = decode_request(request.frames.front());
   if (!decoded) return refuse(request.peer, 0, "the request is malformed, or larger than 64 KiB", false);
   const std::scoped_lock lock(mutex_);
@@ -72,7 +69,7 @@ void Subscriptions::take(recorder::Request request) {
   queue_.push_back({std::move(request.peer), std::move(request.public_key), std::move(*decoded)});
 }
 
-bool Subscriptions::serve(std::optional<Position> settled) {
+bool Subscriptions::serve(std::optional<storage::Position> settled) {
   std::vector<Asked> taken;
   {
     const std::scoped_lock lock(mutex_);
@@ -161,7 +158,7 @@ void Subscriptions::handle(const Asked& asked, bool verifying) {
 
 Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::string& name) {
   if (const auto stored = request.name.empty() ? std::nullopt : store_->cursor(name)) return *stored;
-  const Position position = request.cursor ? request.cursor->position : history_->size();
+  const storage::Position position = request.cursor ? request.cursor->position : history_->size();
   if (request.name.empty() && !request.findings) return {position, 0};
   const Cursor cursor{position, store_->first_from(position)};
   // A name that started at the end, and was then forgotten, would skip what came between.
@@ -169,7 +166,7 @@ Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::str
   return cursor;
 }
 
-bool Subscriptions::fill_page(Peer& peer, Position settled) {
+bool Subscriptions::fill_page(Peer& peer, storage::Position settled) {
   const Filter filter(*peer.fetch, *gate_);
   FeedRequest& request = peer.fetch->request;
   const PageDraft draft(request, std::bind_front(&Filter::passes, &filter), *history_, *store_);

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "services/feed/feed_store.hpp"
-#include "services/recorder/metrics.hpp"
-#include "services/recorder/switchboard.hpp"
+#include "services/metrics/metrics.hpp"
+#include "services/net/listen/switchboard.hpp"
 
 namespace hindsight::feed {
 
@@ -15,14 +15,14 @@ namespace hindsight::feed {
 // shows that it has read that one, so a slow one costs a page. All but take() belongs to one thread.
 class Subscriptions {
  public:
-  Subscriptions(const std::filesystem::path& log, History& history, FeedStore& store,
-                recorder::Switchboard& switchboard, const recorder::Gate& gate, recorder::Metrics& metrics);
+  Subscriptions(const std::filesystem::path& log, storage::History& history, FeedStore& store,
+                net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics);
 
   // Queues a request, on the switchboard's thread.
-  void take(recorder::Request request);
+  void take(net::Request request);
   // Gives each subscriber a bounded turn. Findings are complete before `settled`; with none, nothing is being
   // verified. True if there is more to do at once.
-  bool serve(std::optional<Position> settled);
+  bool serve(std::optional<storage::Position> settled);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -39,7 +39,7 @@ class Subscriptions {
     Clock::time_point asked_at{};
     Clock::time_point caught_up_at{};
     std::uint64_t token = 0;
-    Position position = 0;
+    storage::Position position = 0;
     bool finished = false;
   };
 
@@ -49,18 +49,18 @@ class Subscriptions {
   std::string identity_for(const FeedRequest& request);
   std::string objection_to(const Asked& asked, const Filter& filter, bool verifying);
   Cursor starting_cursor(const FeedRequest& request, const std::string& name);
-  bool fill_page(Peer& peer, Position settled);
+  bool fill_page(Peer& peer, storage::Position settled);
   void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
   void answer(const Asked& asked, Page page);
   void send(const std::string& peer, const Page& page);
   void report_lag();
 
   std::string log_id_;
-  History* history_;
+  storage::History* history_;
   FeedStore* store_;
-  recorder::Switchboard* switchboard_;
-  const recorder::Gate* gate_;
-  recorder::Metrics* metrics_;
+  net::Switchboard* switchboard_;
+  const net::Gate* gate_;
+  Metrics* metrics_;
   std::map<std::string, Peer> peers_;
   std::uint64_t connections_ = 0;
   std::mt19937_64 tokens_{std::random_device()()};

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/terminal/printable.hpp"
 #include "replay/print/verify_output.hpp"
-#include "schemas/printable.hpp"
 
 namespace hindsight::feed {
 
@@ -14,19 +14,20 @@ std::string finding_json(const replay::Finding& finding) {
   return json;
 }
 
-Watch::Watch(History& history, FeedStore& store, const LiveOptions& options, recorder::Metrics& metrics)
+Watch::Watch(storage::History& history, FeedStore& store, const replay::LiveOptions& options,
+             Metrics& metrics)
     : history_(&history),
       store_(&store),
       metrics_(&metrics),
       verifier_(history, options, listener(), stored_progress()) {}
 
-Progress Watch::stored_progress() {
-  Progress progress = store_->progress();
+replay::Progress Watch::stored_progress() {
+  replay::Progress progress = store_->progress();
   // The log may have been put back from a backup.
-  return progress.next <= history_->size() ? progress : Progress();
+  return progress.next <= history_->size() ? progress : replay::Progress();
 }
 
-LiveListener Watch::listener() {
+replay::LiveListener Watch::listener() {
   const auto on_finding = [this](const replay::Finding& finding) {
     const std::string id = finding.id();
     const std::string json = finding_json(finding);
@@ -51,7 +52,7 @@ bool Watch::work() {
   const auto now = std::chrono::steady_clock::now();
   if (announcements_.empty() && now < save_at_) return more;
   save_at_ = now + std::chrono::seconds(1);
-  const Progress progress = verifier_.progress();
+  const replay::Progress progress = verifier_.progress();
   if (announcements_.empty() && progress.next == saved_next_ && progress.open_matches.size() == saved_open_)
     return more;
   for (const std::string& added : store_->announce(announcements_, progress)) {

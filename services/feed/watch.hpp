@@ -1,7 +1,7 @@
 #pragma once
 
 #include "services/feed/feed_store.hpp"
-#include "services/recorder/metrics.hpp"
+#include "services/metrics/metrics.hpp"
 
 namespace hindsight::feed {
 
@@ -9,25 +9,25 @@ namespace hindsight::feed {
 // belongs to one thread, and must not be used after it has thrown.
 class Watch {
  public:
-  Watch(History& history, FeedStore& store, const LiveOptions& options, recorder::Metrics& metrics);
+  Watch(storage::History& history, FeedStore& store, const replay::LiveOptions& options, Metrics& metrics);
 
   // Does a bounded amount of work. True if there is more to do at once.
   bool work();
   // As LiveVerifier::settled(). Those findings are in the store.
-  Position settled() const { return verifier_.settled(); }
+  storage::Position settled() const { return verifier_.settled(); }
 
  private:
-  LiveListener listener();
-  Progress stored_progress();
+  replay::LiveListener listener();
+  replay::Progress stored_progress();
 
-  History* history_;
+  storage::History* history_;
   FeedStore* store_;
-  recorder::Metrics* metrics_;
+  Metrics* metrics_;
   std::vector<Announcement> announcements_;
-  Position saved_next_ = 0;
+  storage::Position saved_next_ = 0;
   std::size_t saved_open_ = 0;
   std::chrono::steady_clock::time_point save_at_;
-  LiveVerifier verifier_;
+  replay::LiveVerifier verifier_;
 };
 
 // The finding as one line of JSON, with no newline.

@@ -1,13 +1,15 @@
 hindsight_library(game
   SOURCES
-    abilities.cpp effects.cpp game_client.cpp game_message.cpp game_server.cpp kit.cpp link.cpp ogre_bot.cpp
-    player_bot.cpp rules.cpp simulation.cpp
+    rules/abilities.cpp rules/effects.cpp rules/kit.cpp rules/rules.cpp
     bugs/bugs.cpp bugs/link_faults.cpp bugs/state_faults.cpp bugs/undo_faults.cpp
+    play/game_client.cpp play/game_message.cpp play/game_server.cpp play/link.cpp play/ogre_bot.cpp
+    play/player_bot.cpp play/simulation.cpp
   PUBLIC hindsight::prediction hindsight::formats)
 hindsight_schemas(hindsight_game ${PROJECT_SOURCE_DIR}/schemas/game.fbs)
 
 # The same game in real time, over ZeroMQ.
 hindsight_library(game_processes
-  SOURCES client_process.cpp game_socket.cpp server_process.cpp
+  SOURCES
+    processes/client_process.cpp processes/demo_match.cpp processes/game_socket.cpp processes/server_process.cpp
   PUBLIC hindsight::game
-  PRIVATE cppzmq hindsight::process)
+  PRIVATE cppzmq hindsight::listener hindsight::process)

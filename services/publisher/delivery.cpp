@@ -4,8 +4,8 @@
 #include <thread>
 #include <utility>
 
-#include "schemas/batch_file.hpp"
-#include "schemas/limits.hpp"
+#include "schemas/batch/batch_file.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "schemas/ingest_protocol.hpp"
-#include "services/publisher/connection.hpp"
+#include "schemas/batch/ingest_protocol.hpp"
+#include "services/net/connect/connection.hpp"
 #include "services/publisher/outlet.hpp"
 #include "services/publisher/spool.hpp"
 

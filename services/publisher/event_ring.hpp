@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "schemas/packed_event.hpp"
+#include "schemas/events/packed_event.hpp"
 
 namespace hindsight {
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <thread>
 
-#include "schemas/batch_file.hpp"
+#include "schemas/batch/batch_file.hpp"
 #include "services/publisher/delivery.hpp"
 
 namespace hindsight {

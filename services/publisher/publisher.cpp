@@ -5,7 +5,7 @@
 
 #include <hindsight/publisher.hpp>
 
-#include "schemas/batch_encoder.hpp"
+#include "schemas/batch/batch_encoder.hpp"
 #include "services/publisher/outlet.hpp"
 #include "services/publisher/ring_source.hpp"
 

@@ -4,9 +4,9 @@
 #include <random>
 #include <thread>
 
-#include "schemas/limits.hpp"
-#include "schemas/timestamp.hpp"
-#include "schemas/utf8.hpp"
+#include "base/text/timestamp.hpp"
+#include "base/text/utf8.hpp"
+#include "schemas/events/limits.hpp"
 
 namespace hindsight {
 namespace {

@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
-#include "schemas/batch_file.hpp"
-#include "schemas/timestamp.hpp"
+#include "base/text/timestamp.hpp"
+#include "schemas/batch/batch_file.hpp"
 
 namespace hindsight {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "schemas/printable.hpp"
+#include "base/terminal/printable.hpp"
 
 namespace hindsight::recorder {
 namespace {

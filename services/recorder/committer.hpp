@@ -7,9 +7,9 @@
 #include <thread>
 #include <variant>
 
+#include "services/metrics/metrics.hpp"
 #include "services/recorder/destination.hpp"
-#include "services/recorder/metrics.hpp"
-#include "storage/log_writer.hpp"
+#include "storage/log/log_writer.hpp"
 
 namespace hindsight::recorder {
 

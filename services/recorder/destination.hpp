@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "schemas/batch_header.hpp"
-#include "schemas/ingest_protocol.hpp"
-#include "storage/envelope.hpp"
+#include "schemas/batch/batch_header.hpp"
+#include "schemas/batch/ingest_protocol.hpp"
+#include "storage/log/envelope.hpp"
 
 namespace hindsight::recorder {
 

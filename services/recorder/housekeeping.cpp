@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
-#include "storage/pruning.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "storage/upkeep/pruning.hpp"
 
 namespace hindsight::recorder {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "storage/checkpoint.hpp"
-#include "storage/log_writer.hpp"
+#include "storage/audit/checkpoint.hpp"
+#include "storage/log/log_writer.hpp"
 
 namespace hindsight::recorder {
 

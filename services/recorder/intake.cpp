@@ -2,15 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
 
 namespace hindsight::recorder {
 
 using ingest::Refusal;
 using ingest::RefusalKind;
 
-void Intake::take(Request request, Destination& destination) {
+void Intake::take(net::Request request, Destination& destination) {
   const std::optional<ingest::Offer> offer = ingest::decode_offer(request.frames.front());
   std::optional<Refusal> refusal;
   if (!offer || request.frames.size() != 2) {
@@ -26,7 +26,7 @@ void Intake::take(Request request, Destination& destination) {
   if (refusal) send(request.peer, {.refused = {std::move(*refusal)}});
 }
 
-std::optional<Refusal> Intake::admit(Request& request, std::uint64_t id, Destination& destination) {
+std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, Destination& destination) {
   SealedBatch batch{{}, std::move(request.frames[1])};
   try {
     batch.header = checker_.check(batch.bytes);
@@ -36,10 +36,10 @@ std::optional<Refusal> Intake::admit(Request& request, std::uint64_t id, Destina
   const BatchHeader& header = batch.header;
   storage::Receipt receipt{.time = wall_clock_now()};
   // Looked up for every batch, so that a change to the list holds for connections that are open.
-  const std::shared_ptr<const AllowList> allowed = gate_->allow_list();
+  const std::shared_ptr<const net::AllowList> allowed = gate_->allow_list();
   if (allowed) {
-    const AllowList::Holder* holder = allowed->find(request.public_key);
-    if (holder == nullptr || !holder->may(Right::publish, header.match, header.source)) {
+    const net::AllowList::Holder* holder = allowed->find(request.public_key);
+    if (holder == nullptr || !holder->may(net::Right::publish, header.match, header.source)) {
       return Refusal{id, RefusalKind::forbidden,
                      fmt::format("this key may not publish as {} in match {}", in_quotes(header.source),
                                  in_quotes(header.match))};

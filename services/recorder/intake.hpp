@@ -6,10 +6,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "schemas/batch_reader.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "services/metrics/metrics.hpp"
+#include "services/net/listen/switchboard.hpp"
 #include "services/recorder/destination.hpp"
-#include "services/recorder/metrics.hpp"
-#include "services/recorder/switchboard.hpp"
 
 namespace hindsight::recorder {
 
@@ -26,10 +26,10 @@ struct IntakeLimits {
 // answers. It belongs to the switchboard's thread.
 class Intake {
  public:
-  Intake(Switchboard& switchboard, const Gate& gate, Metrics& metrics, IntakeLimits limits = {})
+  Intake(net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics, IntakeLimits limits = {})
       : switchboard_(&switchboard), gate_(&gate), metrics_(&metrics), limits_(limits) {}
 
-  void take(Request request, Destination& destination);
+  void take(net::Request request, Destination& destination);
   // For the destination, which may call it on any thread.
   Destination::OnOutcomes outcome_handler();
 
@@ -44,13 +44,13 @@ class Intake {
     boost::unordered_flat_map<std::size_t, Clock::time_point> open_sources;  // By a hash of match and source.
   };
 
-  std::optional<ingest::Refusal> admit(Request& request, std::uint64_t id, Destination& destination);
+  std::optional<ingest::Refusal> admit(net::Request& request, std::uint64_t id, Destination& destination);
   void answer(const std::vector<Outcome>& outcomes);
   void send(const std::string& peer, const ingest::Answer& answer);
   void forget_idle_sources(Clock::time_point now);
 
-  Switchboard* switchboard_;
-  const Gate* gate_;
+  net::Switchboard* switchboard_;
+  const net::Gate* gate_;
   Metrics* metrics_;
   IntakeLimits limits_;
   BatchChecker checker_;

@@ -25,7 +25,7 @@ Recorder::Recorder(const RecorderOptions& options, Metrics& metrics)
 }
 
 void Recorder::run(const std::function<bool()>& should_stop) {
-  const std::function<void(Request)> take = [this](Request request) {
+  const std::function<void(net::Request)> take = [this](net::Request request) {
     if (feed::is_request(request.frames.front())) return feed_.take(std::move(request));
     intake_.take(std::move(request), committer_);
   };

@@ -15,7 +15,7 @@ inline constexpr const char* kDefaultEndpoint = "tcp://127.0.0.1:7447";
 struct RecorderOptions {
   std::filesystem::path log{};
   std::string endpoint = kDefaultEndpoint;
-  AccessOptions access{};
+  net::AccessOptions access{};
   IntakeLimits limits{};
   storage::WriterOptions writer{};
   std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in CommitHooks.
@@ -38,8 +38,8 @@ class Recorder {
   void run(const std::function<bool()>& should_stop);
 
  private:
-  Gate gate_;
-  Switchboard switchboard_;
+  net::Gate gate_;
+  net::Switchboard switchboard_;
   Intake intake_;
   feed::Feed feed_;
   Committer committer_;

@@ -1,7 +1,7 @@
 #include "services/subscriber/feed_protocol.hpp"
 
-#include "schemas/aligned_bytes.hpp"
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
+#include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/feed_generated.h"
 
 namespace hindsight::feed {

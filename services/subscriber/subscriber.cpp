@@ -3,10 +3,10 @@
 
 #include <hindsight/subscriber.hpp>
 
-#include "schemas/batch_reader.hpp"
-#include "schemas/error.hpp"
-#include "schemas/event_store.hpp"
-#include "services/publisher/connection.hpp"
+#include "base/error/error.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/events/event_store.hpp"
+#include "services/net/connect/connection.hpp"
 #include "services/subscriber/feed_protocol.hpp"
 
 namespace hindsight {

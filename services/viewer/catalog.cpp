@@ -4,7 +4,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include "services/process/priority.hpp"
+#include "base/os/priority.hpp"
 
 namespace hindsight::viewer {
 

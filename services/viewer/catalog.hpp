@@ -12,7 +12,7 @@
 
 #include "replay/input/recording.hpp"
 #include "services/viewer/open_match.hpp"
-#include "storage/log_reader.hpp"
+#include "storage/log/log_reader.hpp"
 
 namespace hindsight::viewer {
 

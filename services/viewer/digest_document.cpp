@@ -2,7 +2,7 @@
 #include <functional>
 #include <map>
 
-#include "schemas/json_writer.hpp"
+#include "base/json/json_writer.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <set>
 
-#include "schemas/error.hpp"
-#include "schemas/event_fields.hpp"
-#include "schemas/trace_writer.hpp"
+#include "base/error/error.hpp"
+#include "schemas/events/event_fields.hpp"
+#include "schemas/trace/trace_writer.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

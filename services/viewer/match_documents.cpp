@@ -1,6 +1,6 @@
 #include "replay/print/verify_output.hpp"
 #include "replay/shrink/shrink.hpp"
-#include "schemas/event_fields.hpp"
+#include "schemas/events/event_fields.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

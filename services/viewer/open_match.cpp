@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "replay/verify/narrate.hpp"
+#include "replay/narrate/narrate.hpp"
 
 namespace hindsight::viewer {
 

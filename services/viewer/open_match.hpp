@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "replay/debug/match_index.hpp"
+#include "replay/index/match_index.hpp"
 #include "services/viewer/listed_match.hpp"
 
 namespace hindsight::viewer {

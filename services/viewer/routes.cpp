@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "schemas/printable.hpp"
+#include "base/terminal/printable.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

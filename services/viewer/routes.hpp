@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "services/viewer/catalog.hpp"
 
 // What the page may ask the server for. The two ship as one, so none of this is a public interface.

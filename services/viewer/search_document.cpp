@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "schemas/event_fields.hpp"
-#include "schemas/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "schemas/events/event_fields.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

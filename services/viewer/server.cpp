@@ -4,7 +4,7 @@
 
 #include <system_error>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "services/viewer/page.hpp"
 #include "services/viewer/routes.hpp"
 

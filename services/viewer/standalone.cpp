@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "services/viewer/documents.hpp"
 #include "services/viewer/page.hpp"
 

@@ -2,9 +2,9 @@
 #include <map>
 #include <tuple>
 
-#include "replay/debug/source_state.hpp"
-#include "replay/verify/wording.hpp"
-#include "schemas/json_writer.hpp"
+#include "base/json/json_writer.hpp"
+#include "replay/keys/model/wording.hpp"
+#include "replay/state/source_state.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {

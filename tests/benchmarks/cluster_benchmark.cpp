@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "services/publisher/blocking_sender.hpp"
+#include "services/sender/blocking_sender.hpp"
 #include "tests/benchmarks/workload.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/nats_servers.hpp"

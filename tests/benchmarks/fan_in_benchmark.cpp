@@ -12,8 +12,8 @@
 
 #include <hindsight/subscriber.hpp>
 
-#include "schemas/batch_encoder.hpp"
-#include "schemas/ingest_protocol.hpp"
+#include "schemas/batch/batch_encoder.hpp"
+#include "schemas/batch/ingest_protocol.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight {

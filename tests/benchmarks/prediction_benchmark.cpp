@@ -8,8 +8,8 @@
 
 #include <hindsight/prediction.hpp>
 
-#include "schemas/batching_sink.hpp"
-#include "services/game/simulation.hpp"
+#include "schemas/batch_tools/batching_sink.hpp"
+#include "services/game/play/simulation.hpp"
 
 namespace hindsight::prediction {
 namespace {

@@ -8,10 +8,11 @@
 #include <string>
 #include <tuple>
 
+#include "replay/keys/model/key_clock.hpp"
 #include "replay/verify/match_verifier.hpp"
 #include "replay/verify/verify_report.hpp"
-#include "schemas/memory_source.hpp"
-#include "services/game/simulation.hpp"
+#include "schemas/events/memory_source.hpp"
+#include "services/game/play/simulation.hpp"
 
 namespace hindsight::replay {
 namespace {

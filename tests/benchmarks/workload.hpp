@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "schemas/batching_sink.hpp"
-#include "services/game/simulation.hpp"
+#include "schemas/batch_tools/batching_sink.hpp"
+#include "services/game/play/simulation.hpp"
 
 namespace hindsight {
 

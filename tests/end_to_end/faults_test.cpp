@@ -8,7 +8,7 @@
 
 #include <hindsight/publisher.hpp>
 
-#include "storage/log_writer.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 

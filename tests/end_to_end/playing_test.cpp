@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "storage/log_reader.hpp"
+#include "storage/log/log_reader.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 

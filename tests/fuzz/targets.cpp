@@ -4,20 +4,20 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "base/error/error.hpp"
+#include "base/os/file.hpp"
 #include "replay/input/import.hpp"
 #include "replay/input/recording.hpp"
 #include "replay/print/verify_output.hpp"
 #include "replay/verify/verify.hpp"
-#include "schemas/batch_reader.hpp"
-#include "schemas/error.hpp"
-#include "schemas/file.hpp"
-#include "schemas/ingest_protocol.hpp"
-#include "schemas/trace_writer.hpp"
-#include "services/game/game_client.hpp"
-#include "services/game/game_server.hpp"
+#include "schemas/batch/ingest_protocol.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/trace/trace_writer.hpp"
+#include "services/game/play/game_client.hpp"
+#include "services/game/play/game_server.hpp"
 #include "services/subscriber/feed_protocol.hpp"
-#include "storage/batch_filter.hpp"
-#include "storage/proof.hpp"
+#include "storage/audit/proof.hpp"
+#include "storage/log/batch_filter.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::fuzz {

@@ -11,7 +11,7 @@
 
 #include <hindsight/prediction.hpp>
 
-#include "schemas/memory_source.hpp"
+#include "schemas/events/memory_source.hpp"
 
 namespace hindsight::prediction {
 

@@ -1,7 +1,13 @@
 hindsight_test(replay
-  SOURCES scene.cpp scene_match.cpp simulated.cpp
-    ability_rules_test.cpp commands_test.cpp export_test.cpp key_rules_test.cpp match_index_test.cpp
-    mutation_test.cpp property_test.cpp
-    rule_pages_test.cpp samples_test.cpp shrink_test.cpp state_test.cpp story_test.cpp two_sides_test.cpp
-    verify_test.cpp
+  SOURCES
+    support/scene.cpp support/scene_match.cpp support/simulated.cpp
+    commands_test.cpp
+    keys/ability_rules_test.cpp keys/key_rules_test.cpp keys/mutation_test.cpp keys/two_sides_test.cpp
+    verify/property_test.cpp verify/samples_test.cpp verify/verify_test.cpp
+    state/state_test.cpp
+    explain/story_test.cpp
+    index/match_index_test.cpp
+    shrink/shrink_test.cpp
+    export/export_test.cpp
+    print/rule_pages_test.cpp
   LIBRARIES hindsight::replay hindsight::game hindsight::program_runner simdjson::simdjson)

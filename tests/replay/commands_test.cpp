@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "tests/replay/scene.hpp"
+#include "tests/replay/support/scene.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight::replay {

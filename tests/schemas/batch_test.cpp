@@ -2,13 +2,13 @@
 
 #include <limits>
 
-#include "schemas/aligned_bytes.hpp"
-#include "schemas/batch_encoder.hpp"
+#include "schemas/batch/aligned_bytes.hpp"
+#include "schemas/batch/batch_encoder.hpp"
 #include "schemas/batch_generated.h"
-#include "schemas/batch_reader.hpp"
-#include "schemas/event_store.hpp"
-#include "schemas/trace_parser.hpp"
-#include "schemas/trace_writer.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/events/event_store.hpp"
+#include "schemas/trace/trace_parser.hpp"
+#include "schemas/trace/trace_writer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight {

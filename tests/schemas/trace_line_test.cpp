@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "schemas/error.hpp"
-#include "schemas/trace_parser.hpp"
-#include "schemas/trace_writer.hpp"
+#include "base/error/error.hpp"
+#include "schemas/trace/trace_parser.hpp"
+#include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight {
 namespace {

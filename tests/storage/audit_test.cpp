@@ -1,10 +1,10 @@
-#include "storage/audit.hpp"
+#include "storage/audit/audit.hpp"
 
 #include <gmock/gmock.h>
 
-#include "storage/database.hpp"
-#include "storage/log_writer.hpp"
-#include "storage/proof.hpp"
+#include "storage/audit/proof.hpp"
+#include "storage/log/database.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {

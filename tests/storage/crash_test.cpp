@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "schemas/error.hpp"
-#include "storage/audit.hpp"
-#include "storage/log_writer.hpp"
+#include "base/error/error.hpp"
+#include "storage/audit/audit.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/support/failing_disk.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,4 +1,4 @@
-#include "storage/damage.hpp"
+#include "storage/log/damage.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 #include <random>
 
-#include "storage/audit.hpp"
-#include "storage/log_writer.hpp"
-#include "storage/salvage.hpp"
+#include "storage/audit/audit.hpp"
+#include "storage/log/log_writer.hpp"
+#include "storage/upkeep/salvage.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {

@@ -5,10 +5,10 @@
 #include <random>
 #include <set>
 
-#include "storage/audit.hpp"
-#include "storage/backup.hpp"
-#include "storage/log_writer.hpp"
-#include "storage/pruning.hpp"
+#include "storage/audit/audit.hpp"
+#include "storage/log/log_writer.hpp"
+#include "storage/upkeep/backup.hpp"
+#include "storage/upkeep/pruning.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {

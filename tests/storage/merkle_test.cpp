@@ -1,4 +1,4 @@
-#include "storage/merkle.hpp"
+#include "storage/tree/merkle.hpp"
 
 #include <gmock/gmock.h>
 #include <simdjson.h>
@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "storage/checkpoint.hpp"
+#include "storage/audit/checkpoint.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage::merkle {

@@ -1,13 +1,13 @@
-#include "storage/payload.hpp"
+#include "storage/log/payload.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "storage/base64.hpp"
-#include "storage/batch_filter.hpp"
-#include "storage/compression.hpp"
-#include "storage/damage.hpp"
+#include "storage/audit/base64.hpp"
+#include "storage/log/batch_filter.hpp"
+#include "storage/log/compression.hpp"
+#include "storage/log/damage.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {

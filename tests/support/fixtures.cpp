@@ -6,10 +6,10 @@
 #include <numeric>
 #include <thread>
 
-#include "schemas/batch_encoder.hpp"
-#include "schemas/batch_reader.hpp"
-#include "schemas/file.hpp"
-#include "storage/log_reader.hpp"
+#include "base/os/file.hpp"
+#include "schemas/batch/batch_encoder.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "storage/log/log_reader.hpp"
 
 namespace hindsight::test {
 

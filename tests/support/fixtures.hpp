@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "schemas/batch_header.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/temporary_directory.hpp"
+#include "schemas/batch/batch_header.hpp"
 
 // Small builders and probes that tests of every layer share.
 namespace hindsight::test {

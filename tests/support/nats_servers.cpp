@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "schemas/error.hpp"
+#include "base/error/error.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::test {

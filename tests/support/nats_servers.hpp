@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "services/process/child_process.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/child_process.hpp"
+#include "base/os/temporary_directory.hpp"
 
 namespace hindsight::test {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "schemas/file.hpp"
-#include "services/process/child_process.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/child_process.hpp"
+#include "base/os/file.hpp"
+#include "base/os/temporary_directory.hpp"
 
 // Running the real `hindsight` from a test.
 namespace hindsight::test {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "schemas/error.hpp"
-#include "schemas/printable.hpp"
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
 #include "services/game/bugs/faults.hpp"
 
 namespace hindsight::game {

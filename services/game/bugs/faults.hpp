@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "services/game/kit.hpp"
+#include "services/game/rules/kit.hpp"
 
 // The faulty parts. bugs.cpp names and describes them.
 

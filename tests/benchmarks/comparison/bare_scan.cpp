@@ -4,11 +4,11 @@
 
 #include <array>
 
-#include "schemas/aligned_bytes.hpp"
+#include "base/error/error.hpp"
+#include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
-#include "schemas/error.hpp"
-#include "schemas/event_fields.hpp"
-#include "storage/log_reader.hpp"
+#include "schemas/events/event_fields.hpp"
+#include "storage/log/log_reader.hpp"
 
 namespace hindsight::comparison {
 namespace {

@@ -1,6 +1,6 @@
 // Durable ingest, beside Redis and JetStream on the same events.
 
-#include "services/process/temporary_directory.hpp"
+#include "base/os/temporary_directory.hpp"
 #include "tests/benchmarks/comparison/peers.hpp"
 #include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"

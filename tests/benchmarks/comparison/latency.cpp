@@ -7,7 +7,7 @@
 #include <hindsight/publisher.hpp>
 #include <hindsight/subscriber.hpp>
 
-#include "schemas/ingest_protocol.hpp"
+#include "schemas/batch/ingest_protocol.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/support/program.hpp"

@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "schemas/file.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/file.hpp"
+#include "base/os/temporary_directory.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/benchmarks/comparison/zeromq_link.hpp"

@@ -5,8 +5,8 @@
 
 #include <hindsight/subscriber.hpp>
 
-#include "schemas/batch_reader.hpp"
-#include "schemas/trace_writer.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/trace/trace_writer.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/support/program.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "services/publisher/blocking_sender.hpp"
+#include "services/sender/blocking_sender.hpp"
 #include "tests/benchmarks/workload.hpp"
 
 // Runs the real program, with its defaults.

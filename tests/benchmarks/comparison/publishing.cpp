@@ -4,7 +4,7 @@
 
 #include <hindsight/publisher.hpp>
 
-#include "schemas/event_store.hpp"
+#include "schemas/events/event_store.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/benchmarks/comparison/zeromq_link.hpp"

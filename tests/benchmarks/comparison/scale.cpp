@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "schemas/file.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/file.hpp"
+#include "base/os/temporary_directory.hpp"
 #include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"

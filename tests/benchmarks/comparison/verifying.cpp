@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <simdjson.h>
 
-#include "schemas/file.hpp"
-#include "services/process/temporary_directory.hpp"
+#include "base/os/file.hpp"
+#include "base/os/temporary_directory.hpp"
 #include "tests/benchmarks/comparison/bare_scan.hpp"
 #include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "replay/input/recording.hpp"
-#include "schemas/trace_writer.hpp"
+#include "schemas/trace/trace_writer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::replay {

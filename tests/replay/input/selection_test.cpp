@@ -5,7 +5,7 @@
 #include "replay/input/import.hpp"
 #include "replay/print/verify_output.hpp"
 #include "replay/verify/verify.hpp"
-#include "storage/log_writer.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/replay/input/reading.hpp"
 
 namespace hindsight::replay {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "replay/input/input_file.hpp"
-#include "schemas/limits.hpp"
+#include "schemas/events/limits.hpp"
 #include "tests/replay/input/reading.hpp"
 
 namespace hindsight::replay {

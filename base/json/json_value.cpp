@@ -1,0 +1,89 @@
+#include "base/json/json_value.hpp"
+
+#include "base/error/error.hpp"
+#include "base/text/keyword.hpp"
+
+namespace hindsight {
+namespace {
+
+bool is_json_number(std::string_view text) {
+  const auto skip = [&text](std::string_view any_of) {
+    const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto skip_digits = [&] {
+    const std::size_t before = text.size();
+    while (skip("0123456789")) {
+    }
+    return text.size() < before;
+  };
+  skip("-");
+  if (!skip("0") && !skip_digits()) return false;
+  if (skip(".") && !skip_digits()) return false;
+  if (skip("eE")) {
+    skip("+-");
+    if (!skip_digits()) return false;
+  }
+  return text.empty();
+}
+
+}  // namespace
+
+std::string_view bare_json_token(simdjson::ondemand::value& value) {
+  const std::string_view token = trimmed(value.raw_json_token());
+  if (token != "true" && token != "false" && token != "null" && !is_json_number(token))
+    throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
+  return token;
+}
+
+void copy_json(simdjson::ondemand::value value, JsonWriter& out, std::size_t depth) {
+  using Type = simdjson::ondemand::json_type;
+  if (depth >= kMaxJsonDepth) throw Error("nests deeper than {} levels", kMaxJsonDepth);
+  const Type type = value.type();
+  if (type == Type::object) {
+    out.begin_object();
+    for (simdjson::ondemand::field field : value.get_object()) {
+      out.key(field.unescaped_key());
+      copy_json(field.value(), out, depth + 1);
+    }
+    out.end_object();
+  } else if (type == Type::array) {
+    out.begin_array();
+    for (simdjson::ondemand::value item : value.get_array()) copy_json(item, out, depth + 1);
+    out.end_array();
+  } else if (type == Type::string) {
+    out.value(std::string_view(value.get_string()));
+  } else {
+    out.raw(bare_json_token(value));
+  }
+}
+
+void write_json_or_text(std::string_view json, JsonWriter& out) {
+  thread_local simdjson::ondemand::parser parser;
+  // Inside an array, a lone scalar is a value like any other.
+  std::string wrapped = "[" + std::string(json) + "]";
+  wrapped.reserve(wrapped.size() + simdjson::SIMDJSON_PADDING);
+  std::string copy;
+  try {
+    JsonWriter writer(copy);
+    simdjson::ondemand::document document =
+        parser.iterate(wrapped.data(), wrapped.size(), wrapped.capacity());
+    std::size_t values = 0;
+    for (simdjson::ondemand::value item : document.get_array()) {
+      copy_json(item, writer);
+      ++values;
+    }
+    const bool at_end = document.current_location().error() != simdjson::SUCCESS;
+    if (values != 1 || !at_end) copy.clear();
+  } catch (const std::exception&) {
+    copy.clear();
+  }
+  if (copy.empty()) {
+    out.value(json);
+  } else {
+    out.raw(copy);
+  }
+}
+
+}  // namespace hindsight

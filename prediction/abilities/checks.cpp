@@ -1,0 +1,69 @@
+#include "prediction/abilities/checks.hpp"
+
+#include <algorithm>
+
+#include "prediction/abilities/side.hpp"
+#include "prediction/actors/attribute_math.hpp"
+
+namespace hindsight::prediction::detail {
+namespace {
+
+bool can_afford(const Rulebook& rules, const Actor& actor, const Effect& cost) {
+  return std::ranges::all_of(cost.modifiers, [&](const Change& change) {
+    const Attribute* attribute = rules.find(change.attribute);
+    if (attribute == nullptr || change.op != Op::add) return true;
+    double left = current_value(rules, actor, change.attribute);
+    for (const Change& part : cost.modifiers) {
+      if (part.attribute == change.attribute && part.op == Op::add) left += part.value;
+    }
+    return left >= attribute->min;
+  });
+}
+
+Check check_tags(const World& world, const Actor& actor, const Ability& ability) {
+  for (const TagId tag : ability.blocked_by) {
+    if (!world.has_tag(actor, tag)) continue;
+    const auto giver = std::ranges::find_if(
+        actor.effects, [&](const ActiveEffect& effect) { return world.gives_tag(effect, tag); });
+    return {Refusal::blocked, giver != actor.effects.end() ? giver->source : AbilityId::none};
+  }
+  for (const TagId tag : ability.required) {
+    if (!world.has_tag(actor, tag)) return {Refusal::missing_tag};
+  }
+  return {};
+}
+
+}  // namespace
+
+Grant* find_grant(Actor& actor, AbilityId ability) {
+  const auto found = std::ranges::find(actor.grants, ability, &Grant::ability);
+  return found != actor.grants.end() ? &*found : nullptr;
+}
+
+Refusal check_payment(const Rulebook& rules, const Actor& actor, const Ability& ability) {
+  if (std::ranges::find(actor.effects, ability.cooldown, &ActiveEffect::effect) != actor.effects.end()) {
+    return Refusal::cooldown;
+  }
+  const Effect* cost = rules.find(ability.cost);
+  return cost == nullptr || can_afford(rules, actor, *cost) ? Refusal::none : Refusal::cost;
+}
+
+Check check_activation(Side& side, Actor& actor, AbilityId ability) {
+  if (find_grant(actor, ability) == nullptr) return {Refusal::not_granted};
+  const Ability& definition = *side.rules.find(ability);
+  if (definition.instancing == Instancing::per_actor && count_running(actor, ability) != 0) {
+    return {Refusal::already_active};
+  }
+  if (actor.running.size() >= kMaxActivations) return {Refusal::too_many};
+  if (const Refusal refusal = check_payment(side.rules, actor, definition); refusal != Refusal::none) {
+    return {refusal};
+  }
+  if (const Check check = check_tags(side.world, actor, definition); check.refusal != Refusal::none)
+    return check;
+  if (definition.can_activate && !definition.can_activate(side.peer, actor.id))
+    return {Refusal::ability_check};
+  // That was the game's code, which may have revoked the ability.
+  return {find_grant(actor, ability) != nullptr ? Refusal::none : Refusal::not_granted};
+}
+
+}  // namespace hindsight::prediction::detail

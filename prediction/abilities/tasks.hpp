@@ -1,0 +1,31 @@
+#pragma once
+
+#include "prediction/actors/actor.hpp"
+
+// An activation's waiting steps, and the slots that they listen at. A task is taken off its list before its
+// callback runs and is handed a copy of the value, so the callback may end or start anything.
+
+namespace hindsight::prediction::detail {
+
+class Side;
+
+// Why the activation can have no task, if it cannot. Null is one that has ended.
+Refusal check_tasks_allowed(const Running* running);
+
+TaskId add_listener(Side& side, Running& running, Slot slot, Listener then, Wait wait, bool consumes);
+void stop_task(Side& side, Running& running, TaskId task);
+void consume_slot(Side& side, Running& running, Slot slot);
+bool is_listening(const Running& running, Slot slot);
+
+// Hands the value to every task that listens at the slot now, oldest first.
+void deliver_to_listeners(Side& side, Running& running, Slot slot, const SlotValue& value);
+// Hands one task what its slot already holds, in the window that the value came with.
+bool deliver_stored(Side& side, Running& running, TaskId task);
+
+// A value that is cancelled or never came.
+void give_up(Activation self, const Step& otherwise);
+
+// Fires the delays and timeouts that are due, soonest first, among the tasks up to `newest`.
+void run_due_tasks(Side& side, Actor& actor, TaskId newest);
+
+}  // namespace hindsight::prediction::detail

@@ -1,0 +1,126 @@
+// What a client does with the server's packets. Verdicts and catch-ups are recorded as they arrive, even ones
+// that it has no use for: that is how replay gets to see a faulty link.
+
+#include <algorithm>
+
+#include "prediction/abilities/checks.hpp"
+#include "prediction/client/client_side.hpp"
+#include "prediction/keys/key_order.hpp"
+
+namespace hindsight::prediction::detail {
+
+Drop ClientSide::receive(const Packet& packet) {
+  const Entry entry(*this);
+  if (!connected_) return Drop::not_connected;
+  Drop drop = Drop::malformed;
+  if (const auto* update = std::get_if<StateUpdate>(&packet)) {
+    drop = receive_state(*update);
+  } else if (const auto* message = std::get_if<Message>(&packet)) {
+    for (const Call& call : message->calls) {
+      drop = connected_ ? receive_call(call) : Drop::not_connected;
+      if (drop != Drop::none) break;
+    }
+  }
+  keys.retire();
+  return drop;
+}
+
+Drop ClientSide::receive_state(const StateUpdate& update) {
+  const auto is_key = [](std::uint16_t number) { return number != 0 && number <= kLastKey; };
+  const auto is_state = [this](const ActorState& state) { return replica_.is_well_formed(state); };
+  if (!std::ranges::all_of(update.acknowledged, is_key) || !std::ranges::all_of(update.actors, is_state)) {
+    return Drop::malformed;
+  }
+  // State first: the real thing is in place before catch-up takes the prediction away.
+  for (const ActorState& state : update.actors) {
+    // It may have overtaken the actor's spawn. With no receipt, it will be sent again.
+    if (Actor* actor = world.find(state.actor)) {
+      replica_.update(*actor, state, now);
+      receipt_.actors.push_back({actor->id, actor->version});
+    }
+  }
+  for (const std::uint16_t number : update.acknowledged) {
+    if (!connected_) break;
+    receipt_.acknowledged.push_back(number);
+    journal.caught_up(number);
+    keys.catch_up(number);
+  }
+  return Drop::none;
+}
+
+Drop ClientSide::receive_call(const Call& call) {
+  Actor* actor = world.find(call.actor);
+  switch (call.kind) {
+    case CallKind::confirmed:
+    case CallKind::rejected:
+      return receive_verdict(call, actor);
+    case CallKind::end: {
+      const std::optional<Key> key = unpack(call.activation);
+      if (!key || !*key) return Drop::malformed;
+      if (Running* running = find_running(actor, call.ability, *key)) {
+        end(*running, call.cancelled, EndedBy::other_side);
+      }
+      return Drop::none;
+    }
+    case CallKind::forwarded:
+      peer.activate(call.actor, call.ability, Forwarding::forbidden);
+      return Drop::none;
+    case CallKind::spawned:
+      if (call.actor == ActorId::none || world.actors().contains(call.actor)) return Drop::malformed;
+      world.spawn(call.actor, call.text).controlled = call.controlled;
+      return Drop::none;
+    case CallKind::despawned:
+      if (actor != nullptr) despawn(*actor);
+      return Drop::none;
+    case CallKind::granted:
+      if (actor == nullptr || rules.find(call.ability) == nullptr) return Drop::malformed;
+      if (find_grant(*actor, call.ability) == nullptr) grant(*actor, call.ability);
+      return Drop::none;
+    case CallKind::revoked:
+      if (actor != nullptr) revoke(*actor, call.ability);
+      return Drop::none;
+    default:
+      return Drop::malformed;
+  }
+}
+
+Drop ClientSide::receive_verdict(const Call& call, Actor* actor) {
+  const std::optional<Key> key = unpack(call.key);
+  const bool confirmed = call.kind == CallKind::confirmed;
+  if (!key || (confirmed ? !*key : key->server_initiated || call.reason == Refusal::none))
+    return Drop::malformed;
+  const Verdict verdict{call.actor, call.ability, *key, confirmed ? Refusal::none : call.reason};
+  journal.verdict_arrived(actor, verdict);
+
+  if (is_client_key(*key)) {
+    KeyRecord* record = keys.find(key->number);
+    if (record == nullptr || !record->unanswered || record->ability != call.ability) return Drop::replayed;
+    record->unanswered = false;
+    if (!confirmed) roll_back(key->number);
+  } else if (confirmed) {
+    start_server_initiated(actor, call.ability, *key);
+  }
+  if (settings.hooks.on_verdict) settings.hooks.on_verdict(verdict);
+  return Drop::none;
+}
+
+void ClientSide::roll_back(std::uint16_t number) {
+  // The server refuses every request in the chain, so it need not hear of these ends.
+  for (const KeyRecord& rejected : keys.reject(number)) {
+    if (Running* running = find_running(world.find(rejected.actor), rejected.ability, {rejected.number})) {
+      end(*running, true, EndedBy::both_sides);
+    }
+  }
+}
+
+void ClientSide::start_server_initiated(Actor* actor, AbilityId ability, Key key) {
+  if (actor == nullptr || find_grant(*actor, ability) == nullptr) return;
+  const Ability& definition = *rules.find(ability);
+  if (definition.policy != NetPolicy::server_initiated || actor->running.size() >= 2 * kMaxActivations)
+    return;
+  if (definition.instancing == Instancing::per_actor && count_running(*actor, ability) != 0) return;
+  const Window unpredicted = enter(key);
+  start(*actor, ability, key);
+}
+
+}  // namespace hindsight::prediction::detail

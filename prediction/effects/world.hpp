@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "prediction/actors/actor.hpp"
+#include "prediction/journal/journal.hpp"
+
+namespace hindsight::prediction::detail {
+
+// One side's actors with their attributes, tags, effects and cues. It never calls the game's code, so nothing
+// changes under it: cues wait in a queue for whoever owns it.
+class World {
+ public:
+  // A server with no screen plays no cues, and only replicates them.
+  World(const Rulebook& rules, Journal& journal, bool plays_cues)
+      : rules_(rules), journal_(journal), plays_cues_(plays_cues) {}
+
+  // Despawned actors stay here, not alive, until bury_dead(); so a reference outlasts any callback.
+  std::map<ActorId, Actor>& actors() { return actors_; }
+  // Null unless it is alive.
+  Actor* find(ActorId id);
+  Actor& spawn(ActorId id, std::string_view name);
+  // Takes off its effects and tags. Its activations must have ended.
+  void despawn(Actor& actor);
+  void bury_dead();
+
+  void set_base(Actor& actor, AttributeId attribute, double value, bool first_time = false);
+  // Returns whether that changed anything.
+  bool set_tag(Actor& actor, TagId tag, bool present);
+  bool has_tag(const Actor& actor, TagId query) const;
+  bool gives_tag(const ActiveEffect& effect, TagId query) const;
+
+  Handle next_handle() { return static_cast<Handle>(++handles_); }
+  // Keeps the effect on the actor, and turns on its cues if they last.
+  Handle add(Actor& actor, ActiveEffect effect, Site site = {});
+  // Changes the bases by an instant effect, or by one tick of a periodic one.
+  Handle execute(Actor& actor, ActiveEffect effect, Site site = {});
+  // Returns whether it was there.
+  bool remove(Actor& actor, Handle handle, RemovalCause cause);
+  // Removes the effects that match, oldest first, and returns whether there were any.
+  template <class Predicate>
+  bool remove_if(Actor& actor, RemovalCause cause, Predicate matches) {
+    const std::size_t before = actor.effects.size();
+    for (std::size_t i = 0; i < actor.effects.size();) {
+      if (matches(actor.effects[i])) {
+        remove_at(actor, i, cause);
+      } else {
+        ++i;
+      }
+    }
+    return actor.effects.size() != before;
+  }
+
+  void play(const Actor& actor, CueId cue, CuePhase phase, Origin origin, Key key);
+  std::vector<PlayedCue>& played_cues() { return played_; }
+
+ private:
+  void remove_at(Actor& actor, std::size_t index, RemovalCause cause);
+  void switch_cues(const Actor& actor, const ActiveEffect& effect, CuePhase phase);
+  bool is_cue_on(const Actor& actor, CueId cue) const;
+
+  const Rulebook& rules_;
+  Journal& journal_;
+  bool plays_cues_;
+  bool has_dead_ = false;
+  std::uint64_t handles_ = 0;
+  std::map<ActorId, Actor> actors_;
+  std::vector<PlayedCue> played_;
+};
+
+}  // namespace hindsight::prediction::detail

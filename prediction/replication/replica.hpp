@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "prediction/effects/world.hpp"
+
+namespace hindsight::prediction::detail {
+
+// Brings a client's actors in line with the server's state, and plays only the cues that it has not
+// predicted.
+class Replica {
+ public:
+  Replica(const Rulebook& rules, World& world) : rules_(rules), world_(world) {}
+
+  bool is_well_formed(const ActorState& state) const;
+  // The state is well formed. One that is not newer than the actor's changes nothing.
+  void update(Actor& actor, const ActorState& state, double now);
+
+  // Executes a cue ahead of the server, and remembers that it did.
+  void predict_cue(const Actor& actor, CueId cue, Key key);
+  // Forgets the cues of keys so far behind this new one that their numbers are coming round again.
+  void on_key_issued(std::uint16_t number);
+
+ private:
+  struct PredictedCue {
+    std::uint16_t key = 0;
+    CueId cue = CueId::none;
+    ActorId actor = ActorId::none;
+
+    friend bool operator==(const PredictedCue&, const PredictedCue&) = default;
+  };
+
+  void update_tags(Actor& actor, const ActorState& state);
+  void update_effects(Actor& actor, const ActorState& state, double now);
+  bool was_predicted(const Actor& actor, CueId cue, Key key) const;
+
+  const Rulebook& rules_;
+  World& world_;
+  // Kept past catch-up, since the server may use a key again for target data that came early.
+  std::deque<PredictedCue> predicted_cues_;
+};
+
+}  // namespace hindsight::prediction::detail

@@ -1,0 +1,152 @@
+// What the server does with a client's packets, none of which it trusts.
+
+#include <algorithm>
+
+#include "prediction/abilities/tasks.hpp"
+#include "prediction/actors/slot_value.hpp"
+#include "prediction/keys/key_order.hpp"
+#include "prediction/server/server_side.hpp"
+
+namespace hindsight::prediction::detail {
+namespace {
+
+// Messages that the game has yet to take for one client: a verdict and an end for each key in flight.
+constexpr std::size_t kMaxUnsentMessages = 4 * std::size_t{kMaxKeysInFlight};
+
+bool is_well_formed(const Call& call, const std::optional<Key>& key) {
+  if (!key || key->server_initiated || call.parent > kLastKey) return false;
+  if (*key && call.parent != 0 && !is_newer(key->number, call.parent)) return false;
+  switch (call.kind) {
+    case CallKind::request:
+      return true;
+    case CallKind::window:
+      return *key && call.text.size() <= kMaxPayloadBytes;
+    case CallKind::data:
+      return static_cast<std::size_t>(call.slot) < kSlots && unpack(call.activation);
+    case CallKind::end:
+      return !*key && unpack(call.activation);
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+bool ServerSide::spend_allowance(Connection& from, std::size_t calls) const {
+  const double earned = now > from.allowance_at ? (now - from.allowance_at) * settings.calls_per_second : 0;
+  from.allowance = std::min(settings.call_burst, from.allowance + earned);
+  from.allowance_at = now;
+  if (from.allowance < static_cast<double>(calls)) return false;
+  from.allowance -= static_cast<double>(calls);
+  return true;
+}
+
+Drop ServerSide::receive(ClientId from, const Packet& packet) {
+  const Entry entry(*this);
+  Connection* connection = find_connection(from);
+  if (connection == nullptr) return Drop::not_connected;
+  if (const auto* receipt = std::get_if<Receipt>(&packet)) {
+    if (!spend_allowance(*connection, 1)) return Drop::flood;
+    connection->replicator.confirm(*receipt);
+    return Drop::none;
+  }
+  const auto* message = std::get_if<Message>(&packet);
+  if (message == nullptr || message->calls.empty() || message->calls.size() > kMaxCalls)
+    return Drop::malformed;
+  if (!spend_allowance(*connection, message->calls.size()) ||
+      connection->outbox.size() >= kMaxUnsentMessages) {
+    return Drop::flood;
+  }
+  Drop result = Drop::none;
+  for (const Call& call : message->calls) {
+    const Drop drop = connection->connected ? receive_call(*connection, call) : Drop::not_connected;
+    if (drop != Drop::none) result = drop;
+    // A kind that is unknown spoils only its own call.
+    if (drop != Drop::none && drop != Drop::unknown_target_kind) break;
+  }
+  return result;
+}
+
+Drop ServerSide::receive_call(Connection& from, const Call& call) {
+  const std::optional<Key> key = unpack(call.key, from.id);
+  if (!is_well_formed(call, key)) return Drop::malformed;
+  const bool orphaned = call.parent != 0 && from.rejected_keys[call.parent];
+  if (*key) {
+    if (from.newest_key != 0 && !is_newer(key->number, from.newest_key)) return Drop::replayed;
+    // Past this, a receipt could be taken for that of an earlier key with the same number.
+    if (from.replicator.unconfirmed_keys() >= kLastKey - 1U) return Drop::flood;
+    from.newest_key = key->number;
+    from.rejected_keys[key->number] = orphaned;
+  }
+
+  const Window window = adopt(*key);
+  if (call.kind == CallKind::data) return receive_data(from, call, *key);
+  if (call.kind == CallKind::request) {
+    receive_request(from, call, *key, orphaned);
+  } else if (call.kind == CallKind::end) {
+    if (Running* running = find_shared_activation(from, call))
+      end(*running, call.cancelled, EndedBy::other_side);
+  } else if (!orphaned && !call.text.empty() && settings.hooks.on_command) {
+    settings.hooks.on_command(from.id, call.text);
+  }
+  return Drop::none;
+}
+
+Check ServerSide::check_request(const Connection& from, const Call& call, Key key, bool orphaned) {
+  Actor* actor = world.find(call.actor);
+  if (orphaned) return {Refusal::parent_rejected};
+  if (actor == nullptr) return {Refusal::unknown_actor};
+  if (actor->owner != from.id) return {Refusal::not_controlled};
+  if (find_grant(*actor, call.ability) == nullptr) return {Refusal::not_granted};
+  const NetPolicy policy = rules.find(call.ability)->policy;
+  const bool has_key = static_cast<bool>(key);
+  if (policy == NetPolicy::local_only || has_key != (policy == NetPolicy::local_predicted)) {
+    return {Refusal::wrong_side};
+  }
+  if (find_running(actor, call.ability, key) != nullptr) return {Refusal::already_active};
+  return check_activation(*this, *actor, call.ability);
+}
+
+void ServerSide::receive_request(Connection& from, const Call& call, Key key, bool orphaned) {
+  const Check check = check_request(from, call, key, orphaned);
+  if (!from.connected) return;  // The ability's own check can do that.
+  Actor* actor = world.find(call.actor);
+  journal.answered(from.id, actor, {call.actor, call.ability, key, check.refusal}, check.blocked_by);
+  Call verdict{
+      .actor = call.actor, .ability = call.ability, .key = pack(key, from.id), .reason = check.refusal};
+  if (check.refusal != Refusal::none) {
+    if (key) from.rejected_keys[key.number] = true;
+    verdict.kind = CallKind::rejected;
+    from.outbox.send(std::move(verdict));
+  } else if (key) {
+    verdict.kind = CallKind::confirmed;
+    from.outbox.send(std::move(verdict));
+    start(*actor, call.ability, key);
+  } else {
+    start_with_server_key(*actor, call.ability);
+  }
+}
+
+// Null unless it is running, and this client takes part in it.
+Running* ServerSide::find_shared_activation(const Connection& from, const Call& call) {
+  Running* running = find_running(world.find(call.actor), call.ability, *unpack(call.activation));
+  const bool shared =
+      running != nullptr && running->actor->owner == from.id && runs_on_both_sides(*running->definition);
+  return shared ? running : nullptr;
+}
+
+// Data follows its request on an ordered channel. So if its activation is not running it never will be, and
+// nothing is kept for it.
+Drop ServerSide::receive_data(const Connection& from, const Call& call, Key key) {
+  if (const Drop drop = check_value(rules, call.value); drop != Drop::none) return drop;
+  Running* running = find_shared_activation(from, call);
+  if (check_tasks_allowed(running) != Refusal::none) return Drop::none;
+  SlotValue value = call.value;
+  value.key = key;
+  running->slot(call.slot) = value;
+  journal.data_received(*running, call.slot, value);
+  deliver_to_listeners(*this, *running, call.slot, value);
+  return Drop::none;
+}
+
+}  // namespace hindsight::prediction::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+namespace hindsight::replay {
+
+enum class Severity : std::uint8_t { error, warning };
+
+// What a rule must have seen of a source before it may judge it.
+enum class Needs : std::uint8_t {
+  nothing,
+  every_verdict,  // Requests, verdicts and catch-ups, with no gap.
+  every_event,    // It reasons from something not having happened.
+  both_sides,     // Every event, of a client and of a server.
+};
+
+// All that people are told about a rule: by findings, by `hindsight rules` and in docs/rules.md.
+struct RuleInfo {
+  std::string_view name;
+  Severity severity{};
+  Needs needs{};
+  std::string_view fires_when;
+  std::string_view cause;
+  std::string_view help;
+  std::string_view example;  // A trace that fires the rule.
+};
+
+// An event that a finding cites. Rules give the first two fields; narrate() fills in the rest.
+struct Evidence {
+  std::string source{};
+  Seq seq = 0;
+  std::uint64_t frame = 0;
+  double time = 0;
+  std::string text{};    // "predicted dash_cost under key 1"
+  std::string change{};  // "mana 100 -> 90"
+  std::string site{};    // The game's file and line.
+};
+
+// It owns its text, which is the user's own and not yet safe for a terminal.
+struct Finding {
+  const RuleInfo* rule = nullptr;
+  Severity severity{};
+  std::string match{};
+  std::string source{};
+  Seq seq = 0;
+  std::uint16_t key = 0;       // 0 if it concerns none.
+  std::string key_owner{};     // The client whose key it is; empty for a server key.
+  std::int64_t key_index = 0;  // Which issue of that key, as `source` counts.
+  std::string actor{};
+  std::string topic{};  // Tells apart findings of one rule at one event, such as two attributes.
+  std::string message{};
+  std::string_view cause{};  // The likely one.
+  std::string_view help{};
+  std::vector<Evidence> evidence{};
+  std::string moment{};             // When it became certain, if that was not at an event: "frame 7 ended".
+  std::string state{};              // What was wrong then: "mana is 90 and should be 100".
+  std::vector<Evidence> related{};  // From narrate(): the other side's part in the key's story.
+
+  // The same in every run, live or offline.
+  std::string id() const;
+};
+
+// By match, source and seq, and then so that no two findings tie.
+bool comes_before(const Finding& a, const Finding& b);
+// Errors before warnings, and then as comes_before().
+bool matters_more(const Finding& a, const Finding& b);
+
+std::string_view to_string(Severity severity);
+
+}  // namespace hindsight::replay

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "replay/match/match.hpp"
+#include "replay/narrate/source_walk.hpp"
+
+namespace hindsight::replay {
+
+// An event of a match. `source` is its place in Match::sources().
+struct Moment {
+  std::size_t source = 0;
+  Seq seq = 0;
+  double time = 0;  // On that source's own clock.
+};
+
+// One thing leading to another: a request, a verdict, an acknowledgement or data crossing between two
+// sources.
+struct Message {
+  enum class Kind : std::uint8_t { request, verdict, catch_up, data };
+
+  Kind kind{};
+  Moment sent;
+  Moment received;
+};
+
+std::string_view to_string(Message::Kind kind);
+
+// Pairs the first sending with the first receiving of each kind of message under each key, while the sources
+// are being read.
+class MessageFinder {
+ public:
+  void read(std::size_t source, const SourceWalk& walk, const Event& event);
+  // Those whose two ends were recorded. Call it once, last.
+  std::vector<Message> finish();
+
+ private:
+  std::vector<Message> messages_;
+  KeyIdMap<std::array<std::uint32_t, 4>> places_;  // For each kind, from 1.
+};
+
+// Every message whose two ends were recorded, in the order of their receiving ends.
+std::vector<Message> find_messages(const Match& match);
+
+// Puts the sources of a match on one clock, which reads 0 at the earliest event.
+struct SourceClock {
+  double offset = 0;  // Add it to the source's own time.
+  // How far off that may be, in seconds. None if the source shares no messages with another, in which case it
+  // is taken to have begun when the match did.
+  std::optional<double> uncertainty;
+};
+
+// No message arrives before it was sent, so the quickest in each direction bound the offset between two
+// clocks. This takes the middle, as NTP does. There is one entry for each source.
+std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Message>& messages);
+
+}  // namespace hindsight::replay

@@ -1,0 +1,177 @@
+#include "replay/explain/key_story.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <tuple>
+#include <variant>
+
+#include "replay/explain/clock_alignment.hpp"
+#include "replay/narrate/narrate.hpp"
+#include "replay/narrate/source_walk.hpp"
+#include "replay/verify/verify.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+std::vector<ChainLink> chain_around(const std::vector<KeyEntry>& entries, std::size_t place) {
+  while (entries[place].parent) place = *entries[place].parent;
+  std::multimap<std::size_t, std::size_t> children;
+  for (std::size_t child = entries.size() - 1; child > place; --child) {
+    if (entries[child].parent) children.emplace(*entries[child].parent, child);
+  }
+  std::vector<ChainLink> chain;
+  for (std::vector<std::pair<std::size_t, std::size_t>> to_visit = {{place, 0}}; !to_visit.empty();) {
+    const auto [next, depth] = to_visit.back();
+    to_visit.pop_back();
+    chain.push_back({entries[next], depth});
+    for (auto [child, end] = children.equal_range(next); child != end; ++child) {
+      to_visit.emplace_back(child->second, depth + 1);
+    }
+  }
+  if (chain.size() == 1) chain.clear();
+  return chain;
+}
+
+class Storyteller {
+ public:
+  Storyteller(const Match& match, const KeyEntry& entry) : ids_(match) {
+    story.match = match.name();
+    story.key = entry;
+  }
+
+  // The client knows the chain and the outcome best, so its entry replaces a server's.
+  void ask_client(const std::vector<KeyEntry>& entries) {
+    std::optional<std::size_t> place;
+    for (std::size_t each = 0; each < entries.size(); ++each) {
+      if (entries[each].id == story.key.id && (!place || entries[each].seq == story.key.seq)) place = each;
+    }
+    if (!place) return;
+    story.key = entries[*place];
+    story.chain = chain_around(entries, *place);
+    for (auto above = story.key.parent; above; above = entries[*above].parent)
+      ancestors_[entries[*above].id] = true;
+    client_from_ = story.key.seq;
+    const auto again = std::find_if(entries.begin() + static_cast<std::ptrdiff_t>(*place) + 1, entries.end(),
+                                    [&](const KeyEntry& each) { return each.id == story.key.id; });
+    if (again != entries.end()) client_until_ = again->seq;
+  }
+
+  void read(std::size_t source) {
+    SourceWalk walk(ids_, source);
+    const bool on_client = walk.model().name() == story.key.id.client;
+    while (const Event* event = walk.next()) {
+      messages_.read(source, walk, *event);
+      if (!on_client && walk.model().status().is_client()) continue;
+      if (on_client && (event->seq < client_from_ || event->seq >= client_until_)) continue;
+      const bool own = walk.key() == story.key.id || walk.window_key() == story.key.id;
+      const bool from_above =
+          std::holds_alternative<event::ActivationRejected>(event->body) && ancestors_.contains(walk.key());
+      if (!own && !from_above) continue;
+      story.steps.push_back({walk.cite(), on_client, event->time});
+      step_sources_.push_back(source);
+      server_saw_it_ |= !on_client;
+      std::visit([&](const auto& body) { follow(walk, body); }, event->body);
+    }
+  }
+
+  void conclude() {
+    const std::vector<SourceClock> clocks = align_clocks(ids_.match(), messages_.finish());
+    for (std::size_t step = 0; step < story.steps.size(); ++step)
+      story.steps[step].aligned_time += clocks[step_sources_[step]].offset;
+    const auto rank = [](const StoryStep& step) {
+      return std::tuple(step.aligned_time, !step.on_client, step.event.seq, step.event.source);
+    };
+    std::sort(story.steps.begin(), story.steps.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+    for (PredictionFate& fate : story.predictions) {
+      if (!fate.is_action && server_saw_it_)
+        fate.applied_by_server = applied_.contains({fate.actor, fate.name});
+    }
+  }
+
+  bool concerns_it(const Finding& finding) const {
+    if (finding.key != story.key.id.number() || finding.key_owner != story.key.id.client.text()) return false;
+    return std::any_of(story.steps.begin(), story.steps.end(), [&](const StoryStep& step) {
+      return std::any_of(finding.evidence.begin(), finding.evidence.end(), [&](const Evidence& cited) {
+        return cited.seq == step.event.seq && cited.source == step.event.source;
+      });
+    });
+  }
+
+  KeyStory story;
+
+ private:
+  template <class Body>
+  void follow(const SourceWalk&, const Body&) {}
+
+  void follow(const SourceWalk& walk, const event::EffectApplied& applied) {
+    if (applied.origin == Origin::predicted) predict(walk, applied.handle, applied.effect, false);
+    if (applied.origin == Origin::authority) applied_.emplace(applied.actor.text(), applied.effect.text());
+  }
+  void follow(const SourceWalk& walk, const event::ActionPredicted& predicted) {
+    predict(walk, predicted.handle, predicted.action, true);
+  }
+  void follow(const SourceWalk& walk, const event::EffectRemoved& removed) {
+    end(walk, removed.handle, removed.cause == RemovalCause::rollback);
+  }
+  void follow(const SourceWalk& walk, const event::ActionEnded& ended) {
+    end(walk, ended.handle, ended.cause == ActionEnd::rollback);
+  }
+
+  void predict(const SourceWalk& walk, Handle handle, Name name, bool is_action) {
+    by_handle_[handle] = story.predictions.size();
+    story.predictions.push_back(
+        {std::string(name.text()), std::string(walk.actor().text()), is_action, walk.cite(), {}, false, {}});
+  }
+
+  void end(const SourceWalk& walk, Handle handle, bool rolled_back) {
+    const std::size_t* place = find_in(by_handle_, handle);
+    if (place == nullptr || !walk.model().status().is_client()) return;
+    story.predictions[*place].ended = walk.cite();
+    story.predictions[*place].rolled_back = rolled_back;
+  }
+
+  KeyIds ids_;
+  MessageFinder messages_;
+  std::vector<std::size_t> step_sources_;
+  KeyIdMap<bool> ancestors_;
+  Seq client_from_ = 0;
+  Seq client_until_ = std::numeric_limits<Seq>::max();
+  bool server_saw_it_ = false;
+  std::map<Handle, std::size_t> by_handle_;
+  std::set<std::pair<std::string_view, std::string_view>> applied_;  // By actor and effect.
+};
+
+}  // namespace
+
+KeyStory tell_story(const Match& match, const KeyList& list, std::size_t place,
+                    const VerifyOptions& options) {
+  const KeyEntry& entry = list.entries.at(place);
+  Storyteller teller(match, entry);
+  const auto sources = match.sources();
+  const std::size_t client = std::find(sources.begin(), sources.end(), entry.id.client) - sources.begin();
+  if (client != sources.size()) {
+    if (list.source == client) {
+      teller.ask_client(list.entries);
+    } else {
+      teller.ask_client(list_keys(match, client).entries);
+    }
+    teller.read(client);
+  }
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    if (source != client) teller.read(source);
+  }
+  teller.conclude();
+
+  std::vector<Finding>& findings = teller.story.findings;
+  verify_match(match, options, [&](Finding finding) {
+    if (teller.concerns_it(finding)) findings.push_back(std::move(finding));
+  });
+  std::sort(findings.begin(), findings.end(), comes_before);
+  narrate(match, findings);
+  return std::move(teller.story);
+}
+
+}  // namespace hindsight::replay

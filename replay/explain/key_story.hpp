@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/check/finding.hpp"
+#include "replay/check/verify_options.hpp"
+#include "replay/explain/key_list.hpp"
+
+namespace hindsight::replay {
+
+struct StoryStep {
+  Evidence event;
+  bool on_client = false;
+  double aligned_time = 0;  // On the match's one clock.
+};
+
+// What came of one prediction.
+struct PredictionFate {
+  std::string name;
+  std::string actor;
+  bool is_action = false;
+  Evidence made;
+  std::optional<Evidence> ended;
+  bool rolled_back = false;
+  // For an effect: whether a server applied it too. Unknown if no server saw the key.
+  std::optional<bool> applied_by_server;
+};
+
+struct ChainLink {
+  KeyEntry key;
+  std::size_t depth = 0;  // 0 for the root.
+};
+
+// One issue of a key, on both sides. Its KeyEntry names belong to the match.
+struct KeyStory {
+  std::string match;
+  KeyEntry key;
+  std::vector<ChainLink> chain;  // Each parent before its children. Empty if it stands alone.
+  std::vector<StoryStep> steps;  // By aligned time. They include the rejection of an ancestor.
+  std::vector<PredictionFate> predictions;
+  std::vector<Finding> findings;  // Narrated.
+};
+
+// Of the entry at `place`. The list may be of either side.
+KeyStory tell_story(const Match& match, const KeyList& list, std::size_t place,
+                    const VerifyOptions& options = {});
+
+}  // namespace hindsight::replay

@@ -1,0 +1,205 @@
+#include "replay/index/match_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <queue>
+
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "replay/state/snapshot.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+// Neighbours in the list are near in time, so most runs can be passed over whole.
+constexpr std::size_t kMessagesPerRun = 256;
+
+}  // namespace
+
+const Stamp& IndexedSource::at(Seq seq) const {
+  // With no gap, a seq is its own place.
+  const Seq guess = seq - stamps.front().seq;
+  if (guess < stamps.size() && stamps[guess].seq == seq) return stamps[guess];
+  return *std::partition_point(stamps.begin(), stamps.end() - 1, [&](auto& each) { return each.seq < seq; });
+}
+
+std::size_t IndexedSource::count_before(Rank rank) const {
+  return std::partition_point(stamps.begin(), stamps.end(), [&](auto& each) { return each.rank < rank; }) -
+         stamps.begin();
+}
+
+Seq IndexedSource::end_of(const KeyEntry& key) const {
+  const bool waits = key.outcome == KeyOutcome::pending && !status.is_server();
+  return waits ? std::numeric_limits<Seq>::max() : std::max(key.seq, key.answered);
+}
+
+MatchIndex::MatchIndex(const Match& match, std::size_t limit)
+    : ids_(match),
+      sources_(match.sources().size()),
+      checkpoints_(match.sources().size()),
+      walks_(match.sources().size()) {
+  MessageFinder finder;
+  for (std::size_t source = 0; source < sources_.size(); ++source) read(source, limit, finder);
+  messages_ = finder.finish();
+  align();
+  if (!is_whole_) cut_to_opening(limit);
+  put_in_order();
+  bound_messages();
+}
+
+double MatchIndex::duration() const {
+  double latest = 0;
+  for (const IndexedSource& source : sources_) {
+    if (!source.stamps.empty()) latest = std::max(latest, source.stamps.back().time);
+  }
+  return latest;
+}
+
+void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& finder) {
+  constexpr std::size_t kEventsPerCheckpoint = 16'384;
+  IndexedSource& indexed = sources_[source];
+  KeyLister lister(ids_, source);
+  SourceWalk& walk = lister.walk();
+  std::size_t due = kEventsPerCheckpoint;
+  while (const Event* event = walk.next()) {
+    if (indexed.stamps.size() == limit) {
+      is_whole_ = false;
+      break;
+    }
+    std::optional<std::size_t> key = lister.read(*event);
+    if (const KeyId window = walk.window_key()) key = lister.place_of(window);
+    finder.read(source, walk, *event);
+    indexed.stamps.push_back({event->seq, event->time, 0, key ? static_cast<std::uint32_t>(*key + 1) : 0});
+    for (const Change& change : walk.changes()) {
+      std::vector<Sample>& samples = indexed.samples[{walk.actor(), change.attribute}];
+      if (samples.empty() || samples.back().value != change.after)
+        samples.push_back({event->seq, change.after});
+    }
+    if (indexed.stamps.size() == due) {
+      checkpoints_[source].push_back({due, Snapshot::save(walk.model())});
+      // A large state is saved less often, so that snapshots never outweigh the events.
+      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 8);
+    }
+  }
+  indexed.name = walk.model().name();
+  indexed.status = walk.model().status();
+  indexed.keys = lister.finish();
+  Seq latest = 0;
+  for (const KeyEntry& key : indexed.keys)
+    indexed.waits_until.push_back(latest = std::max(latest, indexed.end_of(key)));
+}
+
+void MatchIndex::align() {
+  constexpr double kMostSeconds = 1e9;  // A trace's time may be any number.
+  const std::vector<SourceClock> clocks = align_clocks(ids_.match(), messages_);
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    sources_[source].clock = clocks[source];
+    double latest = 0;
+    for (Stamp& stamp : sources_[source].stamps) {
+      const double aligned = std::min(kMostSeconds, stamp.time + clocks[source].offset);
+      stamp.time = latest = std::max(latest, std::round(aligned * 1e6) / 1e6);
+    }
+  }
+}
+
+void MatchIndex::cut_to_opening(std::size_t limit) {
+  const auto is_aligned = [](const IndexedSource& source) { return source.clock.uncertainty.has_value(); };
+  const bool any_aligned = std::ranges::any_of(sources_, is_aligned);
+  double end = std::numeric_limits<double>::infinity();
+  for (IndexedSource& source : sources_) {
+    // It has exchanged nothing with the others yet, so it may have joined at any later time.
+    if (any_aligned && !is_aligned(source)) source.stamps.clear();
+    // The half that is dropped has told how the last keys of the half that is kept ended.
+    if (source.stamps.size() == limit) end = std::min(end, source.stamps[limit / 2].time);
+  }
+  const auto last_seq = [&](const IndexedSource& source) {
+    return source.stamps.empty() ? 0 : source.stamps.back().seq;
+  };
+  for (IndexedSource& source : sources_) {
+    std::erase_if(source.stamps, [&](const Stamp& stamp) { return stamp.time > end; });
+    const auto is_later = [&](const auto& each) { return each.seq > last_seq(source); };
+    std::erase_if(source.keys, is_later);
+    source.waits_until.resize(source.keys.size());
+    for (auto& entry : source.samples) std::erase_if(entry.second, is_later);
+  }
+  const auto is_cut = [&](const Moment& moment) { return moment.seq > last_seq(sources_[moment.source]); };
+  std::erase_if(messages_, [&](const Message& each) { return is_cut(each.sent) || is_cut(each.received); });
+}
+
+void MatchIndex::put_in_order() {
+  using Head = std::pair<double, std::size_t>;
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    const std::vector<Stamp>& stamps = sources_[source].stamps;
+    if (stamps.size() >= std::numeric_limits<Rank>::max() - size_)
+      throw Error("match {} has too many events to index", in_quotes(ids_.match().name()));
+    size_ += static_cast<Rank>(stamps.size());
+    if (!stamps.empty()) heads.emplace(stamps.front().time, source);
+  }
+  std::vector<std::size_t> taken(sources_.size());
+  for (Rank rank = 0; !heads.empty();) {
+    const auto [time, source] = heads.top();
+    heads.pop();
+    std::vector<Stamp>& stamps = sources_[source].stamps;
+    std::size_t& next = taken[source];
+    for (; next < stamps.size() && stamps[next].time == time; ++next) stamps[next].rank = rank++;
+    if (next < stamps.size()) heads.emplace(stamps[next].time, source);
+  }
+}
+
+void MatchIndex::bound_messages() {
+  for (std::size_t place = 0; place < messages_.size(); ++place) {
+    if (place % kMessagesPerRun == 0) message_bounds_.emplace_back(size_, 0);
+    auto& [least, most] = message_bounds_.back();
+    for (const Rank rank : {rank_of(messages_[place].sent), rank_of(messages_[place].received)}) {
+      least = std::min(least, rank);
+      most = std::max(most, rank);
+    }
+  }
+}
+
+std::vector<Message> MatchIndex::messages_between(Rank first, Rank end) const {
+  const auto within = [&](const Moment& moment) { return rank_of(moment) >= first && rank_of(moment) < end; };
+  std::vector<Message> found;
+  for (std::size_t run = 0; run < message_bounds_.size(); ++run) {
+    if (message_bounds_[run].second < first || message_bounds_[run].first >= end) continue;
+    const auto rest = std::span(messages_).subspan(run * kMessagesPerRun);
+    for (const Message& message : rest.first(std::min(rest.size(), kMessagesPerRun))) {
+      if (within(message.sent) || within(message.received)) found.push_back(message);
+    }
+  }
+  return found;
+}
+
+SourceWalk& MatchIndex::walk_after(std::size_t source, std::size_t count) {
+  const IndexedSource& indexed = sources_[source];
+  const std::vector<Checkpoint>& saved = checkpoints_[source];
+  const auto after =
+      std::partition_point(saved.begin(), saved.end(), [&](auto& each) { return each.count <= count; });
+  const auto seq_after = [&](std::size_t events) { return events == 0 ? 0 : indexed.stamps[events - 1].seq; };
+  const Seq nearest = after == saved.begin() ? 0 : seq_after((after - 1)->count);
+  const Seq wanted = seq_after(count);
+
+  // How many events a walk would spare, counted from 1. 0 if it is of no use.
+  const auto worth = [&](const std::optional<SourceWalk>& each) -> Seq {
+    if (!each) return 0;
+    const Seq at = each->model().status().seq;
+    return at >= nearest && at <= wanted ? at - nearest + 1 : 0;
+  };
+  auto& [walk, other] = walks_[source];
+  if (worth(walk) == 0 || worth(other) > worth(walk)) std::swap(walk, other);
+  if (worth(walk) == 0) {
+    walk.reset();  // Its memory serves the new one.
+    auto model = std::make_unique<SourceModel>(indexed.name);
+    if (nearest != 0) Snapshot::restore((after - 1)->snapshot, ids_.match().names(), *model);
+    walk.emplace(ids_, source, std::move(model));
+  }
+  while (walk->model().status().seq < wanted && walk->next() != nullptr) {
+  }
+  return *walk;
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "replay/explain/clock_alignment.hpp"
+#include "replay/explain/key_list.hpp"
+
+namespace hindsight::replay {
+
+// An event's place among all of its match's, in order of aligned time, from 0.
+using Rank = std::uint32_t;
+
+// What the index keeps of each event.
+struct Stamp {
+  Seq seq = 0;
+  double time = 0;  // Aligned, in whole microseconds, and never less than the one before.
+  Rank rank = 0;
+  std::uint32_t key = 0;  // Its place in the source's keys, from 1. For data, the window's.
+};
+
+// An attribute's current value after an event that changed it.
+struct Sample {
+  Seq seq = 0;
+  double value = 0;
+};
+
+struct IndexedSource {
+  Name name{};
+  SourceStatus status{};
+  SourceClock clock{};
+  std::vector<Stamp> stamps{};
+  std::vector<KeyEntry> keys{};
+  // For each key: the latest seq at which it, or any older key, still waits for an answer.
+  std::vector<Seq> waits_until{};
+  TupleMap<std::vector<Sample>> samples{};  // By actor and attribute.
+
+  // The first event at or after `seq`, or else the last. There must be some.
+  const Stamp& at(Seq seq) const;
+  // How many of its events come before `rank`.
+  std::size_t count_before(Rank rank) const;
+  // The seq of the key's last answer. A client waits for ever if none comes.
+  Seq end_of(const KeyEntry& key) const;
+};
+
+// A whole match in one order, with its keys and messages, from which any stretch can be replayed at once. It
+// takes one pass to build. One thread at a time may walk it.
+class MatchIndex {
+ public:
+  static constexpr std::size_t kEveryEvent = std::numeric_limits<std::size_t>::max();
+
+  // The match must outlive it. With a limit on the events read of each source, it holds only the match's
+  // opening: a stretch of time from the start, with its clocks aligned by that stretch alone.
+  explicit MatchIndex(const Match& match, std::size_t limit = kEveryEvent);
+
+  const Names& names() const { return ids_.match().names(); }
+  Rank size() const { return size_; }
+  bool is_whole() const { return is_whole_; }
+  double duration() const;
+  std::span<const IndexedSource> sources() const { return sources_; }
+  // Those that were sent or received at a rank from `first` to before `end`.
+  std::vector<Message> messages_between(Rank first, Rank end) const;
+
+  // A walk that has read exactly `count` of the source's events. The caller may read on, until the next call
+  // for that source. Its key() may be a lap out: use the stamps'.
+  SourceWalk& walk_after(std::size_t source, std::size_t count);
+
+ private:
+  struct Checkpoint {
+    std::size_t count = 0;
+    std::string snapshot;
+  };
+
+  void read(std::size_t source, std::size_t limit, MessageFinder& finder);
+  void align();
+  void cut_to_opening(std::size_t limit);
+  void put_in_order();
+  void bound_messages();
+  Rank rank_of(const Moment& moment) const { return sources_[moment.source].at(moment.seq).rank; }
+
+  KeyIds ids_;
+  Rank size_ = 0;
+  bool is_whole_ = true;
+  std::vector<IndexedSource> sources_;
+  std::vector<Message> messages_;
+  std::vector<std::pair<Rank, Rank>> message_bounds_;  // The least and the most rank in each run of them.
+  std::vector<std::vector<Checkpoint>> checkpoints_;
+  // Two for each source, the last used first, so that reading each stretch twice need not go back.
+  std::vector<std::array<std::optional<SourceWalk>, 2>> walks_;
+};
+
+}  // namespace hindsight::replay

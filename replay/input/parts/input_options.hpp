@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+#include "base/text/timestamp.hpp"
+
+namespace hindsight::replay {
+
+// Which matches to read. Each part that is given must hold.
+struct Selection {
+  std::vector<std::string> matches{};  // Any one of these.
+  // Each is a label of some source of the match.
+  std::vector<std::pair<std::string, std::string>> labels{};
+  // The match was being played at some time between the two.
+  std::optional<WallTime> since{};
+  std::optional<WallTime> until{};
+};
+
+struct InputOptions {
+  Selection selection{};
+  // Leaves out the events before `since` and after `until` too. Replay needs those, but a listing does not.
+  bool clip_to_times = false;
+  std::string as_match{};      // Renames the match, of which there must be one.
+  std::optional<Role> side{};  // Who wrote an Unreal log, if it should not be guessed.
+
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+  // Any thread that reads may call it. A total of 0 is unknown.
+  std::function<void(std::string_view what, std::uint64_t done, std::uint64_t total)> progress{};
+};
+
+}  // namespace hindsight::replay

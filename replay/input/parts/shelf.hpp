@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text/timestamp.hpp"
+#include "replay/match/match.hpp"
+
+namespace hindsight::replay {
+
+// What one shelf holds of one source.
+class ShelvedSource {
+ public:
+  virtual ~ShelvedSource() = default;
+
+  virtual const std::string& name() const = 0;
+  virtual Seq last_seq() const = 0;
+  // The events' names go into `names`.
+  virtual std::unique_ptr<EventCursor> read(Names& names, Seq from) const = 0;
+  // As Match::identity().
+  virtual std::string identity() const { return {}; }
+  // When its first batch was stored, if that is known.
+  virtual std::optional<WallTime> first_received() const { return std::nullopt; }
+};
+
+// One place that events are read from: a log, or the files that were staged. Several threads may read it at
+// once.
+class Shelf {
+ public:
+  virtual ~Shelf() = default;
+
+  virtual std::vector<std::string> matches() const = 0;
+  // Whether it once held the match, if it now has no source of it.
+  virtual bool remembers(const std::string& /*match*/) const { return false; }
+  // They must not outlive the shelf.
+  virtual std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const = 0;
+};
+
+}  // namespace hindsight::replay

@@ -1,0 +1,81 @@
+#include "replay/keys/model/activations.hpp"
+
+#include "base/error/error.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+KeyIndex newest_key_of(Name client, const NameMap<KeyClock>& clocks) {
+  const KeyClock* clock = find_in(clocks, client);
+  return clock != nullptr ? clock->newest() : 0;
+}
+
+bool has_expired(const NameTuple& id, const Activation& activation, const NameMap<KeyClock>& clocks) {
+  return activation.running == 0 && newest_key_of(id.third, clocks) - activation.touched > kHalfLap;
+}
+
+}  // namespace
+
+Activation* Activations::find_running(ActivationId& id) {
+  const auto try_as = [&](Name client, Key key) -> Activation* {
+    const ActivationId candidate{id.actor, id.ability, client, key};
+    Activation* found = find_in(activations_, candidate.tuple());
+    if (found == nullptr || found->running == 0) return nullptr;
+    id = candidate;
+    return found;
+  };
+  if (Activation* exact = try_as(id.client, id.key)) return exact;
+
+  const Ability* known = find_ability(id.actor, id.ability);
+  if (known == nullptr || known->running == 0) return nullptr;
+  return try_as(id.client && known->last_client ? id.client : known->last_client,
+                id.key != 0 ? id.key : known->last_key);
+}
+
+Activation& Activations::start(const ActivationId& id, Ability& ability, Seq seq) {
+  ++ability.running;
+  ability.last_started = seq;
+  ability.last_client = id.client;
+  ability.last_key = id.key;
+  Activation& activation = activations_[id.tuple()];
+  ++activation.running;
+  activation.started = seq;
+  return activation;
+}
+
+void Activations::end(const ActivationId& id, Ability& ability, Seq seq) {
+  --ability.running;
+  ability.last_ended = seq;
+  ability.last_ended_key = id.key;
+  const auto found = activations_.find(id.tuple());
+  if (--found->second.running == 0) activations_.erase(found);
+}
+
+Activation& Activations::hold(const ActivationId& id, const NameMap<KeyClock>& clocks) {
+  expire(id, clocks);
+  purge_.when_due(activations_,
+                  [&](const auto& entry) { return has_expired(entry.first, entry.second, clocks); });
+  Activation& activation = activations_[id.tuple()];
+  activation.touched = newest_key_of(id.client, clocks);
+  return activation;
+}
+
+void Activations::expire(const ActivationId& id, const NameMap<KeyClock>& clocks) {
+  const auto found = activations_.find(id.tuple());
+  if (found != activations_.end() && has_expired(found->first, found->second, clocks))
+    activations_.erase(found);
+}
+
+Slot& slot_of(Activation& activation, Name name) {
+  if (name.text() == "target") name = {};
+  for (Slot& slot : activation.slots) {
+    if (slot.name == name) return slot;
+  }
+  if (activation.slots.size() == kMaxItemsPerKey) {
+    throw Error("an activation has more than {} data slots", kMaxItemsPerKey);
+  }
+  return activation.slots.emplace_back(Slot{.name = name});
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+#include "replay/keys/model/side_effect.hpp"
+
+namespace hindsight::replay {
+
+// Whether two values of an attribute count as the same.
+bool values_agree(double a, double b);
+
+// A total that terms join and leave. Rounding is carried along, so a huge term leaves no trace behind.
+class RunningSum {
+ public:
+  void add(double term);
+  void remove(double term);
+  double value() const { return sum_ + error_; }
+
+ private:
+  void accumulate(double term);
+
+  double sum_ = 0;
+  double error_ = 0;
+  std::size_t terms_ = 0;
+};
+
+// One attribute of one actor. Its value is kept up as effects come and go, however many there are.
+class Attribute {
+ public:
+  struct Base {
+    double value = 0;
+    double min = -std::numeric_limits<double>::infinity();
+    double max = std::numeric_limits<double>::infinity();
+    bool recorded = false;  // Otherwise the value is only assumed to have begun at 0.
+  };
+
+  const Base& base() const { return base_; }
+  double current() const;
+  // What current() would be if the effect were removed.
+  double current_without(const SideEffect& effect, Name attribute) const;
+  // Whether current() follows from recorded events alone.
+  bool known() const { return base_.recorded || !overrides_.empty(); }
+  Seq changed() const { return changed_; }
+
+  void set_base(const Base& base, Seq seq);
+  void execute(const Modifier& modifier, Seq seq);
+  void attach(const Modifier& modifier, const SideEffect& effect);
+  void detach(const Modifier& modifier, const SideEffect& effect, Seq seq);
+
+ private:
+  struct Totals {
+    RunningSum add;
+    RunningSum multiply;
+    RunningSum divide;
+
+    void remove(const Modifier& modifier);
+  };
+
+  double clamp(double value) const;
+  double combine(const Totals& totals) const;
+
+  Base base_;
+  Totals totals_;
+  std::map<std::pair<std::uint64_t, Seq>, double> overrides_;  // By order, then age.
+  Seq changed_ = 0;
+};
+
+struct CueState {
+  std::size_t listed = 0;  // By this many active effects.
+  Handle last_listed_by = 0;
+  Seq added = 0;
+  Seq removed = 0;
+};
+
+// What a source's events say of one actor.
+class Actor {
+ public:
+  struct Tag {
+    std::size_t effects = 0;
+    bool loose = false;  // It came from tags_changed.
+  };
+
+  NameMap<Attribute> attributes;
+  NameMap<CueState> cues;
+
+  // Only those that are present.
+  const NameMap<Tag>& tags() const { return tags_; }
+  Seq tags_changed() const { return tags_changed_; }
+
+  void attach(const SideEffect& effect);
+  void detach(const SideEffect& effect, Seq seq);
+  void set_loose_tag(Name tag, bool present, Seq seq);
+
+ private:
+  NameMap<Tag> tags_;
+  Seq tags_changed_ = 0;
+};
+
+}  // namespace hindsight::replay

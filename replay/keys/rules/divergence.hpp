@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "replay/keys/rules/roster.hpp"
+#include "replay/keys/rules/rule.hpp"
+
+namespace hindsight::replay::rules {
+
+// One source's latest labelled observations. Where a label is used again for an actor, its second use on one
+// side pairs with its second on the other.
+class Observations {
+ public:
+  static constexpr std::size_t kRemembered = 16384;
+
+  struct Entry {
+    Name actor{};
+    std::string label;
+    std::uint64_t use = 0;
+    Seq seq = 0;
+    bool comparable = false;
+    bool has_tags = false;
+    SmallVector<AttributeValue, 4> attributes;
+    SmallVector<Name, 4> tags;
+  };
+
+  std::size_t since_paired = 0;
+
+  Entry& add(const event::StateObserved& observed, Seq seq) {
+    if (entries_.size() == kRemembered) forget_oldest();
+    Entry& entry = entries_.emplace_back();
+    entry.actor = observed.actor;
+    entry.label = observed.sync;
+    entry.use = uses_[key_of(entry, 0)]++;
+    entry.seq = seq;
+    entry.attributes.assign(observed.attributes.begin(), observed.attributes.end());
+    entry.has_tags = observed.tags.has_value();
+    if (observed.tags) entry.tags.assign(observed.tags->begin(), observed.tags->end());
+    make_set(entry.tags);
+    by_use_[key_of(entry, entry.use)] = &entry;
+    ++since_paired;
+    return entry;
+  }
+
+  Entry* counterpart_of(const Entry& other) {
+    Entry* const* found = find_in(by_use_, key_of(other, other.use));
+    return found != nullptr && (*found)->label == other.label ? *found : nullptr;
+  }
+
+ private:
+  static NameTuple key_of(const Entry& entry, std::uint64_t use) {
+    return {.first = entry.actor,
+            .number = static_cast<std::int64_t>(std::hash<std::string>()(entry.label) + use)};
+  }
+
+  void forget_oldest() {
+    const Entry& oldest = entries_.front();
+    by_use_.erase(key_of(oldest, oldest.use));
+    if (uses_[key_of(oldest, 0)] == oldest.use + 1) uses_.erase(key_of(oldest, 0));
+    entries_.pop_front();
+  }
+
+  std::deque<Entry> entries_;
+  TupleMap<std::uint64_t> uses_;
+  TupleMap<Entry*> by_use_;
+};
+
+class Divergence {
+ public:
+  static constexpr RuleInfo kInfo{
+      .name = "divergence",
+      .severity = Severity::error,
+      .needs = Needs::both_sides,
+      .fires_when =
+          "A client and the server observe different values for an actor under one `sync` label, while "
+          "the client has no key waiting and no predicted effect live.",
+      .cause = "a change on the server was never replicated, or the client made one of its own",
+      .help =
+          "replicate every change that the server makes, and change nothing on a client except by prediction",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"state_observed","actor":"hero","attributes":{"mana":100},"sync":"round-1"}
+{"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"state_observed","actor":"hero","attributes":{"mana":90},"sync":"round-1"}
+)"};
+
+  void on(Roster& roster, Party& party, const event::StateObserved& observed) {
+    if (observed.sync.empty()) return;
+    const SourceModel& model = party.model;
+    const bool is_client = model.status().is_client();
+    if (sides_.size() <= party.place) sides_.resize(party.place + 1);
+    if (!sides_[party.place]) {
+      sides_[party.place] = std::make_unique<Observations>();
+      (is_client ? clients_ : servers_).push_back(party.place);
+    }
+
+    Observations& own = *sides_[party.place];
+    Observations::Entry& entry = own.add(observed, model.status().seq);
+    entry.comparable = model.keys().waiting() == 0 && model.live_predicted_effects() == 0;
+    for (const std::size_t place : is_client ? servers_ : clients_) {
+      Observations::Entry* other = sides_[place]->counterpart_of(entry);
+      if (other == nullptr) continue;
+      own.since_paired = sides_[place]->since_paired = 0;
+      if (is_client) {
+        compare(party, entry, roster.at(place).name(), *other);
+      } else {
+        compare(roster.at(place), *other, party.name(), entry);
+      }
+    }
+  }
+
+  // Whether the client has observed much that the server has yet to.
+  bool is_ahead(const Party& client) const {
+    return client.place < sides_.size() && sides_[client.place] && sides_[client.place]->since_paired > 256;
+  }
+
+ private:
+  static void compare(Party& client, Observations::Entry& own, Name server,
+                      const Observations::Entry& theirs) {
+    if (!own.comparable) return;
+    const std::string difference = difference_between(own, theirs);
+    if (difference.empty()) return;
+    own.comparable = false;
+    client.check.report(
+        kInfo, {.seq = own.seq,
+                .actor = own.actor,
+                .message = fmt::format("at sync {}, with nothing pending, {}", own.label, difference),
+                .evidence = {{server, theirs.seq}}});
+  }
+
+  static std::string difference_between(const Observations::Entry& own, const Observations::Entry& theirs) {
+    std::string text;
+    const auto add = [&](std::string_view what, const std::string& on_client, const std::string& on_server) {
+      text += fmt::format("{}{} {} on the client and {} on the server", text.empty() ? "" : "; ", what,
+                          on_client, on_server);
+    };
+    for (const AttributeValue& mine : own.attributes) {
+      for (const AttributeValue& other : theirs.attributes) {
+        if (mine.attribute != other.attribute || values_agree(mine.value, other.value)) continue;
+        add(fmt::format("{} is", mine.attribute.text()), number_text(mine.value), number_text(other.value));
+      }
+    }
+    if (own.has_tags && theirs.has_tags && own.tags != theirs.tags) {
+      add("the tags are", set_text({own.tags.data(), own.tags.size()}),
+          set_text({theirs.tags.data(), theirs.tags.size()}));
+    }
+    return text;
+  }
+
+  std::vector<std::unique_ptr<Observations>> sides_;  // By place in the roster.
+  std::vector<std::size_t> clients_;
+  std::vector<std::size_t> servers_;
+};
+
+}  // namespace hindsight::replay::rules

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "replay/keys/rules/rule.hpp"
+
+// Rules on when a key may be used.
+namespace hindsight::replay::rules {
+
+struct StaleKey {
+  static constexpr RuleInfo kInfo{
+      .name = "stale-key",
+      .severity = Severity::error,
+      .needs = Needs::nothing,
+      .fires_when =
+          "Something is predicted under a key that is already resolved, so nothing will ever undo it.",
+      .cause = "a timer or a later task step kept the activation's key",
+      .help = "open a new window for each later step, and send its key to the server",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"window_opened","key":1}
+{"source":"alice","type":"key_caught_up","key":1}
+{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"empower","origin":"predicted","key":1}
+)"};
+
+  static void on(Check& check, const fact::PredictedStale& stale) {
+    const Issue& issue = stale.issue;
+    const bool caught_up = issue.resolution() == issue.caught_up;
+    check.report(kInfo,
+                 {.about = check.about(issue),
+                  .actor = stale.prediction.actor,
+                  .message = fmt::format("{} was predicted under key {}, which had already {}, so nothing "
+                                         "will undo it",
+                                         stale.prediction.name.text(), issue.key,
+                                         caught_up ? "caught up" : "been rejected"),
+                  .evidence = {issue.issued, issue.resolution()}});
+  }
+};
+
+struct OutsideWindow {
+  static constexpr RuleInfo kInfo{
+      .name = "outside-window",
+      .severity = Severity::error,
+      .needs = Needs::nothing,
+      .fires_when =
+          "A prediction has no client key. Or, in a source that records its windows and is not "
+          "partial, the key's window is not open.",
+      .cause = "a delayed task predicts after the scope that issued its key has closed",
+      .help = "open a window around the prediction, or leave this step to the server",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"window_opened","key":1}
+{"source":"alice","type":"window_closed","key":1}
+{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"trail","origin":"predicted","key":1}
+)"};
+
+  static void on(Check& check, const fact::Predicted& predicted) {
+    const SideEffect& prediction = predicted.prediction;
+    const Issue* issue = predicted.issue;
+    if (issue == nullptr) {
+      check.report(kInfo,
+                   {.actor = prediction.actor,
+                    .message = fmt::format("{} was predicted with no client key, so nothing will undo it",
+                                           prediction.name.text())});
+    } else if (!issue->window_open && check.status().opens_windows && check.can_judge(Needs::every_event)) {
+      check.report(kInfo, {.about = check.about(*issue),
+                           .actor = prediction.actor,
+                           .message = fmt::format(
+                               "{} was predicted under key {}, whose window {}", prediction.name.text(),
+                               issue->key, issue->window_closed != 0 ? "had closed" : "was never opened"),
+                           .evidence = {issue->issued, issue->window_closed}});
+    }
+  }
+};
+
+struct KeyReused {
+  static constexpr RuleInfo kInfo{
+      .name = "key-reused",
+      .severity = Severity::error,
+      .needs = Needs::every_event,
+      .fires_when = "A key's number is issued again while its earlier issue is still waiting.",
+      .cause = "the counter was reset, or there is more than one, or a key has waited for a whole lap",
+      .help = "keep one counter for the client process, and sweep waiting keys before it is reset",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
+{"source":"alice","type":"window_opened","key":1}
+)"};
+
+  static void on(Check& check, const fact::Reissued& reissued) {
+    const Issue& previous = reissued.previous;
+    if (!previous.waiting) return;
+    const Wait wait = wait_of(check.model(), previous);
+    check.report(kInfo,
+                 {.about = check.about(previous),
+                  .actor = wait.actor,
+                  .message = fmt::format("key {} was issued again while {}", previous.key, wait.phrase),
+                  .evidence = {previous.issued, wait.since}});
+  }
+};
+
+using KeyRules = List<StaleKey, OutsideWindow, KeyReused>;
+
+}  // namespace hindsight::replay::rules

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <vector>
+
+#include "replay/keys/rules/rule.hpp"
+
+// Rules on predictions that outstay their key.
+namespace hindsight::replay::rules {
+
+// Reports the predictions that fell due in a frame and are live at its end: either those that only the
+// cascade made due, or all the others.
+class Overdue {
+ public:
+  void on(Check&, const fact::Resolved& resolved) {
+    if (!resolved.issue.predictions.empty()) this_frame_.push_back(resolved.issue.ref());
+  }
+
+ protected:
+  void report_all(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule, bool by_cascade) {
+    for (const IssueRef ref : this_frame_) {
+      const Issue* issue = check.keys().find(ref);
+      if (issue == nullptr || issue->predictions.empty()) continue;
+      if (const SideEffect* stuck = find_stuck(check, *issue, by_cascade)) {
+        report(check, frame, rule, *issue, *stuck);
+      }
+    }
+    this_frame_.clear();
+  }
+
+ private:
+  static bool only_cascade_made_due(const Issue& issue, UndoOn undo_on) {
+    return !issue.rejected_itself && (undo_on == UndoOn::reject || issue.caught_up == 0);
+  }
+
+  // The oldest, except that an `undo_on: reject` action comes last, since it may earn only a warning.
+  static const SideEffect* find_stuck(const Check& check, const Issue& issue, bool by_cascade) {
+    for (const UndoOn undo_on : {UndoOn::resolve, UndoOn::reject}) {
+      if (!issue.is_due(undo_on) || only_cascade_made_due(issue, undo_on) != by_cascade) continue;
+      for (const Handle handle : issue.predictions) {
+        const SideEffect* live = check.model().live_prediction(issue, handle);
+        if (live != nullptr && live->undo_on == undo_on) return live;
+      }
+    }
+    return nullptr;
+  }
+
+  static void report(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule, const Issue& issue,
+                     const SideEffect& stuck) {
+    const bool by_cascade = only_cascade_made_due(issue, stuck.undo_on);
+    const bool by_rejection = by_cascade || issue.rejected_itself;
+    const bool rejected_late =
+        stuck.undo_on == UndoOn::reject && issue.caught_up != 0 && issue.caught_up < issue.rejected;
+    check.report(
+        rule,
+        {.seq = by_rejection ? issue.rejected : issue.caught_up,
+         .about = check.about(issue),
+         .actor = stuck.actor,
+         .message = fmt::format("{} is still {} after {}key {} {}", stuck.name.text(),
+                                stuck.is_action ? "running" : "applied", by_cascade ? "an ancestor of " : "",
+                                issue.key, by_rejection ? "was rejected" : "caught up"),
+         .evidence = {by_cascade ? issue.issued : 0, stuck.applied, rejected_late ? issue.caught_up : 0},
+         .frame = &frame,
+         .state = harm_of(check.model(), stuck),
+         .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error});
+  }
+
+  std::vector<IssueRef> this_frame_;
+};
+
+struct MissingRollback : Overdue {
+  static constexpr RuleInfo kInfo{
+      .name = "missing-rollback",
+      .severity = Severity::error,
+      .needs = Needs::every_event,
+      .fires_when =
+          "A prediction is still live at the end of the frame in which it fell due. Unreal skips "
+          "rejection callbacks once a key has caught up, so under its profiles an `undo_on: reject` "
+          "action that was rejected after catch-up earns only a warning.",
+      .cause = "the undo is bound to only one of the two ways in which a key resolves, or to neither",
+      .help = "bind the undo to the key's rejection as well as to its catch-up",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
+{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"predicted","key":1}
+{"source":"alice","type":"activation_rejected","ability":"dash","key":1}
+{"source":"alice","type":"source_stopped"}
+)"};
+
+  using Overdue::on;
+  void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, false); }
+};
+
+struct MissingCascade : Overdue {
+  static constexpr RuleInfo kInfo{
+      .name = "missing-cascade",
+      .severity = Severity::error,
+      .needs = Needs::every_event,
+      .fires_when =
+          "A prediction is still live at the end of the frame in which an ancestor of its key was "
+          "rejected, and nothing else had made it due.",
+      .cause = "the dependent key is not linked to its parent, so it waits for an answer of its own",
+      .help = "when a key is rejected, reject every key that was derived from it",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"leap","key":1}
+{"source":"alice","type":"window_opened","key":2,"parent":1}
+{"source":"alice","type":"action_predicted","handle":1,"action":"slam_montage","key":2,"undo_on":"reject"}
+{"source":"alice","type":"activation_rejected","ability":"leap","key":1}
+{"source":"alice","type":"source_stopped"}
+)"};
+
+  using Overdue::on;
+  void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, true); }
+};
+
+using MissingRollbackRules = List<MissingRollback, MissingCascade>;
+
+}  // namespace hindsight::replay::rules

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "replay/keys/rules/rule.hpp"
+
+// Rules on the recording itself.
+namespace hindsight::replay::rules {
+
+struct SequenceGap {
+  static constexpr RuleInfo kInfo{
+      .name = "sequence-gap",
+      .severity = Severity::warning,
+      .needs = Needs::nothing,
+      .fires_when = "A source's `seq` skips. The source is partial from there on.",
+      .cause = "the publisher's buffer was full, so it dropped events, or part of the recording is absent",
+      .help = "give the publisher a larger buffer, or pass every file of the match",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"source_stopped","seq":10}
+)"};
+
+  static void on(Check& check, const fact::Gap& gap) {
+    const Seq missing = check.status().seq - gap.last - 1;
+    check.report(kInfo,
+                 {.message = fmt::format("{} {} missing", missing, missing == 1 ? "event is" : "events are"),
+                  .evidence = {gap.last}});
+  }
+};
+
+struct EngineWarning {
+  static constexpr RuleInfo kInfo{
+      .name = "engine-warning",
+      .severity = Severity::warning,
+      .needs = Needs::nothing,
+      .fires_when = "An imported Unreal log holds one of the engine's own warnings about prediction.",
+      .cause = "it depends on the warning, and the finding says which",
+      .help = "follow the finding's advice, and read the engine's own words in the event that it cites",
+      .example = R"({"source":"alice","type":"source_started","role":"client","partial":true}
+{"source":"alice","type":"engine_warning","warning":"unacknowledged_key","key":38}
+)"};
+
+  struct Meaning {
+    std::string_view warning;
+    std::string_view message;
+    std::string_view cause;
+    std::string_view help;
+  };
+  static constexpr std::array<Meaning, 6> kMeanings = {{
+      {"unacknowledged_key", "the engine swept a key that was never acknowledged",
+       "the key never reached the server, or its acknowledgement was overwritten; what was predicted under "
+       "it may have stuck",
+       "send every key that something is predicted under, and keep fewer than 32 in flight"},
+      {"key_not_sent", "a window predicted something and sent nothing to the server",
+       "no request, target data or sync point carried the window's key",
+       "send the key from inside the window, with a sync point if nothing else goes, or leave the step to "
+       "the server"},
+      {"caught_up_before_verdict", "a key caught up while its ability was still waiting for a verdict",
+       "the acknowledgement overtook the verdict, which is harmless if the verdict follows",
+       "if no verdict follows, look at why the server did not answer"},
+      {"target_data_overwritten", "target data was overwritten before it was consumed",
+       "the client sent again before the server's task took the earlier value",
+       "consume target data as soon as it is delivered, and listen again at once"},
+      {"wrong_side", "an ability was triggered on a side where its net policy does not let it start",
+       "an event that both sides see triggers the ability on both",
+       "trigger it only where it may start, or change its net execution policy"},
+      {"replicated_per_execution",
+       "an ability is both instanced per execution and replicated, which cannot be predicted",
+       "the client's instance and the server's cannot be matched up",
+       "instance it per actor, or turn its replication off"},
+  }};
+
+  static void on(Check& check, const event::EngineWarning& warning) {
+    const std::string_view name = warning.warning.text();
+    const auto* known = std::find_if(kMeanings.begin(), kMeanings.end(),
+                                     [&](const Meaning& each) { return each.warning == name; });
+    const Meaning meaning = known != kMeanings.end() ? *known : Meaning{name, name, {}, {}};
+    // Each warning stands alone, since one key can earn several kinds.
+    check.report(kInfo,
+                 {.about = {.key = warning.key},
+                  .message = warning.key == 0 ? std::string(meaning.message)
+                                              : fmt::format("{} (key {})", meaning.message, warning.key),
+                  .cause = meaning.cause,
+                  .help = meaning.help});
+  }
+};
+
+struct ConflictingBatch {
+  static constexpr RuleInfo kInfo{
+      .name = "conflicting-batch",
+      .severity = Severity::error,
+      .needs = Needs::nothing,
+      .fires_when =
+          "A cluster's worker found that an acknowledged batch contradicts what it had stored, and left it "
+          "out.",
+      .cause = "two processes published under one match and source name, or one started its seq again",
+      .help = "give every run of a process a source name of its own, as the publisher's random suffix does",
+      .example = R"({"source":"worker~7","type":"source_started","role":"client"}
+{"source":"worker~7","type":"batch_refused","text":"event #3 of alice differs from the one already stored"}
+)"};
+
+  static void on(Check& check, const event::BatchRefused& refusal) {
+    check.report(kInfo, {.message = fmt::format("a batch was left out: {}", refusal.text)});
+  }
+};
+
+using RecordingRules = List<SequenceGap, EngineWarning, ConflictingBatch>;
+
+}  // namespace hindsight::replay::rules

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+#include <vector>
+
+#include "replay/keys/rules/roster.hpp"
+#include "replay/keys/rules/rule.hpp"
+
+namespace hindsight::replay::rules {
+
+class VerdictMismatch {
+ public:
+  static constexpr RuleInfo kInfo{
+      .name = "verdict-mismatch",
+      .severity = Severity::error,
+      .needs = Needs::both_sides,
+      .fires_when =
+          "The first verdict that a client receives on a request is not the one that the server gave. "
+          "Or every server's recording is whole, and none gave one.",
+      .cause = "the answer was sent under the wrong key or to the wrong client, or the client made it up",
+      .help =
+          "send the verdict that the server reached, with the request's own key, to the client that asked",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
+{"source":"alice","type":"activation_confirmed","ability":"dash","key":1}
+{"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":1}
+)"};
+
+  void on(Roster& roster, Party& client, const fact::Verdict& verdict) {
+    if (!verdict.is_first_answer() || !client.is_in_step(verdict.issue->index)) return;
+    const Request& request = *verdict.request;
+    meet(client, {client.name(), request.ability, {}, verdict.issue->index},
+         {.source = client.name(),
+          .seq = client.model.status().seq,
+          .accepted = verdict.accepted,
+          .actor = request.actor,
+          .sent = request.sent,
+          .issued = verdict.issue->issued},
+         roster.worth_waiting_for_servers());
+  }
+
+  void on(Roster& roster, Party& client, const ServerAct& act) {
+    if (act.kind == ServerAct::Kind::applied) return;
+    meet(client, {client.name(), act.what, {}, act.index},
+         {.source = act.server, .seq = act.seq, .accepted = act.kind == ServerAct::Kind::accepted},
+         roster.may_testify(client));
+    // A verdict that was lost on its way has no other half to wait for.
+    purge_.when_due(unmatched_, [&](const auto& entry) {
+      const Party& party = roster.party(entry.first.first);
+      return entry.second.front().source != party.name() &&
+             (!roster.may_testify(party) || party.has_lapped(entry.first.number));
+    });
+  }
+
+  void finish(Roster& roster) {
+    std::vector<std::pair<NameTuple, Half>> alone;
+    for (const auto& [request, halves] : unmatched_) {
+      if (halves.front().source != request.first) continue;
+      if (!roster.silence_is_proof(roster.party(request.first), request.number)) continue;
+      for (std::size_t i = halves.paired; i < halves.all.size(); ++i)
+        alone.emplace_back(request, halves.all[i]);
+    }
+    const auto rank = [](const Half& half) { return std::tuple(half.source.text(), half.seq); };
+    std::sort(alone.begin(), alone.end(), [&](auto& a, auto& b) { return rank(a.second) < rank(b.second); });
+    for (const auto& [request, received] : alone)
+      report(roster.party(request.first), request, received, nullptr);
+  }
+
+ private:
+  // A verdict as one side recorded it. The last three fields are the client's.
+  struct Half {
+    Name source{};
+    Seq seq = 0;
+    bool accepted = false;
+    Name actor{};
+    Seq sent = 0;
+    Seq issued = 0;
+  };
+
+  // All from one side, oldest first. There are several only if the client's counter has restarted.
+  struct Halves {
+    SmallVector<Half, 1> all;
+    std::size_t paired = 0;
+
+    const Half& front() const { return all[paired]; }
+  };
+
+  void meet(Party& client, const NameTuple& request, const Half& half, bool worth_keeping) {
+    const bool from_client = half.source == client.name();
+    const auto found = unmatched_.find(request);
+    if (found == unmatched_.end() || (found->second.front().source == client.name()) == from_client) {
+      if (worth_keeping) unmatched_[request].all.push_back(half);
+      if (worth_keeping && from_client) ++client.unpaired_verdicts;
+      return;
+    }
+    const Half other = found->second.front();
+    if (++found->second.paired == found->second.all.size()) unmatched_.erase(found);
+    if (!from_client) --client.unpaired_verdicts;
+    if (other.accepted != half.accepted) {
+      report(client, request, from_client ? half : other, from_client ? &other : &half);
+    }
+  }
+
+  static void report(Party& client, const NameTuple& request, const Half& received, const Half* given) {
+    const KeyId id{client.name(), request.number};
+    const char* truth = "no server gave a verdict on it";
+    if (given != nullptr) truth = given->accepted ? "the server accepted it" : "the server refused it";
+    client.check.report(
+        kInfo,
+        {.seq = received.seq,
+         .about = {id.number(), id, received.issued},
+         .actor = received.actor,
+         .message = fmt::format("{} under key {} was {} on the client, but {}", request.second.text(),
+                                id.number(), verdict_word(received.accepted), truth),
+         .evidence = {received.sent, given != nullptr ? Citation(given->source, given->seq) : Citation(0)}});
+  }
+
+  TupleMap<Halves> unmatched_;  // By client, ability and key index.
+  Purge purge_;
+};
+
+}  // namespace hindsight::replay::rules

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "replay/live/live_match.hpp"
+
+namespace hindsight::replay {
+
+// All that a restart needs, since the matches can be read again from the log.
+struct Progress {
+  storage::Position next = 0;
+  std::vector<std::string> open_matches{};
+};
+
+// Checks the matches of a log as it grows. Only those being played are in memory; one that comes back to life
+// is read again. It belongs to one thread, and must not be used after it has thrown.
+class LiveVerifier {
+ public:
+  // It checks only the `matches` given, or with none, all.
+  LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener,
+               const Progress& from = {}, std::vector<std::string> matches = {});
+  LiveVerifier(LiveVerifier&&) = delete;
+
+  // Does a bounded amount of work. True if there is more to do at once.
+  bool work();
+
+  storage::Position next() const { return next_; }
+  // The events before this position have given every finding that they will, unless more events come.
+  storage::Position settled() const;
+  Progress progress() const;
+
+ private:
+  void open_match(const std::string& name, WallTime now);
+  void settle(WallTime now);
+
+  storage::History* history_;
+  LiveOptions options_;
+  LiveListener listener_;
+  std::vector<std::string> selected_;
+  storage::Position next_;
+  WallTime settled_at_{};
+  std::map<std::string, std::unique_ptr<LiveMatch>> matches_;
+};
+
+}  // namespace hindsight::replay

@@ -1,0 +1,131 @@
+#include "replay/narrate/source_walk.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <variant>
+
+#include "replay/keys/model/wording.hpp"
+#include "replay/narrate/describe.hpp"
+
+namespace hindsight::replay {
+
+namespace {
+
+std::optional<KeyIndex> first_key_of(const Match& match, Name client) {
+  for (std::size_t source = 0; source < match.sources().size(); ++source) {
+    if (match.sources()[source] != client) continue;
+    SourceModel model(client);
+    const auto cursor = match.read(source);
+    while (const Event* event = cursor->next()) {
+      model.apply(*event);
+      if (model.keys().clock().started()) return model.keys().clock().first();
+    }
+  }
+  return std::nullopt;
+}
+
+std::string change_text(const Change& change) {
+  if (change.known) {
+    return fmt::format("{} {} -> {}", change.attribute.text(), number_text(change.before),
+                       number_text(change.after));
+  }
+  return fmt::format("{} {}{}", change.attribute.text(), change.after > change.before ? "+" : "",
+                     number_text(change.after - change.before));
+}
+
+}  // namespace
+
+KeyId KeyIds::shared(const SourceModel& model, KeyId id) {
+  const KeyClock* clock = model.clock_of(id.client);
+  if (clock == nullptr) return id;
+  const auto [known, is_new] = first_keys_.try_emplace(id.client);
+  if (is_new) known->second = first_key_of(*match_, id.client);
+  if (known->second) id.index += lap_offset(*known->second, clock->first());
+  return id;
+}
+
+SourceWalk::SourceWalk(KeyIds& ids, std::size_t source)
+    : SourceWalk(ids, source, std::make_unique<SourceModel>(ids.match().sources()[source])) {}
+
+SourceWalk::SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<SourceModel> model)
+    : ids_(&ids), cursor_(ids.match().read_from(source, model->status().seq + 1)), model_(std::move(model)) {}
+
+const Event* SourceWalk::next() {
+  event_ = cursor_->next();
+  if (event_ == nullptr) return nullptr;
+  look_before(event_->body);
+  model_->apply(*event_);
+  for (Change& change : changes_) {
+    if (const Attribute* after = attribute(change.attribute)) change.after = after->current();
+  }
+  return event_;
+}
+
+const Attribute* SourceWalk::attribute(Name name) const {
+  const Actor* actor = find_in(model_->actors(), actor_);
+  return actor != nullptr ? find_in(actor->attributes, name) : nullptr;
+}
+
+void SourceWalk::look_before(const EventBody& body) {
+  actor_ = removed_ = {};
+  changes_.clear();
+  const auto watch = [&](Name name) {
+    if (std::any_of(changes_.begin(), changes_.end(), [&](auto& each) { return each.attribute == name; }))
+      return;
+    const Attribute* before = attribute(name);
+    changes_.push_back(before != nullptr ? Change{name, before->current(), 0, before->known()}
+                                         : Change{name});
+  };
+  std::visit(
+      [&](const auto& each) {
+        if constexpr (requires { each.actor; }) actor_ = each.actor;
+        if constexpr (requires { each.attribute; }) watch(each.attribute);
+        if constexpr (requires { each.modifiers; }) {
+          for (const Modifier& modifier : each.modifiers) watch(modifier.attribute);
+        }
+        if constexpr (requires { each.cause; }) {
+          if (const SideEffect* target = model_->side_effects().find(each.handle)) {
+            actor_ = target->actor;
+            removed_ = target->name;
+            for (const Modifier& modifier : target->modifiers) watch(modifier.attribute);
+          }
+        }
+      },
+      body);
+}
+
+KeyId SourceWalk::window_key() const {
+  if (const auto* sent = std::get_if<event::DataSent>(&event_->body)) {
+    const Issue* window = model_->keys().find(sent->key);
+    return window != nullptr ? KeyId{model_->name(), window->index} : KeyId();
+  }
+  const auto* received = std::get_if<event::DataReceived>(&event_->body);
+  if (received == nullptr || received->key == 0) return {};
+  const KeyClock* clock = model_->clock_of(received->client);
+  return clock != nullptr ? ids_->shared(*model_, {received->client, clock->locate(received->key)}) : KeyId();
+}
+
+const Issue* SourceWalk::issue() const {
+  const KeyId id = model_->subject();
+  const Issue* found = id.client == model_->name() ? model_->keys().find(id.number()) : nullptr;
+  return found != nullptr && found->index == id.index ? found : nullptr;
+}
+
+Evidence SourceWalk::cite() const {
+  Evidence cited{std::string(model_->name().text()), event_->seq, event_->frame, event_->time,
+                 describe(event_->body, removed_)};
+  const bool sets_base = std::holds_alternative<event::AttributeChanged>(event_->body);
+  for (const Change& change : changes_) {
+    if (change.before == change.after || (sets_base && !change.known)) continue;
+    cited.change += (cited.change.empty() ? "" : ", ") + change_text(change);
+  }
+  std::visit(
+      [&](const auto& each) {
+        if constexpr (requires { each.site; }) cited.site = each.site.text();
+      },
+      event_->body);
+  return cited;
+}
+
+}  // namespace hindsight::replay

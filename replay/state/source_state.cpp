@@ -1,0 +1,113 @@
+#include "replay/state/source_state.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+#include <variant>
+
+namespace hindsight::replay {
+
+namespace {
+
+using ActorStates = std::map<std::string_view, ActorState>;
+
+std::optional<double> limit_if_set(double limit) {
+  return std::isfinite(limit) ? std::optional(limit) : std::nullopt;
+}
+
+void add_attributes_and_tags(ActorState& state, const Actor& actor) {
+  for (const auto& [name, attribute] : actor.attributes) {
+    const Attribute::Base& base = attribute.base();
+    state.attributes.push_back({std::string(name.text()),
+                                base.value,
+                                attribute.current(),
+                                base.recorded,
+                                limit_if_set(base.min),
+                                limit_if_set(base.max),
+                                {}});
+  }
+  std::sort(state.attributes.begin(), state.attributes.end(),
+            [](auto& a, auto& b) { return a.name < b.name; });
+  for (const auto& entry : actor.tags()) state.tags.emplace_back(entry.first.text());
+  std::sort(state.tags.begin(), state.tags.end());
+}
+
+void add_side_effect(SourceState& state, ActorStates& actors, const SideEffect& live) {
+  const SideEffectState entry{
+      live.handle, std::string(live.name.text()), live.origin, live.key, live.server_key, live.applied};
+  if (!live.actor) {
+    state.actions.push_back(entry);
+    return;
+  }
+  ActorState& actor = actors[live.actor.text()];
+  (live.is_action ? actor.actions : actor.effects).push_back(entry);
+  for (const Modifier& modifier : live.modifiers) {
+    const auto attribute =
+        std::partition_point(actor.attributes.begin(), actor.attributes.end(),
+                             [&](auto& each) { return each.name < modifier.attribute.text(); });
+    attribute->contributions.push_back({live.handle, entry.name, live.origin, modifier.op, modifier.value});
+  }
+}
+
+std::vector<Key> waiting_keys(const KeyTable& table) {
+  std::vector<const Issue*> waiting;
+  for (const Issue& issue : table.issues()) {
+    if (issue.waiting) waiting.push_back(&issue);
+  }
+  std::sort(waiting.begin(), waiting.end(), [](auto* a, auto* b) { return a->issued < b->issued; });
+  std::vector<Key> keys;
+  keys.reserve(waiting.size());
+  for (const Issue* issue : waiting) keys.push_back(issue->key);
+  return keys;
+}
+
+template <class... Types>
+bool holds_one_of(const EventBody& body) {
+  return (std::holds_alternative<Types>(body) || ...);
+}
+
+}  // namespace
+
+bool may_change_actors(const EventBody& body) {
+  return !holds_one_of<event::WindowOpened, event::WindowClosed, event::KeyCaughtUp, event::KeySwept,
+                       event::ActivationRequested, event::ActivationAccepted, event::ActivationRefused,
+                       event::ActivationConfirmed, event::ActivationRejected, event::CuePlayed,
+                       event::StateObserved, event::Note>(body);
+}
+
+SourceState state_of(const SourceModel& model) {
+  SourceState state = actors_of(model);
+  state.pending_keys = waiting_keys(model.keys());
+  return state;
+}
+
+SourceState actors_of(const SourceModel& model, Name only) {
+  const auto wanted = [only](Name actor) { return !only || actor == only; };
+  const SourceStatus& status = model.status();
+  SourceState state{
+      std::string(model.name().text()), status.seq, status.frame, status.time, status.partial, {}, {}, {}};
+  ActorStates actors;
+  for (const auto& [name, actor] : model.actors()) {
+    if (wanted(name)) add_attributes_and_tags(actors[name.text()], actor);
+  }
+  for (const SideEffect* live : model.side_effects().oldest_first()) {
+    if (wanted(live->actor)) add_side_effect(state, actors, *live);
+  }
+  for (const auto& [id, activation] : model.activations().all()) {
+    if (!wanted(id.first)) continue;
+    for (std::uint64_t run = 0; run < activation.running; ++run) {
+      actors[id.first.text()].abilities.push_back({std::string(id.second.text()), static_cast<Key>(id.number),
+                                                   activation.server_key, activation.started});
+    }
+  }
+  for (auto& [name, actor] : actors) {
+    actor.name = name;
+    std::sort(actor.abilities.begin(), actor.abilities.end(),
+              [](auto& a, auto& b) { return a.since < b.since; });
+    state.actors.push_back(std::move(actor));
+  }
+  return state;
+}
+
+}  // namespace hindsight::replay

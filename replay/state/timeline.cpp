@@ -1,0 +1,42 @@
+#include "replay/state/timeline.hpp"
+
+#include <algorithm>
+
+#include "replay/state/snapshot.hpp"
+
+namespace hindsight::replay {
+
+Timeline::Timeline(const Match& match, std::size_t source, const TimelineOptions& options)
+    : match_(&match), source_(source), interval_(options.interval), snapshots_(options.file) {}
+
+Timeline::~Timeline() = default;
+
+SourceState Timeline::state_at(const Point& point) {
+  rewind(point);
+  for (; next_ != nullptr && point.includes(*next_); next_ = cursor_->next()) {
+    model_->apply(*next_);
+    reach_ = {next_->seq, std::max(reach_.frame, next_->frame), std::max(reach_.time, next_->time)};
+    ++replayed_;
+    // A large state is saved less often, so that saving never costs much more than replaying.
+    if (reach_.seq >= snapshots_.newest() + std::max<Seq>(interval_, model_->side_effects().size())) {
+      snapshots_.add(reach_, Snapshot::save(*model_));
+    }
+  }
+  return state_of(*model_);
+}
+
+// Leaves the model where it is if that is on the way to the point, and no snapshot is nearer.
+void Timeline::rewind(const Point& point) {
+  const Seq at = model_ != nullptr && point.includes(reach_) ? reach_.seq : 0;
+  const auto nearest = snapshots_.nearest(point, at);
+  if (at != 0 && !nearest) return;
+
+  cursor_.reset();
+  model_ = std::make_unique<SourceModel>(match_->sources()[source_]);
+  reach_ = nearest ? nearest->reach : Reach();
+  if (nearest) Snapshot::restore(nearest->bytes, match_->names(), *model_);
+  cursor_ = match_->read_from(source_, reach_.seq + 1);
+  next_ = cursor_->next();
+}
+
+}  // namespace hindsight::replay

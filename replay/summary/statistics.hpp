@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/keys/model/source_model.hpp"
+#include "replay/match/match.hpp"
+
+namespace hindsight::replay {
+
+// Durations, counted to a tenth of a millisecond so that there can be any number of them.
+class Latencies {
+ public:
+  void add(double seconds);
+  std::uint64_t count() const { return count_; }
+  // The least duration that `percent` of them are within. There must be some.
+  double percentile_ms(unsigned percent) const;
+
+ private:
+  std::map<double, std::uint64_t> by_tenths_;
+  std::uint64_t count_ = 0;
+};
+
+// The verdicts on one ability: the servers' where a match has them, or else those that its clients received.
+struct AbilityCounts {
+  std::uint64_t confirmed = 0;
+  std::uint64_t rejected = 0;
+  std::map<std::string, std::uint64_t> reasons;  // Only a server knows these.
+
+  double rejection_rate() const {
+    return static_cast<double>(rejected) / static_cast<double>(confirmed + rejected);
+  }
+};
+
+struct SourceCounts {
+  std::string name;
+  SourceStatus status;
+  std::uint64_t events = 0;
+  double seconds = 0;
+  std::string wall_time;
+  std::map<std::string, std::string> labels;
+};
+
+struct MatchCounts {
+  std::string name;
+  std::vector<SourceCounts> sources;
+};
+
+struct Statistics {
+  std::vector<MatchCounts> matches;
+  std::uint64_t events = 0;
+  std::map<std::string, std::uint64_t> types;
+  std::map<std::string, AbilityCounts> abilities;  // Under "" where a rejection named none.
+  Latencies to_verdict;                            // From the request, on the client's clock.
+  Latencies to_catch_up;                           // From the key's issue.
+};
+
+Statistics gather_statistics(const MatchSet& matches);
+
+}  // namespace hindsight::replay

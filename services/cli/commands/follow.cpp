@@ -1,0 +1,123 @@
+#include "services/cli/commands/follow.hpp"
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "replay/live/live_verifier.hpp"
+#include "replay/narrate/narrate.hpp"
+#include "services/cli/io/stop_signal.hpp"
+#include "services/cli/io/terminal.hpp"
+#include "services/feed/watch.hpp"
+#include "storage/log/directory.hpp"
+
+namespace hindsight::cli {
+namespace {
+
+// Prints each finding once, with its story.
+class FindingPrinter {
+ public:
+  FindingPrinter(std::string log, bool as_json, Output& output)
+      : log_(std::move(log)), as_json_(as_json), output_(&output) {}
+
+  replay::LiveListener listener() {
+    const auto on_finding = [this](replay::Finding finding) {
+      if (!told_.insert(finding.id()).second) return;
+      ++(finding.severity == replay::Severity::error ? errors : warnings);
+      waiting_.push_back(std::move(finding));
+    };
+    const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
+      incomplete = true;
+      const std::string warning = let_go_warning(match, source, last);
+      if (told_.insert(warning).second) print_warning(warning);
+    };
+    const auto on_problem = [this](const std::string& problem) {
+      incomplete = true;
+      print_warning(problem);
+    };
+    return {on_finding, on_let_go, on_problem};
+  }
+
+  void flush() {
+    if (waiting_.empty()) return;
+    std::sort(waiting_.begin(), waiting_.end(), replay::comes_before);
+    narrate_waiting();
+    std::string text;
+    for (const replay::Finding& finding : waiting_)
+      text +=
+          (as_json_ ? feed::finding_json(finding) : finding_text(finding, output_->wants_colour())) + "\n";
+    output_->write(text);
+    waiting_.clear();
+  }
+
+  std::uint64_t errors = 0;
+  std::uint64_t warnings = 0;
+  bool incomplete = false;
+
+ private:
+  void narrate_waiting() {
+    replay::InputOptions options;
+    for (const replay::Finding& finding : waiting_) {
+      std::vector<std::string>& matches = options.selection.matches;
+      if (matches.empty() || matches.back() != finding.match) matches.push_back(finding.match);
+    }
+    try {
+      const replay::Recording recording({&log_, 1}, options);
+      for (std::size_t place = 0; place < recording.size(); ++place) {
+        const auto match = recording.open(place);
+        const auto [first, last] =
+            std::ranges::equal_range(waiting_, match->name(), {}, &replay::Finding::match);
+        replay::narrate(*match, {first, last});
+      }
+    } catch (const Error& error) {
+      // The match may have been pruned just now. Its findings stand without their stories.
+      print_warning(error.what());
+    }
+  }
+
+  std::string log_;
+  bool as_json_;
+  Output* output_;
+  std::set<std::string> told_;
+  std::vector<replay::Finding> waiting_;
+};
+
+}  // namespace
+
+Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, bool as_json,
+                replay::FailOn fail_on, Output& output) {
+  const std::string& log = input.inputs.front();
+  if (input.inputs.size() != 1 || !storage::is_log(log)) throw Error("--follow takes one log directory");
+  if (!input.labels.empty() || input.since || input.until) throw Error("--follow selects only by --match");
+  catch_stop_signals();
+  storage::Tail tail;
+  {
+    // The note of the durable size is only a hint after a crash, or in a copy.
+    const storage::LogReader reader(log);
+    reader.sync();
+    tail.mark_durable(reader.view().size());
+  }
+  storage::History history(log, tail);
+  FindingPrinter printer(log, as_json, output);
+  replay::LiveVerifier verifier(history, options, printer.listener(), {}, input.matches);
+  while (!stop_requested()) {
+    tail.mark_durable(std::max(tail.size(), storage::read_durable_size(log)));
+    const bool more = verifier.work();
+    printer.flush();
+    if (!more) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  print_note(fmt::format("checked up to position {}; errors: {}, warnings: {}", verifier.next(),
+                         printer.errors, printer.warnings));
+  const bool failed = printer.errors != 0 || (fail_on == replay::FailOn::warning && printer.warnings != 0) ||
+                      (fail_on == replay::FailOn::incomplete && printer.incomplete);
+  return failed ? Exit::findings : Exit::ok;
+}
+
+std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked) {
+  return fmt::format("{} in match {} went silent after #{}, and was let go of", in_quotes(source),
+                     in_quotes(match), last_checked);
+}
+
+}  // namespace hindsight::cli

@@ -1,0 +1,47 @@
+#include "replay/shrink/shrink.hpp"
+
+#include <fmt/core.h>
+
+#include "base/terminal/text_table.hpp"
+#include "services/cli/commands/commands.hpp"
+#include "services/cli/flags/input_flags.hpp"
+#include "services/cli/flags/replay_flags.hpp"
+#include "services/cli/io/output.hpp"
+#include "services/cli/io/terminal.hpp"
+
+namespace hindsight::cli {
+
+void add_shrink(Command& program) {
+  struct Arguments {
+    InputFlags input;
+    RuleFlags rules;
+    std::string rule;
+    std::optional<std::string> source;
+    std::optional<std::uint64_t> key;
+    std::string output;
+  };
+  Command command =
+      program.subcommand("shrink", "Cut a match down to a small trace that shows the same finding",
+                         "hindsight shrink matches --rule missing-rollback -o bug.jsonl");
+  auto& arguments = command.arguments<Arguments>();
+  arguments.input.add_to(command);
+  command.option("--rule", &arguments.rule, "RULE", "The finding's rule").required();
+  command.option("--source", &arguments.source, "NAME", "The finding's source, where there are several");
+  add_key_flag(command, &arguments.key, "The finding's key, where there are several");
+  command.option("-o,--output", &arguments.output, "FILE", "Write the trace here");
+  arguments.rules.add_to(command);
+  command.run([&arguments] {
+    const replay::ShrinkTarget target{&replay::rule_named(arguments.rule), arguments.source,
+                                      as_key(arguments.key)};
+    const replay::VerifyOptions options = arguments.rules.options();
+    Output output(arguments.output, arguments.input.inputs);
+    const replay::Shrunk shrunk = replay::shrink(arguments.input.open(), target, options);
+    output.write(shrunk.trace);
+    print_note(fmt::format("{} of match {} came down to {}, which still show that {}",
+                           counted(shrunk.original_events, "event"), shrunk.finding.match, shrunk.events,
+                           shrunk.finding.message));
+    return Exit::ok;
+  });
+}
+
+}  // namespace hindsight::cli

@@ -1,0 +1,54 @@
+#include "services/cli/flags/input_flags.hpp"
+
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "base/text/utf8.hpp"
+#include "schemas/events/limits.hpp"
+#include "services/cli/flags/quantities.hpp"
+#include "services/cli/io/terminal.hpp"
+
+namespace hindsight::cli {
+
+void InputFlags::add_to(Command& command) {
+  command.option("INPUT", &inputs, "", "A log directory, a trace, an Unreal log, or - for standard input")
+      .required();
+  command.option("--match", &matches, "NAME", "Only this match. May be repeated");
+  command.option("--label", &labels, "NAME=VALUE",
+                 "Only matches in which a source has this label. May be repeated");
+  command.option("--since", &since, "TIME",
+                 "Only what was played from this time on: RFC 3339, or an age such as 2h");
+  command.option("--until", &until, "TIME", "Only what was played up to this time");
+  command.option("--side", &side, "", "Who wrote an Unreal log, if it should not be guessed")
+      .one_of({"client", "server"});
+}
+
+void InputFlags::add_with_renaming_to(Command& command) {
+  add_to(command);
+  command.option("--as-match", &as_match, "NAME", "Store the match under this name");
+}
+
+replay::InputOptions InputFlags::options() const {
+  if (!is_utf8(as_match) || as_match.size() > limits::kMaxNameBytes) {
+    throw Error("--as-match takes UTF-8 text of at most {} bytes", limits::kMaxNameBytes);
+  }
+  replay::InputOptions options{
+      .selection = {.matches = matches}, .as_match = as_match, .warn = print_warning};
+  for (const std::string& label : labels) {
+    const std::size_t equals = label.find('=');
+    if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
+    options.selection.labels.emplace_back(label.substr(0, equals), label.substr(equals + 1));
+  }
+  if (since) options.selection.since = parse_time_flag("--since", *since);
+  if (until) options.selection.until = parse_time_flag("--until", *until);
+  if (!side.empty()) options.side = side == "client" ? Role::client : Role::server;
+  if (shows_progress()) options.progress = show_progress;
+  return options;
+}
+
+replay::Recording InputFlags::open_clipped() const {
+  replay::InputOptions clipping = options();
+  clipping.clip_to_times = true;
+  return replay::Recording(inputs, std::move(clipping));
+}
+
+}  // namespace hindsight::cli

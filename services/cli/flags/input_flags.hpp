@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/input/recording.hpp"
+#include "services/cli/flags/command.hpp"
+
+namespace hindsight::cli {
+
+// INPUT… and the flags that select from it, which every command that reads shares.
+struct InputFlags {
+  std::vector<std::string> inputs;
+  std::vector<std::string> matches;
+  std::vector<std::string> labels;
+  std::optional<std::string> since;
+  std::optional<std::string> until;
+  std::string side;
+  std::string as_match;
+
+  void add_to(Command& command);
+  // Also --as-match, for the commands that store.
+  void add_with_renaming_to(Command& command);
+
+  // Warnings and progress go to the terminal.
+  replay::InputOptions options() const;
+  // For replay: --since and --until choose whole matches.
+  replay::Recording open() const { return replay::Recording(inputs, options()); }
+  // For listing events: they also leave out the events outside them.
+  replay::Recording open_clipped() const;
+};
+
+}  // namespace hindsight::cli

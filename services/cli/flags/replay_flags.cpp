@@ -1,0 +1,54 @@
+#include "services/cli/flags/replay_flags.hpp"
+
+namespace hindsight::cli {
+
+void RuleFlags::add_to(Command& command) {
+  command.option("--profile", &profile, "P", "Hold every source to this profile, whatever it names itself")
+      .one_of({"strict", "unreal5", "unreal4"});
+  command.option("--timeout", &timeout_seconds, "S", "How many seconds a key may wait for an answer")
+      .between(0, 1e9);
+  command.option("--disable", &disabled, "RULE", "Leave a rule out; repeat it for more");
+}
+
+replay::VerifyOptions RuleFlags::options() const {
+  replay::VerifyOptions options{.timeout_seconds = timeout_seconds};
+  for (const Profile each : {Profile::strict, Profile::unreal5, Profile::unreal4}) {
+    if (to_string(each) == profile) options.profile = each;
+  }
+  for (const std::string& name : disabled) options.disabled.push_back(&replay::rule_named(name));
+  return options;
+}
+
+void add_point_flags(Command& command, replay::Point& point, const std::string& verb) {
+  const Option at = command.option("--at", &point.seq, "SEQ", verb + " this event");
+  const Option frame = command.option("--frame", &point.frame, "N", verb + " this frame").excludes(at);
+  command.option("--time", &point.time, "S", verb + " this time on the source's own clock")
+      .excludes(at)
+      .excludes(frame);
+}
+
+void add_text_or_json_flag(Command& command, std::string& format) {
+  format = "text";
+  command.option("--format", &format, "FORMAT", "The form of the output").one_of({"text", "json"});
+}
+
+void add_key_flag(Command& command, Command::Target target, const std::string& help) {
+  command.option("--key", target, "N", help).between(1, replay::kLap);
+}
+
+std::optional<replay::Key> as_key(std::optional<std::uint64_t> number) {
+  return number ? std::optional(static_cast<replay::Key>(*number)) : std::nullopt;
+}
+
+Option add_silence_flag(Command& command, double& seconds) {
+  seconds = std::chrono::duration<double>(replay::LiveOptions().silence).count();
+  return command
+      .option("--silence", &seconds, "S", "In live verification, let go of a source that is silent this long")
+      .between(0.1, 1e9);
+}
+
+replay::LiveOptions live_options(replay::VerifyOptions rules, double silence_seconds) {
+  return {std::move(rules), std::chrono::milliseconds(static_cast<std::int64_t>(silence_seconds * 1000))};
+}
+
+}  // namespace hindsight::cli

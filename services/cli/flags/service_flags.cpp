@@ -1,0 +1,72 @@
+#include "services/cli/flags/service_flags.hpp"
+
+#include "services/cli/flags/quantities.hpp"
+#include "services/cli/io/key_files.hpp"
+#include "services/cli/io/output.hpp"
+#include "services/cli/io/service_log.hpp"
+#include "services/cli/io/stop_signal.hpp"
+#include "services/metrics/metrics_server.hpp"
+#include "services/recorder/housekeeping.hpp"
+
+namespace hindsight::cli {
+
+void ListeningFlags::add_to(Command& command) {
+  command.allow_config_file();
+  command.option("--listen", &endpoint, "ENDPOINT", "Where to listen. A port of * is chosen by the system");
+  command.option("--key", &access.secret_key_file, "FILE", "Our secret key, from hindsight keygen");
+  command.option("--allow", &access.allow_list_file, "FILE",
+                 "Who may do what. It is read again when it changes");
+  command.flag("--insecure", &access.insecure,
+               "Listen beyond loopback with no keys, so that anyone may write and read");
+  command.option("--metrics", &metrics, "HOST:PORT", "Serve /metrics and /health here");
+}
+
+Exit ListeningFlags::serve(const std::function<void(Metrics&, const AnnounceReady&)>& service) const {
+  catch_stop_signals();
+  start_service_log();
+  Metrics unwatched;
+  std::optional<MetricsServer> watched;
+  if (!metrics.empty()) watched.emplace(metrics, access.insecure);
+  service(watched ? *watched : unwatched, [&watched](const std::string& listening, const std::string& feed) {
+    std::string ready = "listening on " + listening + "\n";
+    if (!feed.empty()) ready += "feed on " + feed + "\n";
+    if (watched) ready += "metrics on " + watched->url() + "\n";
+    print(ready);
+  });
+  return Exit::ok;
+}
+
+void LogKeepingFlags::add_to(Command& command) {
+  command.option("--log", &log, "DIR", "The log, which is made if it is missing").required();
+  const Option checkpoints =
+      command.option("--checkpoints", &checkpoint_file, "FILE", "Append checkpoints to this file");
+  command.option("--checkpoint-every", &checkpoint_seconds, "S", "How often, if the log has grown")
+      .between(0, 1e9)
+      .needs(checkpoints);
+  command.option("--checkpoint-key", &checkpoint_key, "FILE", "Sign them with this key, from audit keygen")
+      .needs(checkpoints);
+  command.option("--max-age", &max_age, "AGE", "Prune matches that have been idle this long, such as 30d");
+  command.option("--max-size", &max_size, "SIZE",
+                 "Prune the oldest matches when the log passes this size, such as 20G");
+  command.option("--feed", &feed_endpoint, "ENDPOINT", "Also publish to plain SUB sockets here");
+  command.flag("--no-verify", &no_verify, "Do not check matches as they are recorded");
+  rules.add_to(command);
+  add_silence_flag(command, silence_seconds);
+}
+
+recorder::RecorderOptions LogKeepingFlags::options(const ListeningFlags& listening) const {
+  recorder::HousekeepingOptions chores{checkpoint_file, std::chrono::duration<double>(checkpoint_seconds),
+                                       read_signing_key(checkpoint_key)};
+  if (max_age) chores.max_age = parse_age_flag("--max-age", *max_age);
+  if (max_size) chores.max_bytes = parse_size_flag("--max-size", *max_size);
+  return {.log = log,
+          .endpoint = listening.endpoint,
+          .access = listening.access,
+          .housekeeping = std::bind_front(&recorder::Housekeeping::run,
+                                          std::make_shared<recorder::Housekeeping>(std::move(chores), log)),
+          .feed = {.fan_out_endpoint = feed_endpoint,
+                   .verify = !no_verify,
+                   .live = live_options(rules.options(), silence_seconds)}};
+}
+
+}  // namespace hindsight::cli

@@ -1,0 +1,39 @@
+#include "services/cli/io/key_files.hpp"
+
+#include <fcntl.h>
+
+#include "base/error/error.hpp"
+#include "base/os/file.hpp"
+#include "base/text/keyword.hpp"
+#include "services/net/connect/curve.hpp"
+
+namespace hindsight::cli {
+
+void write_key_files(const std::string& path, const std::string& secret_key, const std::string& public_key) {
+  File secret(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  secret.write(secret_key + '\n');
+  secret.sync();
+  File(path + ".pub", O_WRONLY | O_CREAT | O_TRUNC).write(public_key + '\n');
+}
+
+std::optional<storage::SigningKey> read_signing_key(const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  std::string problem;
+  const std::optional<std::string> text = curve::read_private_file(path, problem);
+  if (!text) throw Error(problem);
+  try {
+    return storage::SigningKey::parse(*text);
+  } catch (const Error& error) {
+    throw Error("{}: {}", path, error.what());
+  }
+}
+
+std::optional<storage::VerifierKey> read_verifier_key(const std::string& key_or_path) {
+  if (key_or_path.empty()) return std::nullopt;
+  std::error_code ignored;
+  const bool is_file =
+      key_or_path.find('+') == std::string::npos || std::filesystem::exists(key_or_path, ignored);
+  return storage::VerifierKey::parse(trimmed(is_file ? read_small_file(key_or_path, 4096) : key_or_path));
+}
+
+}  // namespace hindsight::cli

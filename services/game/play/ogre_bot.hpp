@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "services/game/rules/random.hpp"
+#include "services/game/rules/rules.hpp"
+
+namespace hindsight::game {
+
+// Plays the server's own actor. Its stuns and disarms land while the heroes' requests are on their way, which
+// is where rejections come from.
+class OgreBot {
+ public:
+  OgreBot(const Rules& rules, std::uint64_t seed) : rules_(rules), random_(seed) {}
+
+  void add_hero(hp::ActorId hero) { heroes_.push_back(hero); }
+  // `elapsed` is the time since play began.
+  void play(hp::Server& server, double elapsed);
+  std::optional<hp::Hit> cursor();
+
+ private:
+  hp::ActorId pick_hero() { return heroes_[random_.below(heroes_.size())]; }
+
+  const Rules& rules_;
+  Random random_;
+  std::vector<hp::ActorId> heroes_;
+  hp::ActorId disarmed_ = hp::ActorId::none;
+  double next_move_at_ = 1.5;  // The heroes get a head start.
+};
+
+}  // namespace hindsight::game

@@ -1,0 +1,5 @@
+# connect/ is compiled into the publisher, which is all that a game links of the services.
+hindsight_library(listener
+  SOURCES listen/allow_list.cpp listen/endpoint.cpp listen/gate.cpp listen/switchboard.cpp
+  PUBLIC hindsight::formats hindsight::publisher
+  PRIVATE cppzmq spdlog::spdlog)

@@ -1,0 +1,99 @@
+#include "services/net/listen/switchboard.hpp"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+#include <zmq.hpp>
+
+#include <array>
+
+#include "base/error/error.hpp"
+#include "schemas/events/limits.hpp"
+
+namespace hindsight::net {
+namespace {
+
+// A frame a little past the limit gets its reason; a far larger one is cut off unread.
+constexpr std::int64_t kMaxFrameBytes = 2 * limits::kMaxBatchBytes;
+constexpr int kQueuedRequestsPerPeer = 64;
+constexpr int kQueuedRepliesPerPeer = 1024;
+constexpr std::size_t kMostFramesKept = 4;
+
+// A signal may interrupt any call, even one that does not wait.
+template <class Call>
+int zmq_call(Call call) {
+  int result = call();
+  while (result < 0 && zmq_errno() == EINTR) result = call();
+  return result;
+}
+
+}  // namespace
+
+Switchboard::Switchboard(const Gate& gate, const std::string& endpoint)
+    : socket_(std::make_unique<zmq::socket_t>(gate.context(), zmq::socket_type::router)) {
+  socket_->set(zmq::sockopt::router_mandatory, true);
+  socket_->set(zmq::sockopt::maxmsgsize, kMaxFrameBytes);
+  socket_->set(zmq::sockopt::rcvhwm, kQueuedRequestsPerPeer);
+  socket_->set(zmq::sockopt::sndhwm, kQueuedRepliesPerPeer);
+  endpoint_ = gate.listen(*socket_, endpoint);
+  socket_->set(zmq::sockopt::linger, 200);  // For the last acknowledgements.
+  wake_descriptor_ = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (wake_descriptor_ < 0) throw Error("cannot listen on {}: out of file descriptors", endpoint);
+}
+
+Switchboard::~Switchboard() { ::close(wake_descriptor_); }
+
+void Switchboard::turn(const std::function<void(Request)>& handler) {
+  constexpr long kWaitMilliseconds = 50;
+  std::array<zmq_pollitem_t, 2> items{
+      {{nullptr, wake_descriptor_, ZMQ_POLLIN, 0}, {socket_->handle(), 0, ZMQ_POLLIN, 0}}};
+  zmq_poll(items.data(), handler ? 2 : 1, kWaitMilliseconds);
+  if (eventfd_t ignored = 0; items[0].revents != 0 && ::eventfd_read(wake_descriptor_, &ignored) == 0) {
+    std::vector<std::function<void()>> tasks;
+    {
+      const std::scoped_lock lock(mutex_);
+      tasks.swap(tasks_);
+    }
+    for (const auto& task : tasks) task();
+  }
+  constexpr std::size_t kBytesPerTurn = std::size_t{256} << 10U;
+  constexpr std::size_t kRequestOverhead = 256;
+  for (std::size_t bytes = 0; handler && bytes < kBytesPerTurn;) {
+    std::optional<Request> request = receive();
+    if (!request) break;
+    bytes += request->frames.back().size() + kRequestOverhead;
+    handler(std::move(*request));
+  }
+}
+
+std::optional<Request> Switchboard::receive() {
+  zmq::message_t frame;
+  const auto next_frame = [&] {
+    return zmq_call([&] { return zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT); }) >= 0;
+  };
+  if (!next_frame()) return std::nullopt;
+  Request request{frame.to_string(), {}, {}};
+  while (frame.more() && next_frame()) {
+    if (request.frames.size() < kMostFramesKept) request.frames.push_back(frame.to_string());
+  }
+  if (const char* key = zmq_msg_gets(frame.handle(), "User-Id")) request.public_key = key;
+  return request.frames.empty() ? std::nullopt : std::optional(std::move(request));
+}
+
+void Switchboard::reply(const std::string& peer, const std::string& frame) {
+  const auto send = [this](const std::string& part, int flags) {
+    return zmq_call([&] {
+             return zmq_send(socket_->handle(), part.data(), part.size(), ZMQ_DONTWAIT | flags);
+           }) >= 0;
+  };
+  if (send(peer, ZMQ_SNDMORE)) send(frame, 0);
+}
+
+void Switchboard::post(std::function<void()> task) {
+  {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  ::eventfd_write(wake_descriptor_, 1);
+}
+
+}  // namespace hindsight::net

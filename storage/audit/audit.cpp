@@ -1,0 +1,159 @@
+#include "storage/audit/audit.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/terminal/printable.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "storage/log/damage.hpp"
+#include "storage/log/database.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+// Walks the envelopes in order, so that the first fault it meets is the first in the log.
+class Auditor {
+ public:
+  Auditor(const LogReader& log, std::vector<Checkpoint> checkpoints)
+      : log_(log.view()), checkpoints_(std::move(checkpoints)) {
+    std::ranges::sort(checkpoints_, {}, &Checkpoint::size);
+    for (const Checkpoint& checkpoint : checkpoints_) {
+      if (checkpoint.origin == origin_of(log.id())) continue;
+      throw Damage("the checkpoint is for the log {}, and this is {}", in_quotes(checkpoint.origin),
+                   in_quotes(origin_of(log.id())));
+    }
+  }
+
+  AuditSummary run(const Progress& progress) {
+    const std::uint64_t size = log_.size();
+    check_checkpoints();
+    EnvelopeScan scan = log_.envelopes();
+    while (const Envelope* envelope = scan.next()) {
+      check_tree(*envelope, scan.stored());
+      envelope->is_batch() ? check_batch(*envelope) : check_pruning(*envelope);
+      check_checkpoints();
+      if (progress) progress(tree_.size(), size);
+    }
+    if (!unexplained_.empty()) {
+      throw Damage("the batch at position {} was removed, and no pruning is recorded for it",
+                   unexplained_.begin()->first);
+    }
+    if (next_checkpoint_ < checkpoints_.size()) {
+      throw Damage("position {} and all after it were removed: a checkpoint has {} entries", tree_.size(),
+                   checkpoints_.back().size);
+    }
+    check_indexes();
+    summary_.size = tree_.size();
+    summary_.root = tree_.root();
+    return summary_;
+  }
+
+ private:
+  void check_tree(const Envelope& envelope, const layout::EnvelopeValue& stored) {
+    if (layout::envelope_value(tree_.append(merkle::leaf_hash(stored.leaf)), {}) != stored.nodes) {
+      throw Damage("position {} was edited: the tree's hashes there do not follow from the envelopes",
+                   envelope.position);
+    }
+  }
+
+  void check_batch(const Envelope& envelope) {
+    ++batches_;
+    const std::optional<std::string> payload = log_.payload(envelope);
+    if (log_.find_source(envelope.match, envelope.source) == envelope.position) ++sources_;
+    (payload ? summary_.events : summary_.pruned_events) += envelope.events();
+    if (!payload) return note_absent(envelope.position);
+    BatchHeader header;
+    try {
+      header = checker_.check(*payload);
+    } catch (const Error& error) {
+      throw Damage("the batch at position {} is malformed: {}", envelope.position, error.what());
+    }
+    if (header.match != envelope.match || header.source != envelope.source ||
+        header.first_seq != envelope.first_seq || header.last_seq != envelope.last_seq) {
+      throw Damage("position {} was edited: its envelope describes another batch", envelope.position);
+    }
+  }
+
+  void note_absent(Position position) {
+    if (!unexplained_.empty() && unexplained_.rbegin()->second + 1 == position) {
+      unexplained_.rbegin()->second = position;
+    } else {
+      unexplained_.emplace(position, position);
+    }
+  }
+
+  void check_pruning(const Envelope& record) {
+    for (const PositionRange& range : record.pruned) {
+      const auto after = unexplained_.upper_bound(range.first);
+      const auto absent = after == unexplained_.begin() ? unexplained_.end() : std::prev(after);
+      if (absent == unexplained_.end() || absent->second < range.last || range.last < range.first) {
+        throw Damage("position {} records the pruning of batches that are not gone", record.position);
+      }
+      const auto [first, last] = *absent;
+      unexplained_.erase(absent);
+      if (first < range.first) unexplained_.emplace(first, range.first - 1);
+      if (range.last < last) unexplained_.emplace(range.last + 1, last);
+    }
+  }
+
+  void check_checkpoints() {
+    for (; next_checkpoint_ < checkpoints_.size() && checkpoints_[next_checkpoint_].size == tree_.size();
+         ++next_checkpoint_) {
+      if (checkpoints_[next_checkpoint_].root == tree_.root()) continue;
+      const std::uint64_t last_good = next_checkpoint_ == 0 ? 0 : checkpoints_[next_checkpoint_ - 1].size;
+      throw Damage(
+          "the log does not have the root of the checkpoint of size {}: it was rewritten, tree and all, at "
+          "or after position {}",
+          tree_.size(), last_good);
+    }
+  }
+
+  // Every envelope has found its batch and its source. What is left is to see that there are no others.
+  void check_indexes() const {
+    std::uint64_t sources = 0;
+    std::uint64_t batches = 0;
+    for (const std::string& match : log_.matches()) {
+      for (const StoredSource& source : log_.sources(match)) {
+        ++sources;
+        Seq last_seq = 0;
+        BatchScan scan = log_.batches(source.id);
+        while (const StoredBatch* batch = scan.next()) {
+          if (batch->first_seq <= last_seq)
+            throw Damage("the batch at position {} repeats stored events", batch->value.position);
+          last_seq = batch->last_seq();
+        }
+      }
+    }
+    const Database& database = log_.database();
+    const auto all = database.iterate(Table::batches);
+    for (all->SeekToFirst(); database.valid(*all); all->Next()) ++batches;
+    if (sources != sources_)
+      throw Damage("the catalog lists {} sources, and the envelopes start {}", sources, sources_);
+    if (batches != batches_)
+      throw Damage("the log holds {} batches, and has envelopes for {}", batches, batches_);
+  }
+
+  LogView log_;
+  std::vector<Checkpoint> checkpoints_;
+  std::size_t next_checkpoint_ = 0;
+  merkle::Frontier tree_;
+  BatchChecker checker_;
+  std::map<Position, Position> unexplained_;  // Runs of absent batches that no pruning has yet accounted for.
+  std::uint64_t batches_ = 0;
+  std::uint64_t sources_ = 0;
+  AuditSummary summary_;
+};
+
+}  // namespace
+
+Checkpoint make_checkpoint(const LogReader& log, const std::optional<SigningKey>& key) {
+  log.sync();
+  const merkle::Frontier tree(log.view().size(), log.view().tree());
+  return Checkpoint::of(log.id(), tree.size(), tree.root(), key);
+}
+
+AuditSummary audit(const LogReader& log, std::vector<Checkpoint> checkpoints, const Progress& progress) {
+  return Auditor(log, std::move(checkpoints)).run(progress);
+}
+
+}  // namespace hindsight::storage

@@ -1,0 +1,91 @@
+#include "storage/audit/proof.hpp"
+
+#include <charconv>
+
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "storage/audit/base64.hpp"
+#include "storage/log/compression.hpp"
+#include "storage/log/damage.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+constexpr std::string_view kProofHeading = "hindsight proof 1";
+
+}  // namespace
+
+Proof Proof::of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpoint) {
+  BatchScan scan = log.batches(source, seq);
+  const StoredBatch* stored = scan.next();
+  if (stored == nullptr || stored->first_seq > seq)
+    throw Error("the log has no event #{} of that source", seq);
+  const Position position = stored->value.position;
+  if (stored->is_pruned()) throw Error("event #{} was pruned, from position {}", seq, position);
+  if (position >= checkpoint.size)
+    throw Error("event #{} is at position {}, past the checkpoint", seq, position);
+  if (checkpoint.size > log.size())
+    throw Damage("the checkpoint has {} entries, and the log only {}", checkpoint.size, log.size());
+  Proof proof{seq, log.leaf(position), std::string(scan.bytes()),
+              merkle::inclusion_proof(position, checkpoint.size, log.tree()), std::move(checkpoint)};
+  proof.check();
+  return proof;
+}
+
+std::string Proof::to_string() const {
+  std::string text = fmt::format("{}\nseq {}\nenvelope {}\nbatch {}\n", kProofHeading, seq,
+                                 to_base64(envelope), to_base64(compress(batch)));
+  for (const Hash& hash : path) text += "path " + to_base64(bytes_of(hash)) + '\n';
+  return text + '\n' + checkpoint.to_string();
+}
+
+Proof Proof::parse(std::string_view text, std::string_view file) {
+  const auto lines = numbered_lines(text);
+  if (lines.empty() || lines[0].second != kProofHeading) {
+    throw Error("{} is not a proof that this build can read: those start with \"{}\"", file, kProofHeading);
+  }
+  std::size_t at = 1;
+  const auto has = [&](std::string_view label) {
+    return at < lines.size() && lines[at].second.starts_with(label);
+  };
+  const auto take = [&](std::string_view label, auto parse) {
+    auto value = parse(has(label) ? lines[at].second.substr(label.size()) : "?");
+    if (!value)
+      throw Error("{}:{}: expected the proof's {}here", file, lines[std::min(at, lines.size() - 1)].first,
+                  label);
+    ++at;
+    return std::move(*value);
+  };
+  Proof proof;
+  proof.seq = take("seq ", [](std::string_view digits) {
+    Seq number = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return std::to_string(number) == digits ? std::optional(number) : std::nullopt;
+  });
+  proof.envelope = take("envelope ", from_base64);
+  decompress(take("batch ", from_base64), proof.batch);
+  while (has("path ")) proof.path.push_back(take("path ", parse_hash));
+  // Blank lines in front keep the checkpoint's line numbers right.
+  const std::string rest =
+      at == lines.size()
+          ? std::string()
+          : std::string(lines[at].first - 1, '\n').append(text.substr(lines[at].second.data() - text.data()));
+  proof.checkpoint = parse_checkpoints(rest, file).front();
+  return proof;
+}
+
+Envelope Proof::check() const {
+  Envelope decoded = decode_envelope(envelope);
+  if (!merkle::verify_inclusion(decoded.position, checkpoint.size, merkle::leaf_hash(envelope), path,
+                                checkpoint.root)) {
+    throw Damage("the envelope does not hash up to the checkpoint's root");
+  }
+  if (sha256({batch}) != decoded.payload_hash) throw Damage("the batch does not have its envelope's hash");
+  BatchChecker checker;
+  const BatchHeader& header = checker.check(batch);
+  if (header.match != decoded.match || header.source != decoded.source)
+    throw Damage("the envelope describes another batch");
+  if (seq < header.first_seq || seq > header.last_seq) throw Damage("the batch does not hold event #{}", seq);
+  return decoded;
+}
+
+}  // namespace hindsight::storage

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "storage/audit/checkpoint.hpp"
+#include "storage/log/log_view.hpp"
+
+namespace hindsight::storage {
+
+// Shows, with no log at hand, that one event is among those that a checkpoint covers. The tree commits to
+// whole batches, so the proof carries the event's batch.
+struct Proof {
+  Seq seq = 0;
+  std::string envelope{};  // As stored.
+  std::string batch{};
+  std::vector<Hash> path{};
+  Checkpoint checkpoint{};
+
+  // Throws if the log lacks the event, or the checkpoint does not cover it.
+  static Proof of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpoint);
+  // Throws, naming `file` and the line.
+  static Proof parse(std::string_view text, std::string_view file);
+
+  std::string to_string() const;
+  // Returns the event's envelope. Throws Damage unless the batch holds the event and hashes up to the
+  // checkpoint.
+  Envelope check() const;
+};
+
+}  // namespace hindsight::storage

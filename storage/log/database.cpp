@@ -1,0 +1,180 @@
+#include "storage/log/database.hpp"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
+#include <rocksdb/table.h>
+
+#include "storage/log/damage.hpp"
+#include "storage/log/layout.hpp"
+#include "storage/log/table_file.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+
+// With no logger of its own, RocksDB would write a file beside a log that we only read.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  using rocksdb::Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+rocksdb::DBOptions database_options(Database::Mode mode) {
+  rocksdb::DBOptions options;
+  options.create_if_missing = options.create_missing_column_families = mode == Database::Mode::create;
+  options.info_log = std::make_shared<SilentLogger>();
+  options.info_log_level = rocksdb::InfoLogLevel::HEADER_LEVEL;
+  options.paranoid_checks = true;
+  options.db_host_id = "";  // It would go into every table file.
+  // The default opens after damage in the middle of the write-ahead log, and drops what follows.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  // Recovered writes may never have been synced, and a repeat of one is acknowledged without a write.
+  options.avoid_flush_during_recovery = false;
+  // The three tables then hold the same prefix of the log, whatever is lost.
+  options.atomic_flush = true;
+  // A secondary must hold every file open, since the writer may delete it.
+  options.max_open_files = -1;
+  options.max_file_opening_threads = 1;
+  // Spreads out the writing of table files, which would otherwise hold up a sync of the write-ahead log.
+  options.bytes_per_sync = kMebibyte;
+  options.max_background_jobs = 2;
+  options.allow_concurrent_memtable_write = false;  // There is one writer, and it may then use hints.
+  options.max_bgerror_resume_count = 0;             // We recover by reopening.
+  options.allow_fallocate = false;                  // It reserves tens of megabytes for even a tiny log.
+  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+  return options;
+}
+
+}  // namespace
+
+const char* Database::table_name(Table table) {
+  constexpr std::array kNames{"default", "envelopes", "batches"};
+  return kNames.at(static_cast<std::size_t>(table));
+}
+
+rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
+  rocksdb::BlockBasedTableOptions blocks;
+  blocks.block_size = table == Table::batches ? 32768 : 8192;
+  // Reading by position visits every open source in turn, so the cache must hold a block of each.
+  blocks.block_cache = rocksdb::NewLRUCache((table == Table::batches ? 64 : 2) * kMebibyte, 0);
+  // A seek then reads no block of a file that starts after its key.
+  blocks.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;
+  blocks.format_version = 5;
+  blocks.checksum = rocksdb::kXXH3;
+  blocks.index_block_restart_interval = 16;
+  // Without a filter, looking up one batch would decompress a block of every file that holds its source.
+  if (table != Table::envelopes) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+
+  rocksdb::ColumnFamilyOptions options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+  options.compression = rocksdb::kZSTD;
+  options.compression_opts.level = 1;
+  // Each source appends to its own run of keys, so where its last batch went is where its next one goes.
+  if (table == Table::batches)
+    options.memtable_insert_with_hint_prefix_extractor.reset(
+        rocksdb::NewFixedPrefixTransform(sizeof(SourceId)));
+  // A reader of a live log replays this much before it starts.
+  options.write_buffer_size = 32 * kMebibyte;
+  options.max_write_buffer_number = 3;
+  options.compaction_style = rocksdb::kCompactionStyleLevel;
+  // Every flush overlaps all that the open sources have written, so merge many at a time.
+  options.level0_file_num_compaction_trigger = 12;
+  options.level0_slowdown_writes_trigger = 32;
+  options.level0_stop_writes_trigger = 48;
+  options.max_bytes_for_level_base = 512 * kMebibyte;
+  options.level_compaction_dynamic_level_bytes = false;
+  options.ttl = 0;  // Old files never change, so rewriting them for their age gains nothing.
+  return options;
+}
+
+Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::Env* env)
+    : directory_(directory) {
+  // Whoever opens a log that has no writer starts with the strict mode.
+  if (mode == Mode::strict) {
+    for (const auto& file : std::filesystem::directory_iterator(directory)) {
+      if (would_abort_rocksdb(file.path()))
+        refuse_damaged_log(directory, file.path().filename().string() + " has a bad block of properties");
+    }
+  }
+  rocksdb::DBOptions options = database_options(mode);
+  if (env != nullptr) options.env = env;
+  std::vector<rocksdb::ColumnFamilyDescriptor> tables;
+  tables.reserve(kTables.size());
+  for (const Table table : kTables) tables.emplace_back(table_name(table), table_options(table));
+  rocksdb::DB* opened = nullptr;
+  rocksdb::Status status;
+  if (mode == Mode::secondary) {
+    // A secondary's own directory is only for its logger, which we supply, so this one is never made.
+    status = rocksdb::DB::OpenAsSecondary(options, directory, "/nonexistent", tables, &handles_, &opened);
+  } else if (mode == Mode::strict) {
+    status = rocksdb::DB::OpenForReadOnly(options, directory, tables, &handles_, &opened);
+  } else {
+    status = rocksdb::DB::Open(options, directory, tables, &handles_, &opened);
+  }
+  db_.reset(opened);
+  check(status, "open");
+}
+
+Database::~Database() {
+  for (rocksdb::ColumnFamilyHandle* table : handles_)
+    db_->DestroyColumnFamilyHandle(table).PermitUncheckedError();
+}
+
+void Database::check(const rocksdb::Status& status, const char* action) const {
+  if (status.ok()) return;
+  const bool is_passing =
+      status.IsBusy() || status.IsTryAgain() || status.IsAborted() || status.IsShutdownInProgress();
+  if ((status.IsIOError() && !status.IsPathNotFound()) || is_passing) {
+    throw Error("cannot {} the log {}: {}", action, directory_.string(), status.ToString());
+  }
+  refuse_damaged_log(directory_, status.ToString());
+}
+
+std::optional<std::string> Database::get(Table table, std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status = db_->Get(rocksdb::ReadOptions(), handle(table), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  check(status, "read");
+  return value;
+}
+
+std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table) const {
+  rocksdb::ReadOptions options;
+  options.verify_checksums = true;
+  options.fill_cache = table != Table::batches;  // A scan reads each batch once.
+  return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, handle(table)));
+}
+
+bool Database::valid(const rocksdb::Iterator& iterator) const {
+  if (iterator.Valid()) return true;
+  check(iterator.status(), "read");
+  return false;
+}
+
+std::uint64_t Database::log_size() const {
+  const auto envelopes = iterate(Table::envelopes);
+  envelopes->SeekToLast();
+  return valid(*envelopes) ? layout::read_number(envelopes->key().ToStringView()) + 1 : 0;
+}
+
+void Database::check_complete(std::uint64_t durable_size) const {
+  // Envelopes are never overwritten, so RocksDB's own counts show a lost file with no scan.
+  rocksdb::TablePropertiesCollection files;
+  check(db_->GetPropertiesOfAllTables(handle(Table::envelopes), &files), "read");
+  std::uint64_t held = 0;
+  for (const auto& [name, properties] : files) held += properties->num_entries;
+  for (const auto& property : {rocksdb::DB::Properties::kNumEntriesActiveMemTable,
+                               rocksdb::DB::Properties::kNumEntriesImmMemTables}) {
+    std::uint64_t entries = 0;
+    if (db_->GetIntProperty(handle(Table::envelopes), property, &entries)) held += entries;
+  }
+  const std::uint64_t size = log_size();
+  if (size < durable_size)
+    refuse_damaged_log(directory_,
+                       fmt::format("it ends at position {}, and once reached {}", size, durable_size));
+  if (held < size) refuse_damaged_log(directory_, fmt::format("it holds {} of {} entries", held, size));
+}
+
+}  // namespace hindsight::storage

@@ -1,0 +1,130 @@
+#include "storage/log/directory.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <chrono>
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include "storage/log/damage.hpp"
+#include "storage/log/layout.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kMarker = "HINDSIGHT";
+// Stands in for the marker while a log is being made, so that an interrupted start can be finished.
+constexpr const char* kUnfinishedMarker = "HINDSIGHT.new";
+constexpr const char* kDurableSize = "DURABLE";
+
+bool try_lock(const File& directory, int kind) {
+  return ::flock(directory.descriptor(), kind | LOCK_NB) == 0;
+}
+
+File lock_for_writing(const fs::path& directory) {
+  std::error_code error;
+  fs::create_directories(directory, error);
+  if (error) throw Error("cannot make the log {}: {}", directory.string(), error.message());
+  File lock(directory, O_RDONLY | O_DIRECTORY);
+  // Readers hold the lock too, but only while they open the log.
+  for (int attempt = 0; !try_lock(lock, LOCK_EX); ++attempt) {
+    constexpr int kAttempts = 3000;
+    if (attempt == kAttempts || !exclude_writers(directory)) {
+      throw Error("the log {} is in use: another process is writing to it", directory.string());
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return lock;
+}
+
+}  // namespace
+
+bool holds_nothing(const fs::path& directory) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+    if (entry.path().filename() != "lost+found") return false;
+  }
+  return true;
+}
+
+bool is_log(const fs::path& directory) {
+  std::error_code ignored;
+  return fs::exists(directory / kMarker, ignored);
+}
+
+std::string read_log_id(const fs::path& directory) {
+  const File exists(directory, O_RDONLY);
+  if (!is_log(directory)) {
+    if (read_durable_size(directory) != 0 && !fs::exists(directory / kUnfinishedMarker))
+      refuse_damaged_log(directory, fmt::format("its {} file is missing", kMarker));
+    throw Error("{} is not a Hindsight log", directory.string());
+  }
+  std::istringstream marker(read_small_file(directory / kMarker, 4096));
+  std::string format_word;
+  std::string id_word;
+  std::string id;
+  int format = 0;
+  marker >> format_word >> format >> id_word >> id;
+  if (format_word == "format" && format > kLogFormat) {
+    throw Error("{} has log format {}, and this build reads format {}: upgrade Hindsight", directory.string(),
+                format, kLogFormat);
+  }
+  if (format_word != "format" || format != kLogFormat || id_word != "id" || marker.get() == EOF)
+    refuse_damaged_log(directory, fmt::format("its {} file cannot be read", kMarker));
+  return id;
+}
+
+std::uint64_t read_guarded_number(const File& file) {
+  std::string content(16, '\0');
+  if (file.read_at(0, content) != content.size()) return 0;
+  const std::uint64_t number = layout::read_number(content.substr(0, 8));
+  return ~number == layout::read_number(content.substr(8)) ? number : 0;
+}
+
+void write_guarded_number(File& file, std::uint64_t number) {
+  file.write_at(0, layout::number(number) + layout::number(~number));
+}
+
+// The file is never synced, so it may be stale or torn, and then says less.
+std::uint64_t read_durable_size(const fs::path& directory) {
+  return fs::exists(directory / kDurableSize) ? read_guarded_number(File(directory / kDurableSize, O_RDONLY))
+                                              : 0;
+}
+
+std::optional<File> exclude_writers(const fs::path& directory) {
+  File lock(directory, O_RDONLY | O_DIRECTORY);
+  if (!try_lock(lock, LOCK_SH)) return std::nullopt;
+  return lock;
+}
+
+WriterDirectory::WriterDirectory(const fs::path& directory)
+    : path_(directory), lock_(lock_for_writing(directory)), is_new_(!is_log(directory)) {
+  if (!is_new_) {
+    read_log_id(path_);
+  } else if (!fs::exists(path_ / kUnfinishedMarker)) {
+    if (!holds_nothing(path_)) throw Error("{} is not a Hindsight log, and is not empty", path_.string());
+    File(path_ / kUnfinishedMarker, O_WRONLY | O_CREAT).sync();
+  }
+}
+
+void WriterDirectory::finish_creating(std::string id) {
+  std::random_device random;
+  if (id.empty()) id = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  File marker(path_ / kUnfinishedMarker, O_WRONLY | O_TRUNC);
+  marker.write(fmt::format("format {}\nid {}\n", kLogFormat, id));
+  marker.sync();
+  fs::rename(path_ / kUnfinishedMarker, path_ / kMarker);
+  lock_.sync();
+  File(path_ / "..", O_RDONLY | O_DIRECTORY).sync();
+  is_new_ = false;
+}
+
+void WriterDirectory::set_durable_size(std::uint64_t size) {
+  if (!size_file_) size_file_.emplace(path_ / kDurableSize, O_WRONLY | O_CREAT);
+  write_guarded_number(*size_file_, size);
+}
+
+}  // namespace hindsight::storage

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <hindsight/events.hpp>
+
+#include "base/text/timestamp.hpp"
+#include "storage/tree/sha256.hpp"
+
+namespace hindsight::storage {
+
+// An envelope's place in the log, from 0.
+using Position = std::uint64_t;
+
+struct PositionRange {
+  Position first = 0;
+  Position last = 0;  // Included.
+};
+
+// Who handed a batch over, and when.
+struct Receipt {
+  std::string sender{};  // Empty unless a key authenticated it.
+  WallTime time{};
+};
+
+// One entry of the log. It stands for a batch or, if `pruned` is not empty, for the removal of earlier ones.
+struct Envelope {
+  Position position = 0;
+  Receipt receipt{};
+  std::string match{};
+  std::string source{};
+  Seq first_seq = 0;
+  Seq last_seq = 0;
+  Hash payload_hash{};
+  std::vector<PositionRange> pruned{};
+
+  bool is_batch() const { return pruned.empty(); }
+  std::uint64_t events() const { return is_batch() ? last_seq - first_seq + 1 : 0; }
+};
+
+// The bytes are the envelope's Merkle leaf.
+std::string encode_envelope(const Envelope& envelope);
+// Throws Damage.
+Envelope decode_envelope(std::string_view bytes);
+
+}  // namespace hindsight::storage

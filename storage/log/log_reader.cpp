@@ -1,0 +1,91 @@
+#include "storage/log/log_reader.hpp"
+
+#include <fcntl.h>
+
+#include <chrono>
+#include <map>
+#include <thread>
+
+#include "storage/log/damage.hpp"
+#include "storage/log/database.hpp"
+#include "storage/log/directory.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+// Changes whenever the writer flushes or compacts, and before it deletes any file.
+std::map<std::string, std::uintmax_t> manifest_sizes(const std::filesystem::path& directory) {
+  std::map<std::string, std::uintmax_t> sizes;
+  for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+    std::error_code gone;
+    const std::string name = entry.path().filename();
+    if (name.starts_with("MANIFEST-")) sizes[name] = entry.file_size(gone);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+LogReader::LogReader(const std::filesystem::path& directory)
+    : directory_(directory), id_(read_log_id(directory)) {
+  open();
+}
+LogReader::LogReader(LogReader&&) noexcept = default;
+LogReader& LogReader::operator=(LogReader&&) noexcept = default;
+LogReader::~LogReader() = default;
+
+void LogReader::open() {
+  constexpr int kAttempts = 40;
+  for (int attempt = 1;; ++attempt) {
+    database_.reset();
+    // With no writer, a failure cannot be a race. A live writer made the strict check when it started.
+    const std::optional<File> at_rest = exclude_writers(directory_);
+    try {
+      if (at_rest) Database(directory_, Database::Mode::strict).check_complete(read_durable_size(directory_));
+      database_ = std::make_unique<Database>(directory_, Database::Mode::secondary);
+      if (!at_rest) catch_up();
+      return;
+    } catch (const Error&) {
+      if (at_rest || attempt == kAttempts) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2 * attempt));
+  }
+}
+
+// A write-ahead log that is flushed and deleted in mid-read leaves a hole, with no error. So go round until
+// the manifest has held still throughout.
+void LogReader::catch_up() {
+  constexpr int kRounds = 100;
+  const std::uint64_t durable_size = read_durable_size(directory_);
+  for (int round = 0; round < kRounds; ++round) {
+    const auto before = manifest_sizes(directory_);
+    database_->check(database_->db().TryCatchUpWithPrimary(), "read");
+    if (manifest_sizes(directory_) == before) return database_->check_complete(durable_size);
+  }
+  throw Error("cannot read the log {}: its files change too fast", directory_.string());
+}
+
+void LogReader::refresh() {
+  try {
+    if (database_) return catch_up();
+  } catch (const Error&) {
+    // Files moved under us. Opening afresh tells that from damage.
+    database_.reset();
+  }
+  open();
+}
+
+void LogReader::sync() const {
+  for (const auto& entry : std::filesystem::directory_iterator(directory_)) {
+    if (entry.path().extension() != ".log") continue;
+    try {
+      File(entry.path(), O_RDONLY).sync();
+    } catch (const Error&) {
+      // The writer deletes one only after it has synced its content elsewhere.
+      if (std::filesystem::exists(entry.path())) throw;
+    }
+  }
+  File(directory_, O_RDONLY | O_DIRECTORY).sync();
+}
+
+}  // namespace hindsight::storage

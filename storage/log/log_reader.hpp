@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "storage/log/log_view.hpp"
+
+namespace hindsight::storage {
+
+// A log as it stood when it was opened. A writer may be at work on it; nothing is written inside it.
+class LogReader {
+ public:
+  explicit LogReader(const std::filesystem::path& directory);
+  LogReader(LogReader&&) noexcept;
+  LogReader& operator=(LogReader&&) noexcept;
+  ~LogReader();
+
+  // Takes in what was written since. Views and scans from before must not be used during or after it.
+  void refresh();
+  // A reader can see writes that the writer has not yet synced. Once this returns, all that it sees is
+  // durable.
+  void sync() const;
+
+  LogView view() const { return LogView(*database_); }
+  const std::string& id() const { return id_; }
+
+ private:
+  void open();
+  void catch_up();
+
+  std::filesystem::path directory_;
+  std::string id_;
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace hindsight::storage

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/log/log_view.hpp"
+#include "storage/log/payload.hpp"
+
+namespace hindsight::storage {
+
+// How a batch stands to what is already stored for its source.
+struct Overlap {
+  bool is_disjoint = false;              // All of it is new.
+  std::vector<std::string> remainder{};  // Otherwise its new events, if any, as batches of their own.
+  std::optional<std::string> conflict{};
+};
+
+// Events that were pruned cannot be compared, and count as repeats.
+Overlap find_overlap(const LogView& log, SourceId source, const PreparedBatch& batch);
+
+}  // namespace hindsight::storage

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/log/envelope.hpp"
+
+namespace hindsight::storage {
+
+struct TailEntry {
+  Envelope envelope;
+  std::optional<std::string> batch{};  // Empty if it was pruned, or the envelope records a pruning.
+};
+
+// How much of a log is durable, and the newest of that, kept so that those who keep up need not read the
+// disk. Any thread may call it.
+class Tail {
+ public:
+  explicit Tail(std::size_t most_bytes = std::size_t{16} << 20U) : most_bytes_(most_bytes) {}
+
+  // The writer's two calls. What was appended is hidden until it is durable, which it may never become.
+  void append(const Envelope& envelope, std::string_view batch);
+  // False if that is no news.
+  bool mark_durable(std::uint64_t size);
+
+  std::uint64_t size() const;
+  // Null if it is not in memory.
+  std::shared_ptr<const TailEntry> find(Position position) const;
+  // Rises when what a reader of the disk has seen may no longer hold: after a pruning, or a lost write.
+  std::uint64_t generation() const;
+
+ private:
+  void forget_oldest();
+
+  const std::size_t most_bytes_;
+  std::vector<std::shared_ptr<const TailEntry>> pending_;  // The writer's thread only.
+
+  mutable std::mutex mutex_;
+  std::deque<std::shared_ptr<const TailEntry>> entries_;  // Dense, and ending at size_.
+  std::size_t bytes_ = 0;
+  std::uint64_t size_ = 0;
+  std::uint64_t generation_ = 0;
+};
+
+}  // namespace hindsight::storage

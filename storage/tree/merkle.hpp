@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "storage/tree/sha256.hpp"
+
+// The Merkle tree of RFC 6962.
+namespace hindsight::storage::merkle {
+
+// The hash of the complete subtree of 2^level leaves that is the index-th of its level.
+using NodeLookup = std::function<Hash(unsigned level, std::uint64_t index)>;
+
+Hash leaf_hash(std::string_view leaf);
+
+// The right edge of a tree, which is all that appending needs.
+class Frontier {
+ public:
+  Frontier() = default;
+  Frontier(std::uint64_t size, const NodeLookup& node);
+
+  // Returns the hashes of the subtrees that this leaf completes, from the leaf's own upwards.
+  std::vector<Hash> append(const Hash& leaf);
+  std::uint64_t size() const { return size_; }
+  Hash root() const;
+
+ private:
+  std::uint64_t size_ = 0;
+  std::vector<Hash> peaks_;  // Largest first.
+};
+
+// How many hashes append() returns for the leaf at `index`.
+std::size_t nodes_completed_by(std::uint64_t index);
+
+std::vector<Hash> inclusion_proof(std::uint64_t index, std::uint64_t size, const NodeLookup& node);
+std::vector<Hash> consistency_proof(std::uint64_t old_size, std::uint64_t size, const NodeLookup& node);
+
+bool verify_inclusion(std::uint64_t index, std::uint64_t size, const Hash& leaf, std::span<const Hash> proof,
+                      const Hash& root);
+bool verify_consistency(std::uint64_t old_size, std::uint64_t size, const Hash& old_root, const Hash& root,
+                        std::span<const Hash> proof);
+
+}  // namespace hindsight::storage::merkle

@@ -1,0 +1,1 @@
+hindsight_test(base SOURCES text_test.cpp LIBRARIES hindsight::formats)

@@ -1,0 +1,85 @@
+#include "replay/index/match_index.hpp"
+
+#include <gmock/gmock.h>
+
+#include "replay/state/source_state.hpp"
+#include "tests/replay/support/scene_match.hpp"
+#include "tests/replay/support/simulated.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+TEST(MatchIndex, AnOpeningIsTheSameStretchOfEverySourceWithItsKeysResolved) {
+  const Scene scene = simulated({});
+  const auto match = match_of(scene);
+  const MatchIndex whole(*match);
+  const MatchIndex opening(*match, 800);
+  ASSERT_TRUE(whole.is_whole());
+  ASSERT_FALSE(opening.is_whole());
+  EXPECT_LT(opening.duration(), whole.duration() / 2);
+  for (std::size_t place = 0; place < match->sources().size(); ++place) {
+    const IndexedSource& part = opening.sources()[place];
+    const IndexedSource& all = whole.sources()[place];
+    ASSERT_GT(part.keys.size(), 10U);
+    const double first_left_out =
+        all.stamps.at(part.stamps.size()).time - all.clock.offset + part.clock.offset;
+    EXPECT_GT(first_left_out, opening.duration());
+    for (std::size_t key = 0; key < part.keys.size(); ++key)
+      EXPECT_EQ(part.keys[key].outcome, all.keys[key].outcome);
+  }
+  for (const Message& message : opening.messages_between(0, opening.size()))
+    EXPECT_LE(message.received.seq, opening.sources()[message.received.source].stamps.back().seq);
+}
+
+TEST(MatchIndex, AnOpeningLeavesOutAClientThatMayHaveJoinedLater) {
+  Scene scene = simulated({});
+  scene.sources["carol"].push_back({.seq = 1, .body = event::Note{.text = "late"}});
+  const auto match = match_of(scene);
+  EXPECT_TRUE(MatchIndex(*match, 800).sources()[2].stamps.empty());
+  EXPECT_EQ(MatchIndex(*match).sources()[2].stamps.size(), 1U);
+}
+
+TEST(MatchIndex, EachMessageIsFoundFromBothOfItsEnds) {
+  const Scene scene = simulated({.network = game::kHostileNetwork});
+  const auto match = match_of(scene);
+  const MatchIndex index(*match);
+  std::size_t ends = 0;
+  for (Rank rank = 0; rank < index.size(); ++rank) ends += index.messages_between(rank, rank + 1).size();
+  EXPECT_EQ(ends, 2 * find_messages(*match).size());
+}
+
+TEST(MatchIndex, AWalkStandsWhereItIsAskedToInAnyOrder) {
+  const Scene scene = simulated({});
+  const auto match = match_of(scene);
+  MatchIndex index(*match);
+  const auto read = [&](std::size_t from) {
+    SourceWalk& walk = index.walk_after(0, from);
+    EXPECT_EQ(walk.model().status().seq, from);
+    const Event* last = nullptr;
+    for (int count = 0; count < 100; ++count) last = walk.next();
+    EXPECT_EQ(last->seq, from + 100);
+  };
+  for (const std::size_t from : {0, 0, 100, 100, 500, 200, 200, 50, 700, 0}) read(from);
+}
+
+TEST(MatchIndex, AnEventThatIsSaidToLeaveTheActorsAloneDoes) {
+  const Scene scene = simulated({.seconds = 5, .network = game::kHostileNetwork});
+  for (const auto& [name, events] : scene.sources) {
+    SourceModel model(scene.names->intern(name));
+    const auto actors = [&] {
+      SourceState state;
+      state.actors = actors_of(model).actors;
+      state.actions = actors_of(model).actions;
+      return state;
+    };
+    for (const Event& event : events) {
+      const SourceState before = actors();
+      model.apply(event);
+      if (may_change_actors(event.body)) continue;
+      ASSERT_TRUE(differences(before, actors()).empty()) << name << " #" << event.seq;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hindsight::replay

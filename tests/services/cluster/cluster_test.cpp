@@ -1,0 +1,290 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <random>
+
+#include "replay/input/recording.hpp"
+#include "schemas/batch/batch_encoder.hpp"
+#include "services/cluster/nats.hpp"
+#include "services/cluster/partitions.hpp"
+#include "services/publisher/outlet.hpp"
+#include "storage/log/log_reader.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/nats_servers.hpp"
+#include "tests/support/program.hpp"
+
+namespace hindsight::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+class Cluster : public testing::Test {
+ protected:
+  void start_nats(std::size_t servers, std::vector<std::string> flags = {}) {
+    nats.emplace(servers, std::move(flags));
+    common = {"--nats", nats->urls()};
+    replicas = std::to_string(servers);
+  }
+
+  std::vector<std::string> command(const char* verb, std::vector<std::string> flags) const {
+    flags.insert(flags.begin(), {"cluster", verb});
+    flags.insert(flags.end(), common.begin(), common.end());
+    return flags;
+  }
+
+  // Both return the endpoint.
+  std::string start_gateway(std::size_t which, std::vector<std::string> flags = {}) {
+    flags.insert(flags.end(), {"--listen", "tcp://127.0.0.1:*", "--partitions", "2", "--replicas", replicas});
+    return gateways.at(which).emplace(command("gateway", flags))->read_endpoint();
+  }
+  std::string start_worker(std::size_t partition, std::vector<std::string> flags = {}) {
+    flags.insert(flags.end(), {"--partition", std::to_string(partition), "--log", log(partition)});
+    return workers.at(partition).emplace(command("worker", flags))->read_endpoint();
+  }
+
+  std::string log(std::size_t partition) const { return scratch / ("part-" + std::to_string(partition)); }
+  std::string status() const { return run_hindsight(command("status", {"--format", "json"})).out; }
+
+  bool workers_catch_up() const {
+    return eventually([this] {
+      return testing::Value(status(), testing::ContainsRegex(R"(true,"lag":0\}.*true,"lag":0\})"));
+    });
+  }
+
+  static Ran publish(const std::string& endpoint, const std::string& text,
+                     std::vector<std::string> flags = {"--timeout", "60"}) {
+    flags.insert(flags.begin(), {"publish", "-", "--to", endpoint});
+    return run_hindsight(flags, R"({"match":"m","source":"a","type":"note","text":")" + text + "\"}");
+  }
+
+  TemporaryDirectory scratch;
+  std::optional<NatsServers> nats;
+  std::vector<std::string> common;
+  std::string replicas;
+  std::array<std::optional<Running>, 2> gateways;
+  std::array<std::optional<Running>, 2> workers;
+  const std::size_t own = cluster::partition_of("m", 2);
+};
+
+TEST(Partitions, FollowTheDocumentedHash) {
+  // SHA-256 of "abc" starts ba7816bf8f01cfea.
+  EXPECT_EQ(cluster::partition_of("abc", 1000), 0xba7816bf8f01cfeaULL % 1000);
+}
+
+// A log's events in small batches, shuffled.
+std::vector<std::string> batches_to_send(const std::string& log) {
+  std::vector<std::string> batches;
+  const replay::Recording recording({&log, 1});
+  for (std::size_t place = 0; place < recording.size(); ++place) {
+    const auto match = recording.open(place);
+    BatchEncoder encoder([&batches](SealedBatch batch) { batches.push_back(std::move(batch.bytes)); }, 20);
+    for (std::size_t source = 0; source < match->sources().size(); ++source) {
+      encoder.start(match->name(), match->sources()[source].text());
+      const auto cursor = match->read(source);
+      while (const Event* event = cursor->next()) encoder.add(*event);
+    }
+    encoder.seal();
+  }
+  std::ranges::shuffle(batches, std::mt19937(1));
+  return batches;
+}
+
+TEST_F(Cluster, LosesNothingAsItsLeaderAGatewayAndAWorkerDieInTurn) {
+  const std::string single = scratch / "single";
+  ASSERT_EQ(run_hindsight(
+                {"simulate", "--log", single, "--matches", "6", "--seconds", "8", "--bug", "forgotten-undo"})
+                .status,
+            0);
+  const std::vector<std::string> batches = batches_to_send(single);
+  start_nats(3);
+  std::string error;
+  const auto outlet = Outlet::open({.endpoints = {start_gateway(0), start_gateway(1)}}, error);
+  start_worker(0);
+  start_worker(1);
+
+  const std::array<std::function<void()>, 5> faults{
+      [&] { nats->kill(cluster::read_status({.urls = {nats->urls()}})[0].leader[1] - '0'); },
+      [&] { gateways[0].reset(); }, [&] { start_worker(1); },
+      [&] {
+        workers[0].reset();
+        std::filesystem::remove_all(log(0));
+        start_worker(0);
+      },
+      [] {}};
+  std::size_t sent = 0;
+  for (const auto& fault : faults) {
+    // Each fault comes while the second half of its share is still in flight.
+    const std::size_t share = (batches.size() - sent) / (&faults.back() - &fault + 1);
+    for (const std::size_t end = sent + share; sent < end; ++sent) {
+      outlet->add(batches[sent]);
+      if (end - sent != share / 2) continue;
+      ASSERT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(sent); }))
+          << outlet->delay();
+    }
+    outlet->work(0ms);
+    fault();
+  }
+  ASSERT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(sent); })) << outlet->delay();
+  ASSERT_EQ(outlet->first_loss(), "");
+  ASSERT_TRUE(workers_catch_up()) << status() << workers[0]->err() << workers[1]->err();
+
+  EXPECT_TRUE(run_hindsight({"export", log(0), log(1)}).out == run_hindsight({"export", single}).out);
+  const Ran together = run_hindsight({"verify", log(0), log(1), "--format", "json"});
+  EXPECT_THAT(together.out, HasSubstr("missing-rollback"));
+  EXPECT_EQ(together.out, run_hindsight({"verify", single, "--format", "json"}).out);
+  for (const std::size_t partition : {0, 1})
+    EXPECT_EQ(run_hindsight({"audit", "verify", log(partition)}).status, 0);
+}
+
+TEST_F(Cluster, WithNoQuorumAcknowledgesNothingSaysWhyAndResumes) {
+  start_nats(3);
+  const std::string gateway = start_gateway(0);
+  nats->kill(0);
+  nats->kill(1);
+  const Ran refused = publish(gateway, "x", {"--timeout", "4"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("quorum"));
+  nats->start(0);
+  EXPECT_EQ(publish(gateway, "x").status, 0);
+}
+
+TEST_F(Cluster, AGatewayOutlastsAServerThatStopsReading) {
+  start_nats(1);
+  std::string error;
+  const auto outlet = Outlet::open({.endpoints = {start_gateway(0)}}, error);
+  nats->process(0).signal(SIGSTOP);
+  // More than the sockets' buffers hold.
+  std::uint64_t last = 0;
+  for (Seq seq = 1; seq <= 40; ++seq)
+    last = outlet->add(notes("m", "a", seq, seq, std::string(200'000, 'x')).bytes);
+  EXPECT_TRUE(eventually([&] {
+    outlet->work(10ms);
+    return testing::Value(gateways[0]->err(), HasSubstr("batches are refused"));
+  }));
+  nats->process(0).signal(SIGCONT);
+  EXPECT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(last); })) << outlet->delay();
+}
+
+TEST_F(Cluster, AGatewayAndAWorkerExitOnceNatsHasShutThemOut) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  start_worker(0);
+  nats->kill(0);
+  nats->set_flags({"--user", "studio", "--pass", "new"});
+  nats->start(0);
+  for (Running* service : {&*gateways[0], &*workers[0]}) {
+    ASSERT_TRUE(eventually([&] {
+      publish(gateway, "x", {"--timeout", "0.2"});
+      return testing::Value(service->err(), HasSubstr("shut us out"));
+    })) << service->err();
+    EXPECT_EQ((*service)->wait(), 2);
+  }
+}
+
+TEST_F(Cluster, AConflictBecomesAFindingAndARebuiltLogHasTheSameTree) {
+  start_nats(1);
+  const cluster::Nats listener({.urls = {nats->urls()}});
+  natsSubscription* raw = nullptr;
+  natsConnection_SubscribeSync(&raw, listener.connection(), "hindsight.findings.*");
+  const cluster::NatsSubscription findings(raw);
+  const std::string gateway = start_gateway(0);
+  const std::string worker = start_worker(own);
+  start_worker(1 - own);
+  for (const char* text : {"first", "first", "second"}) ASSERT_EQ(publish(gateway, text).status, 0);
+
+  natsMsg* message = nullptr;
+  ASSERT_EQ(natsSubscription_NextMsg(&message, raw, 60'000), NATS_OK);
+  EXPECT_THAT(std::string(cluster::data_of(*cluster::NatsMessage(message))), HasSubstr("conflicting-batch"));
+  EXPECT_THAT(run_hindsight({"subscribe", worker, "--from", "0", "--no-follow"}).out,
+              HasSubstr(R"("text":"first")"));
+  EXPECT_THAT(publish(worker, "x", {"--timeout", "1"}).err, HasSubstr("publish to a gateway"));
+
+  const std::string checkpoint = run_hindsight({"audit", "checkpoint", log(own)}).out;
+  EXPECT_THAT(checkpoint, HasSubstr("\n2\n"));
+  (*workers.at(own))->signal(SIGTERM);
+  EXPECT_EQ((*workers.at(own))->wait(), 0);
+  std::filesystem::remove_all(log(own));
+  start_worker(own);
+  EXPECT_TRUE(eventually([&] { return run_hindsight({"audit", "checkpoint", log(own)}).out == checkpoint; }));
+}
+
+TEST_F(Cluster, RefusesWhatDoesNotFitItsStreams) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0, {"--stream-age", "1s"});
+  const auto failure = [this](const char* verb, const std::vector<std::string>& flags) {
+    return run_hindsight(command(verb, flags)).err;
+  };
+  EXPECT_THAT(failure("gateway", {"--listen", "tcp://127.0.0.1:*", "--partitions", "3", "--replicas", "1"}),
+              HasSubstr("has 2 partitions"));
+  EXPECT_THAT(failure("worker", {"--partition", "2", "--log", log(2)}), HasSubstr("no partition 2"));
+  start_worker(1 - own);
+  workers.at(1 - own).reset();
+  EXPECT_THAT(failure("worker", {"--partition", std::to_string(own), "--log", log(1 - own)}),
+              HasSubstr("another stream"));
+
+  ASSERT_EQ(publish(gateway, "soon gone").status, 0);
+  const cluster::NatsOptions options{.urls = {nats->urls()}};
+  const cluster::Nats observer(options);
+  ASSERT_TRUE(eventually([&] { return cluster::read_stream(observer, options, own)->first_seq == 2; }));
+  EXPECT_THAT(failure("worker", {"--partition", std::to_string(own), "--log", log(own)}),
+              HasSubstr("no longer reaches back"));
+  start_worker(own, {"--skip-lost"});
+  start_worker(1 - own);
+  EXPECT_TRUE(workers_catch_up()) << status();
+}
+
+TEST_F(Cluster, AWorkerGoesOnFromABackupOfWhatTheStreamHasLost) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  start_worker(0);
+  start_worker(1);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+  ASSERT_TRUE(workers_catch_up());
+  ASSERT_EQ(run_hindsight({"backup", log(own), "--to", scratch / "copy"}).status, 0);
+  workers.at(own).reset();
+  const cluster::NatsOptions options{.urls = {nats->urls()}};
+  ASSERT_EQ(js_PurgeStream(cluster::Nats(options).jetstream(), cluster::stream_name(options, own).c_str(),
+                           nullptr, nullptr),
+            NATS_OK);
+  std::filesystem::remove_all(log(own));
+  std::filesystem::rename(scratch / "copy", log(own));
+  start_worker(own);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+  EXPECT_TRUE(workers_catch_up()) << workers.at(own)->err();
+}
+
+TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
+  const std::string certificate = scratch / "nats.pem";
+  ASSERT_EQ(
+      run_program({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                   "-nodes", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
+                   "-keyout", scratch / "nats.key", "-out", certificate})
+          .status,
+      0);
+  start_nats(1, {"--user", "studio", "--pass", "s3cret", "--tlsverify", "--tlscacert", certificate,
+                 "--tlscert", certificate, "--tlskey", scratch / "nats.key"});
+  common[1].replace(common[1].find("127.0.0.1"), 9, "localhost");
+  EXPECT_EQ(run_hindsight(command("status", {})).status, 2);
+  common.insert(common.end(),
+                {"--nats-ca", certificate, "--nats-cert", certificate, "--nats-key", scratch / "nats.key",
+                 "--nats-credentials", write_file(scratch / "login", "studio:wrong")});
+  EXPECT_THAT(run_hindsight(command("status", {})).err, HasSubstr("Authorization"));
+  write_file(scratch / "login", "studio:s3cret\n");
+
+  const std::string server_key = run_hindsight({"keygen", "-o", scratch / "gateway.key"}).out.substr(0, 40);
+  write_file(
+      scratch / "allow",
+      "玲 " + run_hindsight({"keygen", "-o", scratch / "game.key"}).out.substr(0, 40) + " publish m *");
+  const std::string gateway =
+      start_gateway(0, {"--key", scratch / "gateway.key", "--allow", scratch / "allow"});
+  EXPECT_EQ(publish(gateway, "x", {"--server-key", server_key, "--key", scratch / "game.key"}).status, 0);
+  start_worker(own);
+  ASSERT_TRUE(eventually([this] { return storage::LogReader(log(own)).view().size() == 1; }));
+  EXPECT_EQ(storage::LogReader(log(own)).view().envelope(0).receipt.sender, "玲");
+}
+
+}  // namespace
+}  // namespace hindsight::test

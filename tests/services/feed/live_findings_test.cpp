@@ -1,0 +1,134 @@
+#include <gmock/gmock.h>
+#include <simdjson.h>
+
+#include <csignal>
+#include <random>
+
+#include "schemas/batch/batch_encoder.hpp"
+#include "schemas/batch_tools/batch_reader.hpp"
+#include "storage/log/log_reader.hpp"
+#include "tests/services/feed/live_recorder.hpp"
+
+namespace hindsight::test {
+namespace {
+
+std::vector<std::string> offline_ids(const std::string& log) {
+  simdjson::dom::parser parser;
+  const simdjson::dom::element report =
+      parser.parse(run_hindsight({"verify", log, "--format", "json", "--max-findings", "0"}).out);
+  std::vector<std::string> ids;
+  for (const simdjson::dom::element finding : report["findings"]) ids.emplace_back(finding["id"]);
+  return ids;
+}
+
+std::vector<std::string> replayed_ids(const LiveRecorder& recorder) {
+  Subscriber subscriber = recorder.subscribe({.follow = false, .events = false, .findings = true});
+  std::vector<std::string> ids;
+  while (const Message* message = subscriber.next(kLongWait)) {
+    if (message->kind == Message::Kind::finding) ids.emplace_back(message->finding.id);
+  }
+  return ids;
+}
+
+// Every sample as a match of its own, in batches of three events.
+std::vector<SealedBatch> sample_batches() {
+  const TemporaryDirectory directory;
+  const std::string log = directory / "log";
+  std::string traces;
+  for (const auto& file : std::filesystem::directory_iterator(HINDSIGHT_SOURCE_DIR "/tests/data/traces")) {
+    if (file.path().extension() != ".jsonl") continue;
+    std::istringstream lines(read_file(file.path()));
+    for (std::string line; std::getline(lines, line);) {
+      if (line.find("\"match\"") == std::string::npos)
+        line.insert(1, R"("match":")" + file.path().stem().string() + "\",");
+      traces += line + "\n";
+    }
+  }
+  EXPECT_EQ(run_hindsight({"import", "-", "--log", log}, traces).status, 0);
+  std::vector<SealedBatch> batches;
+  Names names;
+  BatchReader reader(names);
+  BatchEncoder encoder([&](SealedBatch batch) { batches.push_back(std::move(batch)); }, 3);
+  const storage::LogReader stored(log);
+  for (storage::Position position = 0; position < stored.view().size(); ++position) {
+    const std::string bytes = stored.view().payload(stored.view().envelope(position)).value();
+    const BatchHeader& header = reader.open(bytes);
+    encoder.start(header.match, header.source, header.previous_seq);
+    while (const Event* event = reader.next()) encoder.add(*event);
+    encoder.seal();
+  }
+  return batches;
+}
+
+TEST(LiveFindings, EqualTheOfflineOnesThoughBatchesComeInAnyOrderAndTheRecorderIsKilled) {
+  std::vector<SealedBatch> batches = sample_batches();
+  std::sort(batches.begin(), batches.end(), [](const auto& a, const auto& b) { return a.bytes < b.bytes; });
+  std::shuffle(batches.begin(), batches.end(), std::mt19937(7));
+  const auto middle = batches.begin() + std::ssize(batches) / 2;
+  LiveRecorder recorder;
+  recorder.send({batches.begin(), middle});
+  EXPECT_THAT(replayed_ids(recorder), testing::Not(testing::IsEmpty()));
+  recorder.process.stop(SIGKILL);
+  recorder.process.start();
+  recorder.send({middle, batches.end()});
+  const std::vector<std::string> expected = offline_ids(recorder.log);
+  EXPECT_GT(expected.size(), 30);
+  EXPECT_THAT(replayed_ids(recorder), testing::UnorderedElementsAreArray(expected));
+
+  const std::vector<std::string> before = replayed_ids(recorder);
+  recorder.process.stop(SIGTERM);
+  recorder.process.start();
+  EXPECT_EQ(replayed_ids(recorder), before);
+}
+
+TEST(LiveFindings, ComeAfterTheirEventsAndANameGetsEachOnce) {
+  const LiveRecorder recorder;
+  for (const char* match : {"first", "second"}) {
+    Subscriber subscriber = recorder.subscribe({.name = "alerts", .findings = true});
+    recorder.publish(sample_trace("missing-rollback"), match);
+    EXPECT_EQ(next_seqs(subscriber, 9), seq_range(1, 9));
+    const Message* message = subscriber.next(kLongWait);
+    ASSERT_NE(message, nullptr);
+    EXPECT_EQ(message->match, match);
+    EXPECT_EQ(message->finding.rule, "missing-rollback");
+    EXPECT_EQ(message->finding.seq, 7);
+    EXPECT_TRUE(subscriber.acknowledge(kLongWait));
+  }
+}
+
+TEST(LiveFindings, ASilentSourceIsReportedAndIsCheckedAgainIfItComesBack) {
+  const LiveRecorder recorder({"--silence", "0.1"});
+  Subscriber subscriber = recorder.subscribe({.events = false, .findings = true});
+  const std::string trace = sample_trace("missing-rollback");
+  recorder.publish(trace.substr(0, trace.find(R"({"source":"alice","frame":7)")), "m");
+  const Message* message = subscriber.next(kLongWait);
+  ASSERT_NE(message, nullptr);
+  EXPECT_EQ(message->kind, Message::Kind::let_go);
+  EXPECT_EQ(message->last_seq, 6);
+  recorder.publish(trace, "m");
+  message = subscriber.next(kLongWait);
+  ASSERT_NE(message, nullptr);
+  EXPECT_THAT(offline_ids(recorder.log), testing::ElementsAre(message->finding.id));
+}
+
+TEST(LiveFindings, AreRefusedByARecorderThatDoesNotVerify) {
+  const LiveRecorder recorder({"--no-verify"});
+  EXPECT_THAT(error_of([&] { recorder.subscribe({.findings = true}); }), testing::HasSubstr("--no-verify"));
+}
+
+TEST(VerifyFollow, PrintsOldAndThenNewFindingsAsVerifyDoes) {
+  const LiveRecorder recorder;
+  recorder.publish(sample_trace("missing-rollback"), "old");
+  Running following({"verify", recorder.log, "--follow", "--format", "json"});
+  const std::string first = following->read_line().value();
+  recorder.publish(sample_trace("double-verdict"), "young");
+  const std::string second = following->read_line().value();
+  EXPECT_THAT(run_hindsight({"verify", recorder.log, "--format", "json"}).out,
+              testing::HasSubstr("\"findings\":[" + first + "," + second + "]"));
+  following->signal(SIGINT);
+  EXPECT_EQ(following->wait(), 1);
+  EXPECT_THAT(run_hindsight({"verify", "-", "--follow"}).err, testing::HasSubstr("one log directory"));
+}
+
+}  // namespace
+}  // namespace hindsight::test

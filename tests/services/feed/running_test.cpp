@@ -1,0 +1,77 @@
+#include <gmock/gmock.h>
+#include <httplib.h>
+
+#include "services/metrics/metrics_server.hpp"
+#include "tests/services/feed/live_recorder.hpp"
+
+namespace hindsight::test {
+namespace {
+
+std::pair<int, std::string> http_get(const std::string& url, const std::string& path) {
+  const httplib::Result result = httplib::Client(url).Get(path);
+  return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
+}
+
+TEST(Metrics, TellOfEventsFindingsRefusalsAndEachSubscribersLag) {
+  LiveRecorder recorder({"--metrics", "127.0.0.1:*"});
+  const std::string url = recorder.read_address("metrics on ");
+  Subscriber slow = recorder.subscribe({.name = "slow \"one\""});
+  slow.next(std::chrono::milliseconds(0));
+  for (const char* match : {"a", "b"}) recorder.publish(sample_trace("missing-rollback"), match);
+  EXPECT_THROW(recorder.subscribe({.from = 99}), std::runtime_error);
+  for (const char* line : {"\nhindsight_events_total 18\n", "\nhindsight_sync_seconds_count 2\n",
+                           "\nhindsight_findings_total{rule=\"missing-rollback\",severity=\"error\"} 2\n",
+                           "\nhindsight_refusals_total{kind=\"subscription\"} 1\n",
+                           "\nhindsight_subscriber_lag_batches{subscriber=\"slow \\\"one\\\"\"} 2\n"}) {
+    ASSERT_TRUE(eventually([&] { return http_get(url, "/metrics").second.find(line) != std::string::npos; }))
+        << line << http_get(url, "/metrics").second;
+  }
+}
+
+TEST(Metrics, HealthFailsWithTheReasonWhileTheLogCannotBeWritten) {
+  MetricsServer server("127.0.0.1:*", false);
+  EXPECT_THAT(http_get(server.url(), "/health"), testing::Pair(200, "ok\n"));
+  server.set_fault("the disk is full");
+  EXPECT_THAT(http_get(server.url(), "/health"), testing::Pair(503, "the disk is full\n"));
+  server.set_fault({});
+  EXPECT_EQ(http_get(server.url(), "/health").first, 200);
+  const std::string taken = server.url().substr(std::string_view("http://").size());
+  EXPECT_THAT(error_of([&] { MetricsServer(taken, false); }), testing::HasSubstr("in use"));
+  EXPECT_THAT(error_of([] { MetricsServer("9447", false); }), testing::HasSubstr("HOST:PORT"));
+  EXPECT_THAT(error_of([] { MetricsServer("0.0.0.0:*", false); }), testing::HasSubstr("--insecure"));
+}
+
+TEST(ConfigFile, GivesFlagsByTheirNamesAndTheCommandLineWins) {
+  const TemporaryDirectory directory;
+  const std::string& here = directory.path();
+  const std::string config =
+      write_file(here + "/recorder.toml", fmt::format("\xEF\xBB\xBF# Saved on Windows.\r\n"
+                                                      "log = \"{0}/my log\"\r\n"
+                                                      "listen = \"ipc://{0}/file\"\r\n"
+                                                      "no-verify = true\r\n"
+                                                      "disable = [\"no-answer\", \"stale-key\"]\r\n"
+                                                      "metrics = \"127.0.0.1:*\"  # Any port.\r\n",
+                                                      here));
+  Running recorder({"record", "--config", config, "--listen", "ipc://" + here + "/flag"});
+  const std::string endpoint = recorder->read_endpoint();
+  EXPECT_EQ(endpoint, "ipc://" + here + "/flag");
+  EXPECT_THAT(recorder->read_line().value_or(""), testing::StartsWith("metrics on "));
+  EXPECT_TRUE(std::filesystem::exists(here + "/my log"));
+  EXPECT_THAT(run_hindsight({"subscribe", endpoint, "--findings"}).err, testing::HasSubstr("--no-verify"));
+}
+
+TEST(ConfigFile, AMistakeInItIsNamed) {
+  const TemporaryDirectory directory;
+  const std::string& here = directory.path();
+  for (const auto& [content, complaint] : {std::pair("lisen = \"x\"", "has no setting \"lisen\""),
+                                           {"silence = soon", "--silence takes a number"},
+                                           {"profile = \"lax\"", "lax"}}) {
+    const Ran ran = run_hindsight({"record", "--log", here + "/log", "--listen", "ipc://" + here + "/socket",
+                                   "--config", write_file(here + "/bad.toml", content)});
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, testing::HasSubstr(complaint));
+  }
+}
+
+}  // namespace
+}  // namespace hindsight::test

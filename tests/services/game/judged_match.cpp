@@ -1,0 +1,63 @@
+#include "tests/services/game/judged_match.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "replay/verify/match_verifier.hpp"
+
+namespace hindsight::game {
+namespace {
+
+class JudgedSource final : public EventSink {
+ public:
+  JudgedSource(std::string_view name, Names& names, replay::MatchVerifier& verifier, Counts& orders)
+      : names_(names), verifier_(verifier), id_(verifier.add_source(names.intern(name))), census_(orders) {}
+
+  Name intern(std::string_view text) override { return names_.intern(text); }
+
+  void set_clock(std::uint64_t frame, double seconds) override {
+    event_.frame = frame;
+    event_.time = seconds;
+  }
+
+  void write(const EventBody& body) override {
+    ++event_.seq;
+    event_.body = body;
+    verifier_.feed(id_, event_);
+    census_.see(event_);
+  }
+
+ private:
+  Names& names_;
+  replay::MatchVerifier& verifier_;
+  replay::MatchVerifier::SourceId id_;
+  OrderCensus census_;
+  Event event_;
+};
+
+}  // namespace
+
+JudgedMatch judge(const Simulation& simulation) {
+  JudgedMatch match;
+  Names names;
+  replay::MatchVerifier verifier(match_name(simulation), {}, [&](const replay::Finding& finding) {
+    const bool is_error = finding.severity == replay::Severity::error;
+    ++(is_error ? match.errors : match.warnings)[std::string(finding.rule->name)];
+    if (is_error && match.first_error.empty()) {
+      match.first_error =
+          fmt::format("{}, {} #{}: {}", finding.match, finding.source, finding.seq, finding.message);
+    }
+  });
+  std::deque<JudgedSource> sources;
+  match.result = simulate(simulation, [&](std::string_view name) {
+    return &sources.emplace_back(name, names, verifier, match.orders);
+  });
+  for (const replay::SourceSummary& source : verifier.finish()) {
+    match.events += source.events;
+    match.whole = match.whole && source.shortfall.empty();
+  }
+  return match;
+}
+
+}  // namespace hindsight::game
