@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from datetime import datetime, timezone
-from typing import Mapping, Self
+from typing import Mapping, Self, Sequence
 
 from . import events
 from ._batch import Stamped, encode_batch
@@ -77,12 +77,13 @@ class Publisher:
 
     def open_source(self, match: str, name: str, role: events.Role, *, profile: events.Profile | None = None,
                     partial: bool = False, covers_verdicts: bool = False,
-                    labels: Mapping[str, str] | None = None) -> Source:
-        """Writes `source_started`. `partial` says that the game does not record everything."""
+                    labels: Mapping[str, str] | None = None, traits: Sequence[str] = ()) -> Source:
+        """Writes `source_started`. `partial` says that the game does not record everything, and
+        `traits` how it differs from what the rules assume, such as "cumulative_acks"."""
         source = Source(self, match, name)
         source.write(events.SourceStarted(
             role=role, profile=profile, partial=partial, covers=["verdicts"] if covers_verdicts else [],
-            wall_time=datetime.now(timezone.utc).isoformat(), labels=labels or {}))
+            wall_time=datetime.now(timezone.utc).isoformat(), labels=labels or {}, traits=traits))
         return source
 
     def flush(self, timeout: float = 10) -> None:

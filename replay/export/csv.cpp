@@ -83,15 +83,15 @@ std::string extra_cell(const Event& event) {
 
 class CsvLayout {
  public:
+  // The first release's columns keep their places, and later ones follow `extra`.
   CsvLayout() {
-    for (std::size_t type = 0; type < kEventTypes; ++type) {
-      for_each_field(blank_event(type), [&](const Field& field, const auto&) {
-        const auto known = std::find(columns_.begin(), columns_.end(), field.name);
-        columns_of_type_[type].push_back(known - columns_.begin());
-        if (known == columns_.end()) columns_.push_back(field.name);
-      });
-    }
-    columns_.emplace_back("extra");
+    for_each_type_field([&](std::size_t type, const Field& field) {
+      if (!field.added && !kEventClasses[type].added) column_named(field.name);
+    });
+    extra_column_ = column_named("extra");
+    for_each_type_field([&](std::size_t type, const Field& field) {
+      columns_of_type_[type].push_back(column_named(field.name));
+    });
   }
 
   void append_header(std::string& out) const { append_cells(out, columns_); }
@@ -104,11 +104,25 @@ class CsvLayout {
     for_each_field(event.body, [&](const Field& field, const auto& member) {
       cells_[*column++] = cell_of(field, member, field.needed);
     });
-    cells_.back() = extra_cell(event);
+    cells_[extra_column_] = extra_cell(event);
     append_cells(out, cells_);
   }
 
  private:
+  template <class Visit>
+  static void for_each_type_field(Visit visit) {
+    for (std::size_t type = 0; type < kEventTypes; ++type) {
+      for_each_field(blank_event(type), [&](const Field& field, const auto&) { visit(type, field); });
+    }
+  }
+
+  // Adds it if it is new.
+  std::size_t column_named(std::string_view name) {
+    const std::size_t place = std::ranges::find(columns_, name) - columns_.begin();
+    if (place == columns_.size()) columns_.push_back(name);
+    return place;
+  }
+
   template <class Cells>
   static void append_cells(std::string& out, const Cells& cells) {
     for (const auto& cell : cells) out.append(cell) += ',';
@@ -119,6 +133,7 @@ class CsvLayout {
   std::vector<std::string_view> columns_ = {"match", "source", "seq",     "frame", "time",
                                             "type",  "actor",  "ability", "key"};
   std::array<std::vector<std::size_t>, kEventTypes> columns_of_type_;
+  std::size_t extra_column_ = 0;
   std::vector<std::string> cells_;
 };
 

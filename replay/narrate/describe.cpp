@@ -36,6 +36,16 @@ struct Describer {
   }
   std::string operator()(const event::SourceStopped& e) const { return "stopped" + aside(e.reason.text()); }
   std::string operator()(const event::Note& e) const { return fmt::format("note: {}", e.text); }
+  std::string operator()(const event::WorldEnded& e) const {
+    return (e.client ? fmt::format("{} left the world", e.client.text()) : "the world ended") +
+           aside(e.reason.text());
+  }
+  std::string operator()(const event::ActorDestroyed& e) const {
+    return fmt::format("{} was destroyed", e.actor.text());
+  }
+  std::string operator()(const event::PredictionSkipped& e) const {
+    return fmt::format("could not predict {}{}", e.what.text(), aside(e.reason.text()));
+  }
   std::string operator()(const event::BatchRefused&) const { return "the worker refused a batch"; }
   std::string operator()(const event::EngineWarning& e) const {
     return fmt::format("engine: {}", e.text.empty() ? e.warning.text() : e.text);

@@ -6,9 +6,11 @@ namespace hindsight {
 namespace {
 
 template <class Record>
-bool has_field(const Record& record, std::string_view name) {
+bool has_original_field(const Record& record, std::string_view name) {
   bool found = false;
-  for_each_field(record, [&](const Field& field, const auto&) { found = found || field.name == name; });
+  for_each_field(record, [&](const Field& field, const auto&) {
+    found = found || (!field.added && field.name == name);
+  });
   return found;
 }
 
@@ -19,11 +21,12 @@ EventCheck::EventCheck(const Event& event) {
   check_rest(event);
 }
 
-// What is unknown is never judged, so it must not come back from a trace as something known.
+// What is unknown is never judged, so it must not come back from a trace as something known. What was
+// added after the first release is exempt, since a log of that release may hold it as unknown.
 void EventCheck::check_unknown_parts(const Event& event) {
   if (const auto* unknown = std::get_if<event::Unknown>(&event.body)) {
-    if (find_event_type(as_keyword(unknown->type.text())))
-      fail("type", "of an unknown event names a known type");
+    const std::optional<std::size_t> known = find_event_type(as_keyword(unknown->type.text()));
+    if (known && !kEventClasses[*known].added) fail("type", "of an unknown event names a known type");
   }
   if (event.extra.size() > limits::kMaxListItems) return fail("extra", "has more than 4096 unknown fields");
   const auto* effect = std::get_if<event::EffectApplied>(&event.body);
@@ -32,7 +35,8 @@ void EventCheck::check_unknown_parts(const Event& event) {
     const std::string name = as_keyword(extra.name.text());
     const bool common = name == "type" || name == "match" || name == "source" || name == "seq" ||
                         name == "time" || name == "frame";
-    if (extra.modifier == 0 ? common || has_field(event.body, name) : has_field(Modifier{}, name)) {
+    if (extra.modifier == 0 ? common || has_original_field(event.body, name)
+                            : has_original_field(Modifier{}, name)) {
       fail("extra", "holds a known field");
     }
     if (extra.modifier > (effect != nullptr ? effect->modifiers.size() : 0)) {

@@ -25,6 +25,12 @@ HINDSIGHT_INLINE void for_each_field(Record& record, Visitor&& visit) {
   }
 }
 
+inline constexpr auto kEventClasses = []<std::size_t... Type>(std::index_sequence<Type...>) {
+  return std::array{kClassOf<std::variant_alternative_t<Type, EventBody>>...};
+}(std::make_index_sequence<kEventTypes>());
+
+inline const EventClass& class_of(const EventBody& body) { return kEventClasses[body.index()]; }
+
 // As a trace spells it, such as "effect_applied". An unknown event gives the type that it came with.
 std::string_view type_name(const EventBody& body);
 

@@ -23,11 +23,27 @@ struct Field {
   bool json = false;
   bool timestamp = false;
   bool object = false;
+  bool from_server = false;
+  bool added = false;
 };
 
-// Generated for each event and struct: its kName, and fields(record, visitor).
+// What kind of event a type is. The flags are the attributes of its table in events.fbs.
+struct EventClass {
+  bool added = false;
+  bool by_client = false;
+  bool opens_handle = false;
+  bool closes_handle = false;
+  bool slot_data = false;
+  bool stateless = false;
+  bool remark = false;
+};
+
+// Generated for each event and struct: its kName, its kClass, and fields(record, visitor).
 template <class Record>
 struct Schema;
+
+template <class Body>
+inline constexpr EventClass kClassOf = Schema<Body>::kClass;
 
 template <class T>
 inline constexpr bool kIsOptional = false;

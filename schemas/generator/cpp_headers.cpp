@@ -57,6 +57,12 @@ void write_cpp_struct(const RecordModel& model, std::ostream& out) {
 void write_description(const RecordModel& model, const char* scope, std::ostream& out) {
   out << "template <>\nstruct Schema<" << scope << model.name << "> {\n"
       << "  static constexpr std::string_view kName = \"" << snake_case(model.name) << "\";\n";
+  out << "  static constexpr EventClass kClass{";
+  for (const char* flag :
+       {"added", "by_client", "opens_handle", "closes_handle", "slot_data", "stateless", "remark"}) {
+    if (model.attributes.contains(flag)) out << '.' << flag << " = true, ";
+  }
+  out << "};\n";
   if (model.wire_size != 0) {
     out << "  static constexpr std::size_t kWireSize = " << model.wire_size << ";\n"
         << "  static constexpr std::size_t kWireAlignment = " << model.wire_alignment << ";\n";
@@ -65,7 +71,7 @@ void write_description(const RecordModel& model, const char* scope, std::ostream
       << "  HINDSIGHT_INLINE static void fields(Record& record, Visitor&& visit) {\n";
   for (const FieldModel& field : model.fields) {
     out << "    visit(Field{.name = \"" << field.name << "\", .offset = " << field.offset;
-    for (const char* flag : {"needed", "keyword", "json", "timestamp", "object"}) {
+    for (const char* flag : {"needed", "keyword", "json", "timestamp", "object", "from_server", "added"}) {
       if (field.attributes.contains(flag)) out << ", ." << flag << " = true";
     }
     out << "}, record." << field.name << ");\n";

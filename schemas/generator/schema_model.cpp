@@ -22,14 +22,21 @@ std::vector<std::string> doc_of(const Documented& item) {
   return lines;
 }
 
+template <class Item>
+std::set<std::string> attributes_of(const Item& item) {
+  std::set<std::string> names;
+  if (item.attributes() != nullptr) {
+    for (const auto* attribute : *item.attributes()) names.insert(attribute->key()->str());
+  }
+  return names;
+}
+
 FieldModel read_field(const reflection::Schema& schema, const reflection::Field& field) {
   FieldModel model;
   model.name = field.name()->str();
   model.doc = doc_of(field);
   model.offset = field.offset();
-  if (field.attributes() != nullptr) {
-    for (const auto* attribute : *field.attributes()) model.attributes.insert(attribute->key()->str());
-  }
+  model.attributes = attributes_of(field);
   const reflection::Type& type = *field.type();
   model.list = type.base_type() == reflection::Vector;
   const reflection::BaseType base = model.list ? type.element() : type.base_type();
@@ -58,7 +65,8 @@ RecordModel read_record(const reflection::Schema& schema, const reflection::Obje
                     doc_of(object),
                     {},
                     static_cast<std::size_t>(object.bytesize()),
-                    static_cast<std::size_t>(object.minalign())};
+                    static_cast<std::size_t>(object.minalign()),
+                    attributes_of(object)};
   for (const auto* field : *object.fields()) model.fields.push_back(read_field(schema, *field));
   std::ranges::sort(model.fields, {}, &FieldModel::offset);
   return model;

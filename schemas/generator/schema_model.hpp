@@ -28,6 +28,7 @@ struct RecordModel {
   std::vector<FieldModel> fields;
   std::size_t wire_size = 0;  // Structs only.
   std::size_t wire_alignment = 0;
+  std::set<std::string> attributes;
 };
 
 struct EnumModel {

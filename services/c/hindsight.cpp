@@ -102,6 +102,9 @@ hindsight_source* hindsight_source_open(hindsight_publisher* publisher,
                                                            text_of(options->labels[index].value));
     check.check_fields(hindsight::Label{names.intern(name), names.intern(value)});
   }
+  for (std::size_t index = 0; options->traits != nullptr && index < options->traits_count; ++index) {
+    source.traits.emplace_back(text_of(options->traits[index]));
+  }
   if (!check.passed()) {
     fail("source_started: " + check.problem());
     return nullptr;

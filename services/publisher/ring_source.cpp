@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "base/text/keyword.hpp"
 #include "base/text/timestamp.hpp"
 #include "base/text/utf8.hpp"
 #include "schemas/events/limits.hpp"
@@ -81,13 +82,18 @@ std::unique_ptr<Source> start_source(std::shared_ptr<SourceChannel> channel, con
   labels.reserve(options.labels.size());
   for (const auto& [name, value] : options.labels)
     labels.push_back({source->intern(name), source->intern(value)});
+  std::vector<Name> traits;
+  for (const std::string& trait : options.traits) {
+    if (const Name name = source->intern(as_keyword(trait))) traits.push_back(name);
+  }
   const Name verdicts = source->intern("verdicts");
   source->write(event::SourceStarted{.role = options.role,
                                      .profile = options.profile,
                                      .partial = options.partial,
                                      .covers = {&verdicts, options.covers_verdicts ? 1U : 0U},
                                      .wall_time = format_timestamp(wall_clock_now()),
-                                     .labels = labels});
+                                     .labels = labels,
+                                     .traits = traits});
   return source;
 }
 

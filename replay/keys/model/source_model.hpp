@@ -117,6 +117,9 @@ class SourceModel {
   void on(const event::SourceStopped&) { status_.stopped = true; }
   void on(const event::StateObserved&) {}
   void on(const event::Note&) {}
+  void on(const event::WorldEnded&) {}
+  void on(const event::ActorDestroyed&) {}
+  void on(const event::PredictionSkipped&) {}
   void on(const event::Unknown&) {}
 
   Name name_;

@@ -58,7 +58,9 @@ typedef struct hindsight_source_options {
   bool covers_verdicts;  // but does record every request, verdict and catch-up.
   const hindsight_label* labels;
   size_t labels_count;
-  uint64_t reserved[8];  // Zero.
+  const char* const* traits;  // How this game differs from what the rules assume, such as "cumulative_acks".
+  size_t traits_count;
+  uint64_t reserved[6];  // Zero.
 } hindsight_source_options;
 
 // Why this thread's last call failed. Valid until its next call.

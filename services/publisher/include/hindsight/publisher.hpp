@@ -74,6 +74,8 @@ struct SourceOptions {
   bool partial = false;          // The game does not record everything,
   bool covers_verdicts = false;  // but does record every request, verdict and catch-up.
   std::vector<std::pair<std::string, std::string>> labels{};
+  // How this game differs from what the rules assume, such as "cumulative_acks". docs/traces.md lists them.
+  std::vector<std::string> traits{};
 };
 
 // Carries the events of any number of sources to a recorder, on a thread of its own, and sends each batch
