@@ -4,9 +4,11 @@ find_package(cppzmq REQUIRED)
 
 if(HINDSIGHT_TOOLS)
   find_package(Boost 1.81 CONFIG REQUIRED)
+  find_package(cereal REQUIRED)
   find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
   find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  find_package(pugixml REQUIRED)
   find_package(simdjson REQUIRED)
   find_package(spdlog REQUIRED)
   find_package(zstd REQUIRED) # RocksDB's package names it without finding it.

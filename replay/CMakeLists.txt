@@ -2,13 +2,13 @@
 hindsight_library(replay
   SOURCES
     match/source_choice.cpp
-    check/finding.cpp
+    check/finding.cpp check/reporter.cpp check/source_stream.cpp
     keys/model/activations.cpp keys/model/actors.cpp keys/model/key_table.cpp keys/model/source_model.cpp
     keys/model/source_model_activations.cpp keys/model/source_model_effects.cpp keys/model/source_model_keys.cpp
     keys/model/wording.cpp
-    keys/rules/check.cpp keys/rules/roster.cpp
+    keys/model/source_model_endings.cpp keys/rules/roster.cpp keys/key_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
-    verify/match_verifier.cpp verify/verify.cpp verify/verify_report.cpp
+    verify/match_verifier.cpp verify/recording_rules.cpp verify/verify.cpp verify/verify_report.cpp
     state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp state/timeline.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
     index/match_index.cpp
@@ -17,8 +17,11 @@ hindsight_library(replay
     export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
     print/verify_junit.cpp print/verify_text.cpp
-  PUBLIC hindsight::formats Threads::Threads)
+  PUBLIC hindsight::formats Threads::Threads
+  PRIVATE cereal::cereal pugixml::pugixml)
 hindsight_inline_freely(replay)
+# GCC 12 reports this inside Boost, for a correct move of a small vector.
+target_compile_options(hindsight_replay PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overread>")
 
 # Logs, traces and other files, as matches to replay.
 hindsight_library(input

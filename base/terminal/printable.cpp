@@ -15,9 +15,10 @@ char32_t code_point_of(std::string_view character) {
   return value;
 }
 
-bool steers_a_terminal(char32_t value) {
+// These steer a terminal or, for the last two, may not stand in XML.
+bool must_be_spelt_out(char32_t value) {
   return value < 0x20 || (value >= 0x7F && value <= 0x9F) || (value >= 0x2028 && value <= 0x202E) ||
-         (value >= 0x2066 && value <= 0x2069);
+         (value >= 0x2066 && value <= 0x2069) || value == 0xFFFE || value == 0xFFFF;
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ std::string printable(std::string_view text) {
     const std::size_t length = utf8_length(text);
     const std::string_view character = text.substr(0, length == 0 ? 1 : length);
     const char32_t value = code_point_of(character);
-    if (length != 0 && !steers_a_terminal(value)) {
+    if (length != 0 && !must_be_spelt_out(value)) {
       out += character;
     } else if (length <= 1) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned>(value));

@@ -25,6 +25,8 @@ struct RuleInfo {
   std::string_view name;
   Severity severity{};
   Needs needs{};
+  bool uses_clock = false;   // It cannot fire in a source whose time never moves.
+  bool uses_frames = false;  // In a source whose frame never moves, it misses what is put right later.
   std::string_view fires_when;
   std::string_view cause;
   std::string_view help;
@@ -42,6 +44,16 @@ struct Evidence {
   std::string site{};    // The game's file and line.
 };
 
+// The numbered thing that a finding is about, in the terms of its model.
+struct Subject {
+  std::string_view kind{};   // Such as kKeySubject. It names the field in JSON. Empty if there is no subject.
+  std::uint64_t number = 0;  // As events spell it.
+  std::string owner{};       // The source that numbered it. Empty for a server's key.
+  std::int64_t index = 0;    // The number with its wraps counted in, as the finding's source counts.
+};
+
+inline constexpr std::string_view kKeySubject = "key";
+
 // It owns its text, which is the user's own and not yet safe for a terminal.
 struct Finding {
   const RuleInfo* rule = nullptr;
@@ -49,14 +61,12 @@ struct Finding {
   std::string match{};
   std::string source{};
   Seq seq = 0;
-  std::uint16_t key = 0;       // 0 if it concerns none.
-  std::string key_owner{};     // The client whose key it is; empty for a server key.
-  std::int64_t key_index = 0;  // Which issue of that key, as `source` counts.
+  Subject subject{};
   std::string actor{};
   std::string topic{};  // Tells apart findings of one rule at one event, such as two attributes.
   std::string message{};
-  std::string_view cause{};  // The likely one.
-  std::string_view help{};
+  std::string cause{};  // The likely one.
+  std::string help{};
   std::vector<Evidence> evidence{};
   std::string moment{};             // When it became certain, if that was not at an event: "frame 7 ended".
   std::string state{};              // What was wrong then: "mana is 90 and should be 100".
@@ -64,6 +74,17 @@ struct Finding {
 
   // The same in every run, live or offline.
   std::string id() const;
+  // The prediction key that it is about, or 0.
+  std::uint16_t key() const {
+    return subject.kind == kKeySubject ? static_cast<std::uint16_t>(subject.number) : 0;
+  }
+};
+
+// Checks that were not made of a source, for one reason.
+struct Skipped {
+  std::string reason;                  // Words that follow the source's name: "has no clock".
+  std::vector<const RuleInfo*> rules;  // Empty if it is not known which rules would have had a say.
+  std::uint64_t count = 0;             // How often the reason arose. 0 if it holds for the whole source.
 };
 
 // By match, source and seq, and then so that no two findings tie.

@@ -32,10 +32,11 @@ KeyOutcome outcome_from(const EventBody& body) {
 
 KeyLister::KeyLister(KeyIds& ids, std::size_t source)
     : walk_(ids, source,
-            std::make_unique<SourceModel>(ids.match().sources()[source], std::nullopt,
-                                          static_cast<Observer&>(*this))) {}
+            std::make_unique<ReplayedSource>(ids.match().sources()[source],
+                                             static_cast<fact::Observer&>(*this))) {}
 
 std::optional<std::size_t> KeyLister::read(const Event& event) {
+  note_voided();
   const KeyId key = walk_.key();
   if (const KeyId window = walk_.window_key(); window && window != key) {
     const std::size_t place = add(event, window);
@@ -49,7 +50,18 @@ std::optional<std::size_t> KeyLister::place_of(KeyId id) const {
   return place != nullptr ? std::optional(*place) : std::nullopt;
 }
 
-// This is how a key learns that it fell with its parent.
+void KeyLister::note_voided() {
+  for (const Key key : std::exchange(orphaned_, {})) {
+    const Issue& issue = *walk_.model().keys().find(key);
+    const auto place = place_of({walk_.model().name(), issue.index});
+    if (!place || issue.waiting || entries_[*place].outcome != KeyOutcome::pending) continue;
+    entries_[*place].outcome = KeyOutcome::voided;
+    entries_[*place].answered = walk_.model().status().seq;
+    heard_[*place] = true;
+  }
+}
+
+// This is how a key learns that it fell with its parent, or that a later key's acknowledgement covered it.
 void KeyLister::on(const fact::Resolved& resolved) {
   if (const auto place = place_of({walk_.model().name(), resolved.issue.index}))
     infer_outcome(*place, resolved.issue);
@@ -61,6 +73,10 @@ void KeyLister::infer_outcome(std::size_t place, const Issue& issue) {
   KeyEntry& entry = entries_[place];
   entry.answered = issue.waiting ? 0 : issue.rejected;
   entry.outcome = entry.answered != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
+  if (!issue.waiting && issue.rejected == 0 && issue.caught_up != 0) {
+    entry.answered = issue.caught_up;
+    entry.outcome = KeyOutcome::caught_up;
+  }
   if (issue.waiting) entry.outcome = KeyOutcome::pending;
 }
 
@@ -78,8 +94,8 @@ std::size_t KeyLister::add(const Event& event, KeyId id) {
   }
   const std::size_t place = known->second;
   KeyEntry& entry = entries_[place];
-  if (is_issued_now && issue->parent != 0)
-    entry.parent = place_of({id.client, table.find(issue->parent)->index});
+  if (is_issued_now && issue->chain.parent != 0)
+    entry.parent = place_of({id.client, table.find(issue->chain.parent)->index});
   if (!entry.actor) entry.actor = walk_.actor();
   std::visit(
       [&](const auto& body) {
@@ -98,9 +114,9 @@ std::size_t KeyLister::add(const Event& event, KeyId id) {
 }
 
 std::string_view to_string(KeyOutcome outcome) {
-  constexpr std::array<std::string_view, 7> kTexts = {
+  constexpr std::array<std::string_view, 8> kTexts = {
       "pending",  "needed no answer",         "caught up", "confirmed",
-      "rejected", "rejected with its parent", "dropped"};
+      "rejected", "rejected with its parent", "dropped",   "void"};
   return kTexts.at(static_cast<std::size_t>(outcome));
 }
 

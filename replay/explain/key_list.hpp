@@ -13,7 +13,16 @@
 
 namespace hindsight::replay {
 
-enum class KeyOutcome : std::uint8_t { pending, unused, caught_up, confirmed, rejected, cascaded, dropped };
+enum class KeyOutcome : std::uint8_t {
+  pending,
+  unused,
+  caught_up,
+  confirmed,
+  rejected,
+  cascaded,
+  dropped,
+  voided
+};
 
 std::string_view to_string(KeyOutcome outcome);
 
@@ -29,7 +38,7 @@ struct KeyEntry {
   Seq seq = 0;
   std::uint64_t frame = 0;
   double time = 0;
-  Seq answered = 0;  // Its last verdict, acknowledgement or sweep. 0 if it had none.
+  Seq answered = 0;  // Its last verdict, acknowledgement or sweep, or what made it void. 0 if it had none.
 };
 
 // Lists the keys of one source while it is being read.
@@ -47,8 +56,10 @@ class KeyLister final : private fact::Observer {
   std::vector<KeyEntry> finish() { return std::move(entries_); }
 
  private:
-  using Observer::on;
+  using fact::Observer::on;
   void on(const fact::Resolved& resolved) override;
+  void on(const fact::Orphaned& orphaned) override { orphaned_.push_back(orphaned.issue.key); }
+  void note_voided();
   std::size_t add(const Event& event, KeyId id);
   void infer_outcome(std::size_t place, const Issue& issue);
 
@@ -56,6 +67,7 @@ class KeyLister final : private fact::Observer {
   std::vector<KeyEntry> entries_;
   std::vector<bool> heard_;  // For each entry: whether it has had an answer of its own.
   KeyIdMap<std::size_t> places_;
+  std::vector<Key> orphaned_;  // By the event that is being read.
 };
 
 struct KeyList {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <set>
 #include <tuple>
 #include <variant>
 
 #include "replay/explain/clock_alignment.hpp"
+#include "replay/narrate/describe.hpp"
 #include "replay/narrate/narrate.hpp"
 #include "replay/narrate/source_walk.hpp"
 #include "replay/verify/verify.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 
@@ -63,15 +64,23 @@ class Storyteller {
     SourceWalk walk(ids_, source);
     const bool on_client = walk.model().name() == story.key.id.client;
     while (const Event* event = walk.next()) {
+      if (!walk.model().status().past_limit.empty()) break;
       messages_.read(source, walk, *event);
       if (!on_client && walk.model().status().is_client()) continue;
       if (on_client && (event->seq < client_from_ || event->seq >= client_until_)) continue;
       const bool own = walk.key() == story.key.id || walk.window_key() == story.key.id;
       const bool from_above =
           std::holds_alternative<event::ActivationRejected>(event->body) && ancestors_.contains(walk.key());
-      if (!own && !from_above) continue;
+      if (own && walk.key() != story.key.id) activation_ = walk.key();
+      const bool ends_activation = activation_ && walk.key() == activation_ &&
+                                   std::holds_alternative<event::AbilityEnded>(event->body);
+      const bool ends_prediction = on_client && note_ends(walk, *event);
+      const bool answers = on_client && event->seq == story.key.answered;
+      if (!own && !from_above && !ends_activation && !ends_prediction && !answers) continue;
+
       story.steps.push_back({walk.cite(), on_client, event->time});
       step_sources_.push_back(source);
+      if (!own) continue;
       server_saw_it_ |= !on_client;
       std::visit([&](const auto& body) { follow(walk, body); }, event->body);
     }
@@ -86,13 +95,14 @@ class Storyteller {
     };
     std::sort(story.steps.begin(), story.steps.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
     for (PredictionFate& fate : story.predictions) {
-      if (!fate.is_action && server_saw_it_)
-        fate.applied_by_server = applied_.contains({fate.actor, fate.name});
+      if (!fate.is_action && server_saw_it_) compare_with_server(fate);
     }
   }
 
   bool concerns_it(const Finding& finding) const {
-    if (finding.key != story.key.id.number() || finding.key_owner != story.key.id.client.text()) return false;
+    const bool is_its_key =
+        finding.key() == story.key.id.number() || (activation_ && finding.key() == activation_.number());
+    if (!is_its_key || finding.subject.owner != story.key.id.client.text()) return false;
     return std::any_of(story.steps.begin(), story.steps.end(), [&](const StoryStep& step) {
       return std::any_of(finding.evidence.begin(), finding.evidence.end(), [&](const Evidence& cited) {
         return cited.seq == step.event.seq && cited.source == step.event.source;
@@ -107,30 +117,55 @@ class Storyteller {
   void follow(const SourceWalk&, const Body&) {}
 
   void follow(const SourceWalk& walk, const event::EffectApplied& applied) {
-    if (applied.origin == Origin::predicted) predict(walk, applied.handle, applied.effect, false);
-    if (applied.origin == Origin::authority) applied_.emplace(applied.actor.text(), applied.effect.text());
+    if (applied.origin == Origin::predicted) predict(walk, applied.handle, applied.modifiers);
+    if (applied.origin == Origin::authority) {
+      applied_.emplace(std::pair(applied.actor.text(), applied.effect.text()),
+                       std::vector(applied.modifiers.begin(), applied.modifiers.end()));
+    }
   }
+
   void follow(const SourceWalk& walk, const event::ActionPredicted& predicted) {
-    predict(walk, predicted.handle, predicted.action, true);
-  }
-  void follow(const SourceWalk& walk, const event::EffectRemoved& removed) {
-    end(walk, removed.handle, removed.cause == RemovalCause::rollback);
-  }
-  void follow(const SourceWalk& walk, const event::ActionEnded& ended) {
-    end(walk, ended.handle, ended.cause == ActionEnd::rollback);
+    predict(walk, predicted.handle, {});
   }
 
-  void predict(const SourceWalk& walk, Handle handle, Name name, bool is_action) {
-    by_handle_[handle] = story.predictions.size();
-    story.predictions.push_back(
-        {std::string(name.text()), std::string(walk.actor().text()), is_action, walk.cite(), {}, false, {}});
+  void predict(const SourceWalk& walk, Handle handle, std::span<const Modifier> modifiers) {
+    const SideEffect& live = *walk.model().side_effects().find(handle);
+    live_[handle] = story.predictions.size();
+    PredictionFate& fate = story.predictions.emplace_back();
+    fate.name = live.name.text();
+    fate.actor = live.actor.text();
+    fate.is_action = live.is_action;
+    fate.is_stack = live.is_stack;
+    fate.made = walk.cite();
+    fate.modifiers.assign(modifiers.begin(), modifiers.end());
   }
 
-  void end(const SourceWalk& walk, Handle handle, bool rolled_back) {
-    const std::size_t* place = find_in(by_handle_, handle);
-    if (place == nullptr || !walk.model().status().is_client()) return;
-    story.predictions[*place].ended = walk.cite();
-    story.predictions[*place].rolled_back = rolled_back;
+  // Returns whether the event took any of the key's predictions out of the state.
+  bool note_ends(const SourceWalk& walk, const Event& event) {
+    if (class_of(event.body).stateless) return false;
+    return 0 != std::erase_if(live_, [&](const auto& entry) {
+             PredictionFate& fate = story.predictions[entry.second];
+             const SideEffect* live = walk.model().side_effects().find(entry.first);
+             if (live != nullptr && live->applied == fate.made.seq) return false;
+             fate.ended = walk.cite();
+             fate.how = end_by(event.body);
+             return true;
+           });
+  }
+
+  static PredictionFate::End end_by(const EventBody& body) {
+    using End = PredictionFate::End;
+    if (class_of(body).opens_handle) return End::restated;
+    if (std::holds_alternative<event::WorldEnded>(body)) return End::went_with_world;
+    if (std::holds_alternative<event::ActorDestroyed>(body)) return End::went_with_actor;
+    return is_rollback(body) ? End::rolled_back : End::ended;
+  }
+
+  void compare_with_server(PredictionFate& fate) const {
+    const auto [first, last] = applied_.equal_range({fate.actor, fate.name});
+    fate.applied_by_server = first != last;
+    const auto agrees = [&](const auto& entry) { return amounts_agree(fate.modifiers, entry.second); };
+    if (first != last && std::none_of(first, last, agrees)) fate.server_modifiers = first->second;
   }
 
   KeyIds ids_;
@@ -140,8 +175,10 @@ class Storyteller {
   Seq client_from_ = 0;
   Seq client_until_ = std::numeric_limits<Seq>::max();
   bool server_saw_it_ = false;
-  std::map<Handle, std::size_t> by_handle_;
-  std::set<std::pair<std::string_view, std::string_view>> applied_;  // By actor and effect.
+  KeyId activation_;                    // The one that the key carried data for.
+  std::map<Handle, std::size_t> live_;  // Places in story.predictions.
+  std::multimap<std::pair<std::string_view, std::string_view>, std::vector<Modifier>>
+      applied_;  // By actor and effect.
 };
 
 }  // namespace

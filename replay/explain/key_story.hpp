@@ -24,9 +24,13 @@ struct PredictionFate {
   bool is_action = false;
   Evidence made;
   std::optional<Evidence> ended;
-  bool rolled_back = false;
+  enum class End : std::uint8_t { ended, rolled_back, restated, went_with_actor, went_with_world };
+  End how = End::ended;
+  bool is_stack = false;  // It restated the server's effect, so it need never end.
+  std::vector<Modifier> modifiers;
   // For an effect: whether a server applied it too. Unknown if no server saw the key.
   std::optional<bool> applied_by_server;
+  std::vector<Modifier> server_modifiers;  // Only if the server applied it, and never as it was predicted.
 };
 
 struct ChainLink {
@@ -34,12 +38,13 @@ struct ChainLink {
   std::size_t depth = 0;  // 0 for the root.
 };
 
-// One issue of a key, on both sides. Its KeyEntry names belong to the match.
+// One issue of a key, on both sides. Its names belong to the match.
 struct KeyStory {
   std::string match;
   KeyEntry key;
   std::vector<ChainLink> chain;  // Each parent before its children. Empty if it stands alone.
-  std::vector<StoryStep> steps;  // By aligned time. They include the rejection of an ancestor.
+  std::vector<StoryStep>
+      steps;  // By aligned time. They include what else decided it, such as an ancestor's rejection.
   std::vector<PredictionFate> predictions;
   std::vector<Finding> findings;  // Narrated.
 };

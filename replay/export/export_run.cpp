@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
 #include "replay/match/source_choice.hpp"
 #include "schemas/events/event_fields.hpp"
 #include "schemas/trace/trace_writer.hpp"
@@ -42,6 +43,12 @@ bool ExportRun::admit(const Event& event) {
 }
 
 bool ExportRun::admit(const SourceWalk& walk, const Event& event) {
+  // Past a limit, the key and actor of an event cannot be told, and a filter would drop it in silence.
+  if (const SourceStatus& status = walk.model().status();
+      !status.past_limit.empty() && !(filter_->keys.empty() && filter_->actors.empty())) {
+    throw Error("source {} {}, so it cannot be filtered by key or actor",
+                in_quotes(walk.model().name().text()), status.shortfall());
+  }
   const auto wanted = [&](KeyId id) { return id && allows(filter_->keys, id.number()); };
   return (filter_->keys.empty() || wanted(walk.key()) || wanted(walk.window_key())) &&
          allows(filter_->actors, walk.actor().text()) && admit(event);
@@ -53,7 +60,7 @@ void ExportRun::for_each_event(const std::function<void(const Match&, Name, cons
     KeyIds ids(*match);
     for (const std::size_t source : sources_of(*match)) {
       const Name name = match->sources()[source];
-      // Without these two filters there is no need to rebuild state, nor to be bound by its limits.
+      // Without these two filters there is no need to rebuild state.
       if (filter_->keys.empty() && filter_->actors.empty()) {
         const auto cursor = match->read(source);
         while (const Event* event = cursor->next()) {

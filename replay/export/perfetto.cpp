@@ -9,6 +9,7 @@
 #include "replay/export/perfetto_writer.hpp"
 #include "replay/narrate/describe.hpp"
 #include "replay/verify/verify.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 
@@ -114,13 +115,6 @@ class MatchPainter {
     return arrows;
   }
 
-  static bool is_rollback(const EventBody& body) {
-    const auto* effect = std::get_if<event::EffectRemoved>(&body);
-    const auto* action = std::get_if<event::ActionEnded>(&body);
-    return (effect != nullptr && effect->cause == RemovalCause::rollback) ||
-           (action != nullptr && action->cause == ActionEnd::rollback);
-  }
-
   void draw(Lane& lane, const Event& event) {
     const auto arrows = arrows_into(lane, event);
     Spot& at = lane.last;
@@ -148,9 +142,9 @@ class MatchPainter {
 
   template <class Body>
   void draw_lifetime(Lane& lane, const Body& body) {
-    if constexpr (requires { body.cause; }) {
+    if constexpr (kClassOf<Body>.closes_handle) {
       end(lane, lane.side_effects, body.handle);
-    } else if constexpr (requires { body.handle; }) {
+    } else if constexpr (kClassOf<Body>.opens_handle) {
       if (const SideEffect* live = lane.walk.model().side_effects().find(body.handle)) {
         begin(lane, lane.side_effects, body.handle,
               fmt::format("{} {}", live->origin == Origin::predicted ? "predicted" : "effect",
@@ -161,7 +155,29 @@ class MatchPainter {
             fmt::format("ability {}", body.ability.text()));
     } else if constexpr (std::is_same_v<Body, event::AbilityEnded>) {
       end(lane, lane.activations, NameTuple{body.actor, body.ability, {}, body.key});
+    } else if constexpr (std::is_same_v<Body, event::WorldEnded> ||
+                         std::is_same_v<Body, event::ActorDestroyed>) {
+      end_departed(lane);
     }
+  }
+
+  // Ends each lifetime that the model no longer has.
+  void end_departed(Lane& lane) {
+    const SourceModel& model = lane.walk.model();
+    std::map<std::uint64_t, std::string> departed;  // By id, so that the output does not vary.
+    const auto ends_unless = [&](bool is_live, const Lifetime& lifetime) {
+      if (!is_live) departed.emplace(lifetime.id, lifetime.name);
+      return !is_live;
+    };
+    std::erase_if(lane.side_effects, [&](const auto& open) {
+      return ends_unless(model.side_effects().find(open.first) != nullptr, open.second);
+    });
+    erase_if(lane.activations, [&](const auto& open) {
+      const Ability* ability = model.activations().find_ability(open.first.first, open.first.second);
+      const auto is_it = [&](const auto& run) { return run.second == open.first.number; };
+      return ends_unless(ability != nullptr && std::ranges::any_of(ability->runs, is_it), open.second);
+    });
+    for (const auto& [id, name] : departed) out_->end_lifetime(lane.last, name, id);
   }
 
   template <class Open, class Id>

@@ -81,7 +81,7 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
     if (indexed.stamps.size() == due) {
       checkpoints_[source].push_back({due, Snapshot::save(walk.model())});
       // A large state is saved less often, so that snapshots never outweigh the events.
-      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 8);
+      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 16);
     }
   }
   indexed.name = walk.model().name();
@@ -193,9 +193,9 @@ SourceWalk& MatchIndex::walk_after(std::size_t source, std::size_t count) {
   if (worth(walk) == 0 || worth(other) > worth(walk)) std::swap(walk, other);
   if (worth(walk) == 0) {
     walk.reset();  // Its memory serves the new one.
-    auto model = std::make_unique<SourceModel>(indexed.name);
-    if (nearest != 0) Snapshot::restore((after - 1)->snapshot, ids_.match().names(), *model);
-    walk.emplace(ids_, source, std::move(model));
+    auto replayed = std::make_unique<ReplayedSource>(indexed.name);
+    if (nearest != 0) Snapshot::restore((after - 1)->snapshot, ids_.match().names(), *replayed);
+    walk.emplace(ids_, source, std::move(replayed));
   }
   while (walk->model().status().seq < wanted && walk->next() != nullptr) {
   }

@@ -46,7 +46,7 @@ class LiveMatch {
 
  private:
   struct Strand {
-    MatchVerifier::SourceId id = 0;
+    MatchVerifier::Place id = 0;
     Seq checked = 0;
     Seq newest = 0;  // Above `checked` while a batch is late.
     WallTime heard{};

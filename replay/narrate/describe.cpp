@@ -32,7 +32,8 @@ struct Describer {
 
   std::string operator()(const event::Unknown& e) const { return std::string(e.type.text()); }
   std::string operator()(const event::SourceStarted& e) const {
-    return fmt::format("{} started", to_string(e.role));
+    return fmt::format("{} started{}", to_string(e.role),
+                       e.traits.empty() ? "" : " with the traits " + set_text(e.traits));
   }
   std::string operator()(const event::SourceStopped& e) const { return "stopped" + aside(e.reason.text()); }
   std::string operator()(const event::Note& e) const { return fmt::format("note: {}", e.text); }
@@ -145,6 +146,13 @@ struct Describer {
 };
 
 }  // namespace
+
+bool is_rollback(const EventBody& body) {
+  const auto* effect = std::get_if<event::EffectRemoved>(&body);
+  const auto* action = std::get_if<event::ActionEnded>(&body);
+  return (effect != nullptr && effect->cause == RemovalCause::rollback) ||
+         (action != nullptr && action->cause == ActionEnd::rollback);
+}
 
 std::string describe(const EventBody& body, Name removed) { return std::visit(Describer{removed}, body); }
 

@@ -10,4 +10,7 @@ namespace hindsight::replay {
 // removes, if that is known. The text is the user's own, and not yet safe for a terminal.
 std::string describe(const EventBody& body, Name removed);
 
+// Whether it undoes an effect or an action.
+bool is_rollback(const EventBody& body);
+
 }  // namespace hindsight::replay

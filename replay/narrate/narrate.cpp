@@ -87,8 +87,9 @@ class Narrator {
     if (walk.key() && std::holds_alternative<event::ActivationRejected>(event.body)) {
       want(walk.key()).rejections.push_back(&cited);
     }
-    const Name owner = ids_.match().names().find(finding.key_owner);
-    if (owner && event.seq == finding.seq) want(ids_.shared(walk.model(), {owner, finding.key_index}));
+    const Name owner = ids_.match().names().find(finding.subject.owner);
+    if (owner && finding.key() != 0 && event.seq == finding.seq)
+      want(ids_.shared(walk.model(), {owner, finding.subject.index}));
   }
 
   static void tell(const Interest& interest, const Evidence& news, const event::ActivationRefused* refused) {

@@ -7,6 +7,7 @@
 
 #include "replay/keys/model/wording.hpp"
 #include "replay/narrate/describe.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 
@@ -15,11 +16,12 @@ namespace {
 std::optional<KeyIndex> first_key_of(const Match& match, Name client) {
   for (std::size_t source = 0; source < match.sources().size(); ++source) {
     if (match.sources()[source] != client) continue;
-    SourceModel model(client);
+    ReplayedSource replayed(client);
+    const KeyClock& clock = replayed.model().keys().clock();
     const auto cursor = match.read(source);
     while (const Event* event = cursor->next()) {
-      model.apply(*event);
-      if (model.keys().clock().started()) return model.keys().clock().first();
+      replayed.apply(*event);
+      if (clock.started()) return clock.first();
     }
   }
   return std::nullopt;
@@ -41,30 +43,28 @@ KeyId KeyIds::shared(const SourceModel& model, KeyId id) {
   if (clock == nullptr) return id;
   const auto [known, is_new] = first_keys_.try_emplace(id.client);
   if (is_new) known->second = first_key_of(*match_, id.client);
-  if (known->second) id.index += lap_offset(*known->second, clock->first());
+  if (known->second) id.index = as_client_counts(id.index, *known->second, clock->first());
   return id;
 }
 
 SourceWalk::SourceWalk(KeyIds& ids, std::size_t source)
-    : SourceWalk(ids, source, std::make_unique<SourceModel>(ids.match().sources()[source])) {}
+    : SourceWalk(ids, source, std::make_unique<ReplayedSource>(ids.match().sources()[source])) {}
 
-SourceWalk::SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<SourceModel> model)
-    : ids_(&ids), cursor_(ids.match().read_from(source, model->status().seq + 1)), model_(std::move(model)) {}
+SourceWalk::SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<ReplayedSource> replayed)
+    : ids_(&ids),
+      cursor_(ids.match().read_from(source, replayed->model().status().seq + 1)),
+      replayed_(std::move(replayed)) {}
 
 const Event* SourceWalk::next() {
   event_ = cursor_->next();
   if (event_ == nullptr) return nullptr;
   look_before(event_->body);
-  model_->apply(*event_);
+  replayed_->apply(*event_);
   for (Change& change : changes_) {
-    if (const Attribute* after = attribute(change.attribute)) change.after = after->current();
+    if (const Attribute* after = model().find_attribute(actor_, change.attribute))
+      change.after = after->current();
   }
   return event_;
-}
-
-const Attribute* SourceWalk::attribute(Name name) const {
-  const Actor* actor = find_in(model_->actors(), actor_);
-  return actor != nullptr ? find_in(actor->attributes, name) : nullptr;
 }
 
 void SourceWalk::look_before(const EventBody& body) {
@@ -73,19 +73,19 @@ void SourceWalk::look_before(const EventBody& body) {
   const auto watch = [&](Name name) {
     if (std::any_of(changes_.begin(), changes_.end(), [&](auto& each) { return each.attribute == name; }))
       return;
-    const Attribute* before = attribute(name);
+    const Attribute* before = model().find_attribute(actor_, name);
     changes_.push_back(before != nullptr ? Change{name, before->current(), 0, before->known()}
                                          : Change{name});
   };
   std::visit(
-      [&](const auto& each) {
+      [&]<class Body>(const Body& each) {
         if constexpr (requires { each.actor; }) actor_ = each.actor;
         if constexpr (requires { each.attribute; }) watch(each.attribute);
         if constexpr (requires { each.modifiers; }) {
           for (const Modifier& modifier : each.modifiers) watch(modifier.attribute);
         }
-        if constexpr (requires { each.cause; }) {
-          if (const SideEffect* target = model_->side_effects().find(each.handle)) {
+        if constexpr (kClassOf<Body>.closes_handle) {
+          if (const SideEffect* target = model().side_effects().find(each.handle)) {
             actor_ = target->actor;
             removed_ = target->name;
             for (const Modifier& modifier : target->modifiers) watch(modifier.attribute);
@@ -97,23 +97,23 @@ void SourceWalk::look_before(const EventBody& body) {
 
 KeyId SourceWalk::window_key() const {
   if (const auto* sent = std::get_if<event::DataSent>(&event_->body)) {
-    const Issue* window = model_->keys().find(sent->key);
-    return window != nullptr ? KeyId{model_->name(), window->index} : KeyId();
+    const Issue* window = model().keys().find(sent->key);
+    return window != nullptr ? KeyId{model().name(), window->index} : KeyId();
   }
   const auto* received = std::get_if<event::DataReceived>(&event_->body);
   if (received == nullptr || received->key == 0) return {};
-  const KeyClock* clock = model_->clock_of(received->client);
-  return clock != nullptr ? ids_->shared(*model_, {received->client, clock->locate(received->key)}) : KeyId();
+  const KeyClock* clock = model().clock_of(received->client);
+  return clock != nullptr ? ids_->shared(model(), {received->client, clock->locate(received->key)}) : KeyId();
 }
 
 const Issue* SourceWalk::issue() const {
-  const KeyId id = model_->subject();
-  const Issue* found = id.client == model_->name() ? model_->keys().find(id.number()) : nullptr;
+  const KeyId id = model().subject();
+  const Issue* found = id.client == model().name() ? model().keys().find(id.number()) : nullptr;
   return found != nullptr && found->index == id.index ? found : nullptr;
 }
 
 Evidence SourceWalk::cite() const {
-  Evidence cited{std::string(model_->name().text()), event_->seq, event_->frame, event_->time,
+  Evidence cited{std::string(model().name().text()), event_->seq, event_->frame, event_->time,
                  describe(event_->body, removed_)};
   const bool sets_base = std::holds_alternative<event::AttributeChanged>(event_->body);
   for (const Change& change : changes_) {

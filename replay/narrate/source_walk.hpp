@@ -48,15 +48,15 @@ struct Change {
 class SourceWalk {
  public:
   SourceWalk(KeyIds& ids, std::size_t source);
-  // Goes on from where `model` stands.
-  SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<SourceModel> model);
+  // Goes on from where `replayed` stands.
+  SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<ReplayedSource> replayed);
 
   // Null at the end. The event, and all that is said of it below, is valid until the next call.
   const Event* next();
 
-  const SourceModel& model() const { return *model_; }
+  const SourceModel& model() const { return replayed_->model(); }
   // The client key that the event is about; for data, the activation's.
-  KeyId key() const { return ids_->shared(*model_, model_->subject()); }
+  KeyId key() const { return ids_->shared(model(), model().subject()); }
   // For data that was sent or received: the key of the window that it went under.
   KeyId window_key() const;
   // On a client: the issue of key(), if it is still the latest of its number.
@@ -69,11 +69,10 @@ class SourceWalk {
 
  private:
   void look_before(const EventBody& body);
-  const Attribute* attribute(Name name) const;
 
   KeyIds* ids_;
   std::unique_ptr<EventCursor> cursor_;
-  std::unique_ptr<SourceModel> model_;
+  std::unique_ptr<ReplayedSource> replayed_;
   const Event* event_ = nullptr;
   Name actor_;
   Name removed_;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/json/json_writer.hpp"
+#include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
 
 namespace hindsight::replay {
@@ -32,8 +33,14 @@ std::vector<std::pair<std::string, std::uint64_t>> by_count(
 std::string sources_text(const Statistics& statistics) {
   TextTable table("llllrrll");
   table.add({"match", "source", "role", "profile", "events", "seconds", "recording", "started and labels"});
+  std::string limits;
   for (const MatchCounts& match : statistics.matches) {
     for (const SourceCounts& source : match.sources) {
+      if (!source.status.past_limit.empty()) {
+        limits += printable(fmt::format("note: match {} is incomplete: {} {}", match.name, source.name,
+                                        source.status.shortfall())) +
+                  "\n";
+      }
       std::string notes = source.wall_time;
       for (const auto& [name, value] : source.labels)
         notes += fmt::format("{}{}={}", notes.empty() ? "" : " ", name, value);
@@ -43,22 +50,26 @@ std::string sources_text(const Statistics& statistics) {
                  fmt::format("{:.1f}", source.seconds), std::string(extent_of(source.status)), notes});
     }
   }
-  return table.text("");
+  return table.text("") + limits;
 }
 
 std::string abilities_text(const Statistics& statistics) {
   if (statistics.abilities.empty()) return {};
   TextTable table("lrrrl");
   table.add({"ability", "confirmed", "rejected", "rate", "reasons"});
+  bool lacks_rate = false;
   for (const auto& [ability, counts] : statistics.abilities) {
     std::string reasons;
     for (const auto& [reason, count] : by_count(counts.reasons)) {
       reasons += fmt::format("{}{} {}", reasons.empty() ? "" : "; ", reason, grouped(count));
     }
+    const std::optional<double> rate = counts.rejection_rate();
+    lacks_rate |= !rate;
     table.add({ability.empty() ? "(not named)" : ability, grouped(counts.confirmed), grouped(counts.rejected),
-               fmt::format("{:.1f}%", counts.rejection_rate() * 100), reasons});
+               rate ? fmt::format("{:.1f}%", *rate * 100) : "-", reasons});
   }
-  return "\n" + table.text("");
+  return "\n" + table.text("") +
+         (lacks_rate ? "note: there is no rate where a source may show only one kind of verdict\n" : "");
 }
 
 std::string latencies_text(const Statistics& statistics) {
@@ -90,6 +101,7 @@ void write_source(JsonWriter& out, const SourceCounts& source) {
       .field("events", source.events)
       .field("seconds", source.seconds);
   out.field("partial", source.status.partial).field("stopped", source.status.stopped);
+  if (!source.status.past_limit.empty()) out.field("past_limit", source.status.past_limit);
   if (!source.wall_time.empty()) out.field("wall_time", source.wall_time);
   write_map(out, "labels", source.labels);
   out.end_object();
@@ -126,7 +138,8 @@ std::string info_json(const Statistics& statistics) {
   out.end_array().key("abilities").begin_object();
   for (const auto& [ability, counts] : statistics.abilities) {
     out.key(ability).begin_object().field("confirmed", counts.confirmed).field("rejected", counts.rejected);
-    write_map(out.field("rejection_rate", counts.rejection_rate()), "reasons", counts.reasons);
+    if (const auto rate = counts.rejection_rate()) out.field("rejection_rate", *rate);
+    write_map(out, "reasons", counts.reasons);
     out.end_object();
   }
   out.end_object();

@@ -104,6 +104,8 @@ std::string state_text(const SourceState& state) {
   std::string keys;
   for (const Key key : state.pending_keys) keys += fmt::format("{}{}", keys.empty() ? "" : ", ", key);
   std::string text = fmt::format("{}\npending keys: {}\n", point_text(state), keys.empty() ? "none" : keys);
+  if (!state.past_limit.empty())
+    text += printable("note: replay stopped at a limit " + state.past_limit) + "\n";
   if (state.partial)
     text += "note: this source is partial, so some of its state may be missing or out of date\n";
   TextTable actions("lll");
@@ -119,6 +121,7 @@ std::string state_json(const SourceState& state) {
   write_point(out.begin_object(), state).field("partial", state.partial).key("pending_keys").begin_array();
   for (const Key key : state.pending_keys) out.value(key);
   out.end_array();
+  if (!state.past_limit.empty()) out.field("past_limit", state.past_limit);
   if (!state.actions.empty()) write_side_effects(out, "action", state.actions);
   out.key("actors").begin_object();
   for (const ActorState& actor : state.actors) write_actor(out, actor);

@@ -3,14 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
+#include "replay/keys/model/wording.hpp"
 #include "replay/print/verify_output.hpp"
 
 namespace hindsight::replay {
 
 namespace {
+
+// In the order of PredictionFate::End.
+constexpr std::array<std::string_view, 5> kEnds = {"ended", "rolled back", "restated", "went with its actor",
+                                                   "went with its world"};
 
 std::string purpose_of(const KeyEntry& key) {
   return fmt::format("{}{}", key.carries_data ? "data for " : "",
@@ -53,14 +59,18 @@ std::string steps_text(const KeyStory& story) {
 std::string fates_text(const KeyStory& story) {
   TextTable table("llll");
   for (const PredictionFate& fate : story.predictions) {
-    std::string end = "still live when the recording ends";
+    std::string end = fate.is_stack ? "stacked on the server's effect" : "still live when the recording ends";
     if (fate.ended) {
-      end = fmt::format("{} at #{}, after {:.0f} ms", fate.rolled_back ? "rolled back" : "ended",
+      end = fmt::format("{} at #{}, after {:.0f} ms", kEnds.at(static_cast<std::size_t>(fate.how)),
                         fate.ended->seq, (fate.ended->time - fate.made.time) * 1000);
     }
     std::string server;
-    if (fate.applied_by_server)
+    if (!fate.server_modifiers.empty()) {
+      server = fmt::format("the server applied {}, not {}", amounts_text(fate.server_modifiers),
+                           amounts_text(fate.modifiers));
+    } else if (fate.applied_by_server) {
       server = *fate.applied_by_server ? "the server applied it too" : "the server did not apply it";
+    }
     table.add({fate.name, end, server, fate.made.site});
   }
   return table.empty() ? "\nnothing was predicted under it\n" : "\npredictions\n" + table.text("  ");
@@ -76,8 +86,10 @@ JsonWriter& write_entry(JsonWriter& out, const KeyEntry& key) {
 
 void write_fate(JsonWriter& out, const PredictionFate& fate) {
   out.begin_object().field(fate.is_action ? "action" : "effect", fate.name).field("seq", fate.made.seq);
-  if (fate.ended) out.field("ended", fate.ended->seq).field("rolled_back", fate.rolled_back);
+  if (fate.ended)
+    out.field("ended", fate.ended->seq).field("rolled_back", fate.how == PredictionFate::End::rolled_back);
   if (fate.applied_by_server) out.field("applied_by_server", *fate.applied_by_server);
+  if (fate.applied_by_server.value_or(false)) out.field("same_amount", fate.server_modifiers.empty());
   out.end_object();
 }
 

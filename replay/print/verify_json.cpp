@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "replay/print/verify_output.hpp"
 
 namespace hindsight::replay {
@@ -10,6 +12,37 @@ void write_citations(JsonWriter& out, std::string_view name, const std::vector<E
   out.end_array();
 }
 
+JsonWriter& write_rules(JsonWriter& out, std::string_view name, const std::vector<const RuleInfo*>& rules) {
+  out.key(name).begin_array();
+  for (const RuleInfo* rule : rules) out.value(rule->name);
+  return out.end_array();
+}
+
+void write_unchecked(JsonWriter& out, const VerifyReport& report) {
+  out.key("unchecked").begin_array();
+  if (!report.disabled.empty())
+    write_rules(out.begin_object().field("reason", "disabled"), "rules", report.disabled).end_object();
+  for (const MatchSummary& match : report.matches) {
+    if (const auto side = match.absent_side()) {
+      out.begin_object()
+          .field("match", match.name)
+          .field("reason", fmt::format("has no {}", to_string(*side)));
+      write_rules(out, "rules", comparing_rules()).end_object();
+    }
+    for (const SourceSummary& source : match.sources) {
+      for (const Skipped& skipped : source.skipped) {
+        out.begin_object()
+            .field("match", match.name)
+            .field("source", source.name)
+            .field("reason", skipped.reason);
+        if (skipped.count != 0) out.field("count", skipped.count);
+        write_rules(out, "rules", skipped.rules).end_object();
+      }
+    }
+  }
+  out.end_array();
+}
+
 void write_incomplete(JsonWriter& out, const VerifyReport& report) {
   out.key("incomplete").begin_array();
   for (const MatchSummary& match : report.matches) {
@@ -19,9 +52,7 @@ void write_incomplete(JsonWriter& out, const VerifyReport& report) {
           .field("match", match.name)
           .field("source", source.name)
           .field("reason", source.shortfall);
-      out.key("unchecked").begin_array();
-      for (const RuleInfo* rule : source.unchecked) out.value(rule->name);
-      out.end_array().end_object();
+      write_rules(out, "unchecked", source.unchecked).end_object();
     }
   }
   out.end_array();
@@ -53,7 +84,7 @@ void write_finding(JsonWriter& out, const Finding& finding) {
   out.begin_object().field("id", finding.id()).field("rule", finding.rule->name);
   out.field("severity", to_string(finding.severity)).field("match", finding.match);
   out.field("source", finding.source).field("seq", finding.seq);
-  if (finding.key != 0) out.field("key", finding.key);
+  if (!finding.subject.kind.empty()) out.field(finding.subject.kind, finding.subject.number);
   if (!finding.actor.empty()) out.field("actor", finding.actor);
   out.field("message", finding.message);
   if (!finding.state.empty()) out.field("state", finding.state);
@@ -78,6 +109,7 @@ std::string report_json(const VerifyReport& report) {
   out.end_object();
   write_incomplete(out, report);
   write_absent(out, report);
+  write_unchecked(out, report);
   out.key("findings").begin_array();
   for (const Finding& finding : report.findings) write_finding(out, finding);
   out.end_array().end_object();

@@ -1,104 +1,124 @@
 #include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <sstream>
 
 #include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
 #include "replay/print/verify_output.hpp"
 
 namespace hindsight::replay {
-
 namespace {
 
-// `text` must have been through printable(), which leaves only these and two non-characters for XML to
-// refuse.
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i, 3) == "\xEF\xBF\xBE" || text.substr(i, 3) == "\xEF\xBF\xBF") {
-      escaped += "\xEF\xBF\xBD";
-      i += 2;
-    } else if (text[i] == '&' || text[i] == '<' || text[i] == '>' || text[i] == '"') {
-      escaped += fmt::format("&#{};", static_cast<int>(text[i]));
+// All text goes through printable(), which leaves no character that XML forbids.
+void set(pugi::xml_node node, const char* name, std::string_view text) {
+  node.append_attribute(name) = printable(text).c_str();
+}
+
+class Suite {
+ public:
+  Suite(pugi::xml_node root, const MatchSummary& match)
+      : node_(root.append_child("testsuite")), match_(&match) {}
+
+  void add_finding(const Finding& finding, FailOn fail_on) {
+    const Subject& subject = finding.subject;
+    pugi::xml_node test =
+        add_case(fmt::format("{} at {} #{}{}{}{}", finding.rule->name, finding.source, finding.seq,
+                             subject.kind.empty() ? "" : fmt::format(", {} {}", subject.kind, subject.number),
+                             finding.topic.empty() ? "" : ", ", finding.topic));
+    const bool is_failure = finding.severity == Severity::error || fail_on.warning;
+    const pugi::xml_node body =
+        is_failure ? fail(test, finding.rule->name, finding.message) : test.append_child("system-out");
+    body.text() = finding_text(finding, false).c_str();
+  }
+
+  // It fails only if no finding's case does, which happens when they were all omitted.
+  void add_verdict(FailOn fail_on) {
+    const Verdict verdict = match_->verdict();
+    std::string message = fmt::format("{}: {} and {}", to_string(verdict), counted(match_->errors, "error"),
+                                      counted(match_->warnings, "warning"));
+    for (const SourceSummary& source : match_->sources) {
+      if (!source.shortfall.empty()) message += fmt::format("; {} {}", source.name, source.shortfall);
+    }
+    if (fails(*match_, fail_on)) {
+      if (failures == 0) fail(add_case("verdict"), to_string(verdict), message);
+    } else if (verdict == Verdict::incomplete) {
+      ++skipped_;
+      set(add_case("verdict").append_child("skipped"), "message", message);
     } else {
-      escaped += text[i];
+      add_case("verdict");
     }
   }
-  return escaped;
-}
 
-struct Suite {
-  std::string name;
-  std::string cases{};
+  // Call it last.
+  void close() {
+    std::string notes;
+    if (const auto side = match_->absent_side())
+      notes += fmt::format("not checked in full: the {} is absent\n", to_string(*side));
+    for (const SourceSummary& source : match_->sources) {
+      for (const Skipped& each : source.skipped)
+        notes += "not checked in full: " + printable(skipped_text(source.name, each)) + "\n";
+    }
+    if (!notes.empty()) node_.append_child("system-out").text() = notes.c_str();
+    set(node_, "name", match_->name);
+    node_.append_attribute("tests") = tests;
+    node_.append_attribute("failures") = failures;
+    node_.append_attribute("errors") = 0;
+    node_.append_attribute("skipped") = skipped_;
+  }
+
   std::size_t tests = 0;
   std::size_t failures = 0;
-  std::size_t skipped = 0;
 
-  void add(std::string_view title, std::string_view content) {
+ private:
+  pugi::xml_node add_case(std::string_view title) {
     ++tests;
-    cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name,
-                         xml_text(printable(title)), content);
+    const pugi::xml_node test = node_.append_child("testcase");
+    set(test, "classname", match_->name);
+    set(test, "name", title);
+    return test;
   }
 
-  void fail(std::string_view title, std::string_view type, std::string_view message, std::string_view body) {
+  pugi::xml_node fail(pugi::xml_node test, std::string_view type, std::string_view message) {
     ++failures;
-    add(title, fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", type,
-                           xml_text(printable(message)), xml_text(body)));
+    const pugi::xml_node failure = test.append_child("failure");
+    set(failure, "type", type);
+    set(failure, "message", message);
+    return failure;
   }
+
+  pugi::xml_node node_;
+  const MatchSummary* match_;
+  std::size_t skipped_ = 0;
 };
-
-void add_finding(Suite& suite, const Finding& finding, FailOn fail_on) {
-  const std::string title = fmt::format("{} at {} #{}{}{}{}", finding.rule->name, finding.source, finding.seq,
-                                        finding.key != 0 ? fmt::format(", key {}", finding.key) : "",
-                                        finding.topic.empty() ? "" : ", ", finding.topic);
-  const std::string body = finding_text(finding, false);
-  if (finding.severity == Severity::error || fail_on == FailOn::warning) {
-    suite.fail(title, finding.rule->name, finding.message, body);
-  } else {
-    suite.add(title, fmt::format("<system-out>{}</system-out>", xml_text(body)));
-  }
-}
-
-// It fails only if no finding's case does, which happens when they were all omitted.
-void add_verdict(Suite& suite, const MatchSummary& match, FailOn fail_on) {
-  const Verdict verdict = match.verdict();
-  std::string message = fmt::format("{}: {} and {}", to_string(verdict), counted(match.errors, "error"),
-                                    counted(match.warnings, "warning"));
-  for (const SourceSummary& source : match.sources) {
-    if (!source.shortfall.empty()) message += fmt::format("; {} {}", source.name, source.shortfall);
-  }
-  if (fails(match, fail_on)) {
-    if (suite.failures == 0) suite.fail("verdict", to_string(verdict), message, "");
-  } else if (verdict == Verdict::incomplete) {
-    ++suite.skipped;
-    suite.add("verdict", fmt::format(R"(<skipped message="{}"/>)", xml_text(printable(message))));
-  } else {
-    suite.add("verdict", "");
-  }
-}
 
 }  // namespace
 
 std::string report_junit(const VerifyReport& report, FailOn fail_on) {
-  std::string suites;
+  pugi::xml_document document;
+  pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  set(declaration, "version", "1.0");
+  set(declaration, "encoding", "UTF-8");
+  pugi::xml_node root = document.append_child("testsuites");
   std::size_t tests = 0;
   std::size_t failures = 0;
   auto finding = report.findings.begin();
   for (const MatchSummary& match : report.matches) {
-    Suite suite{xml_text(printable(match.name))};
-    for (; finding != report.findings.end() && finding->match == match.name; ++finding) {
-      add_finding(suite, *finding, fail_on);
-    }
-    add_verdict(suite, match, fail_on);
-    suites += fmt::format(
-        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  "
-        "</testsuite>\n",
-        suite.name, suite.tests, suite.failures, suite.skipped, suite.cases);
+    Suite suite(root, match);
+    for (; finding != report.findings.end() && finding->match == match.name; ++finding)
+      suite.add_finding(*finding, fail_on);
+    suite.add_verdict(fail_on);
+    suite.close();
     tests += suite.tests;
     failures += suite.failures;
   }
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<testsuites name=\"hindsight verify\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n{}</testsuites>\n",
-      tests, failures, suites);
+  set(root, "name", "hindsight verify");
+  root.append_attribute("tests") = tests;
+  root.append_attribute("failures") = failures;
+  root.append_attribute("errors") = 0;
+  std::ostringstream text;
+  document.save(text, "  ");
+  return std::move(text).str();
 }
 
 }  // namespace hindsight::replay

@@ -9,14 +9,18 @@
 // The forms in which `verify` reports. Text is safe for a terminal.
 namespace hindsight::replay {
 
-// The least that counts as a failure.
-enum class FailOn : std::uint8_t { error, warning, incomplete };
+// What counts as a failure besides an error.
+struct FailOn {
+  bool warning = false;
+  bool incomplete = false;
+};
 
-// `warning` fails on errors and warnings; `incomplete`, on errors and on a match that is not whole.
 bool fails(const MatchSummary& match, FailOn fail_on);
 bool fails(const VerifyReport& report, FailOn fail_on);
 
 std::string finding_text(const Finding& finding, bool colour);
+// "alice has no clock (3 times)", with the user's text not yet safe for a terminal.
+std::string skipped_text(std::string_view source, const Skipped& skipped);
 // What could not be checked, and the verdict.
 std::string verdict_text(const VerifyReport& report, bool colour);
 // Every finding, then the verdict.

@@ -69,13 +69,18 @@ std::string incomplete_text(const VerifyReport& report) {
   std::string text;
   std::size_t count = 0;
   std::vector<const RuleInfo*> unchecked;
+  bool is_any_cut_off = false;
   for (const MatchSummary& match : report.matches) {
     for (const SourceSummary& source : match.sources) {
       if (source.shortfall.empty()) continue;
-      if (source.unchecked.size() > unchecked.size()) unchecked = source.unchecked;
+      const auto skipped = std::ranges::find(source.skipped, source.shortfall, &Skipped::reason);
+      if (skipped != source.skipped.end()) {
+        is_any_cut_off |= skipped->rules.empty();
+        if (skipped->rules.size() > unchecked.size()) unchecked = skipped->rules;
+      }
       if (++count > kListed) continue;
       text += fmt::format("note: in match {}, {} {}\n", printable(match.name), printable(source.name),
-                          source.shortfall);
+                          printable(source.shortfall));
     }
   }
   if (count > kListed)
@@ -84,17 +89,57 @@ std::string incomplete_text(const VerifyReport& report) {
   if (!unchecked.empty()) {
     text += "note: where events may be missing, these rules could not be checked:\n" +
             wrapped(names_of(unchecked), "  ");
-  } else if (count != 0) {
+  }
+  if (is_any_cut_off) {
     text += "note: what was undecided when the recording ended could not be checked\n";
   }
   return text;
 }
 
-std::string absent_text(const VerifyReport& report) {
-  std::vector<const RuleInfo*> comparing;
-  for (const RuleInfo* rule : all_rules()) {
-    if (rule->needs == Needs::both_sides) comparing.push_back(rule);
+// One note for each reason other than a shortfall. It names the first source that the reason holds for.
+std::string skipped_notes(const VerifyReport& report) {
+  constexpr std::size_t kListed = 20;
+  struct Group {
+    std::string first;
+    std::size_t others = 0;
+    Skipped all;
+  };
+  std::map<std::string_view, Group> groups;
+  for (const MatchSummary& match : report.matches) {
+    for (const SourceSummary& source : match.sources) {
+      for (const Skipped& skipped : source.skipped) {
+        if (skipped.reason == source.shortfall) continue;
+        const auto [known, is_new] = groups.try_emplace(skipped.reason);
+        Group& group = known->second;
+        if (is_new) {
+          group = {fmt::format("in match {}, {}", match.name, source.name), 0, skipped};
+          continue;
+        }
+        ++group.others;
+        group.all.count += skipped.count;
+        for (const RuleInfo* rule : skipped.rules) {
+          if (std::ranges::count(group.all.rules, rule) == 0) group.all.rules.push_back(rule);
+        }
+      }
+    }
   }
+  std::string text;
+  std::size_t listed = 0;
+  for (const auto& [reason, group] : groups) {
+    if (listed++ == kListed) return text + "note: --format json lists more that was not checked\n";
+    const std::string who =
+        group.first +
+        (group.others == 0 ? "" : fmt::format(" (like {})", counted(group.others, "other source")));
+    text += "note: " + printable(skipped_text(who, group.all));
+    text += group.all.rules.empty() ? ", which no rule judged\n"
+                                    : "; not checked:\n" + wrapped(names_of(group.all.rules), "  ");
+  }
+  if (!report.disabled.empty())
+    text += "note: these rules were disabled:\n" + wrapped(names_of(report.disabled), "  ");
+  return text;
+}
+
+std::string absent_text(const VerifyReport& report) {
   std::string text;
   for (const Role side : {Role::server, Role::client}) {
     const auto lacks = [&](const MatchSummary& match) { return match.absent_side() == side; };
@@ -105,8 +150,8 @@ std::string absent_text(const VerifyReport& report) {
             ? "match " + printable(std::find_if(report.matches.begin(), report.matches.end(), lacks)->name)
             : counted(count, "match", "matches");
     text += fmt::format(
-        "note: the {} is absent from {}, so the rules that compare the two sides did not run:\n  {}\n",
-        to_string(side), where, names_of(comparing));
+        "note: the {} is absent from {}, so the rules that compare the two sides did not run:\n{}",
+        to_string(side), where, wrapped(names_of(comparing_rules()), "  "));
   }
   return text;
 }
@@ -122,8 +167,8 @@ std::string omitted_text(const VerifyReport& report) {
 }  // namespace
 
 bool fails(const MatchSummary& match, FailOn fail_on) {
-  return match.errors != 0 || (fail_on == FailOn::warning && match.warnings != 0) ||
-         (fail_on == FailOn::incomplete && match.verdict() != Verdict::clean);
+  return match.errors != 0 || (fail_on.warning && match.warnings != 0) ||
+         (fail_on.incomplete && match.verdict() != Verdict::clean);
 }
 
 bool fails(const VerifyReport& report, FailOn fail_on) {
@@ -144,11 +189,16 @@ std::string finding_text(const Finding& finding, bool colour) {
   return text;
 }
 
+std::string skipped_text(std::string_view source, const Skipped& skipped) {
+  return fmt::format("{} {}{}", source, skipped.reason,
+                     skipped.count > 1 ? fmt::format(" ({} times)", grouped(skipped.count)) : "");
+}
+
 std::string verdict_text(const VerifyReport& report, bool colour) {
   const Verdict verdict = report.verdict();
   std::string_view style = verdict == Verdict::clean ? kGreen : kYellow;
   if (verdict == Verdict::violations) style = kRed;
-  return omitted_text(report) + incomplete_text(report) + absent_text(report) +
+  return omitted_text(report) + incomplete_text(report) + absent_text(report) + skipped_notes(report) +
          fmt::format("{}: {} and {} in {} of {}; {} confirmed and {} rejected\n",
                      paint(to_string(verdict), style, colour), counted(report.errors(), "error"),
                      counted(report.warnings(), "warning"), counted(report.events(), "event"),

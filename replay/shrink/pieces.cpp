@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "replay/narrate/source_walk.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 
@@ -71,8 +72,9 @@ class Cutter {
 
   void link(const SourceWalk& walk, const Event& event, KeyId key, std::uint32_t part) {
     const Issue* issue = walk.issue();
-    if (issue != nullptr && issue->issued == event.seq && issue->parent != 0) {
-      joins_[0].join(piece_of(key), piece_of({key.client, walk.model().keys().find(issue->parent)->index}));
+    if (issue != nullptr && issue->issued == event.seq && issue->chain.parent != 0) {
+      joins_[0].join(piece_of(key),
+                     piece_of({key.client, walk.model().keys().find(issue->chain.parent)->index}));
     }
     if (const KeyId window = walk.window_key(); window && window != key) {
       joins_[0].join(piece_of(window), piece_of(key));
@@ -86,15 +88,15 @@ class Cutter {
     const auto named = [&](Name actor, Name what) {
       return piece_in(parts_, NameTuple{key.client, actor, what, key.index});
     };
-    if constexpr (requires { body.cause; }) {
+    if constexpr (kClassOf<Body>.closes_handle) {
       return piece_in(handles_, body.handle);
-    } else if constexpr (requires { body.effect; }) {
+    } else if constexpr (std::is_same_v<Body, event::EffectApplied>) {
       return handles_[body.handle] = key ? named(walk.actor(), body.effect) : cut_.pieces++;
-    } else if constexpr (requires { body.action; }) {
+    } else if constexpr (std::is_same_v<Body, event::ActionPredicted>) {
       return handles_[body.handle] = key ? named(walk.actor(), body.action) : cut_.pieces++;
-    } else if constexpr (requires { body.cue; }) {
+    } else if constexpr (std::is_same_v<Body, event::CuePlayed>) {
       return key ? named(body.actor, body.cue) : cut_.pieces++;
-    } else if constexpr (requires { body.activation; }) {
+    } else if constexpr (kClassOf<Body>.slot_data) {
       return key ? named({}, body.ability) : run_of(body.actor, body.ability, body.activation).piece;
     } else if constexpr (std::is_same_v<Body, event::AbilityStarted>) {
       if (key) return named(body.actor, {});

@@ -38,8 +38,11 @@ void Referee::replay(const Selection& selection, const std::function<void(const 
     finding.seq = std::lower_bound(seqs.begin(), seqs.end(), std::pair(finding.seq, Seq{0}))->second;
     on_finding(finding);
   });
+  for (const std::uint32_t place : selection)
+    verifier.add_source(match_->sources()[cut_->events[place].source]);
+  verifier.seal();
   Name name;
-  MatchVerifier::SourceId source = 0;
+  MatchVerifier::Place source = 0;
   std::vector<std::pair<Seq, Seq>>* seqs = nullptr;
   for_each_renumbered(*cut_, selection, [&](const CutEvent& cut, const Event& event) {
     if (seqs == nullptr || name != match_->sources()[cut.source]) {

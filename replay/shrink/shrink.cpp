@@ -39,7 +39,7 @@ class Shrinker {
       };
       if (std::none_of(finding.evidence.begin(), finding.evidence.end(), cites)) continue;
       evidence_.insert(place);
-      if (cut.key && cut.key.number() == finding.key && cut.key.client.text() == finding.key_owner)
+      if (cut.key && cut.key.number() == finding.key() && cut.key.client.text() == finding.subject.owner)
         key_ = cut.key;
     }
   }
@@ -187,7 +187,7 @@ Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyO
     FindingTally candidates(kFindingsTried);
     verify_match(*match, options, [&](Finding finding) {
       fired.insert(finding.rule->name);
-      const bool fits = finding.rule == target.rule && (!target.key || finding.key == *target.key) &&
+      const bool fits = finding.rule == target.rule && (!target.key || finding.key() == *target.key) &&
                         (!target.source || answers_to(finding.source, *target.source));
       if (fits) candidates.add(std::move(finding));
     });

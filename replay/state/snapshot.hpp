@@ -13,11 +13,11 @@ namespace hindsight::replay {
 class Snapshot {
  public:
   // Raise it when the bytes change, or how state is rebuilt does.
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   static std::string save(const SourceModel& model);
-  // `model` must be new. Throws Error if the bytes are cut short.
-  static void restore(std::string_view bytes, Names& names, SourceModel& model);
+  // `replayed` must be new. Throws Error if the bytes are cut short.
+  static void restore(std::string_view bytes, Names& names, ReplayedSource& replayed);
 
  private:
   class Writer;

@@ -58,7 +58,7 @@ std::uint64_t SnapshotStore::checksum_of(const Reach& reach, std::string_view by
 
 void SnapshotStore::add(const Reach& reach, std::string_view bytes) {
   newest_ = reach.seq;
-  const Entry entry{{reach, bytes.size(), checksum_of(reach, bytes)}, end() + sizeof(Header)};
+  const Stored entry{{reach, bytes.size(), checksum_of(reach, bytes)}, end() + sizeof(Header)};
   stream_->clear();
   stream_->seekp(static_cast<std::streamoff>(end()));
   stream_->write(reinterpret_cast<const char*>(&entry.header), sizeof entry.header) << bytes << std::flush;
@@ -67,7 +67,7 @@ void SnapshotStore::add(const Reach& reach, std::string_view bytes) {
 
 std::optional<SnapshotStore::Found> SnapshotStore::nearest(const Point& point, Seq after) {
   for (std::size_t place = entries_.size(); place-- != 0;) {
-    const Entry entry = entries_[place];
+    const Stored entry = entries_[place];
     if (entry.header.reach.seq <= after || !point.includes(entry.header.reach)) continue;
     Found found{entry.header.reach, std::string(entry.header.size, '\0')};
     read_at(entry.offset, found.bytes.data(), found.bytes.size());

@@ -49,7 +49,7 @@ class SnapshotStore {
     std::uint64_t size = 0;
     std::uint64_t checksum = 0;
   };
-  struct Entry {
+  struct Stored {
     Header header;
     std::uint64_t offset = 0;  // Of the snapshot's bytes.
   };
@@ -61,7 +61,7 @@ class SnapshotStore {
   }
 
   std::unique_ptr<std::iostream> stream_;
-  std::vector<Entry> entries_;
+  std::vector<Stored> entries_;
   Seq newest_ = 0;  // Even if it could not be written.
 };
 

@@ -6,6 +6,11 @@
 #include <string_view>
 #include <variant>
 
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "replay/match/source_choice.hpp"
+#include "schemas/events/event_fields.hpp"
+
 namespace hindsight::replay {
 
 namespace {
@@ -51,29 +56,18 @@ void add_side_effect(SourceState& state, ActorStates& actors, const SideEffect& 
 }
 
 std::vector<Key> waiting_keys(const KeyTable& table) {
-  std::vector<const Issue*> waiting;
-  for (const Issue& issue : table.issues()) {
-    if (issue.waiting) waiting.push_back(&issue);
-  }
-  std::sort(waiting.begin(), waiting.end(), [](auto* a, auto* b) { return a->issued < b->issued; });
-  std::vector<Key> keys;
-  keys.reserve(waiting.size());
-  for (const Issue* issue : waiting) keys.push_back(issue->key);
+  std::vector<Key> keys(table.waiting().begin(), table.waiting().end());
+  std::ranges::sort(keys, {}, [&](Key key) { return table.find(key)->issued; });
   return keys;
-}
-
-template <class... Types>
-bool holds_one_of(const EventBody& body) {
-  return (std::holds_alternative<Types>(body) || ...);
 }
 
 }  // namespace
 
-bool may_change_actors(const EventBody& body) {
-  return !holds_one_of<event::WindowOpened, event::WindowClosed, event::KeyCaughtUp, event::KeySwept,
-                       event::ActivationRequested, event::ActivationAccepted, event::ActivationRefused,
-                       event::ActivationConfirmed, event::ActivationRejected, event::CuePlayed,
-                       event::StateObserved, event::Note>(body);
+bool may_change_actors(const SourceModel& model, const EventBody& body) {
+  // A catch-up changes an actor only by making a predicted stack the server's.
+  if (std::holds_alternative<event::KeyCaughtUp>(body) || std::holds_alternative<event::KeySwept>(body))
+    return model.has_had_stacks();
+  return !class_of(body).stateless;
 }
 
 SourceState state_of(const SourceModel& model) {
@@ -82,11 +76,35 @@ SourceState state_of(const SourceModel& model) {
   return state;
 }
 
+void keep_actors(std::initializer_list<SourceState*> states, std::span<const std::string> names) {
+  if (names.empty()) return;
+  std::set<std::string> all;
+  for (SourceState* state : states) {
+    for (const ActorState& actor : state->actors) all.insert(actor.name);
+    std::erase_if(state->actors, [&](const ActorState& actor) {
+      return std::ranges::find(names, actor.name) == names.end();
+    });
+    state->actions.clear();
+  }
+  for (const std::string& name : names) {
+    if (all.contains(name)) continue;
+    throw Error("there is no actor {} at that point; {}", in_quotes(name),
+                all.empty() ? "there are none" : "the actors are " + first_few(all));
+  }
+}
+
 SourceState actors_of(const SourceModel& model, Name only) {
   const auto wanted = [only](Name actor) { return !only || actor == only; };
   const SourceStatus& status = model.status();
-  SourceState state{
-      std::string(model.name().text()), status.seq, status.frame, status.time, status.partial, {}, {}, {}};
+  SourceState state{std::string(model.name().text()),
+                    status.seq,
+                    status.frame,
+                    status.time,
+                    status.partial,
+                    {},
+                    {},
+                    {},
+                    status.past_limit};
   ActorStates actors;
   for (const auto& [name, actor] : model.actors()) {
     if (wanted(name)) add_attributes_and_tags(actors[name.text()], actor);

@@ -64,14 +64,20 @@ struct SourceState {
   std::vector<Key> pending_keys;  // Those that are waiting, oldest first.
   std::vector<ActorState> actors;
   std::vector<SideEffectState> actions;  // Those of no actor.
+  std::string past_limit{};              // As in SourceStatus. The rest is the state as it was then.
 };
 
 SourceState state_of(const SourceModel& model);
 // Without the pending keys, which cost the most to find. With `only`, it holds just that actor.
 SourceState actors_of(const SourceModel& model, Name only = {});
 
-// False if actors_of() is sure to give the same actors after the event as before it.
-bool may_change_actors(const EventBody& body);
+// False if actors_of() is sure to give the same actors after the event as before it. The model has applied
+// it.
+bool may_change_actors(const SourceModel& model, const EventBody& body);
+
+// Leaves only those actors in each state, or all if none is named. Throws Error, with the choices, for a name
+// that no state has.
+void keep_actors(std::initializer_list<SourceState*> states, std::span<const std::string> names);
 
 // A tag, effect, action or ability, in words that are the same on sources that agree.
 struct ListedField {

@@ -14,27 +14,27 @@ Timeline::~Timeline() = default;
 SourceState Timeline::state_at(const Point& point) {
   rewind(point);
   for (; next_ != nullptr && point.includes(*next_); next_ = cursor_->next()) {
-    model_->apply(*next_);
+    state_->apply(*next_);
     reach_ = {next_->seq, std::max(reach_.frame, next_->frame), std::max(reach_.time, next_->time)};
     ++replayed_;
     // A large state is saved less often, so that saving never costs much more than replaying.
-    if (reach_.seq >= snapshots_.newest() + std::max<Seq>(interval_, model_->side_effects().size())) {
-      snapshots_.add(reach_, Snapshot::save(*model_));
+    if (reach_.seq >= snapshots_.newest() + std::max<Seq>(interval_, state_->model().side_effects().size())) {
+      snapshots_.add(reach_, Snapshot::save(state_->model()));
     }
   }
-  return state_of(*model_);
+  return state_of(state_->model());
 }
 
 // Leaves the model where it is if that is on the way to the point, and no snapshot is nearer.
 void Timeline::rewind(const Point& point) {
-  const Seq at = model_ != nullptr && point.includes(reach_) ? reach_.seq : 0;
+  const Seq at = state_ != nullptr && point.includes(reach_) ? reach_.seq : 0;
   const auto nearest = snapshots_.nearest(point, at);
   if (at != 0 && !nearest) return;
 
   cursor_.reset();
-  model_ = std::make_unique<SourceModel>(match_->sources()[source_]);
+  state_ = std::make_unique<ReplayedSource>(match_->sources()[source_]);
   reach_ = nearest ? nearest->reach : Reach();
-  if (nearest) Snapshot::restore(nearest->bytes, match_->names(), *model_);
+  if (nearest) Snapshot::restore(nearest->bytes, match_->names(), *state_);
   cursor_ = match_->read_from(source_, reach_.seq + 1);
   next_ = cursor_->next();
 }

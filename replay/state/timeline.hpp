@@ -37,10 +37,10 @@ class Timeline {
   std::size_t source_;
   Seq interval_;
   SnapshotStore snapshots_;
-  std::unique_ptr<SourceModel> model_;
+  std::unique_ptr<ReplayedSource> state_;
   std::unique_ptr<EventCursor> cursor_;
   const Event* next_ = nullptr;
-  Reach reach_;  // Of the model.
+  Reach reach_;  // Of state_.
   std::uint64_t replayed_ = 0;
 };
 

@@ -18,21 +18,32 @@ struct SideCounts {
 
   void add_to(Statistics& statistics) {
     for (auto& [ability, counts] : received) {
-      if (ability || given.empty()) given.try_emplace(ability, counts);
+      if (!ability && !given.empty()) continue;
+      AbilityCounts& chosen = given.try_emplace(ability, counts).first->second;
+      if (chosen.is_one_sided && !counts.is_one_sided)
+        chosen = {counts.confirmed, counts.rejected, chosen.reasons};
     }
-    for (const auto& [ability, counts] : given) {
-      AbilityCounts& total = statistics.abilities[std::string(ability.text())];
-      total.confirmed += counts.confirmed;
-      total.rejected += counts.rejected;
-      for (const auto& [reason, count] : counts.reasons) total.reasons[reason] += count;
-    }
+    for (const auto& [ability, counts] : given) statistics.abilities[std::string(ability.text())].add(counts);
   }
 };
+
+// A source that may lack events shows both kinds of verdict only if it has some of each.
+void add_verdicts(NameMap<AbilityCounts>& own, const SourceStatus& status, NameMap<AbilityCounts>& total) {
+  const auto has = [&](std::uint64_t AbilityCounts::* count) {
+    return std::any_of(own.begin(), own.end(), [&](const auto& entry) { return entry.second.*count != 0; });
+  };
+  const bool sees_both = (status.has_every_verdict() && !status.traits.acks_answer) ||
+                         (has(&AbilityCounts::confirmed) && has(&AbilityCounts::rejected));
+  for (auto& [ability, counts] : own) {
+    counts.is_one_sided = !sees_both;
+    total[ability].add(counts);
+  }
+}
 
 class SourceCounter final : public fact::Observer {
  public:
   SourceCounter(Name name, Statistics& statistics, SideCounts& sides)
-      : statistics_(&statistics), sides_(&sides), model_(name, std::nullopt, *this) {}
+      : statistics_(&statistics), sides_(&sides), replayed_(name, *this) {}
 
   SourceCounts count(EventCursor& cursor) {
     std::array<std::uint64_t, kEventTypes> types{};
@@ -40,25 +51,40 @@ class SourceCounter final : public fact::Observer {
     while (const Event* event = cursor.next()) {
       if (counts_.events++ == 0) first_time = event->time;
       if (!std::holds_alternative<event::Unknown>(event->body)) ++types[event->body.index()];
-      model_.apply(*event);
+      replayed_.apply(*event);
       std::visit([this](const auto& body) { note(body); }, event->body);
     }
     for (std::size_t type = 0; type < types.size(); ++type) {
       if (types[type] != 0) statistics_->types[std::string(type_name(blank_event(type)))] += types[type];
     }
     statistics_->events += counts_.events;
-    counts_.name = model_.name().text();
-    counts_.status = model_.status();
-    counts_.seconds = model_.status().time - first_time;
+    counts_.name = replayed_.model().name().text();
+    counts_.status = replayed_.model().status();
+    counts_.seconds = replayed_.model().status().time - first_time;
+    add_verdicts(own_.given, counts_.status, sides_->given);
+    add_verdicts(own_.received, counts_.status, sides_->received);
+    if (counts_.status.has_clock) {
+      statistics_->to_verdict.add(to_verdict_);
+      statistics_->to_catch_up.add(to_catch_up_);
+    }
     return std::move(counts_);
   }
 
-  using Observer::on;
+  using fact::Observer::on;
   void on(const fact::Verdict& verdict) override {
-    AbilityCounts& counts = sides_->received[verdict.ability];
+    AbilityCounts& counts = own_.received[verdict.ability];
     ++(verdict.accepted ? counts.confirmed : counts.rejected);
     if (verdict.is_first_answer())
-      statistics_->to_verdict.add(model_.status().time - requested_at_[verdict.key]);
+      to_verdict_.add(replayed_.model().status().time - requested_at_[verdict.key]);
+  }
+
+  void on(const fact::Resolved& resolved) override {
+    const Issue& issue = resolved.issue;
+    const SourceStatus& now = replayed_.model().status();
+    if (issue.caught_up != now.seq || issue.swept) return;
+    // In a partial source, the first that is seen of a key may be its answer.
+    const bool saw_issue = issue.issued != now.seq && (issue.requests.empty() || issue.requests[0].sent != 0);
+    if (saw_issue) to_catch_up_.add(now.time - issue.issued_at);
   }
 
  private:
@@ -67,9 +93,9 @@ class SourceCounter final : public fact::Observer {
 
   void note(const event::Unknown& unknown) { ++statistics_->types[std::string(unknown.type.text())]; }
   void note(const event::ActivationRequested& requested) {
-    requested_at_[requested.key] = model_.status().time;
+    requested_at_[requested.key] = replayed_.model().status().time;
   }
-  void note(const event::ActivationAccepted& accepted) { ++sides_->given[accepted.ability].confirmed; }
+  void note(const event::ActivationAccepted& accepted) { ++own_.given[accepted.ability].confirmed; }
 
   void note(const event::SourceStarted& started) {
     counts_.wall_time = started.wall_time;
@@ -78,7 +104,7 @@ class SourceCounter final : public fact::Observer {
   }
 
   void note(const event::ActivationRefused& refused) {
-    AbilityCounts& counts = sides_->given[refused.ability];
+    AbilityCounts& counts = own_.given[refused.ability];
     ++counts.rejected;
     if (refused.reason || refused.blocked_by)
       ++counts.reasons[refusal_text(refused.reason, refused.blocked_by)];
@@ -86,25 +112,18 @@ class SourceCounter final : public fact::Observer {
 
   // The model passes over verdicts that have no client key.
   void note(const event::ActivationConfirmed& confirmed) {
-    if (confirmed.server_key || confirmed.key == 0) ++sides_->received[confirmed.ability].confirmed;
+    if (confirmed.server_key || confirmed.key == 0) ++own_.received[confirmed.ability].confirmed;
   }
   void note(const event::ActivationRejected& rejected) {
-    if (rejected.key == 0) ++sides_->received[rejected.ability].rejected;
-  }
-
-  void note(const event::KeyCaughtUp& caught_up) {
-    const Issue* issue = model_.keys().find(caught_up.key);
-    const SourceStatus& now = model_.status();
-    if (issue == nullptr || issue->caught_up != now.seq) return;
-    // In a partial source, the first that is seen of a key may be its answer.
-    const bool saw_issue =
-        issue->issued != now.seq && (issue->requests.empty() || issue->requests[0].sent != 0);
-    if (saw_issue) statistics_->to_catch_up.add(now.time - issue->issued_at);
+    if (rejected.key == 0) ++own_.received[rejected.ability].rejected;
   }
 
   Statistics* statistics_;
   SideCounts* sides_;
-  SourceModel model_;
+  ReplayedSource replayed_;
+  SideCounts own_;
+  Latencies to_verdict_;
+  Latencies to_catch_up_;
   SourceCounts counts_;
   boost::unordered_flat_map<Key, double> requested_at_;
 };
@@ -114,6 +133,18 @@ class SourceCounter final : public fact::Observer {
 void Latencies::add(double seconds) {
   ++by_tenths_[std::round(seconds * 1e4)];
   ++count_;
+}
+
+void Latencies::add(const Latencies& other) {
+  for (const auto& [tenths, count] : other.by_tenths_) by_tenths_[tenths] += count;
+  count_ += other.count_;
+}
+
+void AbilityCounts::add(const AbilityCounts& other) {
+  confirmed += other.confirmed;
+  rejected += other.rejected;
+  for (const auto& [reason, count] : other.reasons) reasons[reason] += count;
+  is_one_sided |= other.is_one_sided;
 }
 
 double Latencies::percentile_ms(unsigned percent) const {

@@ -15,6 +15,7 @@ namespace hindsight::replay {
 class Latencies {
  public:
   void add(double seconds);
+  void add(const Latencies& other);
   std::uint64_t count() const { return count_; }
   // The least duration that `percent` of them are within. There must be some.
   double percentile_ms(unsigned percent) const;
@@ -25,12 +26,19 @@ class Latencies {
 };
 
 // The verdicts on one ability: the servers' where a match has them, or else those that its clients received.
+// Where only the clients show both kinds of verdict, the counts are theirs.
 struct AbilityCounts {
   std::uint64_t confirmed = 0;
   std::uint64_t rejected = 0;
   std::map<std::string, std::uint64_t> reasons;  // Only a server knows these.
 
-  double rejection_rate() const {
+  // Some of these come from a source that shows only one kind of verdict, such as a log of refusals.
+  bool is_one_sided = false;
+
+  void add(const AbilityCounts& other);
+  // None if one of the two counts cannot be seen.
+  std::optional<double> rejection_rate() const {
+    if (is_one_sided) return std::nullopt;
     return static_cast<double>(rejected) / static_cast<double>(confirmed + rejected);
   }
 };

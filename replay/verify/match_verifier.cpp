@@ -1,107 +1,123 @@
 #include "replay/verify/match_verifier.hpp"
 
 #include <algorithm>
-#include <tuple>
-#include <variant>
+#include <array>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
-#include "replay/keys/rules/all.hpp"
-#include "replay/keys/rules/roster.hpp"
-#include "schemas/events/limits.hpp"
+#include "replay/check/reporter.hpp"
+#include "replay/keys/key_model.hpp"
+#include "replay/verify/recording_rules.hpp"
+#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
-
 namespace {
 
-template <class Rules, class Visit>
-void for_each_rule(Rules& rules, Visit visit) {
-  std::apply([&](auto&... rule) { (visit(rule), ...); }, rules);
-}
+struct ModelKind {
+  std::unique_ptr<Model> (*make)(CheckedMatch& match);
+  void (*list_rules)(std::vector<const RuleInfo*>& infos);
+};
 
-template <class... Rules>
-std::vector<const RuleInfo*> catalogue(std::tuple<Rules...>*) {
-  std::vector<const RuleInfo*> all;
-  for (const Severity severity : {Severity::error, Severity::warning}) {
-    for (const RuleInfo* rule : {&Rules::kInfo...}) {
-      if (rule->severity == severity) all.push_back(rule);
+// To add a model, name it here.
+constexpr std::array kModels = {ModelKind{make_key_model, list_key_rules},
+                                ModelKind{make_recording_model, list_recording_rules}};
+
+// What one source's events were, whatever any model made of them.
+struct Census {
+  std::uint64_t events = 0;
+  std::uint64_t judged = 0;
+  std::uint64_t confirmed = 0;
+  std::uint64_t rejected = 0;
+  std::uint64_t unknown = 0;
+  // The first few of each.
+  std::vector<Name> unknown_types;
+  std::vector<Name> unknown_traits;
+
+  static void note(std::vector<Name>& names, Name name) {
+    constexpr std::size_t kNamed = 5;
+    if (names.size() < kNamed && std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
+
+  void count(const EventBody& body) {
+    ++events;
+    confirmed += std::holds_alternative<event::ActivationConfirmed>(body) ? 1 : 0;
+    rejected += std::holds_alternative<event::ActivationRejected>(body) ? 1 : 0;
+    if (!class_of(body).remark) {
+      ++judged;
+    } else if (const auto* strange = std::get_if<event::Unknown>(&body)) {
+      ++unknown;
+      note(unknown_types, strange->type);
+    } else if (const auto* started = std::get_if<event::SourceStarted>(&body)) {
+      for (const Name trait : started->traits) {
+        if (!Traits().set(trait.text())) note(unknown_traits, trait);
+      }
     }
   }
-  return all;
+};
+
+std::string listed(const std::vector<Name>& names) {
+  std::string text;
+  for (const Name name : names) text.append(text.empty() ? "" : ", ").append(name.text());
+  return text;
 }
 
-// What the sources of a match have in common.
-struct Arena {
-  MatchSetting setting;
-  Roster roster;
-  rules::MatchRules rules;
-
-  template <class Input>
-  void show(Party& party, const Input& input) {
-    for_each_rule(rules, [&](auto& rule) {
-      if constexpr (requires { rule.on(roster, party, input); }) rule.on(roster, party, input);
-    });
+// Adds to the source's skipped checks those that follow from what kind of recording it is.
+void note_shortcomings(const CheckedMatch& match, CheckedSource& source, const Census& census,
+                       SourceSummary& summary) {
+  Reporter reporter(match, source);
+  const SourceStatus& status = source.status();
+  for (const RuleInfo* rule : all_rules()) {
+    const bool lacks_events = !reporter.can_judge(rule->needs) || !status.past_limit.empty();
+    const bool lacks_clock = rule->uses_clock && !status.has_clock;
+    if (lacks_events || lacks_clock) summary.unchecked.push_back(rule);
+    if (lacks_events) {
+      reporter.skip(*rule, summary.shortfall, 0);
+    } else if (census.judged != 0 && lacks_clock) {
+      reporter.skip(*rule, kNoClock, 0);
+    } else if (census.judged != 0 && rule->uses_frames && !status.has_frames) {
+      reporter.skip(*rule, "has no frames, so only its end counted as the end of one", 0);
+    }
   }
-};
-
-// Passes what one source's model finds to each rule that has an overload for it. The choice is made at
-// compile time, so an event costs nothing in the rules that ignore it.
-class Judge final : public fact::Observer {
- public:
-  Judge(Arena& arena, Name name)
-      : party(name, arena.roster.parties().size(), arena.setting, *this), arena_(&arena) {}
-
-  template <class Input>
-  void show(const Input& input) {
-    for_each_rule(rules_, [&]<class Rule>(Rule& rule) {
-      if constexpr (requires { rule.on(party.check, input); }) {
-        if (party.check.can_judge(Rule::kInfo.needs)) rule.on(party.check, input);
-      }
-    });
-    if (party.check.can_judge(Needs::both_sides)) arena_->show(party, input);
+  if (!status.partial && !status.whole()) source.skipped.push_back({summary.shortfall, {}});
+  if (census.unknown != 0) {
+    source.skipped.push_back(
+        {fmt::format("has events that this build does not know ({})", listed(census.unknown_types)),
+         {},
+         census.unknown});
+    if (census.judged == 0 && summary.shortfall.empty())
+      summary.shortfall = "has nothing that this build can judge";
   }
-
-  void on(const fact::Gap& fact) override { show(fact); }
-  void on(const fact::FrameEnded& fact) override { show(fact); }
-  void on(const fact::Reissued& fact) override { show(fact); }
-  void on(const fact::BeganWaiting& fact) override { show(fact); }
-  void on(const fact::Overtaken& fact) override { show(fact); }
-  void on(const fact::Resolved& fact) override { show(fact); }
-  void on(const fact::Swept& fact) override { show(fact); }
-  void on(const fact::Predicted& fact) override { show(fact); }
-  void on(const fact::PredictedStale& fact) override { show(fact); }
-  void on(const fact::Removed& fact) override { show(fact); }
-  void on(const fact::Started& fact) override { show(fact); }
-  void on(const fact::Ended& fact) override { show(fact); }
-  void on(const fact::SlotUsed& fact) override { show(fact); }
-  void on(const fact::Verdict& fact) override {
-    show(fact);
-    if (!fact.is_first_answer() || party.has_lapped(fact.issue->index)) return;
-    party.out_of_step = !party.is_in_step(fact.issue->index);
-    party.newest_answered = std::max(party.newest_answered, std::optional(fact.issue->index));
+  if (!census.unknown_traits.empty()) {
+    source.skipped.push_back(
+        {fmt::format("has traits that this build does not know ({})", listed(census.unknown_traits)), {}});
   }
+}
 
-  Party party;
-  SourceSummary summary;
-
- private:
-  Arena* arena_;
-  rules::SourceRules rules_;
-};
-
-std::string shortfall_of(const SourceStatus& status) {
-  if (status.whole()) return {};
-  if (status.seq == 0) return "has no events";
-  if (!status.started) return "has no source_started";
-  if (status.last_gap != 0) return "has a gap in seq";
-  return status.partial ? "is partial" : "has no source_stopped";
+SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const Census& census) {
+  SourceSummary summary{std::string(source.name.text()),
+                        source.status().role,
+                        census.events,
+                        census.confirmed,
+                        census.rejected,
+                        source.status().shortfall(),
+                        {},
+                        {}};
+  note_shortcomings(match, source, census, summary);
+  summary.skipped = std::move(source.skipped);
+  std::ranges::sort(summary.skipped, {}, &Skipped::reason);
+  for (Skipped& skipped : summary.skipped) std::ranges::sort(skipped.rules, {}, &RuleInfo::name);
+  return summary;
 }
 
 }  // namespace
 
 std::span<const RuleInfo* const> all_rules() {
-  static const auto all =
-      catalogue(static_cast<rules::Joined<rules::SourceRules, rules::MatchRules>*>(nullptr));
+  static const std::vector<const RuleInfo*> all = [] {
+    std::vector<const RuleInfo*> infos;
+    for (const ModelKind& kind : kModels) kind.list_rules(infos);
+    std::ranges::stable_sort(infos, {}, &RuleInfo::severity);
+    return infos;
+  }();
   return all;
 }
 
@@ -112,154 +128,83 @@ const RuleInfo& rule_named(std::string_view name) {
   throw Error("there is no rule named {}; `hindsight rules` lists them", in_quotes(name));
 }
 
-class MatchVerifier::Engine {
- public:
-  explicit Engine(MatchSetting setting) { arena.setting = std::move(setting); }
-
-  Party& party_named(Name name) {
-    if (Party* known = arena.roster.find(name)) return *known;
-    if (judges.size() == kMaxParties)
-      throw Error("a match names more than {} sources and clients", kMaxParties);
-    Party& added = judges.emplace_back(std::make_unique<Judge>(arena, name))->party;
-    arena.roster.add(added);
-    return added;
-  }
-
-  void feed(Judge& judge, const Event& event) {
-    Party& party = judge.party;
-    const SourceStatus& status = party.model.status();
-    if (event.seq <= status.seq) return;
-    const auto standing = [&] { return std::tuple(status.role, status.partial, status.stopped); };
-    const auto before = standing();
-    party.model.apply(event);
-    if (standing() != before) arena.roster.note_change();
-
-    ++judge.summary.events;
-    std::visit(
-        [&](const auto& body) {
-          judge.show(body);
-          follow(judge, body);
-        },
-        event.body);
-    if (!party.early_acts.empty() && party.model.keys().clock().started()) {
-      for (const auto& [act, first] : std::exchange(party.early_acts, {})) deliver(party, act, first);
-    }
-  }
-
-  Arena arena;
-  std::vector<std::unique_ptr<Judge>> judges;
-
- private:
-  static constexpr std::size_t kMaxParties = 4 * limits::kMaxMatchSources;
-
-  template <class Body>
-  static void follow(Judge&, const Body&) {}
-  static void follow(Judge& judge, const event::ActivationConfirmed&) { ++judge.summary.confirmed; }
-  static void follow(Judge& judge, const event::ActivationRejected&) { ++judge.summary.rejected; }
-  void follow(Judge& judge, const event::ActivationAccepted& accepted) {
-    relay(judge.party, ServerAct::Kind::accepted, accepted.actor, accepted.ability);
-  }
-  void follow(Judge& judge, const event::ActivationRefused& refused) {
-    relay(judge.party, ServerAct::Kind::refused, refused.actor, refused.ability);
-  }
-  void follow(Judge& judge, const event::EffectApplied& applied) {
-    relay(judge.party, ServerAct::Kind::applied, applied.actor, applied.effect);
-  }
-
-  // Tells the rules that compare two sides what a server did under a client's key.
-  void relay(const Party& server, ServerAct::Kind kind, Name actor, Name what) {
-    const SourceStatus& status = server.model.status();
-    const KeyId key = server.model.subject();
-    if (!status.is_server() || status.partial || !key || key.client == server.name()) return;
-    Party& client = party_named(key.client);
-    if (!client.first_server) client.first_server = server.name();
-    client.has_several_servers |= client.first_server != server.name();
-
-    const ServerAct act{kind, server.name(), status.seq, key.index, actor, what};
-    const KeyIndex first = server.model.clock_of(key.client)->first();
-    if (client.model.keys().clock().started()) {
-      deliver(client, act, first);
-    } else if (arena.roster.may_testify(client)) {
-      client.early_acts.emplace_back(act, first);
-    }
-  }
-
-  void deliver(Party& client, ServerAct act, KeyIndex server_first) {
-    act.index += lap_offset(client.model.keys().clock().first(), server_first);
-    client.newest_served = std::max(client.newest_served, std::optional(act.index));
-    arena.show(client, act);
-  }
+// The models point into the match, so it stays where it is when the verifier moves.
+struct MatchVerifier::State {
+  CheckedMatch match;
+  std::vector<Census> censuses{};  // By place.
+  std::vector<std::unique_ptr<Model>> models{};
 };
 
 MatchVerifier::MatchVerifier(std::string match, VerifyOptions options,
                              std::function<void(Finding)> on_finding)
-    : engine_(std::make_unique<Engine>(
-          MatchSetting{std::move(match), std::move(options), std::move(on_finding)})) {}
+    : state_(std::make_unique<State>(State{{std::move(match), std::move(options), std::move(on_finding)}})) {
+  for (const ModelKind& kind : kModels) state_->models.push_back(kind.make(state_->match));
+}
+
 MatchVerifier::MatchVerifier(MatchVerifier&&) noexcept = default;
 MatchVerifier& MatchVerifier::operator=(MatchVerifier&&) noexcept = default;
 MatchVerifier::~MatchVerifier() = default;
 
-MatchVerifier::SourceId MatchVerifier::add_source(Name name) {
-  Party& party = engine_->party_named(name);
-  if (!std::exchange(party.present, true)) engine_->arena.roster.note_change();
-  return party.place;
+MatchVerifier::Place MatchVerifier::add_source(Name name) {
+  CheckedSource& source = state_->match.source_named(name);
+  if (!std::exchange(source.present, true)) {
+    ++state_->match.changes;
+    state_->censuses.resize(state_->match.sources.size());
+  }
+  return source.place;
 }
 
-void MatchVerifier::feed(SourceId source, const Event& event) {
-  engine_->feed(*engine_->judges[source], event);
+void MatchVerifier::feed(Place place, const Event& event) {
+  CheckedSource& source = state_->match.sources[place];
+  const SourceStatus& status = source.status();
+  if (event.seq <= status.seq) return;
+  const auto standing = [&] { return std::tuple(status.role, status.partial, status.stopped); };
+  const auto before = standing();
+  const StreamStep step = source.stream.advance(event);
+  if (standing() != before) ++state_->match.changes;
+  state_->censuses[place].count(event.body);
+  if (!status.past_limit.empty()) return;
+  try {
+    for (const auto& model : state_->models) model->feed(source, event, step);
+  } catch (const PastLimit& limit) {
+    source.stream.give_up(limit);
+    ++state_->match.changes;
+  }
 }
 
 bool MatchVerifier::all_stopped() const {
-  const auto& parties = engine_->arena.roster.parties();
-  return !parties.empty() && std::all_of(parties.begin(), parties.end(), [](const Party* party) {
-    return !party->present || party->model.status().stopped;
-  });
+  const auto& sources = state_->match.sources;
+  return !sources.empty() &&
+         std::ranges::all_of(sources, [](auto& each) { return !each.present || each.status().stopped; });
 }
 
-void MatchVerifier::seal() { engine_->arena.roster.seal(); }
-
-void MatchVerifier::close(SourceId source) {
-  engine_->arena.roster.at(source).closed = true;
-  engine_->arena.roster.note_change();
+void MatchVerifier::seal() {
+  state_->match.sealed = true;
+  ++state_->match.changes;
 }
 
-bool MatchVerifier::is_client(SourceId source) const {
-  return engine_->arena.roster.at(source).model.status().is_client();
+void MatchVerifier::close(Place place) {
+  state_->match.sources[place].closed = true;
+  ++state_->match.changes;
 }
 
-bool MatchVerifier::is_ahead(SourceId source) const {
-  constexpr KeyIndex kSlack = 64;
-  const Party& client = engine_->arena.roster.at(source);
-  const KeyClock& clock = client.model.keys().clock();
-  if (!client.model.status().is_client() || client.model.status().partial) return false;
-  // Once the counter has gone back, key numbers no longer tell how far the client has got.
-  if (client.model.keys().restarted()) return client.unpaired_verdicts > kSlack;
-  const KeyIndex lead = clock.newest() - client.newest_served.value_or(clock.first());
-  if (lead < 0 || !client.early_acts.empty()) return false;
-  return lead > kSlack || std::get<rules::Divergence>(engine_->arena.rules).is_ahead(client);
+const SourceStatus& MatchVerifier::status(Place place) const { return state_->match.sources[place].status(); }
+
+bool MatchVerifier::is_ahead(Place place) const {
+  const CheckedSource& source = state_->match.sources[place];
+  return source.status().is_client() &&
+         std::ranges::any_of(state_->models, [&](auto& model) { return model->is_ahead(source); });
 }
 
 std::vector<SourceSummary> MatchVerifier::finish() {
-  Arena& arena = engine_->arena;
-  arena.roster.seal();
-  for_each_rule(arena.rules, [&](auto& rule) {
-    if constexpr (requires { rule.finish(arena.roster); }) rule.finish(arena.roster);
-  });
-
+  seal();
+  for (const auto& model : state_->models) model->finish();
   std::vector<SourceSummary> summaries;
-  summaries.reserve(engine_->judges.size());
-  for (const auto& judge : engine_->judges) {
-    const Party& party = judge->party;
-    if (!party.present) continue;
-    SourceSummary& summary = summaries.emplace_back(std::move(judge->summary));
-    summary.name = party.name().text();
-    summary.role = party.model.status().role;
-    summary.shortfall = shortfall_of(party.model.status());
-    for (const RuleInfo* rule : all_rules()) {
-      if (!party.check.can_judge(rule->needs)) summary.unchecked.push_back(rule);
-    }
+  for (CheckedSource& source : state_->match.sources) {
+    if (source.present)
+      summaries.push_back(summary_of(state_->match, source, state_->censuses[source.place]));
   }
-  std::sort(summaries.begin(), summaries.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::sort(summaries, {}, &SourceSummary::name);
   return summaries;
 }
 

@@ -11,6 +11,7 @@
 #include <hindsight/events.hpp>
 
 #include "replay/check/finding.hpp"
+#include "replay/check/source_stream.hpp"
 #include "replay/check/verify_options.hpp"
 
 namespace hindsight::replay {
@@ -26,9 +27,11 @@ struct SourceSummary {
   std::uint64_t events = 0;
   std::uint64_t confirmed = 0;
   std::uint64_t rejected = 0;
-  // Why it is not whole, such as "it has a gap in seq"; empty if it is.
+  // As SourceStatus::shortfall(), or else that nothing in it could be judged. The match is then incomplete.
   std::string shortfall;
-  std::vector<const RuleInfo*> unchecked;  // Rules that were off for some or all of it.
+  std::vector<const RuleInfo*>
+      unchecked;                 // Rules that were off for some or all of it, for want of events or a clock.
+  std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
@@ -36,7 +39,7 @@ struct SourceSummary {
 // outlive it. One thread at a time may use it.
 class MatchVerifier {
  public:
-  using SourceId = std::size_t;
+  using Place = std::size_t;
 
   // `on_finding` is called as soon as a finding is certain.
   MatchVerifier(std::string match, VerifyOptions options, std::function<void(Finding)> on_finding);
@@ -44,10 +47,11 @@ class MatchVerifier {
   MatchVerifier& operator=(MatchVerifier&&) noexcept;
   ~MatchVerifier();
 
-  // A source may appear at any time. The same name gives the same id.
-  SourceId add_source(Name name);
-  // An event at or before the source's latest seq is ignored. Throws Error past a limit of the model.
-  void feed(SourceId source, const Event& event);
+  // A source may appear at any time. The same name gives the same place.
+  Place add_source(Name name);
+  // An event at or before the source's latest seq is ignored. A source that goes past a limit of a model is
+  // partial from there on, and its summary says why.
+  void feed(Place source, const Event& event);
   void feed(Name source, const Event& event) { feed(add_source(source), event); }
 
   // True if there are sources, and each has stopped.
@@ -55,17 +59,17 @@ class MatchVerifier {
 
   // Three optional aids for a caller that knows the sources and chooses which to read. They change no
   // finding, and without them one side's records wait in memory for the other's.
-  void seal();                           // No more sources will be added.
-  void close(SourceId source);           // No more of its events will come.
-  bool is_ahead(SourceId source) const;  // It is a client that has run ahead of its server.
-  bool is_client(SourceId source) const;
+  void seal();                        // No more sources will be added.
+  void close(Place source);           // No more of its events will come.
+  bool is_ahead(Place source) const;  // It is a client that has run ahead of its server.
+  const SourceStatus& status(Place source) const;
 
-  // Hands out the findings that only the end can settle. The sources are sorted by name. Call it once, last.
+  // Hands out the findings that only the end can show. The sources are sorted by name. Call it once, last.
   std::vector<SourceSummary> finish();
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace hindsight::replay

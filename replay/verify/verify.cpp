@@ -22,7 +22,7 @@ class Feeder {
         cursor_(match.read(source)) {}
 
   bool done() const { return cursor_ == nullptr; }
-  bool is_client() const { return verifier_->is_client(id_); }
+  bool is_client() const { return verifier_->status(id_).is_client(); }
   bool is_ahead() const { return verifier_->is_ahead(id_); }
 
   void feed(std::size_t events) {
@@ -38,7 +38,7 @@ class Feeder {
 
  private:
   MatchVerifier* verifier_;
-  MatchVerifier::SourceId id_;
+  MatchVerifier::Place id_;
   std::unique_ptr<EventCursor> cursor_;
 };
 
@@ -112,6 +112,7 @@ VerifyReport verify(const MatchSet& matches, const VerifyOptions& options, const
     const std::lock_guard lock(mutex);
     all.add(std::move(own));
   });
+  report.disabled = options.disabled;
   report.counts = all.by_rule();
   report.findings = all.take();
 

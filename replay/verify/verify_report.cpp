@@ -44,6 +44,14 @@ std::vector<Finding> FindingTally::take() {
   return std::exchange(kept_, {});
 }
 
+std::vector<const RuleInfo*> comparing_rules() {
+  std::vector<const RuleInfo*> comparing;
+  for (const RuleInfo* rule : all_rules()) {
+    if (rule->needs == Needs::both_sides) comparing.push_back(rule);
+  }
+  return comparing;
+}
+
 Verdict MatchSummary::verdict() const {
   if (errors != 0) return Verdict::violations;
   const auto whole = [](const SourceSummary& source) { return source.shortfall.empty(); };

@@ -46,6 +46,9 @@ class FindingTally {
   std::map<std::string_view, std::uint64_t> by_rule_;
 };
 
+// Those that cannot run in a match that has only one side.
+std::vector<const RuleInfo*> comparing_rules();
+
 struct MatchSummary {
   std::string name;
   std::vector<SourceSummary> sources;
@@ -61,6 +64,7 @@ struct VerifyReport {
   std::vector<MatchSummary> matches;                 // By name.
   std::vector<Finding> findings;                     // At most the limit.
   std::map<std::string_view, std::uint64_t> counts;  // By rule, omitted ones included.
+  std::vector<const RuleInfo*> disabled;
 
   Verdict verdict() const;
   std::uint64_t errors() const { return sum(&MatchSummary::errors); }

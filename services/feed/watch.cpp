@@ -35,7 +35,7 @@ replay::LiveListener Watch::listener() {
                           .match = finding.match,
                           .source = finding.source,
                           .finding = {id, finding.rule->name, to_string(finding.severity), finding.seq,
-                                      finding.key, finding.message, json}};
+                                      finding.key(), finding.message, json}};
     announcements_.push_back({id, encode(PackedMessage{message})});
   };
   const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {

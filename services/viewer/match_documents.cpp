@@ -103,7 +103,22 @@ std::string findings_document(const replay::MatchIndex& index, const Checked& ch
   for (const replay::SourceSummary& source : checked.summary.sources) {
     if (source.shortfall.empty()) continue;
     out.begin_object().field("source", source.name).field("reason", source.shortfall);
-    out.field("unchecked", source.unchecked.size()).end_object();
+    const auto skipped = std::ranges::find(source.skipped, source.shortfall, &replay::Skipped::reason);
+    out.field("unchecked", skipped != source.skipped.end() ? skipped->rules.size() : 0);
+    out.field("ended", skipped == source.skipped.end()).end_object();
+  }
+  out.end_array().key("skipped").begin_array();
+  for (const replay::SourceSummary& source : checked.summary.sources) {
+    for (const replay::Skipped& skipped : source.skipped) {
+      if (skipped.reason == source.shortfall) continue;
+      out.begin_object()
+          .field("source", source.name)
+          .field("reason", skipped.reason)
+          .key("rules")
+          .begin_array();
+      for (const replay::RuleInfo* rule : skipped.rules) out.value(rule->name);
+      out.end_array().end_object();
+    }
   }
   out.end_array().key("findings").begin_array();
   for (const replay::Finding& finding : findings) write_placed_finding(out, index, finding);

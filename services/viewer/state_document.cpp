@@ -162,7 +162,7 @@ std::string states_document(replay::MatchIndex& index, std::size_t slice) {
     changes.note(kBefore, std::move(first));
     for (std::size_t each = range.begin; each < range.end; ++each) {
       const replay::Rank rank = index.sources()[source].stamps[each].rank;
-      if (replay::may_change_actors(next_of(walk).body))
+      if (replay::may_change_actors(walk.model(), next_of(walk).body))
         changes.note(rank, replay::actors_of(walk.model(), walk.actor()), walk.actor());
       changes.update_pending(rank, walk);
     }

@@ -66,7 +66,7 @@ void million_unresolved(benchmark::State& state) {
   for ([[maybe_unused]] auto pass : state) {
     FindingTally tally(kReportedFindings);
     MatchVerifier verifier("match", {}, [&](Finding finding) { tally.add(std::move(finding)); });
-    const MatchVerifier::SourceId alice = verifier.add_source(names.intern("alice"));
+    const MatchVerifier::Place alice = verifier.add_source(names.intern("alice"));
     Event now;
     const auto write = [&](const EventBody& body) {
       now = {now.seq + 1, now.frame, static_cast<double>(now.frame) / 60, body};
@@ -103,7 +103,7 @@ void deep_chains(benchmark::State& state) {
   const auto depth = static_cast<Key>(state.range(0));
   MatchVerifier verifier("match", {.profile = Profile::strict},
                          [&](const Finding&) { state.SkipWithError("a correct chain gave a finding"); });
-  const MatchVerifier::SourceId alice = verifier.add_source(names.intern("alice"));
+  const MatchVerifier::Place alice = verifier.add_source(names.intern("alice"));
   Seq seq = 0;
   std::uint64_t frame = 0;
   const auto write = [&](const EventBody& body) {

@@ -1,6 +1,8 @@
 #include "replay/keys/model/activations.hpp"
 
-#include "base/error/error.hpp"
+#include <cassert>
+
+#include "replay/check/source_stream.hpp"
 
 namespace hindsight::replay {
 
@@ -16,6 +18,40 @@ bool has_expired(const NameTuple& id, const Activation& activation, const NameMa
 }
 
 }  // namespace
+
+Ability& Activations::ability(Name actor, Name ability) {
+  const auto [known, is_new] = abilities_.try_emplace({actor, ability});
+  if (is_new) abilities_of_[actor].push_back(ability);
+  return known->second;
+}
+
+std::vector<ActivationId> Activations::running_on(Name actor) const {
+  std::vector<ActivationId> ids;
+  if (const auto* names = find_in(abilities_of_, actor)) {
+    for (const Name name : *names) {
+      for (const auto& [client, key] : find_ability(actor, name)->runs)
+        ids.push_back({actor, name, client, key});
+    }
+  }
+  return ids;
+}
+
+std::vector<ActivationId> Activations::running_for(std::optional<Name> client) const {
+  std::vector<ActivationId> ids;
+  for (const auto& [id, activation] : activations_) {
+    if (activation.running != 0 && id.third == client.value_or(id.third))
+      ids.push_back({id.first, id.second, id.third, static_cast<Key>(id.number)});
+  }
+  return ids;
+}
+
+void Activations::forget_actor(Name actor) {
+  assert(running_on(actor).empty());
+  const auto found = abilities_of_.find(actor);
+  if (found == abilities_of_.end()) return;
+  for (const Name ability : found->second) abilities_.erase({actor, ability});
+  abilities_of_.erase(found);
+}
 
 Activation* Activations::find_running(ActivationId& id) {
   const auto try_as = [&](Name client, Key key) -> Activation* {
@@ -39,7 +75,10 @@ Activation& Activations::start(const ActivationId& id, Ability& ability, Seq seq
   ability.last_client = id.client;
   ability.last_key = id.key;
   Activation& activation = activations_[id.tuple()];
-  ++activation.running;
+  if (activation.running++ == 0) {
+    activation.place_in_runs = ability.runs.size();
+    ability.runs.emplace_back(id.client, id.key);
+  }
   activation.started = seq;
   return activation;
 }
@@ -49,7 +88,15 @@ void Activations::end(const ActivationId& id, Ability& ability, Seq seq) {
   ability.last_ended = seq;
   ability.last_ended_key = id.key;
   const auto found = activations_.find(id.tuple());
-  if (--found->second.running == 0) activations_.erase(found);
+  assert(found != activations_.end() && found->second.running != 0);
+  if (--found->second.running != 0) return;
+
+  const std::size_t place = found->second.place_in_runs;
+  const auto [client, key] = ability.runs[place] = ability.runs.back();
+  ability.runs.pop_back();
+  if (place != ability.runs.size())
+    activations_.at({id.actor, id.ability, client, key}).place_in_runs = place;
+  activations_.erase(found);
 }
 
 Activation& Activations::hold(const ActivationId& id, const NameMap<KeyClock>& clocks) {
@@ -73,7 +120,7 @@ Slot& slot_of(Activation& activation, Name name) {
     if (slot.name == name) return slot;
   }
   if (activation.slots.size() == kMaxItemsPerKey) {
-    throw Error("an activation has more than {} data slots", kMaxItemsPerKey);
+    throw PastLimit("an activation has more than {} data slots", kMaxItemsPerKey);
   }
   return activation.slots.emplace_back(Slot{.name = name});
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include <hindsight/events.hpp>
 
@@ -21,6 +23,9 @@ struct Ability {
   Key last_key = 0;
   Key last_ended_key = 0;
   Seq last_ended = 0;
+
+  // The client and key of each of its activations that is running.
+  SmallVector<std::pair<Name, Key>, 1> runs;
 
   bool is(Instancing kind) const { return granted != 0 && instancing == kind; }
 };
@@ -51,7 +56,8 @@ struct Activation {
   Seq started = 0;
   bool server_key = false;
   KeyId key_id{};
-  KeyIndex touched = 0;  // The client's newest key when data last came.
+  std::size_t place_in_runs = 0;  // In Ability::runs, while it is running.
+  KeyIndex touched = 0;           // The client's newest key when data last came.
   SmallVector<Slot, 1> slots;
 };
 
@@ -61,7 +67,8 @@ class Activations {
   const Ability* find_ability(Name actor, Name ability) const {
     return find_in(abilities_, NameTuple{actor, ability});
   }
-  Ability& ability(Name actor, Name ability) { return abilities_[{actor, ability}]; }
+  // Adds it if it is new.
+  Ability& ability(Name actor, Name ability);
   const Activation* find(const ActivationId& id) const { return find_in(activations_, id.tuple()); }
   const TupleMap<Activation>& all() const { return activations_; }
 
@@ -77,13 +84,20 @@ class Activations {
   // Forgets such data once it is so old that its number may mean another activation.
   void expire(const ActivationId& id, const NameMap<KeyClock>& clocks);
 
+  // The running activations of an actor, of a client, or of all, in no order.
+  std::vector<ActivationId> running_on(Name actor) const;
+  std::vector<ActivationId> running_for(std::optional<Name> client) const;
+  // None of the actor's activations may be running.
+  void forget_actor(Name actor);
+
  private:
+  NameMap<SmallVector<Name, 4>> abilities_of_;  // By actor.
   TupleMap<Ability> abilities_;
   TupleMap<Activation> activations_;
   Purge purge_;
 };
 
-// Adds the slot if it is new. Throws Error if there are too many.
+// Adds the slot if it is new. Throws PastLimit if there are too many.
 Slot& slot_of(Activation& activation, Name name);
 
 }  // namespace hindsight::replay

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <vector>
 
 namespace hindsight::replay {
 
@@ -10,10 +12,36 @@ namespace {
 // A sum of divisors that should be zero may miss it by a rounding error.
 double usable_divisor(double divisor) { return std::abs(divisor) < 1e-12 ? 1 : divisor; }
 
+// In a fixed order, with the additions to each attribute summed, and without those that come to nothing.
+std::vector<Modifier> net_of(std::span<const Modifier> modifiers) {
+  std::vector<Modifier> sorted(modifiers.begin(), modifiers.end());
+  std::ranges::sort(
+      sorted, {}, [](const Modifier& each) { return std::tuple(each.attribute.id(), each.op, each.value); });
+  std::vector<Modifier> net;
+  for (const Modifier& each : sorted) {
+    if (each.op == Op::add && !net.empty() && net.back().op == Op::add &&
+        net.back().attribute == each.attribute) {
+      net.back().value += each.value;
+    } else {
+      net.push_back(each);
+    }
+  }
+  std::erase_if(net, [](const Modifier& each) { return each.op == Op::add && values_agree(each.value, 0); });
+  return net;
+}
+
 }  // namespace
 
 bool values_agree(double a, double b) {
   return a == b || std::abs(a - b) <= 0.001 + 0.0001 * std::max(std::abs(a), std::abs(b));
+}
+
+bool amounts_agree(std::span<const Modifier> a, std::span<const Modifier> b) {
+  const auto same = [](const Modifier& left, const Modifier& right) {
+    return left.attribute == right.attribute && left.op == right.op && values_agree(left.value, right.value);
+  };
+  return a.empty() || b.empty() || std::ranges::equal(a, b, same) ||
+         std::ranges::equal(net_of(a), net_of(b), same);
 }
 
 void RunningSum::add(double term) {
@@ -52,13 +80,20 @@ double Attribute::current() const {
 
 double Attribute::current_without(const SideEffect& effect, Name attribute) const {
   for (const auto& [rank, value] : overrides_) {
-    if (rank.second != effect.applied) return clamp(value);
+    if (rank != effect.rank) return clamp(value);
   }
   Totals totals = totals_;
   for (const Modifier& modifier : effect.modifiers) {
     if (modifier.attribute == attribute) totals.remove(modifier);
   }
   return combine(totals);
+}
+
+double Attribute::current_by_last_override() const {
+  if (overrides_.empty()) return current();
+  const auto after =
+      overrides_.upper_bound({overrides_.begin()->first.first, std::numeric_limits<Seq>::max()});
+  return clamp(std::prev(after)->second);
 }
 
 void Attribute::set_base(const Base& base, Seq seq) {
@@ -91,13 +126,13 @@ void Attribute::attach(const Modifier& modifier, const SideEffect& effect) {
   if (modifier.op == Op::add) totals_.add.add(modifier.value);
   if (modifier.op == Op::multiply) totals_.multiply.add(modifier.value - 1);
   if (modifier.op == Op::divide) totals_.divide.add(modifier.value - 1);
-  if (modifier.op == Op::override) overrides_.try_emplace({effect.order, effect.applied}, modifier.value);
+  if (modifier.op == Op::override) overrides_.try_emplace(effect.rank, modifier.value);
   changed_ = effect.applied;
 }
 
 void Attribute::detach(const Modifier& modifier, const SideEffect& effect, Seq seq) {
   totals_.remove(modifier);
-  if (modifier.op == Op::override) overrides_.erase({effect.order, effect.applied});
+  if (modifier.op == Op::override) overrides_.erase(effect.rank);
   changed_ = seq;
 }
 

@@ -17,6 +17,10 @@ namespace hindsight::replay {
 // Whether two values of an attribute count as the same.
 bool values_agree(double a, double b);
 
+// Whether two applications of an effect do the same to each attribute, in whatever order or pieces. An empty
+// list may merely not have been recorded, so it agrees with any.
+bool amounts_agree(std::span<const Modifier> a, std::span<const Modifier> b);
+
 // A total that terms join and leave. Rounding is carried along, so a huge term leaves no trace behind.
 class RunningSum {
  public:
@@ -46,6 +50,8 @@ class Attribute {
   double current() const;
   // What current() would be if the effect were removed.
   double current_without(const SideEffect& effect, Name attribute) const;
+  // What current() would be if, among overrides of the winning order, the last in rank won.
+  double current_by_last_override() const;
   // Whether current() follows from recorded events alone.
   bool known() const { return base_.recorded || !overrides_.empty(); }
   Seq changed() const { return changed_; }
@@ -69,7 +75,7 @@ class Attribute {
 
   Base base_;
   Totals totals_;
-  std::map<std::pair<std::uint64_t, Seq>, double> overrides_;  // By order, then age.
+  std::map<std::pair<std::uint64_t, Seq>, double> overrides_;  // By SideEffect::rank.
   Seq changed_ = 0;
 };
 
@@ -78,6 +84,10 @@ struct CueState {
   Handle last_listed_by = 0;
   Seq added = 0;
   Seq removed = 0;
+  Seq unlisted = 0;  // When the last effect that listed it left.
+  double unlisted_at = 0;
+
+  bool is_on() const { return added > removed; }
 };
 
 // What a source's events say of one actor.

@@ -4,25 +4,16 @@
 
 #include <hindsight/events.hpp>
 
+#include "replay/check/rule_set.hpp"
+#include "replay/check/source_stream.hpp"
 #include "replay/keys/model/activations.hpp"
+#include "replay/keys/model/actors.hpp"
 #include "replay/keys/model/issue.hpp"
 #include "replay/keys/model/side_effect.hpp"
 
 // What the model learns from an event, with the records concerned already looked up. Rules are written
 // against these. A fact's references are valid only during the call that hands it over.
 namespace hindsight::replay::fact {
-
-// The events after `last` and before the current one are missing.
-struct Gap {
-  Seq last = 0;
-};
-
-// Handed over before the event that ends the frame is applied.
-struct FrameEnded {
-  std::uint64_t frame = 0;
-  Seq last = 0;  // The frame's last event.
-  double last_time = 0;
-};
 
 // The number of `previous` is about to be issued again.
 struct Reissued {
@@ -47,6 +38,11 @@ struct Resolved {
 struct Swept {
   const Issue& issue;
   SweepOutcome outcome{};
+};
+
+// A waiting key is about to lose its world, or an actor that it waits on.
+struct Orphaned {
+  const Issue& issue;
 };
 
 // A verdict on a client key arrived. `request` is as it was before, and null if there was none.
@@ -88,11 +84,25 @@ struct Started {
   const Ability& ability;
 };
 
-// `activation` is null if it was not running.
+// `activation` is null if it was not running. `id` has what its start gave and the event left out.
 struct Ended {
   const event::AbilityEnded& event;
+  ActivationId id;
   const Ability& ability;
   const Activation* activation = nullptr;
+};
+
+// A running activation is about to go with its actor, its world or its client, without having ended.
+struct Interrupted {
+  ActivationId id;
+  const Activation& activation;
+};
+
+// The last effect that listed a cue has left the actor.
+struct CueUnlisted {
+  Name actor{};
+  Name cue{};
+  const CueState& state;
 };
 
 enum class SlotUse : std::uint8_t { received, awaited, delivered, abandoned, consumed };
@@ -105,28 +115,11 @@ struct SlotUsed {
   const Slot& slot;
 };
 
-// Takes the facts of one source. This base ignores them all.
-class Observer {
- public:
-  Observer() = default;
-  Observer(const Observer&) = delete;
-  Observer& operator=(const Observer&) = delete;
-  virtual ~Observer() = default;
+using All =
+    List<Gap, FrameEnded, TimePassed, Reissued, BeganWaiting, Overtaken, Resolved, Swept, Orphaned, Verdict,
+         Predicted, PredictedStale, Removed, Started, Ended, Interrupted, CueUnlisted, SlotUsed>;
 
-  virtual void on(const Gap&) {}
-  virtual void on(const FrameEnded&) {}
-  virtual void on(const Reissued&) {}
-  virtual void on(const BeganWaiting&) {}
-  virtual void on(const Overtaken&) {}
-  virtual void on(const Resolved&) {}
-  virtual void on(const Swept&) {}
-  virtual void on(const Verdict&) {}
-  virtual void on(const Predicted&) {}
-  virtual void on(const PredictedStale&) {}
-  virtual void on(const Removed&) {}
-  virtual void on(const Started&) {}
-  virtual void on(const Ended&) {}
-  virtual void on(const SlotUsed&) {}
-};
+// Takes the facts of one source. This base ignores them all.
+using Observer = ObserverOf<All>;
 
 }  // namespace hindsight::replay::fact

@@ -1,23 +1,23 @@
 #include "replay/keys/model/key_table.hpp"
 
-#include "base/error/error.hpp"
+#include <cassert>
 
 namespace hindsight::replay {
 
 template <class Enter>
 void KeyTable::descend(const Issue& root, Enter enter) {
-  if (root.first_child == 0) return;
-  to_visit_.assign(1, root.first_child);
+  if (root.chain.first_child == 0) return;
+  to_visit_.assign(1, root.chain.first_child);
   while (!to_visit_.empty()) {
     Issue& issue = *find(to_visit_.back());
     to_visit_.pop_back();
-    if (issue.next_sibling != 0) to_visit_.push_back(issue.next_sibling);
-    if (enter(issue) && issue.first_child != 0) to_visit_.push_back(issue.first_child);
+    if (issue.chain.next_sibling != 0) to_visit_.push_back(issue.chain.next_sibling);
+    if (enter(issue) && issue.chain.first_child != 0) to_visit_.push_back(issue.chain.first_child);
   }
 }
 
 Issue& KeyTable::open(Key key, Key parent, const Event& now) {
-  if (!clock_.is_ahead(key)) restarted_ = true;
+  if (!clock_.is_ahead(key)) went_back_ = true;
   Issue& issue = replace(key, clock_.set(key), now);
   issue.window_open = true;
   if (parent != 0 && parent != key) link(issue, parent);
@@ -26,12 +26,14 @@ Issue& KeyTable::open(Key key, Key parent, const Event& now) {
 
 Issue& KeyTable::use(Key key, const Event& now) {
   Issue* known = find(key);
-  if (known != nullptr && !clock_.is_ahead(key)) return *known;
+  if (known != nullptr && !known->is_void && !clock_.is_ahead(key)) return *known;
   return replace(key, clock_.advance(key), now);
 }
 
-Issue& KeyTable::restore(Key key, Key parent, Seq issued) {
-  Issue& issue = replace(key, clock_.locate(key), {.seq = issued});
+Issue& KeyTable::restore(Key key, Key parent, KeyIndex index, Seq issued, bool is_void) {
+  Issue& issue = replace(key, index, {.seq = issued});
+  issue.is_void = is_void;
+  if (is_void) of_this_world_.pop_back();
   if (parent != 0) link(issue, parent);
   return issue;
 }
@@ -40,10 +42,14 @@ Issue& KeyTable::replace(Key key, KeyIndex index, const Event& now) {
   Issue* issue = find(key);
   if (issue != nullptr) {
     observer_->on(fact::Reissued{*issue});
-    if (issue->waiting) --waiting_;
+    if (issue->waiting) stop_waiting(*issue);
+    if (issue->is_void) of_this_world_.push_back(key);
+    const bool may_get_late_verdict = issue->is_void && issue->may_get_late_verdict;
     unlink(*issue);
     *issue = Issue();
+    issue->may_get_late_verdict = may_get_late_verdict;
   } else {
+    of_this_world_.push_back(key);
     if (key >= slots_.size()) slots_.resize(key + 1U);
     issue = &issues_.emplace_back();
     slots_[key] = static_cast<std::uint16_t>(issues_.size());
@@ -53,51 +59,56 @@ Issue& KeyTable::replace(Key key, KeyIndex index, const Event& now) {
   issue->issued = now.seq;
   issue->issued_at = now.time;
 
-  // Without answers nothing else would shorten the queue.
-  while (not_overtaken_.size() > kLap && find(not_overtaken_.front()) == nullptr) not_overtaken_.pop();
-  not_overtaken_.push(issue->ref());
+  const auto enqueue = [&](Queue<IssueRef>& queue) {
+    // Without answers nothing else would shorten the queue.
+    while (queue.size() > kLap && find(queue.front()) == nullptr) queue.pop();
+    queue.push(issue->ref());
+  };
+  enqueue(not_overtaken_);
+  if (status_->traits.cumulative_acks) enqueue(not_covered_);
   return *issue;
 }
 
 void KeyTable::link(Issue& child, Key parent) {
   Issue* above = find(parent);
-  if (above == nullptr) {
-    child.depth = 1;  // Its parent came before the recording did.
+  if (above == nullptr || above->is_void) {
+    child.chain.depth = 1;  // Its parent came before the recording did, or before this world.
     return;
   }
-  if (above->depth + 1U >= kMaxChainDepth) {
-    throw Error("key {} makes a chain of more than {} dependent keys", child.key, kMaxChainDepth);
+  if (above->chain.depth + 1U >= kMaxChainDepth) {
+    throw PastLimit("key {} makes a chain of more than {} dependent keys", child.key, kMaxChainDepth);
   }
-  child.parent = parent;
-  child.depth = static_cast<std::uint16_t>(above->depth + 1);
-  child.ancestor_resolved = above->resolved() || above->ancestor_resolved;
-  child.ancestor_rejected = above->rejected != 0 ? above->rejected : above->ancestor_rejected;
-  child.next_sibling = above->first_child;
-  if (child.next_sibling != 0) find(child.next_sibling)->previous_sibling = child.key;
-  above->first_child = child.key;
+  child.chain.parent = parent;
+  child.chain.depth = static_cast<std::uint16_t>(above->chain.depth + 1);
+  child.chain.ancestor_resolved = above->resolved() || above->chain.ancestor_resolved;
+  child.chain.ancestor_rejected = above->rejected != 0 ? above->rejected : above->chain.ancestor_rejected;
+  child.chain.next_sibling = above->chain.first_child;
+  if (child.chain.next_sibling != 0) find(child.chain.next_sibling)->chain.previous_sibling = child.key;
+  above->chain.first_child = child.key;
 }
 
 void KeyTable::unlink(Issue& issue) {
-  if (issue.previous_sibling != 0) {
-    find(issue.previous_sibling)->next_sibling = issue.next_sibling;
-  } else if (issue.parent != 0) {
-    find(issue.parent)->first_child = issue.next_sibling;
+  if (issue.chain.previous_sibling != 0) {
+    find(issue.chain.previous_sibling)->chain.next_sibling = issue.chain.next_sibling;
+  } else if (issue.chain.parent != 0) {
+    find(issue.chain.parent)->chain.first_child = issue.chain.next_sibling;
   }
-  if (issue.next_sibling != 0) find(issue.next_sibling)->previous_sibling = issue.previous_sibling;
-  for (Key next = issue.first_child; next != 0;) {
+  if (issue.chain.next_sibling != 0)
+    find(issue.chain.next_sibling)->chain.previous_sibling = issue.chain.previous_sibling;
+  for (Key next = issue.chain.first_child; next != 0;) {
     Issue& child = *find(next);
-    next = child.next_sibling;
-    child.parent = child.next_sibling = child.previous_sibling = 0;
+    next = child.chain.next_sibling;
+    child.chain.parent = child.chain.next_sibling = child.chain.previous_sibling = 0;
   }
 }
 
 // Each walk stops where an earlier one passed, so a chain costs its length in all, not for each event.
 void KeyTable::mark_resolved(Issue& issue) {
-  for (Issue* above = find(issue.parent); above != nullptr && !above->descendant_resolved;
-       above = find(above->parent)) {
-    above->descendant_resolved = true;
+  for (Issue* above = find(issue.chain.parent); above != nullptr && !above->chain.descendant_resolved;
+       above = find(above->chain.parent)) {
+    above->chain.descendant_resolved = true;
   }
-  descend(issue, [](Issue& below) { return !std::exchange(below.ancestor_resolved, true); });
+  descend(issue, [](Issue& below) { return !std::exchange(below.chain.ancestor_resolved, true); });
   refresh(issue);
   observer_->on(fact::Resolved{issue});
 }
@@ -105,22 +116,56 @@ void KeyTable::mark_resolved(Issue& issue) {
 void KeyTable::catch_up(Issue& issue, Seq seq) {
   if (issue.caught_up != 0) return;
   issue.caught_up = seq;
+  newest_caught_up_ = std::max(newest_caught_up_, issue.issued);
   mark_resolved(issue);
 }
 
-void KeyTable::reject(Issue& issue, Seq seq, Profile profile) {
+Issue* KeyTable::next_covered_by(KeyIndex index, Seq issued) {
+  for (; !not_covered_.empty(); not_covered_.pop()) {
+    const IssueRef ref = not_covered_.front();
+    Issue& oldest = *find(ref.key);
+    if (oldest.issued != ref.issued || oldest.is_void || oldest.caught_up != 0) continue;
+    const bool is_covered = went_back_ ? oldest.issued <= issued : oldest.index <= index;
+    return is_covered ? &oldest : nullptr;
+  }
+  return nullptr;
+}
+
+void KeyTable::waive(Issue& issue, Request& request) {
+  if (!request.is_open()) return;
+  assert(issue.owed.verdicts != 0);
+  request.waived = true;
+  --issue.owed.verdicts;
+  refresh(issue);
+}
+
+void KeyTable::end_world() {
+  for (const Key key : std::exchange(of_this_world_, {})) {
+    Issue& issue = *find(key);
+    issue.may_get_late_verdict = issue.owed.verdicts != 0;
+    for (Request& request : issue.requests) waive(issue, request);
+    issue.is_void = true;
+    issue.cues.clear();
+    issue.stacks.clear();
+    refresh(issue);
+  }
+  not_overtaken_ = {};
+  clock_.allow_restart();
+}
+
+void KeyTable::reject(Issue& issue, Seq seq) {
   if (issue.rejected_itself) return;
   issue.rejected_itself = true;
   issue.rejected = seq;
   mark_resolved(issue);
 
-  const bool cascades = profile != Profile::unreal4 || issue.depth != 0;
+  const bool cascades = status_->profile != Profile::unreal4 || issue.chain.depth != 0;
   descend(issue, [&](Issue& below) {
-    const bool informed = below.ancestor_rejected == 0;
-    if (informed) below.ancestor_rejected = seq;
+    const bool informed = below.chain.ancestor_rejected == 0;
+    if (informed) below.chain.ancestor_rejected = seq;
     if (!cascades || below.rejected != 0) return informed;
     below.rejected = seq;
-    below.descendant_resolved |= below.first_child != 0;
+    below.chain.descendant_resolved |= below.chain.first_child != 0;
     refresh(below);
     observer_->on(fact::Resolved{below});
     return true;
@@ -133,7 +178,7 @@ void KeyTable::overtake_older(const Issue& issue, const Event& now) {
     Issue& older = *find(ref.key);
     if (older.issued != ref.issued) continue;
     // An answer can be the first sight of a key that is older than the recording.
-    if (!restarted_ && older.index > issue.index) return;
+    if (!went_back_ && older.index > issue.index) return;
     older.overtaken = now.seq;
     older.overtaken_at = now.time;
     if (older.waiting) observer_->on(fact::Overtaken{older});
@@ -141,23 +186,31 @@ void KeyTable::overtake_older(const Issue& issue, const Event& now) {
 }
 
 void KeyTable::refresh(Issue& issue) {
-  const bool waiting =
-      !issue.swept && (issue.unanswered != 0 || (issue.live_until_resolved != 0 && !issue.resolved()));
+  const bool waiting = !issue.swept && !issue.is_void &&
+                       (issue.owed.verdicts != 0 || (issue.owed.undos_on_resolve != 0 && !issue.resolved()));
   if (waiting == issue.waiting) return;
-  issue.waiting = waiting;
-  if (waiting) {
-    ++waiting_;
-    observer_->on(fact::BeganWaiting{issue});
-  } else {
-    --waiting_;
-  }
+  if (!waiting) return stop_waiting(issue);
+  issue.waiting = true;
+  issue.place_among_waiting = static_cast<std::uint16_t>(waiting_.size());
+  waiting_.push_back(issue.key);
+  observer_->on(fact::BeganWaiting{issue});
+}
+
+void KeyTable::stop_waiting(Issue& issue) {
+  assert(waiting_[issue.place_among_waiting] == issue.key);
+  waiting_[issue.place_among_waiting] = waiting_.back();
+  find(waiting_.back())->place_among_waiting = issue.place_among_waiting;
+  waiting_.pop_back();
+  issue.waiting = false;
 }
 
 void KeyTable::forget_all() {
   for (const Issue& issue : issues_) slots_[issue.key] = 0;
   issues_.clear();
   not_overtaken_ = {};
-  waiting_ = 0;
+  not_covered_ = {};
+  of_this_world_.clear();
+  waiting_.clear();
 }
 
 }  // namespace hindsight::replay

@@ -8,50 +8,37 @@
 
 #include "replay/keys/model/activations.hpp"
 #include "replay/keys/model/actors.hpp"
+#include "replay/keys/model/departed.hpp"
 #include "replay/keys/model/facts.hpp"
 #include "replay/keys/model/key_table.hpp"
 #include "replay/keys/model/side_effect.hpp"
 
 namespace hindsight::replay {
 
-// What is known of a source as a recording: who it is, how far it has got, and whether anything is missing.
-struct SourceStatus {
-  std::optional<Role> role;
-  Profile profile = Profile::unreal5;
-  Seq seq = 0;  // Of the latest event, as are the next two.
-  std::uint64_t frame = 0;
-  double time = 0;
-  Seq last_gap = 0;  // The event after the latest gap.
-  bool started = false;
-  bool stopped = false;
-  bool partial = false;
-  bool covers_verdicts = false;
-  bool opens_windows = false;
-
-  bool is_client() const { return role == Role::client; }
-  bool is_server() const { return role == Role::server; }
-  bool whole() const { return stopped && !partial; }
-  bool has_every_verdict() const { return !partial || (covers_verdicts && last_gap == 0); }
-};
-
 // The fold over one source's events: its keys, activations, effects and actors. It judges nothing. It tells
 // an observer what each event meant.
 class SourceModel {
  public:
-  // `profile` overrides the source's own. The observer must outlive the model.
-  SourceModel(Name name, std::optional<Profile> profile, fact::Observer& observer);
-  explicit SourceModel(Name name);
+  // The status and the observer must outlive the model.
+  SourceModel(Name name, const SourceStatus& status, fact::Observer& observer);
 
-  // Events must come in rising order of seq. Throws Error past a limit of issue.hpp.
-  void apply(const Event& event);
+  // Call it with each event just after the source's stream has taken it. After it has thrown PastLimit, for a
+  // limit of issue.hpp, the model may be read but not fed.
+  void apply(const Event& event, const StreamStep& step);
 
   Name name() const { return name_; }
-  const SourceStatus& status() const { return status_; }
+  const SourceStatus& status() const { return *status_; }
   const KeyTable& keys() const { return keys_; }
   const Activations& activations() const { return activations_; }
   const SideEffects& side_effects() const { return side_effects_; }
   const NameMap<Actor>& actors() const { return actors_; }
   std::size_t live_predicted_effects() const { return live_predicted_effects_; }
+  bool opens_windows() const { return opens_windows_; }
+  bool has_had_verdicts() const { return has_had_verdicts_; }
+  bool has_had_stacks() const { return has_had_stacks_; }
+  // Each is null if no event has spoken of it.
+  const Attribute* find_attribute(Name actor, Name attribute) const;
+  const CueState* find_cue(Name actor, Name cue) const;
   // One of issue.predictions, or null if it has ended.
   const SideEffect* live_prediction(const Issue& issue, Handle handle) const;
   // On a server: how it counts that client's keys. Null if it has seen none.
@@ -61,10 +48,8 @@ class SourceModel {
   KeyId subject() const { return subject_; }
 
  private:
+  friend class ReplayedSource;
   friend class Snapshot;
-
-  void advance(const Event& event);
-  void infer_role(const EventBody& body);
 
   // Keys and verdicts: source_model_keys.cpp.
   void on(const event::WindowOpened& opened);
@@ -78,10 +63,11 @@ class SourceModel {
   void on(const event::ActivationRejected& rejected);
   void on(const event::EngineWarning& warning) { mention({}, warning.key); }
   void on(const event::BatchRefused& /*refusal*/) {}
+  void catch_up(Issue& issue);
   void on_verdict(Key key, Name actor, Name ability, bool accepted);
   // The four ways in which an event names a client key. Each sets the subject.
   Issue& use(Key key);                 // The client acts under it.
-  Issue* hear(Key key);                // The client hears of it. Null if it was never issued.
+  Issue* hear(Key key);                // The client hears of it. Null if it was never issued. It may be void.
   void adopt(Name client, Key key);    // The server acts under it.
   void mention(Name client, Key key);  // Either side looks back at it.
 
@@ -106,27 +92,31 @@ class SourceModel {
   void on(const event::AttributeChanged& changed);
   void on(const event::TagsChanged& changed);
   void on(const event::CuePlayed& played);
-  SideEffect& add(Handle handle);
+  SideEffect& add(Handle handle, Name actor);
+  Term term_of(const event::EffectApplied& applied) const;
   void predict(SideEffect& prediction, const event::EffectApplied* effect);
   void attach(const SideEffect& effect);
   void bind(SideEffect& prediction, Issue& issue);
   void remove(Handle handle, RemovalCause cause);
   void discard(const SideEffect& target);
 
-  void on(const event::SourceStarted& started);
-  void on(const event::SourceStopped&) { status_.stopped = true; }
+  // The end of a world or an actor: source_model_endings.cpp.
+  void on(const event::WorldEnded& ended);
+  void on(const event::ActorDestroyed& destroyed);
+  void interrupt(const std::vector<ActivationId>& running);
+  void drop(const SideEffect& target);
+
+  void on(const event::SourceStarted&) {}
+  void on(const event::SourceStopped&) {}
   void on(const event::StateObserved&) {}
   void on(const event::Note&) {}
-  void on(const event::WorldEnded&) {}
-  void on(const event::ActorDestroyed&) {}
   void on(const event::PredictionSkipped&) {}
   void on(const event::Unknown&) {}
 
   Name name_;
-  std::optional<Profile> forced_profile_;
+  const SourceStatus* status_;
   fact::Observer* observer_;
   const Event* now_ = nullptr;  // Only during apply().
-  SourceStatus status_;
   KeyId subject_;
 
   KeyTable keys_;
@@ -135,7 +125,31 @@ class SourceModel {
   Activations activations_;
   SideEffects side_effects_;
   NameMap<Actor> actors_;
+  Departed departed_;
   std::size_t live_predicted_effects_ = 0;
+  bool opens_windows_ = false;
+  bool has_had_verdicts_ = false;
+  bool has_had_stacks_ = false;
+};
+
+// A model with a stream of its own, for whatever reads a source without checking it.
+class ReplayedSource {
+ public:
+  // The observer must outlive it.
+  ReplayedSource(Name name, fact::Observer& observer) : model_(name, stream_.status(), observer) {}
+  explicit ReplayedSource(Name name);
+  ReplayedSource(ReplayedSource&&) = delete;
+
+  // Events must come in rising order of seq. Past a limit the model stands still, and its status says why.
+  void apply(const Event& event);
+
+  const SourceModel& model() const { return model_; }
+
+ private:
+  friend class Snapshot;
+
+  SourceStream stream_;
+  SourceModel model_;
 };
 
 }  // namespace hindsight::replay

@@ -6,7 +6,7 @@ namespace hindsight::replay {
 
 void SourceModel::on(const event::AbilityGranted& granted) {
   Ability& ability = activations_.ability(granted.actor, granted.ability);
-  ability.granted = status_.seq;
+  ability.granted = status_->seq;
   ability.net_policy = granted.net_policy;
   ability.instancing = granted.instancing;
   ability.owner = granted.owner;
@@ -14,36 +14,38 @@ void SourceModel::on(const event::AbilityGranted& granted) {
 
 void SourceModel::on(const event::AbilityStarted& started) {
   if (started.key != 0 && !started.server_key) {
-    if (status_.is_server()) {
+    if (status_->is_server()) {
       adopt(started.client, started.key);
     } else {
       use(started.key);
     }
   }
   const ActivationId id{started.actor, started.ability, started.client, started.key};
+  departed_.forget(Departed::activation(id.actor, id.ability));
   if (started.client) activations_.expire(id, client_clocks_);
   Ability& ability = activations_.ability(started.actor, started.ability);
   observer_->on(fact::Started{started, ability});
-  Activation& activation = activations_.start(id, ability, status_.seq);
+  Activation& activation = activations_.start(id, ability, status_->seq);
   activation.server_key = started.server_key;
   activation.key_id = subject_;
 }
 
 void SourceModel::on(const event::AbilityEnded& ended) {
   ActivationId id{ended.actor, ended.ability, ended.client, ended.key};
-  Ability& ability = activations_.ability(ended.actor, ended.ability);
   const Activation* activation = activations_.find_running(id);
+  if (activation == nullptr && departed_.take(Departed::activation(id.actor, id.ability))) return;
+  Ability& ability = activations_.ability(ended.actor, ended.ability);
   if (activation != nullptr) {
     subject_ = activation->key_id;
   } else if (!ended.server_key) {
     mention(ended.client, ended.key);
   }
-  observer_->on(fact::Ended{ended, ability, activation});
-  if (activation != nullptr) activations_.end(id, ability, status_.seq);
+  observer_->on(fact::Ended{ended, id, ability, activation});
+  if (activation != nullptr) activations_.end(id, ability, status_->seq);
 }
 
 void SourceModel::on(const event::DataSent& sent) {
-  if (sent.key != 0 && status_.is_client()) use(sent.key);
+  if (sent.key != 0 && status_->is_client()) use(sent.key);
   subject_ = {};
   ActivationId id{sent.actor, sent.ability, {}, sent.activation};
   if (const Activation* activation = activations_.find_running(id)) {
@@ -65,7 +67,9 @@ Slot& SourceModel::use_slot(fact::SlotUse how, const Data& data) {
   }
   subject_ = activation->key_id;
   Slot& slot = slot_of(*activation, data.slot);
-  observer_->on(fact::SlotUsed{how, id, *activation, slot});
+  if (activation->running != 0 || !departed_.contains(Departed::activation(id.actor, id.ability))) {
+    observer_->on(fact::SlotUsed{how, id, *activation, slot});
+  }
   return slot;
 }
 
@@ -74,19 +78,19 @@ void SourceModel::on(const event::DataReceived& data) {
   Slot& slot = use_slot(fact::SlotUse::received, data);
   slot.undelivered = true;
   slot.owed = slot.listeners;
-  slot.received = status_.seq;
+  slot.received = status_->seq;
 }
 
 void SourceModel::on(const event::DataAwaited& data) {
   Slot& slot = use_slot(fact::SlotUse::awaited, data);
   ++slot.listeners;
-  slot.awaited = status_.seq;
+  slot.awaited = status_->seq;
 }
 
 void SourceModel::on(const event::DataDelivered& data) {
   Slot& slot = use_slot(fact::SlotUse::delivered, data);
   slot.undelivered = false;
-  slot.delivered = status_.seq;
+  slot.delivered = status_->seq;
   if (slot.listeners != 0) --slot.listeners;
   if (slot.owed != 0) --slot.owed;
 }

@@ -1,4 +1,3 @@
-#include "base/error/error.hpp"
 #include "replay/keys/model/source_model.hpp"
 
 namespace hindsight::replay {
@@ -6,7 +5,32 @@ namespace hindsight::replay {
 namespace {
 
 std::uint32_t& live_count(Issue& issue, UndoOn undo_on) {
-  return undo_on == UndoOn::reject ? issue.live_until_rejected : issue.live_until_resolved;
+  return undo_on == UndoOn::reject ? issue.owed.undos_on_reject : issue.owed.undos_on_resolve;
+}
+
+// What an effect keeps when it is restated.
+struct Restated {
+  std::pair<std::uint64_t, Seq> rank;
+  Term term;
+  Seq replicated = 0;
+  IssueRef issue;
+};
+
+std::optional<Restated> restated_by(const event::EffectApplied& applied, const SideEffects& all) {
+  const SideEffect* live = all.find(applied.handle);
+  if (live == nullptr || live->is_action || live->actor != applied.actor) return std::nullopt;
+  return Restated{live->rank, live->term, live->replicated, live->issue()};
+}
+
+void carry_over(const Restated& before, SideEffect& effect, const Traits& traits) {
+  if (!traits.newest_override_wins) effect.rank.second = before.rank.second;
+  // A stack may or may not restart the timer, so the effect may end at the earlier of the two times.
+  if (before.term.seconds <= 0 || (effect.term.seconds > 0 && before.term.end() < effect.term.end()))
+    effect.term = before.term;
+  if (effect.origin != Origin::predicted) return;
+  effect.replicated = before.replicated;
+  effect.is_stack = before.replicated != 0;
+  effect.earlier_issue = before.issue;
 }
 
 void remember_cue(Issue& issue, const event::CuePlayed& played, Seq seq) {
@@ -17,50 +41,65 @@ void remember_cue(Issue& issue, const event::CuePlayed& played, Seq seq) {
     }
   }
   if (issue.cues.size() == kMaxItemsPerKey) {
-    throw Error("key {} predicts more than {} cues", issue.key, kMaxItemsPerKey);
+    throw PastLimit("key {} predicts more than {} cues", issue.key, kMaxItemsPerKey);
   }
   issue.cues.push_back({played.actor, played.cue, played.phase, seq});
 }
 
 }  // namespace
 
-SideEffect& SourceModel::add(Handle handle) {
-  SideEffect* added = side_effects_.add(handle);
-  if (added == nullptr) {
-    // Handles should be unique. Where one is not, the later event stands.
-    discard(*side_effects_.find(handle));
-    added = side_effects_.add(handle);
-  }
-  added->applied = status_.seq;
-  added->issued = 0;
-  added->key_id = {};
-  added->modifiers.clear();
-  added->tags.clear();
-  added->cues.clear();
-  return *added;
+// Whatever is live under the handle makes way.
+SideEffect& SourceModel::add(Handle handle, Name actor) {
+  if (const SideEffect* live = side_effects_.find(handle)) discard(*live);
+  departed_.forget(Departed::prediction(handle));
+  SideEffect& added = side_effects_.add(handle, actor);
+  added.applied = status_->seq;
+  added.issued = added.replicated = 0;
+  added.key_id = {};
+  added.term = {};
+  added.is_stack = false;
+  added.earlier_issue = {};
+  return added;
+}
+
+Term SourceModel::term_of(const event::EffectApplied& applied) const {
+  const double seconds = applied.instant ? 0 : applied.duration.value_or(0);
+  if (applied.origin != Origin::replicated) return {status_->time, seconds};
+  // A replicated effect may be old, unless it is under one of this client's keys, which it cannot precede.
+  const Issue* issue = applied.server_key ? nullptr : keys_.find(applied.key);
+  return issue != nullptr && !issue->is_void ? Term{issue->issued_at, seconds} : Term();
 }
 
 void SourceModel::on(const event::EffectApplied& applied) {
   const bool predicted = applied.origin == Origin::predicted;
-  if (!predicted && !applied.server_key) mention(applied.client, applied.key);
+  if (!predicted && !applied.server_key) {
+    // A server that records only its effects shows the first key of a new world in one of them.
+    const KeyClock* clock = applied.client ? clock_of(applied.client) : nullptr;
+    clock != nullptr && clock->may_restart() ? adopt(applied.client, applied.key)
+                                             : mention(applied.client, applied.key);
+  }
   if (applied.instant && applied.origin == Origin::authority) {
     Actor& actor = actors_[applied.actor];
     for (const Modifier& modifier : applied.modifiers) {
-      actor.attributes[modifier.attribute].execute(modifier, status_.seq);
+      actor.attributes[modifier.attribute].execute(modifier, status_->seq);
     }
     return;
   }
 
-  SideEffect& effect = add(applied.handle);
+  const std::optional<Restated> before = restated_by(applied, side_effects_);
+  SideEffect& effect = add(applied.handle, applied.actor);
   effect.name = applied.effect;
-  effect.actor = applied.actor;
   effect.key = applied.key;
   effect.server_key = applied.server_key;
   effect.key_id = subject_;
-  effect.order = applied.order.value_or(kNoOrder);
+  effect.rank = {applied.order.value_or(kNoOrder),
+                 status_->traits.newest_override_wins ? ~status_->seq : status_->seq};
+  effect.term = term_of(applied);
+  if (applied.origin == Origin::replicated) effect.replicated = status_->seq;
   effect.is_action = false;
   effect.origin = applied.origin;
   effect.undo_on = UndoOn::resolve;
+  if (before) carry_over(*before, effect, status_->traits);
   if (applied.period.value_or(0) <= 0) {
     for (const Modifier& modifier : applied.modifiers) effect.modifiers.push_back(modifier);
   }
@@ -76,12 +115,10 @@ void SourceModel::attach(const SideEffect& effect) {
 }
 
 void SourceModel::on(const event::ActionPredicted& predicted) {
-  SideEffect& action = add(predicted.handle);
+  SideEffect& action = add(predicted.handle, predicted.actor);
   action.name = predicted.action;
-  action.actor = predicted.actor;
   action.key = predicted.key;
   action.server_key = false;
-  action.order = kNoOrder;
   action.is_action = true;
   action.origin = Origin::predicted;
   action.undo_on = predicted.undo_on;
@@ -90,7 +127,7 @@ void SourceModel::on(const event::ActionPredicted& predicted) {
 }
 
 void SourceModel::predict(SideEffect& prediction, const event::EffectApplied* effect) {
-  if (!status_.is_client()) return;
+  if (!status_->is_client()) return;
   if (prediction.key == 0 || prediction.server_key) {
     observer_->on(fact::Predicted{prediction, nullptr, effect});
     return;
@@ -107,6 +144,14 @@ void SourceModel::predict(SideEffect& prediction, const event::EffectApplied* ef
 
 void SourceModel::bind(SideEffect& prediction, Issue& issue) {
   prediction.issued = issue.issued;
+  if (prediction.is_stack) {
+    if (issue.stacks.size() == kMaxItemsPerKey) {
+      throw PastLimit("key {} predicts more than {} stacks", issue.key, kMaxItemsPerKey);
+    }
+    has_had_stacks_ = true;
+    issue.stacks.push_back({prediction.handle, prediction.applied});
+    return;
+  }
   issue.predictions.push_back(prediction.handle);
   ++live_count(issue, prediction.undo_on);
   keys_.refresh(issue);
@@ -119,7 +164,7 @@ void SourceModel::on(const event::ActionEnded& ended) {
 void SourceModel::remove(Handle handle, RemovalCause cause) {
   const SideEffect* target = side_effects_.find(handle);
   if (target == nullptr) {
-    observer_->on(fact::Removed{handle, cause});
+    if (!departed_.take(Departed::prediction(handle))) observer_->on(fact::Removed{handle, cause});
     return;
   }
   subject_ = target->key_id;
@@ -129,15 +174,23 @@ void SourceModel::remove(Handle handle, RemovalCause cause) {
 
 void SourceModel::discard(const SideEffect& target) {
   if (!target.is_action) {
-    actors_[target.actor].detach(target, status_.seq);
+    Actor& actor = actors_[target.actor];
+    actor.detach(target, status_->seq);
+    for (const Name cue : target.cues) {
+      CueState& state = actor.cues[cue];
+      if (state.listed != 0) continue;
+      state.unlisted = status_->seq;
+      state.unlisted_at = status_->time;
+      observer_->on(fact::CueUnlisted{target.actor, cue, state});
+    }
     if (target.origin == Origin::predicted) --live_predicted_effects_;
   }
-  Issue* issue = keys_.find(target.issue()) != nullptr ? keys_.find(target.key) : nullptr;
+  Issue* issue = !target.is_stack && keys_.find(target.issue()) != nullptr ? keys_.find(target.key) : nullptr;
   if (issue != nullptr) --live_count(*issue, target.undo_on);
   side_effects_.remove(target.handle);
   if (issue == nullptr) return;
 
-  if (issue->live_until_resolved + issue->live_until_rejected == 0) issue->predictions.clear();
+  if (issue->owed.undos_on_resolve + issue->owed.undos_on_reject == 0) issue->predictions.clear();
   while (!issue->predictions.empty() && live_prediction(*issue, issue->predictions.back()) == nullptr) {
     issue->predictions.pop_back();
   }
@@ -146,7 +199,8 @@ void SourceModel::discard(const SideEffect& target) {
 
 const SideEffect* SourceModel::live_prediction(const Issue& issue, Handle handle) const {
   const SideEffect* prediction = side_effects_.find(handle);
-  return prediction != nullptr && prediction->issued == issue.issued ? prediction : nullptr;
+  return prediction != nullptr && !prediction->is_stack && prediction->issued == issue.issued ? prediction
+                                                                                              : nullptr;
 }
 
 void SourceModel::on(const event::AttributeChanged& changed) {
@@ -155,23 +209,25 @@ void SourceModel::on(const event::AttributeChanged& changed) {
                       .min = changed.min.value_or(attribute.base().min),
                       .max = changed.max.value_or(attribute.base().max),
                       .recorded = true},
-                     status_.seq);
+                     status_->seq);
 }
 
 void SourceModel::on(const event::TagsChanged& changed) {
   Actor& actor = actors_[changed.actor];
-  for (const Name tag : changed.added) actor.set_loose_tag(tag, true, status_.seq);
-  for (const Name tag : changed.removed) actor.set_loose_tag(tag, false, status_.seq);
+  for (const Name tag : changed.added) actor.set_loose_tag(tag, true, status_->seq);
+  for (const Name tag : changed.removed) actor.set_loose_tag(tag, false, status_->seq);
 }
 
 void SourceModel::on(const event::CuePlayed& played) {
-  if (played.phase != CuePhase::executed) {
+  // A cue may be removed after its actor has gone, which must not bring the actor back.
+  if (played.phase == CuePhase::added ||
+      (played.phase == CuePhase::removed && actors_.contains(played.actor))) {
     CueState& cue = actors_[played.actor].cues[played.cue];
-    (played.phase == CuePhase::added ? cue.added : cue.removed) = status_.seq;
+    (played.phase == CuePhase::added ? cue.added : cue.removed) = status_->seq;
   }
   if (played.key == 0 || played.server_key) return;
-  if (played.origin == Origin::predicted && played.phase != CuePhase::removed && status_.is_client()) {
-    remember_cue(use(played.key), played, status_.seq);
+  if (played.origin == Origin::predicted && played.phase != CuePhase::removed && status_->is_client()) {
+    remember_cue(use(played.key), played, status_->seq);
   } else {
     mention({}, played.key);
   }

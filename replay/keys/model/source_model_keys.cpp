@@ -1,4 +1,3 @@
-#include "base/error/error.hpp"
 #include "replay/keys/model/source_model.hpp"
 
 namespace hindsight::replay {
@@ -15,7 +14,7 @@ Request* request_answered_by(Issue& issue, Name ability) {
 
 Request& add_request(Issue& issue, Name actor, Name ability) {
   if (issue.requests.size() == kMaxItemsPerKey) {
-    throw Error("key {} has more than {} requests", issue.key, kMaxItemsPerKey);
+    throw PastLimit("key {} has more than {} requests", issue.key, kMaxItemsPerKey);
   }
   return issue.requests.emplace_back(Request{.actor = actor, .ability = ability});
 }
@@ -31,7 +30,8 @@ Issue& SourceModel::use(Key key) {
 Issue* SourceModel::hear(Key key) {
   Issue* issue = keys_.find(key);
   // A partial source may have missed the issue, so the answer stands in for it.
-  if (status_.partial && (issue == nullptr || !issue->waiting)) issue = &keys_.use(key, *now_);
+  if (status_->partial && (issue == nullptr || (!issue->waiting && !issue->is_void)))
+    issue = &keys_.use(key, *now_);
   subject_ = {name_, issue != nullptr ? issue->index : keys_.clock().locate(key)};
   return issue;
 }
@@ -43,7 +43,7 @@ void SourceModel::adopt(Name client, Key key) {
 
 void SourceModel::mention(Name client, Key key) {
   if (key == 0) return;
-  if (!status_.is_server()) {
+  if (!status_->is_server()) {
     const Issue* issue = keys_.find(key);
     subject_ = {name_, issue != nullptr ? issue->index : keys_.clock().locate(key)};
   } else if ((!client || client == last_adopted_.client) && last_adopted_.number() == key) {
@@ -56,11 +56,11 @@ void SourceModel::mention(Name client, Key key) {
 
 void SourceModel::on(const event::WindowOpened& opened) {
   if (opened.key == 0) return;
-  if (status_.is_server()) {
+  if (status_->is_server()) {
     adopt(opened.client, opened.key);
     return;
   }
-  status_.opens_windows = true;
+  opens_windows_ = true;
   subject_ = {name_, keys_.open(opened.key, opened.parent, *now_).index};
 }
 
@@ -68,35 +68,55 @@ void SourceModel::on(const event::WindowClosed& closed) {
   mention(closed.client, closed.key);
   if (Issue* issue = keys_.find(closed.key); issue != nullptr && issue->window_open) {
     issue->window_open = false;
-    issue->window_closed = status_.seq;
+    issue->window_closed = status_->seq;
   }
 }
 
 void SourceModel::on(const event::KeyCaughtUp& caught_up) {
-  if (caught_up.key == 0 || caught_up.server_key || !status_.is_client()) return;
-  if (Issue* issue = hear(caught_up.key)) {
-    keys_.catch_up(*issue, status_.seq);
-    keys_.overtake_older(*issue, *now_);
+  if (caught_up.key == 0 || caught_up.server_key || !status_->is_client()) return;
+  Issue* issue = hear(caught_up.key);
+  if (issue != nullptr && issue->is_void) return;
+  while (Issue* covered = keys_.next_covered_by(subject_.index, issue != nullptr ? issue->issued : 0)) {
+    catch_up(*covered);
   }
+  if (issue == nullptr) return;
+  catch_up(*issue);
+  keys_.overtake_older(*issue, *now_);
+}
+
+void SourceModel::catch_up(Issue& issue) {
+  if (status_->traits.acks_answer) {
+    for (Request& request : issue.requests) keys_.waive(issue, request);
+  }
+  // What a prediction stacked on the server's effect is now the server's too.
+  for (const Stack& stack : issue.stacks) {
+    SideEffect* effect = side_effects_.find(stack.handle);
+    if (effect == nullptr || effect->applied != stack.predicted || effect->origin != Origin::predicted)
+      continue;
+    if (issue.rejected != 0) break;
+    effect->origin = Origin::replicated;
+    --live_predicted_effects_;
+  }
+  keys_.catch_up(issue, status_->seq);
 }
 
 void SourceModel::on(const event::KeySwept& swept) {
   mention({}, swept.key);
   Issue* issue = keys_.find(swept.key);
-  if (issue == nullptr) return;
+  if (issue == nullptr || issue->is_void) return;
   observer_->on(fact::Swept{*issue, swept.outcome});
   issue->swept = true;
   keys_.refresh(*issue);
-  if (swept.outcome == SweepOutcome::caught_up) keys_.catch_up(*issue, status_.seq);
-  if (swept.outcome == SweepOutcome::rejected) keys_.reject(*issue, status_.seq, status_.profile);
+  if (swept.outcome == SweepOutcome::caught_up) catch_up(*issue);
+  if (swept.outcome == SweepOutcome::rejected) keys_.reject(*issue, status_->seq);
 }
 
 void SourceModel::on(const event::ActivationRequested& requested) {
-  if (requested.key == 0 || !status_.is_client()) return;
+  if (requested.key == 0 || !status_->is_client()) return;
   Issue& issue = use(requested.key);
   if (issue.request_for(requested.ability) != nullptr) return;  // Sent again.
-  add_request(issue, requested.actor, requested.ability).sent = status_.seq;
-  ++issue.unanswered;
+  add_request(issue, requested.actor, requested.ability).sent = status_->seq;
+  ++issue.owed.verdicts;
   keys_.refresh(issue);
 }
 
@@ -109,21 +129,27 @@ void SourceModel::on(const event::ActivationRejected& rejected) {
 }
 
 void SourceModel::on_verdict(Key key, Name actor, Name ability, bool accepted) {
-  if (key == 0 || !status_.is_client()) return;
+  if (key == 0 || !status_->is_client()) return;
   Issue* issue = hear(key);
+  has_had_verdicts_ = true;
   Request* request = issue != nullptr ? request_answered_by(*issue, ability) : nullptr;
+  if (issue != nullptr && issue->is_void) return;
+  // A verdict that does not fit this issue may be the one that the number's last issue was owed.
+  const bool fits = request != nullptr && request->answered == 0;
+  if (issue != nullptr && !fits && std::exchange(issue->may_get_late_verdict, false)) return;
+
   if (!ability && request != nullptr) ability = request->ability;
   observer_->on(fact::Verdict{key, ability, accepted, issue, request});
   if (issue == nullptr) return;
 
   if (request == nullptr) request = &add_request(*issue, actor, ability);
   if (request->answered == 0) {
-    request->answered = status_.seq;
+    if (request->is_open()) --issue->owed.verdicts;
+    request->answered = status_->seq;
     request->accepted = accepted;
-    if (request->sent != 0) --issue->unanswered;
     keys_.refresh(*issue);
   }
-  if (!accepted) keys_.reject(*issue, status_.seq, status_.profile);
+  if (!accepted) keys_.reject(*issue, status_->seq);
   keys_.overtake_older(*issue, *now_);
 }
 

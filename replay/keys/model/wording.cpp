@@ -10,7 +10,7 @@ namespace hindsight::replay {
 
 std::string number_text(double value) {
   if (!(std::abs(value) < 1e12)) return fmt::format("{:g}", value);
-  return fmt::format("{:.16g}", std::round(value * 1e4) / 1e4 + 0.0);  // Adding zero drops the sign of -0.
+  return fmt::format("{}", std::round(value * 1e4) / 1e4 + 0.0);  // Adding zero drops the sign of -0.
 }
 
 std::string set_text(std::span<const Name> names) {
@@ -20,6 +20,19 @@ std::string set_text(std::span<const Name> names) {
   std::string text;
   for (const std::string_view each : texts) text += fmt::format("{}{}", text.empty() ? "" : ", ", each);
   return "[" + text + "]";
+}
+
+std::string amounts_text(std::span<const Modifier> modifiers) {
+  constexpr std::size_t kShown = 4;
+  constexpr std::array<std::string_view, 4> kSigns = {"+", "x", "/", "= "};  // In the order of Op.
+  std::string text;
+  for (const Modifier& each : modifiers.first(std::min(kShown, modifiers.size()))) {
+    const bool has_own_sign = each.op == Op::add && each.value < 0;
+    text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", each.attribute.text(),
+                        has_own_sign ? "" : kSigns.at(static_cast<std::size_t>(each.op)),
+                        number_text(each.value));
+  }
+  return modifiers.size() > kShown ? fmt::format("{} and {} more", text, modifiers.size() - kShown) : text;
 }
 
 std::string under_key(Key key, bool server_key) {
@@ -56,7 +69,7 @@ std::string harm_of(const SourceModel& model, const SideEffect& stuck) {
 
 Wait wait_of(const SourceModel& model, const Issue& issue) {
   for (const Request& request : issue.requests) {
-    if (request.answered != 0) continue;
+    if (!request.is_open()) continue;
     return {request.actor, request.sent, fmt::format("{} had no verdict", request.ability.text()),
             fmt::format("{} has no verdict and should have one", request.ability.text())};
   }

@@ -13,6 +13,8 @@ namespace hindsight::replay {
 std::string number_text(double value);
 // "[a, b]", in order of text.
 std::string set_text(std::span<const Name> names);
+// "mana -10, speed x2", or the first few of many.
+std::string amounts_text(std::span<const Modifier> modifiers);
 // " under key 7", " under server key 7", or nothing for key 0.
 std::string under_key(Key key, bool server_key);
 // Why the server refused: "cooldown", "blocked by roar", or nothing.

@@ -29,6 +29,8 @@ struct DoubleEnd {
 {"source":"server","type":"ability_ended","actor":"hero","ability":"dash","key":1,"client":"alice"}
 )"};
 
+  using Hears = List<fact::Ended>;
+
   static void on(Check& check, const fact::Ended& ended) {
     if (ended.activation != nullptr) return;
     const event::AbilityEnded& event = ended.event;
@@ -57,6 +59,8 @@ struct PolicyViolation {
 {"source":"alice","type":"ability_granted","actor":"hero","ability":"revive","net_policy":"server_only","instancing":"per_actor"}
 {"source":"alice","type":"ability_started","actor":"hero","ability":"revive"}
 )"};
+
+  using Hears = List<fact::Started>;
 
   static void on(Check& check, const fact::Started& started) {
     if (!grant_holds(check, &started.ability)) return;
@@ -106,6 +110,8 @@ struct InstancingViolation {
 {"source":"alice","type":"ability_started","actor":"hero","ability":"wave"}
 )"};
 
+  using Hears = List<fact::Started, event::DataSent, event::DataAwaited>;
+
   static void on(Check& check, const fact::Started& started) {
     const Ability& ability = started.ability;
     if (ability.running == 0 || !ability.is(Instancing::per_actor)) return;
@@ -148,6 +154,8 @@ struct PolicyRace {
 {"source":"server","type":"ability_granted","actor":"hero","ability":"roar","net_policy":"server_initiated","instancing":"per_actor"}
 {"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":1,"blocked_by":"roar"}
 )"};
+
+  using Hears = List<event::ActivationRefused>;
 
   static void on(Check& check, const event::ActivationRefused& refused) {
     if (refused.key == 0 || !refused.blocked_by) return;

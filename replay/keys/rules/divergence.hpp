@@ -19,22 +19,25 @@ class Observations {
  public:
   static constexpr std::size_t kRemembered = 16384;
 
-  struct Entry {
+  struct Observation {
     Name actor{};
     std::string label;
     std::uint64_t use = 0;
     Seq seq = 0;
     bool comparable = false;
+    bool paired = false;
     bool has_tags = false;
     SmallVector<AttributeValue, 4> attributes;
     SmallVector<Name, 4> tags;
   };
 
   std::size_t since_paired = 0;
+  std::uint64_t in_flight = 0;  // Of a client: those that came while it had predictions pending.
+  std::uint64_t unpaired = 0;   // Of a client: those that were comparable, and that no server has matched.
 
-  Entry& add(const event::StateObserved& observed, Seq seq) {
+  Observation& add(const event::StateObserved& observed, Seq seq) {
     if (entries_.size() == kRemembered) forget_oldest();
-    Entry& entry = entries_.emplace_back();
+    Observation& entry = entries_.emplace_back();
     entry.actor = observed.actor;
     entry.label = observed.sync;
     entry.use = uses_[key_of(entry, 0)]++;
@@ -48,27 +51,27 @@ class Observations {
     return entry;
   }
 
-  Entry* counterpart_of(const Entry& other) {
-    Entry* const* found = find_in(by_use_, key_of(other, other.use));
+  Observation* counterpart_of(const Observation& other) {
+    Observation* const* found = find_in(by_use_, key_of(other, other.use));
     return found != nullptr && (*found)->label == other.label ? *found : nullptr;
   }
 
  private:
-  static NameTuple key_of(const Entry& entry, std::uint64_t use) {
+  static NameTuple key_of(const Observation& entry, std::uint64_t use) {
     return {.first = entry.actor,
             .number = static_cast<std::int64_t>(std::hash<std::string>()(entry.label) + use)};
   }
 
   void forget_oldest() {
-    const Entry& oldest = entries_.front();
+    const Observation& oldest = entries_.front();
     by_use_.erase(key_of(oldest, oldest.use));
     if (uses_[key_of(oldest, 0)] == oldest.use + 1) uses_.erase(key_of(oldest, 0));
     entries_.pop_front();
   }
 
-  std::deque<Entry> entries_;
+  std::deque<Observation> entries_;
   TupleMap<std::uint64_t> uses_;
-  TupleMap<Entry*> by_use_;
+  TupleMap<Observation*> by_use_;
 };
 
 class Divergence {
@@ -89,40 +92,57 @@ class Divergence {
 {"source":"server","type":"state_observed","actor":"hero","attributes":{"mana":90},"sync":"round-1"}
 )"};
 
-  void on(Roster& roster, Party& party, const event::StateObserved& observed) {
+  using Hears = List<event::StateObserved>;
+
+  void on(Roster& roster, Side& side, const event::StateObserved& observed) {
     if (observed.sync.empty()) return;
-    const SourceModel& model = party.model;
+    const SourceModel& model = side.model;
     const bool is_client = model.status().is_client();
-    if (sides_.size() <= party.place) sides_.resize(party.place + 1);
-    if (!sides_[party.place]) {
-      sides_[party.place] = std::make_unique<Observations>();
-      (is_client ? clients_ : servers_).push_back(party.place);
+    if (sides_.size() <= side.source->place) sides_.resize(side.source->place + 1);
+    if (!sides_[side.source->place]) {
+      sides_[side.source->place] = std::make_unique<Observations>();
+      (is_client ? clients_ : servers_).push_back(side.source->place);
     }
 
-    Observations& own = *sides_[party.place];
-    Observations::Entry& entry = own.add(observed, model.status().seq);
-    entry.comparable = model.keys().waiting() == 0 && model.live_predicted_effects() == 0;
+    Observations& own = *sides_[side.source->place];
+    Observations::Observation& entry = own.add(observed, model.status().seq);
+    entry.comparable = model.keys().waiting().empty() && model.live_predicted_effects() == 0;
+    if (is_client) ++(entry.comparable ? own.unpaired : own.in_flight);
     for (const std::size_t place : is_client ? servers_ : clients_) {
-      Observations::Entry* other = sides_[place]->counterpart_of(entry);
+      Observations::Observation* other = sides_[place]->counterpart_of(entry);
       if (other == nullptr) continue;
       own.since_paired = sides_[place]->since_paired = 0;
       if (is_client) {
-        compare(party, entry, roster.at(place).name(), *other);
+        compare(side, entry, roster.at(place).name(), *other);
       } else {
-        compare(roster.at(place), *other, party.name(), entry);
+        compare(roster.at(place), *other, side.name(), entry);
       }
     }
   }
 
+  void finish(Roster& roster) {
+    if (!roster.has_server()) return;
+    for (const std::size_t place : clients_) {
+      Check& check = roster.at(place).check;
+      const Observations& own = *sides_[place];
+      if (own.in_flight != 0)
+        check.skip(kInfo, "observed a sync label while keys were in flight", own.in_flight);
+      if (own.unpaired != 0)
+        check.skip(kInfo, "observed a sync label that no server's matches", own.unpaired);
+    }
+  }
+
   // Whether the client has observed much that the server has yet to.
-  bool is_ahead(const Party& client) const {
-    return client.place < sides_.size() && sides_[client.place] && sides_[client.place]->since_paired > 256;
+  bool is_ahead(const Side& client) const {
+    return client.source->place < sides_.size() && sides_[client.source->place] &&
+           sides_[client.source->place]->since_paired > 256;
   }
 
  private:
-  static void compare(Party& client, Observations::Entry& own, Name server,
-                      const Observations::Entry& theirs) {
+  void compare(Side& client, Observations::Observation& own, Name server,
+               const Observations::Observation& theirs) {
     if (!own.comparable) return;
+    if (!std::exchange(own.paired, true)) --sides_[client.source->place]->unpaired;
     const std::string difference = difference_between(own, theirs);
     if (difference.empty()) return;
     own.comparable = false;
@@ -133,7 +153,8 @@ class Divergence {
                 .evidence = {{server, theirs.seq}}});
   }
 
-  static std::string difference_between(const Observations::Entry& own, const Observations::Entry& theirs) {
+  static std::string difference_between(const Observations::Observation& own,
+                                        const Observations::Observation& theirs) {
     std::string text;
     const auto add = [&](std::string_view what, const std::string& on_client, const std::string& on_server) {
       text += fmt::format("{}{} {} on the client and {} on the server", text.empty() ? "" : "; ", what,

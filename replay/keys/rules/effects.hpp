@@ -5,7 +5,7 @@
 
 #include "replay/keys/rules/rule.hpp"
 
-// Rules on effects, their cues, and the state that they add up to.
+// Rules on effects, and the state that they add up to.
 namespace hindsight::replay::rules {
 
 struct UnpredictableEffect {
@@ -20,6 +20,8 @@ struct UnpredictableEffect {
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"effect_applied","handle":1,"actor":"ogre","effect":"hit","origin":"predicted","key":1,"damage":true}
 )"};
+
+  using Hears = List<fact::Predicted, fact::Removed>;
 
   static bool forbids(const event::EffectApplied& effect) {
     return effect.damage || effect.period.value_or(0) > 0;
@@ -38,99 +40,12 @@ struct UnpredictableEffect {
   static void on(Check& check, const fact::Removed& removed) {
     const SideEffect* target = removed.target;
     if (removed.cause != RemovalCause::predicted || check.status().is_server()) return;
-    if (target != nullptr && target->origin == Origin::predicted) return;
+    if (target != nullptr && target->origin == Origin::predicted && !target->is_stack) return;
     check.report(kInfo,
                  {.actor = target != nullptr ? target->actor : Name(),
                   .message = fmt::format("the client removed {} ahead of the server, which cannot be undone",
                                          target != nullptr ? target->name.text() : "an effect"),
                   .evidence = {target != nullptr ? target->applied : 0}});
-  }
-};
-
-struct DuplicateCue {
-  static constexpr RuleInfo kInfo{
-      .name = "duplicate-cue",
-      .severity = Severity::error,
-      .needs = Needs::nothing,
-      .fires_when =
-          "A replicated cue is executed or added that the client had predicted, in the same phase, for "
-          "the same actor and key. An added one counts only while the predicted one is still on.",
-      .cause = "the owner plays replicated cues without looking at their key",
-      .help = "skip a replicated cue whose key this client predicted it under",
-      .example = R"({"source":"alice","type":"source_started","role":"client"}
-{"source":"alice","type":"cue_played","actor":"hero","cue":"muzzle","phase":"executed","origin":"predicted","key":1}
-{"source":"alice","type":"cue_played","actor":"hero","cue":"muzzle","phase":"executed","origin":"replicated","key":1}
-)"};
-
-  static void on(Check& check, const event::CuePlayed& played) {
-    if (played.origin != Origin::replicated || played.server_key) return;
-    const Issue* issue = check.keys().find(played.key);
-    if (issue == nullptr) return;
-    for (const PredictedCue& predicted : issue->cues) {
-      if (predicted.cue != played.cue || predicted.actor != played.actor || predicted.phase != played.phase) {
-        continue;
-      }
-      if (played.phase == CuePhase::added &&
-          check.model().actors().at(played.actor).cues.at(played.cue).removed > predicted.played) {
-        continue;
-      }
-      check.report(kInfo,
-                   {.about = check.about(*issue),
-                    .actor = played.actor,
-                    .message = fmt::format("{} played twice under key {}: once predicted, and again when "
-                                           "it was replicated",
-                                           played.cue.text(), issue->key),
-                    .evidence = {predicted.played}});
-    }
-  }
-};
-
-struct CueDropped {
-  static constexpr RuleInfo kInfo{
-      .name = "cue-dropped",
-      .severity = Severity::error,
-      .needs = Needs::every_event,
-      .fires_when =
-          "A cue was removed and is still off when the frame ends, although an active effect on that "
-          "actor lists it.",
-      .cause = "removing a predicted effect turns its cues off, even when its replicated twin has arrived",
-      .help = "count the effects that hold a cue on, and remove it with the last of them",
-      .example = R"({"source":"alice","type":"source_started","role":"client"}
-{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"shield","origin":"replicated","cues":["glow"]}
-{"source":"alice","type":"cue_played","actor":"hero","cue":"glow","phase":"removed","origin":"replicated"}
-{"source":"alice","type":"source_stopped"}
-)"};
-
-  struct Removal {
-    Name actor{};
-    Name cue{};
-    Concern about{};
-    Seq seq = 0;
-  };
-  std::vector<Removal> this_frame;
-
-  void on(Check& check, const event::CuePlayed& played) {
-    if (played.phase != CuePhase::removed) return;
-    const KeyId id = check.model().subject();
-    this_frame.push_back({played.actor, played.cue, check.about(0, id), check.status().seq});
-  }
-
-  void on(Check& check, const fact::FrameEnded& frame) {
-    for (const auto& [actor, cue, about, seq] : this_frame) {
-      const CueState& state = check.model().actors().at(actor).cues.at(cue);
-      if (state.listed == 0 || state.added > seq || state.removed != seq) continue;
-      const SideEffect* holder = check.model().side_effects().find(state.last_listed_by);
-      check.report(kInfo,
-                   {.seq = seq,
-                    .about = about,
-                    .actor = actor,
-                    .message = fmt::format("{} was turned off while {}, which lists it, is still active",
-                                           cue.text(), holder != nullptr ? holder->name.text() : "an effect"),
-                    .evidence = {holder != nullptr ? holder->applied : 0},
-                    .frame = &frame,
-                    .state = fmt::format("{} is off and should be on", cue.text())});
-    }
-    this_frame.clear();
   }
 };
 
@@ -141,7 +56,8 @@ struct StateMismatch {
       .needs = Needs::every_event,
       .fires_when =
           "What the game observes differs from the state that its own events add up to. It is reported "
-          "once for each attribute of an actor, and once for its tags. An attribute whose base was never "
+          "once for an attribute of an actor, or for its tags, and again if the two have agreed in between. "
+          "An attribute whose base was never "
           "recorded is not compared.",
       .cause = "the game changed a value without recording it, or recorded a change that it did not make",
       .help =
@@ -151,21 +67,43 @@ struct StateMismatch {
 {"source":"alice","type":"state_observed","actor":"hero","attributes":{"mana":90}}
 )"};
 
-  TupleMap<bool> reported;  // By actor and attribute, which is absent for the tags.
+  using Hears = List<event::ActorDestroyed, event::WorldEnded, event::StateObserved>;
+
+  NameMap<SmallVector<Name, 2>> differing;  // For each actor: attributes, and an absent name for its tags.
   std::vector<Name> observed_tags;
+
+  void on(Check&, const event::ActorDestroyed& destroyed) { differing.erase(destroyed.actor); }
+  void on(Check&, const event::WorldEnded& ended) {
+    if (!ended.client) differing = {};
+  }
+
+  // Notes whether the two differ now. Returns whether they do, and did not when they were last compared.
+  bool begins_to_differ(Name actor, Name topic, bool differs) {
+    if (!differs && !differing.contains(actor)) return false;
+    SmallVector<Name, 2>& topics = differing[actor];
+    const auto known = std::find(topics.begin(), topics.end(), topic);
+    const bool differed = known != topics.end();
+    if (differs && !differed) topics.push_back(topic);
+    if (!differs && differed) topics.erase(known);
+    return differs && !differed;
+  }
 
   void on(Check& check, const event::StateObserved& observed) {
     const Actor* actor = find_in(check.model().actors(), observed.actor);
     for (const AttributeValue& seen : observed.attributes) {
       const Attribute* rebuilt = actor != nullptr ? find_in(actor->attributes, seen.attribute) : nullptr;
-      if (rebuilt == nullptr || !rebuilt->known() || values_agree(rebuilt->current(), seen.value)) continue;
-      if (!reported.try_emplace({observed.actor, seen.attribute}).second) continue;
+      if (rebuilt == nullptr || !rebuilt->known()) continue;
+      if (!begins_to_differ(observed.actor, seen.attribute, !values_agree(rebuilt->current(), seen.value)))
+        continue;
+      const bool newest_would_agree = !check.status().traits.newest_override_wins &&
+                                      values_agree(rebuilt->current_by_last_override(), seen.value);
       check.report(kInfo, {.actor = observed.actor,
                            .topic = seen.attribute,
                            .message = fmt::format("the game has {} at {}, but its events add up to {}",
                                                   seen.attribute.text(), number_text(seen.value),
                                                   number_text(rebuilt->current())),
-                           .evidence = {rebuilt->changed()}});
+                           .evidence = {rebuilt->changed()},
+                           .unless = newest_would_agree ? kUnlessNewestWins : ""});
     }
     if (observed.tags) compare_tags(check, observed, actor);
   }
@@ -175,8 +113,8 @@ struct StateMismatch {
     make_set(observed_tags);
     const auto has = [&](Name tag) { return actor->tags().contains(tag); };
     const std::size_t count = actor != nullptr ? actor->tags().size() : 0;
-    if (observed_tags.size() == count && std::all_of(observed_tags.begin(), observed_tags.end(), has)) return;
-    if (!reported.try_emplace({observed.actor}).second) return;
+    const bool agree = observed_tags.size() == count && std::ranges::all_of(observed_tags, has);
+    if (!begins_to_differ(observed.actor, {}, !agree)) return;
 
     std::vector<Name> rebuilt;
     if (actor != nullptr) {
@@ -189,6 +127,40 @@ struct StateMismatch {
   }
 };
 
-using EffectRules = List<UnpredictableEffect, DuplicateCue, CueDropped, StateMismatch>;
+struct EarlyExpiry {
+  static constexpr RuleInfo kInfo{
+      .name = "early-expiry",
+      .severity = Severity::warning,
+      .needs = Needs::every_event,
+      .uses_clock = true,
+      .fires_when =
+          "An effect `expired` sooner than its `duration` by more than a fifth and by more than half a "
+          "second. A "
+          "replicated one counts only if it is under one of the client's keys, and then from when that was "
+          "issued.",
+      .cause = "its timer started from another machine's clock, or runs on two ticks at once",
+      .help = "time an effect on one clock, and restate it whenever its duration changes",
+      .example = R"({"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"effect_applied","handle":1,"actor":"hero","effect":"cooldown","origin":"authority","duration":5}
+{"source":"server","type":"effect_removed","handle":1,"cause":"expired","frame":120,"time":2}
+)"};
+
+  using Hears = List<fact::Removed>;
+
+  static void on(Check& check, const fact::Removed& removed) {
+    if (removed.cause != RemovalCause::expired || removed.target == nullptr) return;
+    const SideEffect& effect = *removed.target;
+    const double lasted = check.status().time - effect.term.start;
+    if (lasted < 0 || effect.term.seconds - lasted <= std::max(0.5, effect.term.seconds / 5) + 1e-6) return;
+    if (!check.status().has_clock) return check.skip(kInfo, kNoClock, 0);
+    check.report(kInfo, {.about = check.about(0, effect.key_id),
+                         .actor = effect.actor,
+                         .message = fmt::format("{} expired after {:.2f} s, though it should last {} s",
+                                                effect.name.text(), lasted, number_text(effect.term.seconds)),
+                         .evidence = {effect.applied}});
+  }
+};
+
+using EffectRules = List<UnpredictableEffect, StateMismatch, EarlyExpiry>;
 
 }  // namespace hindsight::replay::rules

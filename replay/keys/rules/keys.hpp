@@ -20,6 +20,8 @@ struct StaleKey {
 {"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"empower","origin":"predicted","key":1}
 )"};
 
+  using Hears = List<fact::PredictedStale>;
+
   static void on(Check& check, const fact::PredictedStale& stale) {
     const Issue& issue = stale.issue;
     const bool caught_up = issue.resolution() == issue.caught_up;
@@ -50,6 +52,8 @@ struct OutsideWindow {
 {"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"trail","origin":"predicted","key":1}
 )"};
 
+  using Hears = List<fact::Predicted>;
+
   static void on(Check& check, const fact::Predicted& predicted) {
     const SideEffect& prediction = predicted.prediction;
     const Issue* issue = predicted.issue;
@@ -58,7 +62,7 @@ struct OutsideWindow {
                    {.actor = prediction.actor,
                     .message = fmt::format("{} was predicted with no client key, so nothing will undo it",
                                            prediction.name.text())});
-    } else if (!issue->window_open && check.status().opens_windows && check.can_judge(Needs::every_event)) {
+    } else if (!issue->window_open && check.model().opens_windows() && check.can_judge(Needs::every_event)) {
       check.report(kInfo, {.about = check.about(*issue),
                            .actor = prediction.actor,
                            .message = fmt::format(
@@ -76,11 +80,15 @@ struct KeyReused {
       .needs = Needs::every_event,
       .fires_when = "A key's number is issued again while its earlier issue is still waiting.",
       .cause = "the counter was reset, or there is more than one, or a key has waited for a whole lap",
-      .help = "keep one counter for the client process, and sweep waiting keys before it is reset",
+      .help =
+          "keep one counter for the client process, and before it is reset sweep the waiting keys or record "
+          "that the world ended",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
 {"source":"alice","type":"window_opened","key":1}
 )"};
+
+  using Hears = List<fact::Reissued>;
 
   static void on(Check& check, const fact::Reissued& reissued) {
     const Issue& previous = reissued.previous;
@@ -90,10 +98,35 @@ struct KeyReused {
                  {.about = check.about(previous),
                   .actor = wait.actor,
                   .message = fmt::format("key {} was issued again while {}", previous.key, wait.phrase),
-                  .evidence = {previous.issued, wait.since}});
+                  .evidence = {previous.issued, wait.since},
+                  .unless = trait_that_ends_wait(check, previous)});
   }
 };
 
-using KeyRules = List<StaleKey, OutsideWindow, KeyReused>;
+struct PredictionSkipped {
+  static constexpr RuleInfo kInfo{
+      .name = "prediction-skipped",
+      .severity = Severity::warning,
+      .needs = Needs::nothing,
+      .fires_when =
+          "The game says, with `prediction_skipped`, that it tried to predict something and could not.",
+      .cause =
+          "a timer or a later task step ran with no key, so the player sees its result a round trip late",
+      .help =
+          "open a new window for that step and send its key to the server, or leave the step to the server",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"prediction_skipped","actor":"hero","what":"heal","reason":"no_key"}
+)"};
+
+  using Hears = List<event::PredictionSkipped>;
+
+  static void on(Check& check, const event::PredictionSkipped& skipped) {
+    check.report(kInfo, {.actor = skipped.actor,
+                         .message = fmt::format("{} could not be predicted{}{}", skipped.what.text(),
+                                                skipped.reason ? ": " : "", skipped.reason.text())});
+  }
+};
+
+using KeyRules = List<StaleKey, OutsideWindow, KeyReused, PredictionSkipped>;
 
 }  // namespace hindsight::replay::rules

@@ -12,17 +12,19 @@ namespace hindsight::replay::rules {
 class Overdue {
  public:
   void on(Check&, const fact::Resolved& resolved) {
-    if (!resolved.issue.predictions.empty()) this_frame_.push_back(resolved.issue.ref());
+    if (!resolved.issue.predictions.empty() || !resolved.issue.stacks.empty())
+      this_frame_.push_back(resolved.issue.ref());
   }
 
  protected:
   void report_all(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule, bool by_cascade) {
     for (const IssueRef ref : this_frame_) {
       const Issue* issue = check.keys().find(ref);
-      if (issue == nullptr || issue->predictions.empty()) continue;
-      if (const SideEffect* stuck = find_stuck(check, *issue, by_cascade)) {
+      if (issue == nullptr) continue;
+      if (const SideEffect* stuck = find_stuck(check, *issue, by_cascade))
         report(check, frame, rule, *issue, *stuck);
-      }
+      if (issue->rejected != 0 && issue->rejected_itself != by_cascade)
+        report_stacks(check, frame, rule, *issue);
     }
     this_frame_.clear();
   }
@@ -64,6 +66,30 @@ class Overdue {
          .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error});
   }
 
+  // A rejected stack is put right by the server's word on the effect, or by any restatement since the
+  // rejection.
+  static void report_stacks(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule,
+                            const Issue& issue) {
+    for (const Stack& stack : issue.stacks) {
+      const SideEffect* effect = check.model().side_effects().find(stack.handle);
+      if (effect == nullptr || effect->replicated > stack.predicted || effect->applied > issue.rejected)
+        continue;
+      if (!effect->is_stack) continue;
+      const bool rejected_late = issue.caught_up != 0 && issue.caught_up < issue.rejected;
+      check.report(
+          rule, {.seq = issue.rejected,
+                 .about = check.about(issue),
+                 .actor = effect->actor,
+                 .message = fmt::format("{} still has the stack predicted under key {}, which was rejected",
+                                        effect->name.text(), issue.key),
+                 .evidence = {effect->replicated, stack.predicted},
+                 .frame = &frame,
+                 .state = fmt::format("{} should have been restated without it", effect->name.text()),
+                 .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error,
+                 .help = "when the key is rejected, put the effect back as the server last gave it"});
+    }
+  }
+
   std::vector<IssueRef> this_frame_;
 };
 
@@ -72,8 +98,10 @@ struct MissingRollback : Overdue {
       .name = "missing-rollback",
       .severity = Severity::error,
       .needs = Needs::every_event,
+      .uses_frames = true,
       .fires_when =
-          "A prediction is still live at the end of the frame in which it fell due. Unreal skips "
+          "A prediction is still live at the end of the frame in which it fell due, or a rejected one that "
+          "was stacked on the server's effect has not been restated. Unreal skips "
           "rejection callbacks once a key has caught up, so under its profiles an `undo_on: reject` "
           "action that was rejected after catch-up earns only a warning.",
       .cause = "the undo is bound to only one of the two ways in which a key resolves, or to neither",
@@ -85,6 +113,8 @@ struct MissingRollback : Overdue {
 {"source":"alice","type":"source_stopped"}
 )"};
 
+  using Hears = List<fact::Resolved, fact::FrameEnded>;
+
   using Overdue::on;
   void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, false); }
 };
@@ -94,6 +124,7 @@ struct MissingCascade : Overdue {
       .name = "missing-cascade",
       .severity = Severity::error,
       .needs = Needs::every_event,
+      .uses_frames = true,
       .fires_when =
           "A prediction is still live at the end of the frame in which an ancestor of its key was "
           "rejected, and nothing else had made it due.",
@@ -106,6 +137,8 @@ struct MissingCascade : Overdue {
 {"source":"alice","type":"activation_rejected","ability":"leap","key":1}
 {"source":"alice","type":"source_stopped"}
 )"};
+
+  using Hears = List<fact::Resolved, fact::FrameEnded>;
 
   using Overdue::on;
   void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, true); }

@@ -1,53 +1,119 @@
 #include "replay/keys/rules/roster.hpp"
 
+#include <algorithm>
+#include <cassert>
+
 namespace hindsight::replay {
+namespace {
 
-void Roster::add(Party& party) {
-  parties_.push_back(&party);
-  by_name_.emplace(party.name(), &party);
+const KeyClock& clock_on(const Side::Naming& naming, const Side& client) {
+  return *naming.server->model.clock_of(client.name());
 }
 
-void Roster::seal() {
-  sealed_ = true;
-  note_change();
+bool any_counter_restarted(const Side& client) {
+  return client.model.keys().clock().restarts() != 0 ||
+         std::ranges::any_of(client.named_by,
+                             [&](auto& naming) { return clock_on(naming, client).restarts() != 0; });
 }
 
-Party* Roster::find(Name name) const {
-  Party* const* found = find_in(by_name_, name);
-  return found != nullptr ? *found : nullptr;
+// Whether some server saw a key of the world that this one was issued in. The client may have spent the
+// others with a server that was not recorded.
+bool world_was_served(const Side& client, KeyIndex index) {
+  const KeyClock& own = client.model.keys().clock();
+  const std::vector<KeyIndex>& ends = client.world_ends;
+  if (ends.empty() || ends.front() == own.newest()) return true;
+  const auto end = std::ranges::lower_bound(ends, index);
+  const KeyIndex after = end == ends.begin() ? own.first() - 1 : *(end - 1);
+  const KeyIndex through = end == ends.end() ? own.newest() : *end;
+  return std::ranges::any_of(client.named_by, [&](const Side::Naming& naming) {
+    const KeyClock& seen = clock_on(naming, client);
+    return as_client_counts(seen.first(), own.first(), seen.first()) <= through &&
+           as_client_counts(seen.newest(), own.first(), seen.first()) > after;
+  });
 }
 
-bool Roster::may_testify(const Party& party) const {
-  if (!party.present) return !sealed_;
-  const SourceStatus& status = party.model.status();
-  return !party.closed && !status.partial && !status.stopped;
+}  // namespace
+
+void Roster::add(Side& side) {
+  assert(side.source->place == sides_.size());
+  sides_.push_back(&side);
 }
 
-bool Roster::weigh_servers() {
-  bool may_speak = !sealed_;
+bool Roster::may_testify(const Side& side) const {
+  if (!side.source->present) return !match_->sealed;
+  return !side.source->closed && !side.status().partial && !side.status().stopped;
+}
+
+const Roster::Servers& Roster::weigh_servers() {
+  bool may_speak = !match_->sealed;
   bool any_whole = false;
   bool any_broken = false;
   bool any_unknown = false;
-  for (const Party* party : parties_) {
-    const SourceStatus& status = party->model.status();
-    if (!party->present || status.is_client()) continue;
-    may_speak |= may_testify(*party);
+  servers_ = {};
+  for (const CheckedSource& source : match_->sources) {
+    const SourceStatus& status = source.status();
+    if (!source.present && source.place < sides_.size())
+      servers_.name_a_stranger |= !at(source.place).named_by.empty();
+    if (!source.present || status.is_client()) continue;
+    may_speak |= !source.closed && !status.partial && !status.stopped;
     if (status.is_server()) {
+      ++servers_.count;
       (status.whole() ? any_whole : any_broken) = true;
     } else {
       any_unknown = true;
     }
   }
-  servers_whole_ = any_whole && !any_broken && !any_unknown;
-  worth_waiting_ = may_speak || (any_whole && !any_broken);
-  return *worth_waiting_;
+  servers_.all_whole = any_whole && !any_broken && !any_unknown;
+  servers_.worth_waiting = may_speak || (any_whole && !any_broken);
+  weighed_at_ = match_->changes;
+  return servers_;
 }
 
-bool Roster::silence_is_proof(const Party& client, KeyIndex index) {
+// A stored match can wait for its end at no cost. One that is being played cannot, but its sources arrive in
+// the order of cause and effect, so a restart is known before anything that follows from it.
+void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Report report) {
+  constexpr std::size_t kHeldAtNoCost = 1024;
+  assert(report.seq != 0);
+  const bool can_wait = match_->sealed && client.held.size() < kHeldAtNoCost;
+  if (can_wait || servers().count > 1 || any_counter_restarted(client)) {
+    client.held.push_back({&blamed, &rule, std::move(report)});
+  } else {
+    blamed.check.report(rule, std::move(report));
+  }
+}
+
+bool Roster::is_misnamed(const Side& client) {
+  return client.source->present && client.status().is_client() && client.model.keys().clock().started() &&
+         client.named_by.empty() && servers().name_a_stranger && servers().all_whole;
+}
+
+std::string_view Roster::obstacle_to_pairing(const Side& client) {
+  if (is_misnamed(client)) return "is never named by a server";
+  if (!any_counter_restarted(client)) return {};
+  if (client.named_by.size() > 1) return "started its keys again and had several servers";
+  if (client.named_by.empty() ||
+      clock_on(client.named_by.front(), client).restarts() != client.model.keys().clock().restarts()) {
+    return "and the server do not record its keys starting again equally often";
+  }
+  return {};
+}
+
+bool Roster::silence_is_proof(Side& client, const RuleInfo& rule, KeyIndex index) {
+  if (!servers().all_whole || !obstacle_to_pairing(client).empty()) return false;
   // A server that the client moved to in mid-match cannot tell which lap it joined on.
   const bool laps_agree =
-      !client.has_several_servers || index - client.model.keys().clock().first() <= kHalfLap;
-  return worth_waiting_for_servers() && servers_whole_ && laps_agree;
+      client.named_by.size() < 2 || index - client.model.keys().clock().first() <= kHalfLap;
+  const bool was_served = world_was_served(client, index);
+  if (!laps_agree) client.check.skip(rule, kSeveralServersAndLaps);
+  if (!was_served) client.check.skip(rule, "predicted in a world that no recorded server saw");
+  return laps_agree && was_served;
+}
+
+void Roster::release(Side& client) {
+  if (obstacle_to_pairing(client).empty()) {
+    for (Side::Held& held : client.held) held.blamed->check.report(*held.rule, std::move(held.report));
+  }
+  client.held.clear();
 }
 
 }  // namespace hindsight::replay

@@ -1,93 +1,144 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "replay/keys/model/source_model.hpp"
 #include "replay/keys/rules/check.hpp"
 
 namespace hindsight::replay {
 
 // Something that a server did under a client's key. `index` is as that client counts.
 struct ServerAct {
-  enum class Kind : std::uint8_t { accepted, refused, applied };
+  enum class Kind : std::uint8_t { accepted, refused, applied, started, ended, interrupted };
 
   Kind kind{};
   Name server{};
   Seq seq = 0;
+  double time = 0;
   KeyIndex index = 0;
+  // For an activation that the server began: its own key, in place of `index`.
+  Key server_key = 0;
   Name actor{};
   Name what{};  // The ability or effect.
+  SmallVector<Modifier, 1> modifiers{};
+
+  bool is_verdict() const { return kind == Kind::accepted || kind == Kind::refused; }
 };
 
-// A source of the match, or a client that a server has named and that may yet appear.
-struct Party {
-  Party(Name name, std::size_t its_place, const MatchSetting& setting, fact::Observer& observer)
-      : place(its_place), model(name, setting.options.profile, observer), check(setting, model) {}
-  Party(const Party&) = delete;
-  Party& operator=(const Party&) = delete;
-  ~Party() = default;
+// One side of a match as the rules on keys see it: a source, or a client that a server has named and that may
+// yet appear.
+struct Side {
+  Side(const CheckedMatch& match, CheckedSource& its_source, fact::Observer& observer)
+      : source(&its_source),
+        model(its_source.name, its_source.status(), observer),
+        check(match, its_source, model) {}
+  Side(Side&&) = delete;
 
   Name name() const { return model.name(); }
+  const SourceStatus& status() const { return model.status(); }
 
   // A server counts laps by the keys that reach it. It can be trusted to agree with the client about this one
   // unless half a lap has ever gone by with no verdict.
   bool is_in_step(KeyIndex index) const {
-    return !out_of_step && !has_lapped(index) &&
-           index - newest_answered.value_or(model.keys().clock().first()) <= kHalfLap;
+    const KeyIndex known =
+        std::max(newest_answered.value_or(model.keys().clock().first()), start_of_run(index));
+    return !out_of_step && !has_lapped(index) && index - known <= kHalfLap;
   }
+  // Whether a server's record of this index is of the same issue.
+  bool can_pair(KeyIndex index) const { return !model.keys().went_back() && is_in_step(index); }
   bool has_lapped(KeyIndex index) const { return model.keys().clock().newest() - index > kLap; }
+  // Whether a server is so far past the key that it will say no more of it.
+  bool is_long_served(KeyIndex index) const { return newest_served.value_or(index) - index > kHalfLap; }
 
-  std::size_t place;
+  CheckedSource* source;
   SourceModel model;
   Check check;
-  bool present = false;
-  bool closed = false;  // No more of its events will come.
 
   // The rest is for a client.
   bool out_of_step = false;
   std::optional<KeyIndex> newest_answered;
   std::optional<KeyIndex> newest_served;  // The newest of its keys that a server has acted under.
   std::size_t unpaired_verdicts = 0;
-  Name first_server{};
-  bool has_several_servers = false;
+  std::vector<KeyIndex> world_ends;  // Its newest key at the end of each world that had keys.
+
+  struct Naming {
+    Side* server = nullptr;
+    Seq seq = 0;
+  };
+  std::vector<Naming> named_by;  // Each server's first mention of it.
+
   // Acts that came before the client's first key, each with the first that its server saw.
   std::vector<std::pair<ServerAct, KeyIndex>> early_acts;
+
+  // A finding that rests on both sides meaning the same key by a number, until the end shows that they do.
+  struct Held {
+    Side* blamed = nullptr;
+    const RuleInfo* rule = nullptr;
+    Report report;
+  };
+  std::vector<Held> held;
+
+ private:
+  static KeyIndex start_of_run(KeyIndex index) {
+    return run_of(index) == 0 ? std::numeric_limits<KeyIndex>::min() : run_of(index) * kRunLength;
+  }
 };
+
+inline constexpr std::string_view kSeveralServersAndLaps = "had several servers and more than 16,383 keys";
 
 // Who is in a match, and who may still have something to say. The rules that compare two sides ask it whether
 // a record is worth keeping, which is what keeps their memory flat.
 class Roster {
  public:
-  void add(Party& party);
-  // No more sources will appear.
-  void seal();
-  // Call when a party appears, or when its role, or whether it is partial, stopped or closed, has changed.
-  void note_change() { worth_waiting_.reset(); }
+  explicit Roster(const CheckedMatch& match) : match_(&match) {}
 
-  const std::vector<Party*>& parties() const { return parties_; }
-  Party& at(std::size_t place) const { return *parties_[place]; }
-  Party* find(Name name) const;
-  Party& party(Name name) const { return *find(name); }
+  // Sides must be added in the order of CheckedMatch::sources.
+  void add(Side& side);
+
+  const std::vector<Side*>& sides() const { return sides_; }
+  Side& at(std::size_t place) const { return *sides_[place]; }
+  Side& side(Name name) const { return at(match_->places.at(name)); }
 
   // Whether more events that can be trusted may come from it.
-  bool may_testify(const Party& party) const;
+  bool may_testify(const Side& side) const;
   // Whether a server may yet match a client's record, or the lack of a match may yet be a finding.
-  bool worth_waiting_for_servers() { return worth_waiting_ ? *worth_waiting_ : weigh_servers(); }
-  // At the end: whether a server would have recorded it, had it acted under this key.
-  bool silence_is_proof(const Party& client, KeyIndex index);
+  bool worth_waiting_for_servers() { return servers().worth_waiting; }
+  bool has_server() { return servers().count != 0; }
+
+  // Reports what was found by pairing one of the client's keys with a server's. If either counter may start
+  // again unknown to the other, it waits for release(). `report.seq` must be set.
+  void report_paired(Side& client, Side& blamed, const RuleInfo& rule, Report report);
+
+  // The rest is for when no more events will come.
+
+  // Whether every server's recording is whole.
+  bool servers_are_whole() { return servers().all_whole; }
+  // Whether it issued keys that no server names as its, while a server names a client that is no source.
+  bool is_misnamed(const Side& client);
+  // Why the client's keys cannot be paired with a server's, as for Skipped. Empty if they can.
+  std::string_view obstacle_to_pairing(const Side& client);
+  // Whether a server would have recorded it, had it acted under this key. If the reason why not is this key's
+  // own, it notes that the rule was skipped.
+  bool silence_is_proof(Side& client, const RuleInfo& rule, KeyIndex index);
+  // Reports what report_paired() has held, unless there is an obstacle.
+  void release(Side& client);
 
  private:
-  bool weigh_servers();
+  struct Servers {
+    std::size_t count = 0;
+    bool worth_waiting = false;
+    bool all_whole = false;
+    bool name_a_stranger = false;
+  };
 
-  std::vector<Party*> parties_;
-  NameMap<Party*> by_name_;
-  bool sealed_ = false;
-  std::optional<bool> worth_waiting_;
-  bool servers_whole_ = false;
+  const Servers& servers() { return weighed_at_ == match_->changes ? servers_ : weigh_servers(); }
+  const Servers& weigh_servers();
+
+  const CheckedMatch* match_;
+  std::vector<Side*> sides_;
+  Servers servers_;
+  std::optional<std::uint64_t> weighed_at_;
 };
 
 }  // namespace hindsight::replay

@@ -2,29 +2,39 @@
 
 #include <fmt/core.h>
 
-#include <tuple>
-#include <utility>
-
+#include "replay/check/rule_set.hpp"
 #include "replay/keys/model/wording.hpp"
 #include "replay/keys/rules/check.hpp"
 
-// A rule is a struct with a `static constexpr RuleInfo kInfo`, whatever state it needs, and an overload
+// replay/check/rule_set.hpp says what a rule is. One that judges a single source has overloads of the form
 //
 //   void on(Check&, const X&)
 //
-// for each X that it cares about: a fact of replay/keys/model/facts.hpp, or an event, which it is shown after
-// the model has applied it. Each source has its own copy of each rule, and a rule hears nothing of a source
-// that lacks what kInfo.needs. To add one, write it in the file of its theme, and name it in that file's last
-// line.
+// where X is an event or a fact of replay/keys/model/facts.hpp. Each source has its own copy of it. To add
+// one, write it in the file of its theme, and name it in that file's last line.
 //
-// A rule that needs both sides has one copy for the match, and its overloads take (Roster&, Party&, const
-// X&).
+// A rule that compares two sides has one copy for the match, and is named in all.hpp. Its overloads take
+// (Roster&, Side&, const X&), where X may also be a ServerAct, and it has a finish(Roster&).
 namespace hindsight::replay::rules {
 
-template <class... Rules>
-using List = std::tuple<Rules...>;
+// What a finding's help adds when a trait would make it go away.
+inline constexpr std::string_view kUnlessCumulative =
+    "if an acknowledgement in this game also covers earlier keys, give the source the trait cumulative_acks";
+inline constexpr std::string_view kUnlessAcksAnswer =
+    "if this game has no verdicts and a catch-up answers a request, give the source the trait acks_answer";
+inline constexpr std::string_view kUnlessBoth =
+    "if an acknowledgement in this game answers its own request and every earlier one, give the source the "
+    "traits cumulative_acks and acks_answer";
+inline constexpr std::string_view kUnlessNewestWins =
+    "if the newest override wins in this game, give the source the trait newest_override_wins";
 
-template <class... Lists>
-using Joined = decltype(std::tuple_cat(std::declval<Lists>()...));
+// For a key that is still waiting.
+inline std::string_view trait_that_ends_wait(const Check& check, const Issue& issue) {
+  const Traits& traits = check.status().traits;
+  const bool needs_answer = issue.owed.verdicts != 0 && !traits.acks_answer;
+  if (issue.caught_up != 0) return needs_answer ? kUnlessAcksAnswer : "";
+  if (traits.cumulative_acks || !check.keys().has_newer_caught_up(issue)) return {};
+  return needs_answer ? kUnlessBoth : kUnlessCumulative;
+}
 
 }  // namespace hindsight::replay::rules

@@ -10,7 +10,7 @@ namespace hindsight::replay::rules {
 
 inline Concern about_activation(const Check& check, const ActivationId& id, const Activation& activation) {
   Concern concern = check.about(id.key, activation.key_id);
-  if (!concern.id) concern.issued = activation.started;
+  if (!concern.owner) concern.life = activation.started;
   return concern;
 }
 
@@ -23,6 +23,7 @@ struct DataMissed {
       .name = "data-missed",
       .severity = Severity::error,
       .needs = Needs::every_event,
+      .uses_frames = true,
       .fires_when =
           "A task is still listening at the end of a frame, at a slot whose value nobody has been given.",
       .cause = "the data came before the task did, and the task subscribed without looking in the slot",
@@ -33,6 +34,8 @@ struct DataMissed {
 {"source":"server","type":"data_awaited","client":"alice","actor":"hero","ability":"bolt","activation":1}
 {"source":"server","type":"source_stopped"}
 )"};
+
+  using Hears = List<fact::SlotUsed, fact::FrameEnded>;
 
   struct Meeting {
     ActivationId id;
@@ -85,6 +88,8 @@ struct StaleData {
 {"source":"server","type":"data_delivered","client":"alice","actor":"hero","ability":"bolt","activation":1}
 )"};
 
+  using Hears = List<fact::SlotUsed>;
+
   static void on(Check& check, const fact::SlotUsed& used) {
     const Slot& slot = used.slot;
     if (used.use != fact::SlotUse::delivered || used.activation.running == 0) return;
@@ -113,6 +118,8 @@ struct DataAfterEnd {
 {"source":"server","type":"data_delivered","client":"alice","actor":"hero","ability":"bolt","activation":1}
 )"};
 
+  using Hears = List<fact::SlotUsed>;
+
   static void on(Check& check, const fact::SlotUsed& used) {
     if (used.use != fact::SlotUse::delivered || used.activation.running != 0) return;
     const Ability* ability = check.model().activations().find_ability(used.id.actor, used.id.ability);
@@ -140,6 +147,8 @@ struct DataOverwritten {
 {"source":"server","type":"data_received","client":"alice","actor":"hero","ability":"bolt","activation":1,"key":3}
 )"};
 
+  using Hears = List<fact::SlotUsed>;
+
   static void on(Check& check, const fact::SlotUsed& used) {
     if (used.use != fact::SlotUse::received || !used.slot.undelivered) return;
     check.report(kInfo, {.about = about_activation(check, used.id, used.activation),
@@ -150,6 +159,62 @@ struct DataOverwritten {
   }
 };
 
-using TargetDataRules = List<DataMissed, StaleData, DataAfterEnd, DataOverwritten>;
+struct CutShort {
+  static constexpr RuleInfo kInfo{
+      .name = "cut-short",
+      .severity = Severity::warning,
+      .needs = Needs::every_event,
+      .fires_when =
+          "The client's end, not a cancel, stops the server's activation while that holds data which it has "
+          "not "
+          "used, or while a task of it is listening for some.",
+      .cause = "the client finished first, and its end overtook the step that the server still had to run",
+      .help = "let the server end the ability, or have the client wait for it before ending",
+      .example = R"({"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"ability_started","client":"alice","actor":"hero","ability":"sprint","key":1}
+{"source":"server","type":"data_received","client":"alice","actor":"hero","ability":"sprint","activation":1,"slot":"sync"}
+{"source":"server","type":"ability_ended","client":"alice","actor":"hero","ability":"sprint","key":1,"remote":true}
+)"};
+
+  using Hears = List<fact::SlotUsed, fact::Ended>;
+
+  // An end stops its tasks, and a game may record that just before it records the end.
+  struct Abandonment {
+    const Activation* activation = nullptr;  // Only to compare with.
+    Name slot{};
+    Seq awaited = 0;
+    Seq last = 0;
+    double time = 0;
+  };
+  Abandonment latest;
+
+  void on(Check& check, const fact::SlotUsed& used) {
+    if (used.use != fact::SlotUse::abandoned) return;
+    latest = {&used.activation, used.slot.name, used.slot.awaited, check.status().seq, check.status().time};
+  }
+
+  void on(Check& check, const fact::Ended& ended) const {
+    const event::AbilityEnded& event = ended.event;
+    const SourceStatus& now = check.status();
+    if (!now.is_server() || !event.remote || event.cancelled || ended.activation == nullptr) return;
+    const auto report = [&](std::string_view doing, Name slot, Seq since) {
+      check.report(kInfo, {.about = check.about(event.key, ended.activation->key_id),
+                           .actor = event.actor,
+                           .message = fmt::format(
+                               "the client's end stopped {}{} while it {} its {} slot", event.ability.text(),
+                               under_key(event.key, event.server_key), doing, slot_name(slot)),
+                           .evidence = {ended.activation->started, since}});
+    };
+    for (const Slot& slot : ended.activation->slots) {
+      if (slot.undelivered) return report("held unused data in", slot.name, slot.received);
+      if (slot.listeners != 0) return report("was waiting at", slot.name, slot.awaited);
+    }
+    if (latest.activation == ended.activation && latest.last + 1 == now.seq && latest.time == now.time) {
+      report("was waiting at", latest.slot, latest.awaited);
+    }
+  }
+};
+
+using TargetDataRules = List<DataMissed, StaleData, DataAfterEnd, DataOverwritten, CutShort>;
 
 }  // namespace hindsight::replay::rules

@@ -19,15 +19,12 @@ class Timers {
     for (; !timers_.empty(); timers_.pop()) {
       const Issue* issue = check.keys().find(timers_.top().key);
       if (issue == nullptr || !issue->waiting || !applies(*issue)) continue;
-      if (now - timers_.top().since <= check.timeout() + kRounding) return;
+      if (!check.is_past_timeout(now - timers_.top().since)) return;
       expire(*issue);
     }
   }
 
  private:
-  // Keeps a wait of exactly the timeout from depending on where the clock began.
-  static constexpr double kRounding = 1e-6;
-
   struct Timer {
     double since = 0;
     IssueRef key;
@@ -46,12 +43,11 @@ struct UnresolvedKey {
       .name = "unresolved-key",
       .severity = Severity::error,
       .needs = Needs::every_verdict,
+      .uses_clock = true,
       .fires_when =
           "A key is still waiting more than 5 seconds (`--timeout`) after a newer key was answered or "
           "caught up. Or a sweep drops a key that is waiting.",
-      .cause =
-          "the key never reached the server, or its acknowledgement was overwritten; Unreal keeps those in "
-          "32 slots",
+      .cause = "the key never reached the server, or its acknowledgement was lost or overwritten",
       .help = "send every key that something was predicted under, and acknowledge each one",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
@@ -60,6 +56,13 @@ struct UnresolvedKey {
 {"source":"alice","type":"note","text":"still waiting","frame":360,"time":6}
 {"source":"alice","type":"source_stopped"}
 )"};
+
+  using Hears = List<fact::Overtaken, fact::BeganWaiting, fact::TimePassed, event::SourceStopped,
+                     fact::Orphaned, fact::Swept>;
+
+  static constexpr std::string_view kCauseInUnreal =
+      "the key never reached the server, or its acknowledgement was overwritten; Unreal keeps those in 32 "
+      "slots";
 
   Timers timers;
 
@@ -71,20 +74,41 @@ struct UnresolvedKey {
     if (began.issue.overtaken != 0) timers.start(began.issue, began.issue.overtaken_at);
   }
 
-  void on(Check& check, const fact::FrameEnded& frame) {
-    const auto always = [](const Issue&) { return true; };
-    timers.run(check, frame.last_time, always, [&](const Issue& issue) {
-      const Wait wait = wait_of(check.model(), issue);
-      check.report(kInfo,
-                   {.seq = frame.last,
-                    .about = check.about(issue),
-                    .actor = wait.actor,
-                    .message = fmt::format("key {} is still waiting {:.1f} s after a newer key was answered",
-                                           issue.key, frame.last_time - issue.overtaken_at),
-                    .evidence = {wait.since, issue.overtaken},
-                    .frame = &frame,
-                    .state = wait.harm});
+  // The answer may come first in the new frame, after a hitch, so only the time up to the last event counts.
+  void on(Check& check, const fact::TimePassed& passed) {
+    timers.run(check, passed.last_time, always, [&](const Issue& issue) {
+      report(check, issue, passed.last, passed.last_time, passed.frame);
     });
+  }
+
+  void on(Check& check, const event::SourceStopped&) {
+    const SourceStatus& now = check.status();
+    timers.run(check, now.time, always, [&](const Issue& issue) { report(check, issue, now.seq, now.time); });
+  }
+
+  static void on(Check& check, const fact::Orphaned& orphaned) {
+    const Issue& issue = orphaned.issue;
+    const SourceStatus& now = check.status();
+    if (issue.overtaken != 0 && check.is_past_timeout(now.time - issue.overtaken_at))
+      report(check, issue, now.seq, now.time);
+  }
+
+  static bool always(const Issue&) { return true; }
+
+  static void report(Check& check, const Issue& issue, Seq seq, double time,
+                     const fact::FrameEnded* frame = nullptr) {
+    const Wait wait = wait_of(check.model(), issue);
+    check.report(kInfo,
+                 {.seq = seq,
+                  .about = check.about(issue),
+                  .actor = wait.actor,
+                  .message = fmt::format("key {} is still waiting {:.1f} s after a newer key was answered",
+                                         issue.key, time - issue.overtaken_at),
+                  .evidence = {wait.since, issue.overtaken},
+                  .frame = frame,
+                  .state = wait.harm,
+                  .cause = check.status().is_unreal ? kCauseInUnreal : "",
+                  .unless = trait_that_ends_wait(check, issue)});
   }
 
   static void on(Check& check, const fact::Swept& swept) {
@@ -94,7 +118,9 @@ struct UnresolvedKey {
                          .actor = wait.actor,
                          .message = fmt::format("key {} was dropped while {}", swept.issue.key, wait.phrase),
                          .evidence = {wait.since},
-                         .state = wait.harm});
+                         .state = wait.harm,
+                         .cause = check.status().is_unreal ? kCauseInUnreal : "",
+                         .unless = trait_that_ends_wait(check, swept.issue)});
   }
 };
 
@@ -103,21 +129,24 @@ struct NoAnswer {
       .name = "no-answer",
       .severity = Severity::warning,
       .needs = Needs::every_verdict,
+      .uses_clock = true,
       .fires_when =
           "A key has been waiting for more than 5 seconds (`--timeout`) since it was issued, and "
           "nothing has come for a newer key either.",
       .cause = "the connection is down or stalled",
-      .help = "if the connection is lost, sweep the waiting keys as rejected",
+      .help = "if the connection is lost, sweep the waiting keys as rejected, or record that the world ended",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1}
 {"source":"alice","type":"source_stopped","frame":360,"time":6}
 )"};
 
+  using Hears = List<fact::BeganWaiting, fact::TimePassed>;
+
   Timers timers;
 
   void on(Check&, const fact::BeganWaiting& began) { timers.start(began.issue, began.issue.issued_at); }
 
-  void on(Check& check, const fact::FrameEnded&) {
+  void on(Check& check, const fact::TimePassed&) {
     const double now = check.status().time;
     const auto nothing_newer_came = [](const Issue& issue) { return issue.overtaken == 0; };
     timers.run(check, now, nothing_newer_came, [&](const Issue& issue) {
@@ -127,7 +156,8 @@ struct NoAnswer {
                     .actor = wait.actor,
                     .message = fmt::format("key {} has waited {:.1f} s, and no newer key has been answered",
                                            issue.key, now - issue.issued_at),
-                    .evidence = {wait.since}});
+                    .evidence = {wait.since},
+                    .unless = trait_that_ends_wait(check, issue)});
     });
   }
 };

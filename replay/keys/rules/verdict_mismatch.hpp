@@ -29,12 +29,15 @@ class VerdictMismatch {
 {"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":1}
 )"};
 
-  void on(Roster& roster, Party& client, const fact::Verdict& verdict) {
-    if (!verdict.is_first_answer() || !client.is_in_step(verdict.issue->index)) return;
+  using Hears = List<fact::Verdict, ServerAct>;
+
+  void on(Roster& roster, Side& client, const fact::Verdict& verdict) {
+    if (!verdict.is_first_answer()) return;
+    if (!client.is_in_step(verdict.issue->index)) return;
     const Request& request = *verdict.request;
-    meet(client, {client.name(), request.ability, {}, verdict.issue->index},
+    meet(roster, client, {client.name(), request.ability, {}, verdict.issue->index},
          {.source = client.name(),
-          .seq = client.model.status().seq,
+          .seq = client.status().seq,
           .accepted = verdict.accepted,
           .actor = request.actor,
           .sent = request.sent,
@@ -42,16 +45,16 @@ class VerdictMismatch {
          roster.worth_waiting_for_servers());
   }
 
-  void on(Roster& roster, Party& client, const ServerAct& act) {
-    if (act.kind == ServerAct::Kind::applied) return;
-    meet(client, {client.name(), act.what, {}, act.index},
+  void on(Roster& roster, Side& client, const ServerAct& act) {
+    if (!act.is_verdict()) return;
+    meet(roster, client, {client.name(), act.what, {}, act.index},
          {.source = act.server, .seq = act.seq, .accepted = act.kind == ServerAct::Kind::accepted},
          roster.may_testify(client));
     // A verdict that was lost on its way has no other half to wait for.
     purge_.when_due(unmatched_, [&](const auto& entry) {
-      const Party& party = roster.party(entry.first.first);
-      return entry.second.front().source != party.name() &&
-             (!roster.may_testify(party) || party.has_lapped(entry.first.number));
+      const Side& side = roster.side(entry.first.first);
+      return entry.second.front().source != side.name() &&
+             (!roster.may_testify(side) || side.has_lapped(entry.first.number));
     });
   }
 
@@ -59,14 +62,14 @@ class VerdictMismatch {
     std::vector<std::pair<NameTuple, Half>> alone;
     for (const auto& [request, halves] : unmatched_) {
       if (halves.front().source != request.first) continue;
-      if (!roster.silence_is_proof(roster.party(request.first), request.number)) continue;
+      if (!roster.silence_is_proof(roster.side(request.first), kInfo, request.number)) continue;
       for (std::size_t i = halves.paired; i < halves.all.size(); ++i)
         alone.emplace_back(request, halves.all[i]);
     }
     const auto rank = [](const Half& half) { return std::tuple(half.source.text(), half.seq); };
     std::sort(alone.begin(), alone.end(), [&](auto& a, auto& b) { return rank(a.second) < rank(b.second); });
     for (const auto& [request, received] : alone)
-      report(roster.party(request.first), request, received, nullptr);
+      report(roster, roster.side(request.first), request, received, nullptr);
   }
 
  private:
@@ -80,7 +83,7 @@ class VerdictMismatch {
     Seq issued = 0;
   };
 
-  // All from one side, oldest first. There are several only if the client's counter has restarted.
+  // All from one side, oldest first. There are several only if the client's counter has gone back.
   struct Halves {
     SmallVector<Half, 1> all;
     std::size_t paired = 0;
@@ -88,7 +91,7 @@ class VerdictMismatch {
     const Half& front() const { return all[paired]; }
   };
 
-  void meet(Party& client, const NameTuple& request, const Half& half, bool worth_keeping) {
+  void meet(Roster& roster, Side& client, const NameTuple& request, const Half& half, bool worth_keeping) {
     const bool from_client = half.source == client.name();
     const auto found = unmatched_.find(request);
     if (found == unmatched_.end() || (found->second.front().source == client.name()) == from_client) {
@@ -100,18 +103,19 @@ class VerdictMismatch {
     if (++found->second.paired == found->second.all.size()) unmatched_.erase(found);
     if (!from_client) --client.unpaired_verdicts;
     if (other.accepted != half.accepted) {
-      report(client, request, from_client ? half : other, from_client ? &other : &half);
+      report(roster, client, request, from_client ? half : other, from_client ? &other : &half);
     }
   }
 
-  static void report(Party& client, const NameTuple& request, const Half& received, const Half* given) {
+  static void report(Roster& roster, Side& client, const NameTuple& request, const Half& received,
+                     const Half* given) {
     const KeyId id{client.name(), request.number};
     const char* truth = "no server gave a verdict on it";
     if (given != nullptr) truth = given->accepted ? "the server accepted it" : "the server refused it";
-    client.check.report(
-        kInfo,
+    roster.report_paired(
+        client, client, kInfo,
         {.seq = received.seq,
-         .about = {id.number(), id, received.issued},
+         .about = key_concern(id, received.issued),
          .actor = received.actor,
          .message = fmt::format("{} under key {} was {} on the client, but {}", request.second.text(),
                                 id.number(), verdict_word(received.accepted), truth),

@@ -21,6 +21,8 @@ struct UnknownKey {
 {"source":"alice","type":"key_caught_up","key":9}
 )"};
 
+  using Hears = List<fact::Verdict, event::KeyCaughtUp, event::EffectApplied, event::CuePlayed>;
+
   static void on(Check& check, const fact::Verdict& verdict) {
     if (verdict.request != nullptr) return;
     check.report(kInfo, {.about = check.about(verdict.key),
@@ -68,6 +70,8 @@ struct DoubleVerdict {
 {"source":"alice","type":"activation_rejected","ability":"dash","key":1}
 )"};
 
+  using Hears = List<fact::Verdict>;
+
   static void on(Check& check, const fact::Verdict& verdict) {
     const Request* request = verdict.request;
     if (request == nullptr || request->answered == 0) return;
@@ -97,6 +101,8 @@ struct VerdictOrder {
 {"source":"alice","type":"activation_confirmed","ability":"dash","key":1}
 )"};
 
+  using Hears = List<event::ActorDestroyed, fact::Verdict>;
+
   struct Answered {
     Key key = 0;
     Seq sent = 0;
@@ -104,8 +110,10 @@ struct VerdictOrder {
   };
   NameMap<Answered> latest_by_actor;
 
+  void on(Check&, const event::ActorDestroyed& destroyed) { latest_by_actor.erase(destroyed.actor); }
+
   void on(Check& check, const fact::Verdict& verdict) {
-    if (!verdict.is_first_answer()) return;
+    if (!verdict.is_first_answer() || verdict.request->waived) return;
     const Request& request = *verdict.request;
     Answered& latest = latest_by_actor[request.actor];
     if (request.sent > latest.sent) {
@@ -136,18 +144,22 @@ struct EndBeforeConfirm {
 {"source":"alice","type":"ability_ended","actor":"hero","ability":"dash","key":1,"remote":true}
 )"};
 
+  using Hears = List<fact::Ended>;
+
   static void on(Check& check, const fact::Ended& ended) {
     const KeyId id = check.model().subject();
-    if (!ended.event.remote || !id || !check.status().is_client()) return;
+    if (!ended.event.remote || !id || !check.status().is_client() || check.status().traits.acks_answer)
+      return;
     const Issue* issue = check.keys().find(id.number());
     if (issue == nullptr || issue->index != id.index || issue->swept) return;
     const Request* request = issue->request_for(ended.event.ability);
-    if (request == nullptr || request->answered != 0) return;
+    if (request == nullptr || !request->is_open()) return;
     check.report(kInfo, {.about = check.about(*issue),
                          .actor = request->actor,
                          .message = fmt::format("the server ended {} under key {} before it had confirmed it",
                                                 request->ability.text(), issue->key),
-                         .evidence = {request->sent}});
+                         .evidence = {request->sent},
+                         .unless = check.model().has_had_verdicts() ? "" : kUnlessAcksAnswer});
   }
 };
 
@@ -156,6 +168,7 @@ struct RejectedStillActive {
       .name = "rejected-still-active",
       .severity = Severity::error,
       .needs = Needs::every_event,
+      .uses_frames = true,
       .fires_when =
           "An activation is still running at the end of the frame in which it was rejected. "
           "Non-instanced abilities are exempt.",
@@ -167,6 +180,8 @@ struct RejectedStillActive {
 {"source":"alice","type":"activation_rejected","ability":"dash","key":1}
 {"source":"alice","type":"source_stopped"}
 )"};
+
+  using Hears = List<fact::Verdict, fact::FrameEnded>;
 
   struct Rejection {
     ActivationId id;
@@ -186,7 +201,9 @@ struct RejectedStillActive {
     const Activations& activations = check.model().activations();
     for (const auto& [id, about, seq] : this_frame) {
       const Activation* activation = activations.find(id);
-      if (activation == nullptr || activation->running == 0 || activation->key_id != about.id) continue;
+      if (activation == nullptr || activation->running == 0 ||
+          activation->key_id != KeyId{about.owner, about.index})
+        continue;
       if (activations.find_ability(id.actor, id.ability)->is(Instancing::non_instanced)) continue;
       check.report(kInfo, {.seq = seq,
                            .about = about,
@@ -209,7 +226,7 @@ struct OrphanedChild {
       .fires_when =
           "An activation is confirmed although a key that it depends on was rejected. This is an error "
           "under the strict profile.",
-      .cause = "the server judged the request alone, because it does not know the chain; Unreal's never does",
+      .cause = "the server judged the request alone, because it does not know the chain",
       .help = "name the parent in the request, or make the child require a tag that only its parent grants",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"leap","key":1}
@@ -219,21 +236,89 @@ struct OrphanedChild {
 {"source":"alice","type":"activation_confirmed","ability":"slam","key":2}
 )"};
 
+  using Hears = List<fact::Verdict>;
+
   static void on(Check& check, const fact::Verdict& verdict) {
     const Issue* issue = verdict.issue;
-    if (!verdict.accepted || issue == nullptr || issue->ancestor_rejected == 0) return;
+    if (!verdict.accepted || issue == nullptr || issue->chain.ancestor_rejected == 0) return;
     check.report(kInfo,
                  {.about = check.about(*issue),
                   .actor = verdict.request != nullptr ? verdict.request->actor : Name(),
                   .message = fmt::format("{} was confirmed under key {}, though a key that it depends on "
                                          "had been rejected",
                                          ability_phrase(verdict.ability), issue->key),
-                  .evidence = {issue->issued, issue->ancestor_rejected},
-                  .severity = check.strict() ? Severity::error : Severity::warning});
+                  .evidence = {issue->issued, issue->chain.ancestor_rejected},
+                  .severity = check.strict() ? Severity::error : Severity::warning,
+                  .cause = check.status().is_unreal
+                               ? "the server judged the request alone, because Unreal's never knows the chain"
+                               : ""});
   }
 };
 
-using VerdictRules =
-    List<UnknownKey, DoubleVerdict, VerdictOrder, EndBeforeConfirm, RejectedStillActive, OrphanedChild>;
+struct RepeatedRefusal {
+  static constexpr RuleInfo kInfo{
+      .name = "repeated-refusal",
+      .severity = Severity::warning,
+      .needs = Needs::nothing,
+      .uses_clock = true,
+      .fires_when =
+          "The server refuses one ability of an actor, for one reason, three times within a second. It fires "
+          "once "
+          "for a burst, which a second with no such refusal ends.",
+      .cause =
+          "the client does not see what blocks the ability, so a held button mispredicts again and again",
+      .help = "replicate or predict whatever blocks it, or hold the input back after a rejection",
+      .example = R"({"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":1,"reason":"cooldown","time":1}
+{"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":2,"reason":"cooldown","time":1.1}
+{"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":3,"reason":"cooldown","time":1.2}
+)"};
+
+  using Hears = List<event::ActivationRefused>;
+
+  static constexpr double kSeconds = 1 + 1e-6;
+
+  struct Refusal {
+    Seq seq = 0;
+    double time = 0;
+    Key key = 0;
+  };
+  struct Burst {
+    Refusal earlier;
+    Refusal latest;
+    bool reported = false;
+  };
+  TupleMap<Burst> bursts;  // By client, actor, ability and reason.
+  Purge purge;
+
+  void on(Check& check, const event::ActivationRefused& refused) {
+    const SourceStatus& now = check.status();
+    const auto is_recent = [&](const Refusal& each) {
+      return each.seq != 0 && std::abs(now.time - each.time) <= kSeconds;
+    };
+    purge.when_due(bursts, [&](const auto& entry) { return !is_recent(entry.second.latest); });
+    const auto reason =
+        static_cast<std::int64_t>(std::uint64_t{refused.reason.id()} << 32U | refused.blocked_by.id());
+    Burst& burst = bursts[{refused.client, refused.actor, refused.ability, reason}];
+    if (!is_recent(burst.latest)) burst = {};
+    // A request that was sent again is still one request.
+    if (refused.key != 0 && (refused.key == burst.latest.key || refused.key == burst.earlier.key)) return;
+
+    const Refusal first =
+        std::exchange(burst.earlier, std::exchange(burst.latest, {now.seq, now.time, refused.key}));
+    if (!is_recent(first) || std::exchange(burst.reported, true)) return;
+    if (!now.has_clock) return check.skip(kInfo, kNoClock, 0);
+    const std::string why = refusal_text(refused.reason, refused.blocked_by);
+    check.report(kInfo,
+                 {.about = check.about(refused.key),
+                  .actor = refused.actor,
+                  .message = fmt::format("{} was refused three times in {:.2f} s{}{}", refused.ability.text(),
+                                         now.time - first.time, why.empty() ? "" : ": ", why),
+                  .evidence = {first.seq, burst.earlier.seq}});
+  }
+};
+
+using VerdictRules = List<UnknownKey, DoubleVerdict, VerdictOrder, EndBeforeConfirm, RejectedStillActive,
+                          OrphanedChild, RepeatedRefusal>;
 
 }  // namespace hindsight::replay::rules

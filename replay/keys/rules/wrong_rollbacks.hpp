@@ -29,22 +29,30 @@ struct EarlyRollback {
 {"source":"alice","type":"effect_removed","handle":1,"cause":"rollback"}
 )"};
 
+  using Hears = List<fact::Removed>;
+
   static void on(Check& check, const fact::Removed& removed) {
     if (removed.cause != RemovalCause::rollback || removed.issue == nullptr) return;
     const Issue& issue = *removed.issue;
     const SideEffect& target = *removed.target;
     if (issue.is_due(target.undo_on)) return;
+    // An effect that was restated under a second key may still be undone for the first.
+    const Issue* earlier = check.keys().find(target.earlier_issue);
+    if (earlier != nullptr && earlier->resolved()) return;
     const bool only_on_reject = target.undo_on == UndoOn::reject;
-    const bool unreal_allows =
-        only_on_reject ? issue.ancestor_rejected != 0 : issue.ancestor_resolved || issue.descendant_resolved;
+    const bool unreal_allows = only_on_reject
+                                   ? issue.chain.ancestor_rejected != 0
+                                   : issue.chain.ancestor_resolved || issue.chain.descendant_resolved;
     if (unreal_allows && !check.strict()) return;
-    check.report(kInfo, {.about = check.about(issue),
-                         .actor = target.actor,
-                         .message = fmt::format(
-                             "{} was rolled back, but key {} had {}", target.name.text(), issue.key,
-                             only_on_reject ? "not been rejected" : "neither caught up nor been rejected"),
-                         .evidence = {target.applied, issue.caught_up,
-                                      issue.requests.empty() ? 0 : issue.requests.front().answered}});
+    check.report(
+        kInfo,
+        {.about = check.about(issue),
+         .actor = target.actor,
+         .message = fmt::format("{} was rolled back, but key {} had {}", target.name.text(), issue.key,
+                                only_on_reject ? "not been rejected" : "neither caught up nor been rejected"),
+         .evidence = {target.applied, issue.caught_up,
+                      issue.requests.empty() ? 0 : issue.requests.front().answered},
+         .unless = !only_on_reject && check.keys().has_newer_caught_up(issue) ? kUnlessCumulative : ""});
   }
 };
 
@@ -63,6 +71,8 @@ struct DoubleRollback {
 {"source":"alice","type":"effect_removed","handle":1,"cause":"rollback"}
 )"};
 
+  using Hears = List<fact::Removed>;
+
   // Recent endings, by handle. They serve only to say what a dead handle was.
   struct Ending {
     Handle handle = 0;
@@ -77,7 +87,7 @@ struct DoubleRollback {
 
   void on(Check& check, const fact::Removed& removed) {
     const SideEffect* target = removed.target;
-    if (target != nullptr && target->origin == Origin::predicted) {
+    if (target != nullptr && (target->origin == Origin::predicted || target->is_stack)) {
       endings.resize(kRemembered);
       const Concern about = removed.issue != nullptr ? check.about(*removed.issue) : Concern();
       endings[removed.handle % kRemembered] = {removed.handle, target->name,    target->actor,
@@ -125,6 +135,8 @@ struct RollbackOrder {
 {"source":"alice","type":"action_ended","handle":1,"cause":"rollback"}
 )"};
 
+  using Hears = List<fact::Removed>;
+
   // What is live below a rejected key, oldest first. It is gathered once, so that undoing a chain stays
   // linear.
   struct Below {
@@ -138,9 +150,10 @@ struct RollbackOrder {
   void on(Check& check, const fact::Removed& removed) {
     const Issue* issue = removed.issue;
     if (removed.cause != RemovalCause::rollback || issue == nullptr || issue->rejected == 0) return;
+    if (removed.target->is_stack) return;
     if (!check.strict() || check.has_reported(kInfo, check.about(*issue))) return;
     const SideEffect* newer = check.model().side_effects().find(issue->predictions.back());
-    if (newer == removed.target && issue->first_child != 0) newer = newest_below(check, *issue);
+    if (newer == removed.target && issue->chain.first_child != 0) newer = newest_below(check, *issue);
     if (newer == nullptr || newer->applied <= removed.target->applied) return;
     gathered.erase(issue->key);
     check.report(kInfo,
@@ -165,7 +178,7 @@ struct RollbackOrder {
     Below& below = gathered[root.key];
     below = {.issued = root.issued, .live = {}};
     const Seq oldest = oldest_live(check, root);
-    for (to_visit.assign(1, root.first_child); !to_visit.empty();) {
+    for (to_visit.assign(1, root.chain.first_child); !to_visit.empty();) {
       const Issue& issue = *check.keys().find(to_visit.back());
       to_visit.pop_back();
       below.nothing_was_live &= issue.predictions.empty();
@@ -174,10 +187,10 @@ struct RollbackOrder {
         if (live != nullptr && live->applied < oldest) break;
         if (live != nullptr) below.live.emplace_back(live->applied, live->handle);
       }
-      if (issue.next_sibling != 0) to_visit.push_back(issue.next_sibling);
+      if (issue.chain.next_sibling != 0) to_visit.push_back(issue.chain.next_sibling);
       const Below* known = find_in(gathered, issue.key);
       const bool cleared = known != nullptr && known->issued == issue.issued && known->nothing_was_live;
-      if (issue.first_child != 0 && !cleared) to_visit.push_back(issue.first_child);
+      if (issue.chain.first_child != 0 && !cleared) to_visit.push_back(issue.chain.first_child);
     }
     std::sort(below.live.begin(), below.live.end());
   }

@@ -110,8 +110,8 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   }
   print_note(fmt::format("checked up to position {}; errors: {}, warnings: {}", verifier.next(),
                          printer.errors, printer.warnings));
-  const bool failed = printer.errors != 0 || (fail_on == replay::FailOn::warning && printer.warnings != 0) ||
-                      (fail_on == replay::FailOn::incomplete && printer.incomplete);
+  const bool failed = printer.errors != 0 || (fail_on.warning && printer.warnings != 0) ||
+                      (fail_on.incomplete && printer.incomplete);
   return failed ? Exit::findings : Exit::ok;
 }
 

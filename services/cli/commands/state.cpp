@@ -18,6 +18,7 @@ namespace {
 struct StateArguments {
   InputFlags input;
   std::string source;
+  std::vector<std::string> actors;
   replay::Point point;
   std::optional<std::string> diff;
   std::string format;
@@ -68,6 +69,7 @@ void add_state(Command& program) {
   auto& arguments = command.arguments<StateArguments>();
   arguments.input.add_to(command);
   command.option("--source", &arguments.source, "NAME", "Whose state").required();
+  command.option("--actor", &arguments.actors, "NAME", "Only this actor; repeat it for more");
   add_point_flags(command, arguments.point, "The state after");
   command.option("--diff", &arguments.diff, "SEQ|SOURCE[@SEQ]",
                  "Compare with another event, or with another source at the same moment or at an event");
@@ -77,12 +79,14 @@ void add_state(Command& program) {
     const replay::Recording recording = arguments.input.open();
     const replay::SourcePlace place = replay::choose_source(recording, arguments.source);
     const auto match = recording.open(place.match);
-    const replay::SourceState state = look_up(*match, place.source, arguments.point, arguments.no_cache);
+    replay::SourceState state = look_up(*match, place.source, arguments.point, arguments.no_cache);
     const bool json = arguments.format == "json";
     if (arguments.diff) {
-      const replay::SourceState other = other_state(arguments, *match, place.source, state.time);
+      replay::SourceState other = other_state(arguments, *match, place.source, state.time);
+      replay::keep_actors({&state, &other}, arguments.actors);
       print(json ? replay::difference_json(state, other) : replay::difference_text(state, other));
     } else {
+      replay::keep_actors({&state}, arguments.actors);
       print(json ? replay::state_json(state) : replay::state_text(state));
     }
     return Exit::ok;

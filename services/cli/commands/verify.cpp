@@ -1,9 +1,11 @@
 #include "replay/verify/verify.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <thread>
 
 #include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
 #include "replay/print/verify_output.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/commands/follow.hpp"
@@ -15,9 +17,20 @@ namespace hindsight::cli {
 
 namespace {
 
-replay::FailOn fail_on_named(std::string_view name) {
-  if (name == "warning") return replay::FailOn::warning;
-  return name == "incomplete" ? replay::FailOn::incomplete : replay::FailOn::error;
+// Each value may be a list with commas.
+replay::FailOn fail_on_of(const std::vector<std::string>& values) {
+  replay::FailOn fail_on;
+  for (const std::string& value : values) {
+    std::istringstream list(value);
+    for (std::string word; std::getline(list >> std::ws, word, ',');) {
+      fail_on.warning |= word == "warning";
+      fail_on.incomplete |= word == "incomplete";
+      if (word != "error" && word != "warning" && word != "incomplete") {
+        throw Error("--fail-on takes error, warning or incomplete, and not {}", in_quotes(word));
+      }
+    }
+  }
+  return fail_on;
 }
 
 }  // namespace
@@ -27,7 +40,7 @@ void add_verify(Command& program) {
     InputFlags input;
     RuleFlags rules;
     std::string format = "text";
-    std::string fail_on = "error";
+    std::vector<std::string> fail_on;
     std::string output;
     bool follow = false;
     double silence_seconds = 0;
@@ -41,10 +54,8 @@ void add_verify(Command& program) {
   arguments.rules.add_to(command);
   command.option("--format", &arguments.format, "FORMAT", "The form of the report")
       .one_of({"text", "json", "junit"});
-  command
-      .option("--fail-on", &arguments.fail_on, "WHAT",
-              "Besides an error, also exit 1 on a warning, or on an incomplete match")
-      .one_of({"error", "warning", "incomplete"});
+  command.option("--fail-on", &arguments.fail_on, "WHAT",
+                 "Besides an error, also exit 1 on: warning, incomplete, or warning,incomplete");
   command.option("--max-findings", &arguments.max_findings, "N",
                  "Show at most this many, errors first; 0 shows all");
   command.option("--threads", &arguments.threads, "N", "How many matches to check at once").between(1, 1024);
@@ -54,7 +65,7 @@ void add_verify(Command& program) {
   add_silence_flag(command, arguments.silence_seconds).needs(follow);
   command.run([&arguments] {
     const replay::VerifyOptions options = arguments.rules.options();
-    const replay::FailOn fail_on = fail_on_named(arguments.fail_on);
+    const replay::FailOn fail_on = fail_on_of(arguments.fail_on);
     Output output(arguments.output, arguments.input.inputs);
     if (arguments.follow) {
       if (arguments.format == "junit")

@@ -65,7 +65,8 @@ TEST(MatchIndex, AWalkStandsWhereItIsAskedToInAnyOrder) {
 TEST(MatchIndex, AnEventThatIsSaidToLeaveTheActorsAloneDoes) {
   const Scene scene = simulated({.seconds = 5, .network = game::kHostileNetwork});
   for (const auto& [name, events] : scene.sources) {
-    SourceModel model(scene.names->intern(name));
+    ReplayedSource replayed(scene.names->intern(name));
+    const SourceModel& model = replayed.model();
     const auto actors = [&] {
       SourceState state;
       state.actors = actors_of(model).actors;
@@ -74,8 +75,8 @@ TEST(MatchIndex, AnEventThatIsSaidToLeaveTheActorsAloneDoes) {
     };
     for (const Event& event : events) {
       const SourceState before = actors();
-      model.apply(event);
-      if (may_change_actors(event.body)) continue;
+      replayed.apply(event);
+      if (may_change_actors(model, event.body)) continue;
       ASSERT_TRUE(differences(before, actors()).empty()) << name << " #" << event.seq;
     }
   }

@@ -32,7 +32,7 @@ std::string trace_line(const std::string& source, const std::string& type,
 
 std::string label_of(const Finding& finding) {
   return fmt::format(
-      "{}{}{}", finding.rule->name, finding.key != 0 ? fmt::format(" {}", finding.key) : "",
+      "{}{}{}", finding.rule->name, finding.key() != 0 ? fmt::format(" {}", finding.key()) : "",
       finding.severity == finding.rule->severity ? "" : fmt::format(" ({})", to_string(finding.severity)));
 }
 
@@ -96,7 +96,7 @@ std::vector<Finding> findings_of(const Scene& scene, const VerifyOptions& option
   MatchVerifier verifier("default", options,
                          [&](Finding finding) { findings.push_back(std::move(finding)); });
   for (const auto& [name, events] : scene.sources) {
-    const MatchVerifier::SourceId source = verifier.add_source(scene.names->intern(name));
+    const MatchVerifier::Place source = verifier.add_source(scene.names->intern(name));
     for (const Event& event : events) verifier.feed(source, event);
   }
   verifier.finish();

@@ -48,8 +48,8 @@ TEST(Report, TheCapKeepsErrorsBeforeWarningsAndCountsThemAll) {
     script += fmt::format("engine_warning warning=key_not_sent key={}\n", key);
   const VerifyReport report = report_on(script + "key_caught_up key=99", {.max_findings = 3});
   ASSERT_EQ(report.findings.size(), 3U);
-  EXPECT_EQ(report.findings[0].key, 1);
-  EXPECT_EQ(report.findings[1].key, 2);
+  EXPECT_EQ(report.findings[0].key(), 1);
+  EXPECT_EQ(report.findings[1].key(), 2);
   EXPECT_EQ(report.findings[2].rule->name, "unknown-key");
   EXPECT_EQ(report.omitted(), 48U);
   EXPECT_EQ(report.counts.at("engine-warning"), 50U);
@@ -71,26 +71,26 @@ TEST(Report, NothingAtAllIsNotClean) {
 TEST(Report, EachThresholdFailsOnlyWhatItNames) {
   const VerifyReport warned = report_on("alice:\n engine_warning warning=wrong_side\n source_stopped");
   const VerifyReport cut_off = report_on("alice:");
-  EXPECT_FALSE(fails(warned, FailOn::error));
-  EXPECT_TRUE(fails(warned, FailOn::warning));
-  EXPECT_FALSE(fails(cut_off, FailOn::error));
-  EXPECT_TRUE(fails(cut_off, FailOn::incomplete));
-  EXPECT_TRUE(fails(report_on(kStuckCost), FailOn::error));
-  EXPECT_THAT(report_junit(warned, FailOn::error), HasSubstr(R"(failures="0")"));
-  EXPECT_THAT(report_junit(warned, FailOn::warning), HasSubstr(R"(<failure type="engine-warning")"));
-  EXPECT_THAT(report_junit(cut_off, FailOn::error), HasSubstr("<skipped"));
-  EXPECT_THAT(report_junit(cut_off, FailOn::incomplete), HasSubstr(R"(<failure type="incomplete")"));
+  EXPECT_FALSE(fails(warned, FailOn{}));
+  EXPECT_TRUE(fails(warned, FailOn{.warning = true}));
+  EXPECT_FALSE(fails(cut_off, FailOn{}));
+  EXPECT_TRUE(fails(cut_off, FailOn{.incomplete = true}));
+  EXPECT_TRUE(fails(report_on(kStuckCost), FailOn{}));
+  EXPECT_THAT(report_junit(warned, FailOn{}), HasSubstr(R"(failures="0")"));
+  EXPECT_THAT(report_junit(warned, FailOn{.warning = true}), HasSubstr(R"(<failure type="engine-warning")"));
+  EXPECT_THAT(report_junit(cut_off, FailOn{}), HasSubstr("<skipped"));
+  EXPECT_THAT(report_junit(cut_off, FailOn{.incomplete = true}), HasSubstr(R"(<failure type="incomplete")"));
 }
 
 TEST(Report, NamesStayTextOnATerminalAndInXml) {
   const VerifyReport report = report_on(R"(alice:
     effect_applied handle=1 actor=<b>&\"x effect=\u001b[2J\nclean: origin=predicted)");
   for (const std::string& output :
-       {report_text(report, false), report_junit(report, FailOn::error), report_json(report)}) {
+       {report_text(report, false), report_junit(report, FailOn{}), report_json(report)}) {
     EXPECT_THAT(output, Not(HasSubstr("\x1b")));
     EXPECT_THAT(output, Not(HasSubstr("\nclean:")));
   }
-  EXPECT_THAT(report_junit(report, FailOn::error), HasSubstr("&#60;b&#62;&#38;&#34;x"));
+  EXPECT_THAT(report_junit(report, FailOn{}), HasSubstr("&lt;b>&amp;&quot;x"));
 }
 
 TEST(Verify, TheReportIsTheSameOnAnyNumberOfThreads) {

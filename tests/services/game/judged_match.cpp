@@ -31,7 +31,7 @@ class JudgedSource final : public EventSink {
  private:
   Names& names_;
   replay::MatchVerifier& verifier_;
-  replay::MatchVerifier::SourceId id_;
+  replay::MatchVerifier::Place id_;
   OrderCensus census_;
   Event event_;
 };

@@ -32,12 +32,19 @@ function caveats(reader: Reader, findings: Findings | undefined, live: boolean):
         `${source} ${reason}, so ${counted(unchecked, "rule")} could not be checked.`,
     );
   // What falls short and is checked in full lacks only its end.
-  const unfinished = shortfalls.filter(({ unchecked }) => unchecked === 0).map(({ source }) => source);
+  const unfinished = shortfalls.filter(({ unchecked, ended }) => unchecked === 0 && !ended).map(({ source }) => source);
   if (unfinished.length > 0) {
     const who = unfinished.length > 4 ? counted(unfinished.length, "source") : unfinished.join(", ");
     said.push(`No end was recorded for ${who}: the match is still going on, or was cut short.`);
   }
   if (findings?.absent) said.push(`No ${findings.absent} was recorded, so the two sides were not compared.`);
+  const skipped = live ? [] : (findings?.skipped ?? []);
+  for (const reason of new Set(skipped.map((each) => each.reason))) {
+    const alike = skipped.filter((each) => each.reason === reason);
+    const others = alike.length > 1 ? ` (like ${counted(alike.length - 1, "other source")})` : "";
+    const rules = [...new Set(alike.flatMap((each) => each.rules))].join(", ");
+    said.push(`${alike[0]?.source ?? ""}${others} ${reason}${rules && `; not checked: ${rules}`}.`);
+  }
   if (kept < events) {
     said.unshift(
       `To stay small, this file keeps what surrounds the findings, and leaves out ${counted(events - kept, "event")} of ${numeral(events)}.`,

@@ -74,7 +74,9 @@ export interface PlacedFinding {
 
 export interface Findings extends Verdict {
   absent?: "client" | "server";
-  shortfalls: { source: string; reason: string; unchecked: number }[];
+  shortfalls: { source: string; reason: string; unchecked: number; ended: boolean }[];
+  /** Checks that were not made for some other reason. */
+  skipped: { source: string; reason: string; rules: string[] }[];
   findings: PlacedFinding[];
 }
 
@@ -98,6 +100,7 @@ export type Outcome =
   | "confirmed"
   | "rejected"
   | "rejected with its parent"
+  | "void"
   | "dropped";
 
 /** One issue of a client's key, as one source saw it. */

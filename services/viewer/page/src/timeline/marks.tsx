@@ -11,6 +11,7 @@ export const LOOKS: Record<Outcome, Look> = {
   dropped: "rejected",
   pending: "pending",
   "caught up": "settled",
+  void: "settled",
   "needed no answer": "settled",
 };
 

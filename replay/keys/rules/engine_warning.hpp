@@ -7,28 +7,7 @@
 
 #include "replay/keys/rules/rule.hpp"
 
-// Rules on the recording itself.
 namespace hindsight::replay::rules {
-
-struct SequenceGap {
-  static constexpr RuleInfo kInfo{
-      .name = "sequence-gap",
-      .severity = Severity::warning,
-      .needs = Needs::nothing,
-      .fires_when = "A source's `seq` skips. The source is partial from there on.",
-      .cause = "the publisher's buffer was full, so it dropped events, or part of the recording is absent",
-      .help = "give the publisher a larger buffer, or pass every file of the match",
-      .example = R"({"source":"alice","type":"source_started","role":"client"}
-{"source":"alice","type":"source_stopped","seq":10}
-)"};
-
-  static void on(Check& check, const fact::Gap& gap) {
-    const Seq missing = check.status().seq - gap.last - 1;
-    check.report(kInfo,
-                 {.message = fmt::format("{} {} missing", missing, missing == 1 ? "event is" : "events are"),
-                  .evidence = {gap.last}});
-  }
-};
 
 struct EngineWarning {
   static constexpr RuleInfo kInfo{
@@ -41,6 +20,8 @@ struct EngineWarning {
       .example = R"({"source":"alice","type":"source_started","role":"client","partial":true}
 {"source":"alice","type":"engine_warning","warning":"unacknowledged_key","key":38}
 )"};
+
+  using Hears = List<event::EngineWarning>;
 
   struct Meaning {
     std::string_view warning;
@@ -79,33 +60,12 @@ struct EngineWarning {
     const Meaning meaning = known != kMeanings.end() ? *known : Meaning{name, name, {}, {}};
     // Each warning stands alone, since one key can earn several kinds.
     check.report(kInfo,
-                 {.about = {.key = warning.key},
+                 {.about = key_concern(warning.key),
                   .message = warning.key == 0 ? std::string(meaning.message)
                                               : fmt::format("{} (key {})", meaning.message, warning.key),
                   .cause = meaning.cause,
                   .help = meaning.help});
   }
 };
-
-struct ConflictingBatch {
-  static constexpr RuleInfo kInfo{
-      .name = "conflicting-batch",
-      .severity = Severity::error,
-      .needs = Needs::nothing,
-      .fires_when =
-          "A cluster's worker found that an acknowledged batch contradicts what it had stored, and left it "
-          "out.",
-      .cause = "two processes published under one match and source name, or one started its seq again",
-      .help = "give every run of a process a source name of its own, as the publisher's random suffix does",
-      .example = R"({"source":"worker~7","type":"source_started","role":"client"}
-{"source":"worker~7","type":"batch_refused","text":"event #3 of alice differs from the one already stored"}
-)"};
-
-  static void on(Check& check, const event::BatchRefused& refusal) {
-    check.report(kInfo, {.message = fmt::format("a batch was left out: {}", refusal.text)});
-  }
-};
-
-using RecordingRules = List<SequenceGap, EngineWarning, ConflictingBatch>;
 
 }  // namespace hindsight::replay::rules

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/containers/queue.hpp"
+#include "replay/keys/model/issue.hpp"
+
+namespace hindsight::replay {
+
+// Predictions and activations that went with their actor or their world. A game may still tear them down
+// afterwards, and that is neither a second rollback nor a second end. It remembers only the latest.
+class Departed {
+ public:
+  static NameTuple prediction(Handle handle) { return {.number = static_cast<std::int64_t>(handle)}; }
+  static NameTuple activation(Name actor, Name ability) { return {actor, ability}; }
+
+  void add(const NameTuple& what) {
+    if (order_.size() == kRemembered) {
+      forget(order_.front());
+      order_.pop();
+    }
+    order_.push(what);
+    ++counts_[what];
+  }
+
+  bool contains(const NameTuple& what) const { return !counts_.empty() && counts_.contains(what); }
+
+  // Returns whether it was there, and takes one away.
+  bool take(const NameTuple& what) {
+    if (!contains(what)) return false;
+    if (--counts_[what] == 0) counts_.erase(what);
+    return true;
+  }
+
+  void forget(const NameTuple& what) {
+    if (!counts_.empty()) counts_.erase(what);
+  }
+
+ private:
+  static constexpr std::size_t kRemembered = 16384;
+
+  TupleMap<std::uint64_t> counts_;
+  Queue<NameTuple> order_;
+};
+
+}  // namespace hindsight::replay

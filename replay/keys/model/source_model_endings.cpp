@@ -1,0 +1,68 @@
+#include "replay/keys/model/source_model.hpp"
+
+namespace hindsight::replay {
+
+void SourceModel::on(const event::WorldEnded& ended) {
+  last_adopted_ = {};
+  if (ended.client) {
+    interrupt(activations_.running_for(ended.client));
+    if (KeyClock* clock = find_in(client_clocks_, ended.client)) clock->allow_restart();
+    return;
+  }
+
+  for (const Key key : keys_.waiting()) observer_->on(fact::Orphaned{*keys_.find(key)});
+  interrupt(activations_.running_for(std::nullopt));
+  for (const SideEffect* live : side_effects_.oldest_first()) drop(*live);
+  keys_.end_world();
+  for (auto& [client, clock] : client_clocks_) clock.allow_restart();
+  activations_ = Activations();
+  side_effects_ = SideEffects();
+  actors_ = NameMap<Actor>();
+}
+
+void SourceModel::on(const event::ActorDestroyed& destroyed) {
+  const Name actor = destroyed.actor;
+  const auto is_its_request = [actor](const Request& request) {
+    return request.actor == actor && request.is_open();
+  };
+  // A copy, since waiving changes the list.
+  for (const Key key : SmallVector<Key, 16>(keys_.waiting().begin(), keys_.waiting().end())) {
+    Issue& issue = *keys_.find(key);
+    const auto is_its_prediction = [&](Handle handle) {
+      const SideEffect* live = live_prediction(issue, handle);
+      return live != nullptr && live->actor == actor;
+    };
+    if (std::ranges::none_of(issue.requests, is_its_request) &&
+        std::ranges::none_of(issue.predictions, is_its_prediction))
+      continue;
+    observer_->on(fact::Orphaned{issue});
+    for (Request& request : issue.requests) {
+      if (is_its_request(request)) keys_.waive(issue, request);
+    }
+  }
+
+  interrupt(activations_.running_on(actor));
+  while (!side_effects_.on_actor(actor).empty()) drop(*side_effects_.on_actor(actor).back());
+  activations_.forget_actor(actor);
+  side_effects_.forget_actor(actor);
+  actors_.erase(actor);
+}
+
+void SourceModel::interrupt(const std::vector<ActivationId>& running) {
+  for (const ActivationId& id : running) {
+    const Activation& activation = *activations_.find(id);
+    observer_->on(fact::Interrupted{id, activation});
+    for (std::uint64_t left = activation.running; left != 0; --left) {
+      departed_.add(Departed::activation(id.actor, id.ability));
+      activations_.end(id, activations_.ability(id.actor, id.ability), status_->seq);
+    }
+  }
+}
+
+void SourceModel::drop(const SideEffect& target) {
+  if (target.origin == Origin::predicted || target.is_stack)
+    departed_.add(Departed::prediction(target.handle));
+  discard(target);
+}
+
+}  // namespace hindsight::replay

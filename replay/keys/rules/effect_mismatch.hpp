@@ -1,0 +1,228 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+#include <vector>
+
+#include "replay/keys/rules/effects.hpp"
+#include "replay/keys/rules/roster.hpp"
+#include "replay/keys/rules/rule.hpp"
+
+namespace hindsight::replay::rules {
+
+// Pairs the effects that a client predicted under a key with those that a server applied under it.
+class EffectMismatch {
+ public:
+  static constexpr RuleInfo kInfo{
+      .name = "silent-misprediction",
+      .severity = Severity::warning,
+      .needs = Needs::both_sides,
+      .fires_when =
+          "A key caught up and was never rejected, but no server applied an effect that the client had "
+          "predicted under it. Every server's recording must be whole. It is off under the trait "
+          "`acks_answer`, "
+          "where this is what a refusal looks like.",
+      .cause =
+          "the ability took another branch on the server, or failed to pay its cost there; the player sees "
+          "the value move and then jump back",
+      .help = "check on both sides, before activating, whatever decides that the effect applies",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"predicted","key":1}
+{"source":"alice","type":"key_caught_up","key":1}
+{"source":"alice","type":"effect_removed","handle":1,"cause":"rollback"}
+{"source":"alice","type":"source_stopped"}
+{"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"source_stopped"}
+)"};
+
+  static constexpr RuleInfo kAlso{
+      .name = "wrong-amount",
+      .severity = Severity::warning,
+      .needs = Needs::both_sides,
+      .fires_when =
+          "The server applied the same effect to the same actor under a key, with other modifiers than the "
+          "client "
+          "had predicted. An effect that is recorded with no modifiers on either side is not compared.",
+      .cause =
+          "the amount depends on something that the two sides see differently, so the player sees the value "
+          "jump",
+      .help = "compute the amount from replicated state alone, or send it with the request",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"predicted","key":1,"modifiers":[{"attribute":"mana","op":"add","value":-10}]}
+{"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"authority","instant":true,"key":1,"client":"alice","modifiers":[{"attribute":"mana","op":"add","value":-50}]}
+)"};
+
+  using Hears = List<fact::Predicted, fact::Verdict, fact::Resolved, ServerAct>;
+
+  void on(Roster& roster, Side& client, const fact::Predicted& predicted) {
+    const event::EffectApplied* effect = predicted.effect;
+    if (effect == nullptr || predicted.issue == nullptr || UnpredictableEffect::forbids(*effect)) return;
+    if (!client.can_pair(predicted.issue->index)) return;
+    const NameTuple key{.first = client.name(), .number = predicted.issue->index};
+    if (!roster.worth_waiting_for_servers() && !ledgers_.contains(key)) return;
+    Ledger& ledger = ledgers_[key];
+    ledger.note({effect->actor,
+                 effect->effect,
+                 {},
+                 client.status().seq,
+                 {effect->modifiers.begin(), effect->modifiers.end()}});
+    for (const Request& request : predicted.issue->requests) ledger.confirmed |= request.accepted;
+  }
+
+  void on(Roster&, Side& client, const fact::Verdict& verdict) {
+    if (!verdict.accepted || verdict.issue == nullptr || client.model.keys().went_back()) return;
+    Ledger* ledger = find_in(ledgers_, NameTuple{.first = client.name(), .number = verdict.issue->index});
+    if (ledger != nullptr) ledger->confirmed = true;
+  }
+
+  void on(Roster&, Side& client, const fact::Resolved& resolved) {
+    const Issue& issue = resolved.issue;
+    if (client.model.keys().went_back()) return;
+    const auto found = ledgers_.find({.first = client.name(), .number = issue.index});
+    if (found == ledgers_.end()) return;
+    found->second.caught_up = issue.caught_up;
+    if (issue.rejected != 0 || found->second.balances()) ledgers_.erase(found);
+  }
+
+  void on(Roster& roster, Side& client, const ServerAct& act) {
+    if (act.kind != ServerAct::Kind::applied) return;
+    const NameTuple key{.first = client.name(), .number = act.index};
+    auto found = ledgers_.find(key);
+    if (found == ledgers_.end()) {
+      if (!may_predict(roster, client, act.index)) return;
+      found = ledgers_.try_emplace(key).first;
+    }
+    found->second.note({act.actor, act.what, act.server, act.seq, act.modifiers});
+    if (found->second.caught_up != 0 && found->second.balances()) ledgers_.erase(found);
+    purge_.when_due(ledgers_, [&](const auto& entry) {
+      return entry.second.balances() &&
+             !may_predict(roster, roster.side(entry.first.first), entry.first.number);
+    });
+  }
+
+  void finish(Roster& roster) {
+    std::vector<NameTuple> keys;
+    keys.reserve(ledgers_.size());
+    for (const auto& entry : ledgers_) keys.push_back(entry.first);
+    std::ranges::sort(keys, {},
+                      [](const NameTuple& key) { return std::tuple(key.first.text(), key.number); });
+    for (const NameTuple& key : keys) {
+      Side& client = roster.side(key.first);
+      const Ledger& ledger = ledgers_.at(key);
+      if (ledger.is_full()) {
+        for (const RuleInfo* rule : {&kInfo, &kAlso})
+          client.check.skip(*rule,
+                            "has a key under which the two sides apply more than 128 different effects");
+        continue;
+      }
+      report_unapplied(roster, client, {key.first, key.number}, ledger);
+      report_amount(roster, client, {key.first, key.number}, ledger);
+    }
+  }
+
+ private:
+  // One side's application of an effect.
+  struct Application {
+    Name actor{};
+    Name effect{};
+    Name server{};  // Absent for a prediction.
+    Seq seq = 0;
+    SmallVector<Modifier, 1> modifiers;
+
+    bool is_of_same(const Application& other) const { return actor == other.actor && effect == other.effect; }
+    bool agrees_with(const Application& other) const {
+      return is_of_same(other) && amounts_agree({modifiers.data(), modifiers.size()},
+                                                {other.modifiers.data(), other.modifiers.size()});
+    }
+  };
+
+  // The different applications that either side has under one key, each side's oldest first.
+  struct Ledger {
+    SmallVector<Application, 4> all;
+    Seq caught_up = 0;
+    bool confirmed = false;
+
+    // Past this many a key is not judged, which keeps the searches short.
+    bool is_full() const { return all.size() > 128; }
+
+    void note(Application added) {
+      const auto repeats = [&](const Application& each) {
+        return each.server == added.server && each.modifiers.empty() == added.modifiers.empty() &&
+               each.agrees_with(added);
+      };
+      if (!is_full() && std::ranges::none_of(all, repeats)) all.push_back(std::move(added));
+    }
+
+    // The first of a server's applications that fits the prediction, or null.
+    const Application* answer_to(const Application& prediction,
+                                 bool (Application::*fits)(const Application&) const) const {
+      const auto found =
+          std::ranges::find_if(all, [&](auto& each) { return each.server && (prediction.*fits)(each); });
+      return found != all.end() ? &*found : nullptr;
+    }
+
+    // Whether a server has applied each prediction as it was made.
+    bool balances() const {
+      return !is_full() && std::ranges::all_of(all, [&](const Application& each) {
+        return each.server || answer_to(each, &Application::agrees_with) != nullptr;
+      });
+    }
+  };
+
+  static bool may_predict(const Roster& roster, const Side& client, KeyIndex index) {
+    if (!roster.may_testify(client) || client.has_lapped(index)) return false;
+    const Issue* issue = client.model.keys().find(KeyId{client.name(), index}.number());
+    return issue == nullptr || issue->index != index || !issue->resolved();
+  }
+
+  static void report_unapplied(Roster& roster, Side& client, KeyId id, const Ledger& ledger) {
+    // Unless the client's recording goes on to the end, a rejection may still have been on its way.
+    const bool never_rejected =
+        ledger.confirmed || (client.status().whole() && !client.model.keys().went_back());
+    if (ledger.caught_up == 0 || !never_rejected || client.status().traits.acks_answer) return;
+    for (const Application& each : ledger.all) {
+      if (each.server || ledger.answer_to(each, &Application::is_of_same) != nullptr) continue;
+      if (!roster.silence_is_proof(client, kInfo, id.index)) return;
+      return roster.report_paired(
+          client, client, kInfo,
+          {.seq = ledger.caught_up,
+           .about = key_concern(id),
+           .actor = each.actor,
+           .message = fmt::format("{} was predicted under key {}, which was not rejected, but "
+                                  "the server never applied it",
+                                  each.effect.text(), id.number()),
+           .evidence = {each.seq},
+           .unless = client.model.has_had_verdicts() ? "" : kUnlessAcksAnswer});
+    }
+  }
+
+  static void report_amount(Roster& roster, Side& client, KeyId id, const Ledger& ledger) {
+    const auto was_predicted = [&](const Application& applied) {
+      return std::ranges::any_of(ledger.all,
+                                 [&](auto& each) { return !each.server && each.agrees_with(applied); });
+    };
+    for (const Application& own : ledger.all) {
+      if (own.server || ledger.answer_to(own, &Application::agrees_with) != nullptr) continue;
+      for (const Application& theirs : ledger.all) {
+        if (!theirs.server || !theirs.is_of_same(own) || was_predicted(theirs)) continue;
+        return roster.report_paired(
+            client, client, kAlso,
+            {.seq = own.seq,
+             .about = key_concern(id),
+             .actor = own.actor,
+             .message = fmt::format("{} under key {} was predicted as {}, but the server applied {}",
+                                    own.effect.text(), id.number(),
+                                    amounts_text({own.modifiers.data(), own.modifiers.size()}),
+                                    amounts_text({theirs.modifiers.data(), theirs.modifiers.size()})),
+             .evidence = {{theirs.server, theirs.seq}}});
+      }
+    }
+  }
+
+  TupleMap<Ledger> ledgers_;  // By client and key index.
+  Purge purge_;
+};
+
+}  // namespace hindsight::replay::rules

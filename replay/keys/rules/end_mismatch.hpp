@@ -1,0 +1,200 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "replay/keys/rules/roster.hpp"
+#include "replay/keys/rules/rule.hpp"
+
+namespace hindsight::replay::rules {
+
+class EndMismatch {
+ public:
+  static constexpr RuleInfo kInfo{
+      .name = "end-mismatch",
+      .severity = Severity::warning,
+      .needs = Needs::both_sides,
+      .uses_clock = true,
+      .fires_when =
+          "An activation ended on one side, and ran for more than 5 seconds (`--timeout`) longer on the "
+          "other. Each "
+          "side's run is timed on its own clock.",
+      .cause = "an end or a cancel was not sent to the other side, or was ignored there",
+      .help = "replicate every end and cancel of an ability that runs on both sides",
+      .example = R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"ability_started","actor":"hero","ability":"beam","key":1}
+{"source":"alice","type":"ability_ended","actor":"hero","ability":"beam","key":1,"cancelled":true,"frame":60,"time":1}
+{"source":"server","type":"source_started","role":"server"}
+{"source":"server","type":"ability_started","client":"alice","actor":"hero","ability":"beam","key":1}
+{"source":"server","type":"source_stopped","frame":3600,"time":60}
+)"};
+
+  using Hears = List<fact::Started, fact::Ended, fact::Interrupted, ServerAct>;
+
+  void on(Roster& roster, Side& side, const fact::Started& started) {
+    const event::AbilityStarted& event = started.event;
+    const KeyId key = side.model.subject();
+    if (!side.status().is_client() || event.key == 0 || (!event.server_key && !side.can_pair(key.index)))
+      return;
+    const NameTuple id = id_of(side, event.actor, event.ability, event.server_key ? event.key : 0, key.index);
+    if (roster.worth_waiting_for_servers() || pairs_.contains(id))
+      start(roster, id, &Pair::client, event.actor, mark_of(side));
+  }
+
+  void on(Roster& roster, Side& side, const fact::Ended& ended) {
+    if (ended.activation != nullptr) stop_on_client(roster, side, ended.id, *ended.activation, State::ended);
+  }
+
+  void on(Roster& roster, Side& side, const fact::Interrupted& interrupted) {
+    stop_on_client(roster, side, interrupted.id, interrupted.activation, State::interrupted);
+  }
+
+  void on(Roster& roster, Side& client, const ServerAct& act) {
+    using Kind = ServerAct::Kind;
+    if (act.kind == Kind::applied || act.kind == Kind::accepted) return;
+    const NameTuple id = id_of(client, act.actor, act.what, act.server_key, act.index);
+    const Mark mark{act.server, act.seq, act.time};
+    if (act.kind == Kind::started || act.kind == Kind::refused) {
+      if (!roster.may_testify(client) && !pairs_.contains(id)) return;
+      start(roster, id, &Pair::server, {}, mark);
+    }
+    if (act.kind != Kind::started)
+      stop(roster, id, &Pair::server, mark, act.kind == Kind::ended ? State::ended : State::interrupted);
+  }
+
+  void finish(Roster& roster) {
+    for (auto& [id, pair] : pairs_) {
+      for (Run* run : {&pair.client, &pair.server}) {
+        if (run->state != State::running) continue;
+        // A source that has lost events may have lost the end.
+        const Side& side = roster.side(run->began.source);
+        run->last = side.status().partial ? run->began : mark_of(side);
+      }
+      if (differs(roster, id, pair)) awaiting_clocks_.emplace_back(id, pair);
+    }
+    std::ranges::sort(awaiting_clocks_, {}, [](const auto& each) {
+      return std::tuple(each.first.first.text(), each.second.client.began.seq);
+    });
+    for (const auto& [id, pair] : awaiting_clocks_) {
+      if (have_clocks(roster, pair)) report(roster, id, pair);
+    }
+  }
+
+ private:
+  enum class State : std::uint8_t { unseen, running, ended, interrupted };
+
+  struct Mark {
+    Name source{};
+    Seq seq = 0;
+    double time = 0;
+  };
+
+  // One side's run of an activation. Unless it ended, `last` is only how far it is known to have run.
+  struct Run {
+    State state = State::unseen;
+    Mark began;
+    Mark last;
+
+    double seconds() const { return last.time - began.time; }
+    bool is_over() const { return state == State::ended || state == State::interrupted; }
+  };
+
+  struct Pair {
+    Name actor{};
+    Run client;
+    Run server;
+    bool is_ambiguous = false;  // A side ran the ability twice under the one key.
+  };
+
+  // A client's key is counted by its index. A server's has only its number, and the actor tells it apart.
+  static NameTuple id_of(const Side& client, Name actor, Name ability, Key server_key, KeyIndex index) {
+    return server_key != 0 ? NameTuple{client.name(), ability, actor, server_key}
+                           : NameTuple{client.name(), ability, {}, index};
+  }
+
+  static Mark mark_of(const Side& side) { return {side.name(), side.status().seq, side.status().time}; }
+
+  void start(Roster& roster, const NameTuple& id, Run Pair::* side, Name actor, const Mark& mark) {
+    purge_.when_due(pairs_,
+                    [&](const auto& entry) { return is_hopeless(roster, entry.first, entry.second); });
+    Pair& pair = pairs_[id];
+    if (actor) pair.actor = actor;
+    pair.is_ambiguous |= (pair.*side).state != State::unseen;
+    pair.*side = {State::running, mark, mark};
+  }
+
+  void stop_on_client(Roster& roster, Side& side, const ActivationId& id, const Activation& activation,
+                      State state) {
+    if (!side.status().is_client() || id.key == 0) return;
+    stop(roster,
+         id_of(side, id.actor, id.ability, activation.server_key ? id.key : 0, activation.key_id.index),
+         &Pair::client, mark_of(side), state);
+  }
+
+  void stop(Roster& roster, const NameTuple& id, Run Pair::* side, const Mark& mark, State state) {
+    const auto found = pairs_.find(id);
+    if (found == pairs_.end() || (found->second.*side).state != State::running) return;
+    Pair& pair = found->second;
+    (pair.*side).state = state;
+    (pair.*side).last = mark;
+    if (!pair.client.is_over() || !pair.server.is_over()) return;
+    if (differs(roster, id, pair))
+      have_clocks(roster, pair) ? report(roster, id, pair) : void(awaiting_clocks_.emplace_back(id, pair));
+    pairs_.erase(found);
+  }
+
+  // Whether the other side's run will never be heard of.
+  static bool is_hopeless(Roster& roster, const NameTuple& id, const Pair& pair) {
+    const Side& client = roster.side(id.first);
+    const bool by_index = !id.third;
+    if (pair.client.state == State::unseen)
+      return !roster.may_testify(client) || (by_index && client.has_lapped(id.number));
+    return pair.server.state == State::unseen &&
+           (!roster.worth_waiting_for_servers() || (by_index && client.is_long_served(id.number)));
+  }
+
+  static bool differs(const Roster& roster, const NameTuple& id, const Pair& pair) {
+    if (pair.is_ambiguous || pair.client.state == State::unseen || pair.server.state == State::unseen)
+      return false;
+    const auto outlasts = [&](const Run& longer, const Run& shorter) {
+      return shorter.state == State::ended && shorter.seconds() >= 0 &&
+             roster.side(id.first).check.is_past_timeout(longer.seconds() - shorter.seconds());
+    };
+    return outlasts(pair.client, pair.server) || outlasts(pair.server, pair.client);
+  }
+
+  static bool have_clocks(const Roster& roster, const Pair& pair) {
+    return roster.side(pair.client.began.source).status().has_clock &&
+           roster.side(pair.server.began.source).status().has_clock;
+  }
+
+  static void report(Roster& roster, const NameTuple& id, const Pair& pair) {
+    const auto length = [](const Run& run) {
+      return fmt::format("{}{:.1f} s", run.state == State::ended ? "" : "at least ", run.seconds());
+    };
+    Side& client = roster.side(id.first);
+    const bool server_key = static_cast<bool>(id.third);
+    const Concern about =
+        server_key ? key_concern(static_cast<Key>(id.number)) : key_concern(KeyId{id.first, id.number});
+    const Name server = pair.server.began.source;
+    roster.report_paired(
+        client, client, kInfo,
+        {.seq = pair.client.state == State::ended ? pair.client.last.seq : pair.client.began.seq,
+         .about = about,
+         .actor = pair.actor,
+         .message = fmt::format("{}{} ran for {} on the client and {} on the server", id.second.text(),
+                                under_key(static_cast<Key>(about.number), server_key), length(pair.client),
+                                length(pair.server)),
+         .evidence = {pair.client.began.seq,
+                      pair.client.last.seq,
+                      {server, pair.server.began.seq},
+                      {server, pair.server.last.seq}}});
+  }
+
+  TupleMap<Pair> pairs_;
+  std::vector<std::pair<NameTuple, Pair>>
+      awaiting_clocks_;  // A side whose time has yet to move may have no clock.
+  Purge purge_;
+};
+
+}  // namespace hindsight::replay::rules
