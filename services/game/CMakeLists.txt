@@ -1,7 +1,7 @@
 hindsight_library(game
   SOURCES
     rules/abilities.cpp rules/effects.cpp rules/kit.cpp rules/rules.cpp
-    bugs/bugs.cpp bugs/link_faults.cpp bugs/state_faults.cpp bugs/undo_faults.cpp
+    bugs/bugs.cpp bugs/link_faults.cpp bugs/side_faults.cpp bugs/state_faults.cpp bugs/undo_faults.cpp
     play/game_client.cpp play/game_message.cpp play/game_server.cpp play/link.cpp play/ogre_bot.cpp
     play/player_bot.cpp play/simulation.cpp
   PUBLIC hindsight::prediction hindsight::formats)

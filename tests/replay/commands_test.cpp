@@ -96,5 +96,23 @@ TEST_F(Commands, TheGuideToDebuggingShowsWhatTheyPrint) {
   EXPECT_GE(examples, 3);
 }
 
+TEST_F(Commands, FailOnTakesWarningsAndIncompleteMatchesTogether) {
+  for (const std::string both :
+       {" --fail-on warning,incomplete", " --fail-on incomplete --fail-on warning"}) {
+    EXPECT_EQ(run("verify no-answer.jsonl" + both), 1);
+    EXPECT_EQ(run("verify incomplete-cut-off.jsonl" + both), 1);
+    EXPECT_EQ(run("verify legal-confirmed.jsonl" + both), 0);
+  }
+  EXPECT_EQ(run("verify legal-confirmed.jsonl --fail-on warnings"), 2);
+}
+
+TEST_F(Commands, StateShowsOneActorAndForgetsOneThatWasDestroyed) {
+  EXPECT_EQ(run("state wrong-amount.jsonl --source alice --actor ogre"), 0);
+  EXPECT_THAT(output, testing::AllOf(HasSubstr("ogre"), testing::Not(HasSubstr("hero"))));
+  EXPECT_EQ(run("state legal-pawn-dies.jsonl --source alice --actor pawn_0 --at 4"), 0);
+  EXPECT_EQ(run("state legal-pawn-dies.jsonl --source alice --actor pawn_0 --at 8"), 2);
+  EXPECT_THAT(output, HasSubstr("there is no actor \"pawn_0\" at that point; the actors are pawn_1"));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

@@ -144,6 +144,10 @@ class Flicker {
     return now.has_clock ? now.time - gone.time <= 1 + 1e-6 : now.frame - gone.frame <= 60;
   }
 
+  static const Issue* issue_of(const Check& check, const Gone& gone) {
+    return check.keys().find(IssueRef{static_cast<Key>(gone.about.number), gone.about.life});
+  }
+
   Value* find_value(Name actor, Name attribute) {
     Followed* followed = find_in(actors_, actor);
     return followed != nullptr ? find_in(followed->values, attribute) : nullptr;
@@ -164,6 +168,9 @@ class Flicker {
   static void see_value(Check& check, Name actor, Name attribute, Value& value) {
     const std::optional<Gone> gone = std::exchange(value.gone, {});
     if (!gone || !is_later(check.status(), *gone) || !is_soon(check.status(), *gone)) return;
+    // A value alone does not show that the server agreed, so a request must have had its verdict.
+    const Issue* issue = issue_of(check, *gone);
+    if (issue == nullptr || issue->owed.verdicts != 0) return;
     const double current = check.model().find_attribute(actor, attribute)->current();
     if (values_agree(current, value.first_shown) || values_agree(current, value.last_shown)) {
       report(check, actor, *gone,
@@ -173,7 +180,7 @@ class Flicker {
 
   static void report(Check& check, Name actor, const Gone& gone, const std::string& how) {
     // A rejection that came after the catch-up was right to take it away.
-    const Issue* issue = check.keys().find(IssueRef{static_cast<Key>(gone.about.number), gone.about.life});
+    const Issue* issue = issue_of(check, gone);
     if (issue == nullptr || issue->rejected != 0) return;
     const bool by_rollback = gone.cause == RemovalCause::rollback;
     check.report(

@@ -44,6 +44,22 @@ constexpr std::array kBugs{
         "The link keeps only the newest acknowledgement, as if it covered the rest.",
         faults::cumulative_acks},
     Bug{"whole-numbers", "divergence", "The link carries attributes as integers.", faults::whole_numbers},
+    Bug{"server-side-bonus", "wrong-amount",
+        "The server doubles the rage that a jab gives, and the client does not know.",
+        faults::server_side_bonus},
+    Bug{"late-state", "flicker",
+        "The link hands over acknowledgements at once, and state three frames later.", faults::late_state},
+    Bug{"lost-ends", "end-mismatch", "The link drops the server's end of a bolt.", faults::lost_ends},
+    Bug{"end-after-aiming", "cut-short",
+        "The client ends the slam once it has aimed, before the server's hero has landed.",
+        faults::end_after_aiming},
+    Bug{"hidden-block", "repeated-refusal", "The dash has a check that fails only on the server.",
+        faults::hidden_block},
+    Bug{"macro", "unrequested",
+        "A macro in the link turns each taunt into a request for a jab, and hides the answer.",
+        faults::macro},
+    Bug{"numbered-clients", "unknown-client", "The server names its clients by their connections' numbers.",
+        faults::numbered_clients},
 };
 
 }  // namespace

@@ -29,7 +29,16 @@ void listen_too_late(Kit& kit);
 void never_consume(Kit& kit);
 void base_on_display(Kit& kit);
 
+// In side_faults.cpp.
+void server_side_bonus(Kit& kit);
+void end_after_aiming(Kit& kit);
+void hidden_block(Kit& kit);
+void numbered_clients(Kit& kit);
+
 // In link_faults.cpp.
+void late_state(Kit& kit);
+void lost_ends(Kit& kit);
+void macro(Kit& kit);
 void resent_verdicts(Kit& kit);
 void sorted_inbox(Kit& kit);
 void deferred_verdicts(Kit& kit);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <iterator>
 #include <map>
+#include <memory>
 
 #include "services/game/bugs/faults.hpp"
 
@@ -81,6 +83,46 @@ void cumulative_acks(Kit& kit) {
     newest = std::max(newest, std::ranges::max(update.acknowledged));
     update.acknowledged = {newest};
   });
+}
+
+void late_state(Kit& kit) {
+  constexpr std::size_t kFrames = 3;
+  kit.inbox = [held = std::deque<Packets>(kFrames)](Packets& arrived) mutable {
+    Packets& late = held.emplace_back();
+    for (Packet& packet : arrived) {
+      auto* update = std::get_if<hp::StateUpdate>(&packet);
+      if (update != nullptr) late.emplace_back(hp::StateUpdate{.actors = std::exchange(update->actors, {})});
+    }
+    std::ranges::move(held.front(), std::back_inserter(arrived));
+    held.pop_front();
+  };
+}
+
+void lost_ends(Kit& kit) {
+  kit.inbox = [bolt = kit.rules.bolt](Packets& arrived) {
+    std::erase_if(arrived, [bolt](const Packet& packet) {
+      return is_kind(packet, CallKind::end) && call_in(packet)->ability == bolt;
+    });
+  };
+}
+
+void macro(Kit& kit) {
+  const auto borrowed = std::make_shared<std::vector<hp::PackedKey>>();
+  kit.outbox = [borrowed, jab = kit.rules.jab, hero = hp::ActorId::none](Packets& leaving) mutable {
+    for (Packet& packet : leaving) {
+      hp::Call* call = call_in(packet);
+      if (is_kind(packet, CallKind::request)) hero = call->actor;
+      if (!is_kind(packet, CallKind::window) || hero == hp::ActorId::none) continue;
+      *call = {.kind = CallKind::request, .actor = hero, .ability = jab, .key = call->key};
+      borrowed->push_back(call->key);
+    }
+  };
+  kit.inbox = [borrowed](Packets& arrived) {
+    std::erase_if(arrived, [&](const Packet& packet) {
+      const bool is_verdict = is_kind(packet, CallKind::confirmed) || is_kind(packet, CallKind::rejected);
+      return is_verdict && std::erase(*borrowed, call_in(packet)->key) != 0;
+    });
+  };
 }
 
 void whole_numbers(Kit& kit) {

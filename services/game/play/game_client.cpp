@@ -123,6 +123,7 @@ void GameClient::send(const GameMessage& message) {
 
 void GameClient::queue_packets() {
   client_.take_packets(packets_);
+  kit_.outbox(packets_);
   for (const hp::Packet& packet : packets_) outgoing_.push_back(to_datagram(packet));
 }
 

@@ -147,7 +147,7 @@ bool GameServer::join(std::string_view address, const std::string& name) {
   if (is_new) player = players_.insert(players_.end(), {name});
   player->address = address;
   player->presence = Presence::busy;
-  player->id = server_.connect(name);
+  player->id = server_.connect(kit_.client_name(name));
   send(address, {Kind::welcome});
   queue_packets();
   if (phase_ != Phase::waiting) send(address, {phase_ == Phase::playing ? Kind::start : Kind::stop});

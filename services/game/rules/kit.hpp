@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,12 @@ struct Kit {
   Rules rules;
   // A client's link hands over each frame's packets through this.
   std::function<void(std::vector<hp::Packet>& arrived)> inbox = [](std::vector<hp::Packet>&) {};
+  // And sends each frame's through this.
+  std::function<void(std::vector<hp::Packet>& leaving)> outbox = [](std::vector<hp::Packet>&) {};
+  // What the server calls a client in its events, given the name of that client's source.
+  std::function<std::string(const std::string& source)> client_name = [](const std::string& source) {
+    return source;
+  };
   // What the display shows for an attribute.
   std::function<double(const hp::Peer& peer, hp::ActorId actor, hp::AttributeId attribute)> gauge =
       &hp::Peer::value;

@@ -164,5 +164,37 @@ TEST(Statistics, AnAnswerToAKeyFromBeforeTheRecordingHasNoLatency) {
   EXPECT_EQ(statistics.abilities.at("dash").confirmed, 1U);
 }
 
+TEST(Story, ItSaysWhenTheServerAppliedAnotherAmount) {
+  const Scene scene = sample("wrong-amount");
+  const KeyStory story = story_of(scene, 0, {.key = 1});
+  EXPECT_THAT(story_text(story, false), HasSubstr("the server applied mana -50, not mana -10"));
+  EXPECT_THAT(story_json(story), HasSubstr(R"("same_amount":false)"));
+}
+
+TEST(Story, AKeyThatCarriedDataShowsTheEndOfItsActivation) {
+  const Scene scene = sample("cut-short");
+  EXPECT_THAT(story_text(story_of(scene, 0, {.key = 18}), false),
+              HasSubstr("| #9 ended sprint under key 17, as the other side asked"));
+}
+
+TEST(Story, ItShowsWhatMadeAKeyVoidOrCoveredIt) {
+  const Scene gone = sample("legal-pawn-dies");
+  const KeyStory voided = story_of(gone, 0, {.key = 1});
+  EXPECT_EQ(voided.key.outcome, KeyOutcome::voided);
+  EXPECT_THAT(story_text(voided, false), HasSubstr("went with its actor at #6"));
+  const Scene cumulative = sample("legal-cumulative-ack");
+  const KeyStory covered = story_of(cumulative, 0, {.key = 1});
+  EXPECT_EQ(covered.key.outcome, KeyOutcome::caught_up);
+  EXPECT_THAT(story_text(covered, false), HasSubstr("#11 key 3 caught up"));
+}
+
+TEST(Story, ANumberHasNoMoreDigitsThanItNeeds) {
+  const Scene scene = Scene::of(
+      "alice:\n attribute_changed attribute=mana base=71.333333333\n"
+      "effect_applied handle=1 effect=e origin=predicted key=1" +
+      mana("add", 0.1));
+  EXPECT_THAT(story_text(story_of(scene, 0, {.key = 1}), false), HasSubstr("mana 71.3333 -> 71.4333 "));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

@@ -88,5 +88,24 @@ TEST(Export, PerfettoArrowsRunForwardsBetweenSlicesEvenIfAClockDrifts) {
                                             "hero1.mana", "ability dash", "error[missing-rollback]"}));
 }
 
+TEST(Export, ALifetimeEndsWithItsActorOrWorld) {
+  for (const char* name : {"legal-pawn-dies", "legal-world-change"}) {
+    const std::string text = exported(export_perfetto, sample(name));
+    simdjson::dom::parser parser;
+    int open = 0;
+    for (const simdjson::dom::element record : parser.parse(text)["traceEvents"]) {
+      const std::string_view phase = record["ph"];
+      open += static_cast<int>(phase == "b") - static_cast<int>(phase == "e");
+    }
+    EXPECT_THAT(text, HasSubstr(R"("ph":"b")"));
+    EXPECT_EQ(open, 0) << name;
+  }
+}
+
+TEST(Export, ColumnsAddedSinceTheFirstReleaseComeLast) {
+  EXPECT_THAT(exported(export_csv, sample("prediction-skipped")),
+              HasSubstr(",warning,extra,traits,what\r\n"));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

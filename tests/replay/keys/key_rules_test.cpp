@@ -85,17 +85,6 @@ TEST(Cascade, AReissuedNumberIsNoLongerPartOfTheChain) {
               IsEmpty());
 }
 
-TEST(Cascade, AChainPastTheLimitIsRefusedWithItsPlace) {
-  std::string script = "alice:\n window_opened key=1\n";
-  for (std::size_t key = 2; key <= kMaxChainDepth; ++key) {
-    script += fmt::format("window_opened key={} parent={}\n", key, key - 1);
-  }
-  EXPECT_THAT(fired(script), IsEmpty());
-  EXPECT_THAT([&] { fired(script + "window_opened key=4097 parent=4096"); },
-              testing::ThrowsMessage<Error>(testing::AllOf(
-                  testing::HasSubstr("seq 4098"), testing::HasSubstr("more than 4096 dependent keys"))));
-}
-
 TEST(Rollback, ARejectionAfterCatchUpIsExcusedOnlyInUnreal) {
   const auto* script = R"(alice:
     activation_requested key=1

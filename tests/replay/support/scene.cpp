@@ -122,6 +122,28 @@ std::vector<std::string> errors_in(const Scene& scene) {
   return labels;
 }
 
+std::string first_help(std::string_view script) { return findings_of(Scene::of(script)).at(0).help; }
+
+std::vector<std::string> skipped_in(std::string_view script) {
+  const Scene scene = Scene::of(script);
+  MatchVerifier verifier("default", {}, [](const Finding&) {});
+  for (const auto& [name, events] : scene.sources) {
+    for (const Event& event : events) verifier.feed(scene.names->intern(name), event);
+  }
+  std::vector<std::string> lines;
+  for (const SourceSummary& source : verifier.finish()) {
+    for (const Skipped& skipped : source.skipped) {
+      std::string& line = lines.emplace_back(fmt::format("{} {}:", source.name, skipped.reason));
+      for (const RuleInfo* rule : skipped.rules) line.append(" ").append(rule->name);
+    }
+  }
+  return lines;
+}
+
+std::string mana(std::string_view op, double value) {
+  return fmt::format(R"( modifiers=[{{"attribute":"mana","op":"{}","value":{}}}] )", op, value);
+}
+
 std::string contents_of(const std::string& path_in_project) {
   std::ifstream file(HINDSIGHT_SOURCE_DIR "/" + path_in_project, std::ios::binary);
   file.exceptions(std::ios::failbit);

@@ -41,6 +41,14 @@ std::vector<std::string> fired(std::string_view script, const VerifyOptions& opt
 // The same, of errors alone.
 std::vector<std::string> errors_in(const Scene& scene);
 
+// Of the scene's first finding.
+std::string first_help(std::string_view script);
+// Each check that was skipped, as "source reason: rule rule…".
+std::vector<std::string> skipped_in(std::string_view script);
+
+// For a script: a `modifiers` field with one modifier of mana.
+std::string mana(std::string_view op, double value);
+
 std::string contents_of(const std::string& path_in_project);
 
 }  // namespace hindsight::replay

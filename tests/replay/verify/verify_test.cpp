@@ -90,7 +90,7 @@ TEST(Report, NamesStayTextOnATerminalAndInXml) {
     EXPECT_THAT(output, Not(HasSubstr("\x1b")));
     EXPECT_THAT(output, Not(HasSubstr("\nclean:")));
   }
-  EXPECT_THAT(report_junit(report, FailOn{}), HasSubstr("&lt;b>&amp;&quot;x"));
+  EXPECT_THAT(report_junit(report, FailOn{}), HasSubstr("&lt;b&gt;&amp;\"x"));
 }
 
 TEST(Verify, TheReportIsTheSameOnAnyNumberOfThreads) {

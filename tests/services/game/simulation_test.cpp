@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error/error.hpp"
+#include "replay/verify/match_verifier.hpp"
 #include "schemas/events/memory_source.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "services/game/bugs/bugs.hpp"
@@ -140,9 +141,15 @@ class PlantedBug : public testing::TestWithParam<std::size_t> {};
 TEST_P(PlantedBug, IsCaughtByItsRuleAndNoOther) {
   const Bug& bug = all_bugs()[GetParam()];
   for (std::uint64_t seed = 1; seed <= seeds_to_play(5) && !HasFailure(); ++seed) {
-    EXPECT_THAT(judge({.seed = seed, .bug = std::string(bug.name)}).errors,
-                testing::ElementsAre(testing::Key(bug.rule)))
-        << bug.name << ", seed " << seed;
+    SCOPED_TRACE(fmt::format("{}, seed {}", bug.name, seed));
+    JudgedMatch faulty = judge({.seed = seed, .bug = std::string(bug.name)});
+    if (replay::rule_named(bug.rule).severity == replay::Severity::error) {
+      EXPECT_THAT(faulty.errors, testing::ElementsAre(testing::Key(bug.rule)));
+    } else {
+      const std::string rule(bug.rule);
+      EXPECT_THAT(faulty.errors, IsEmpty()) << faulty.first_error;
+      EXPECT_GT(faulty.warnings[rule], judge({.seed = seed}).warnings[rule]);
+    }
   }
 }
 
