@@ -37,7 +37,7 @@ Client* Activation::client() const { return side_->is_server() ? nullptr : stati
 Server* Activation::server() const { return side_->is_server() ? static_cast<Server*>(&peer()) : nullptr; }
 
 bool Activation::commit(Site site) const {
-  const Side::Entry entry(*side_);
+  const Side::GameCall game_call(*side_);
   const Running* self = running();
   if (self == nullptr) return false;
   if (!side_->is_server() && !detail::is_client_key(side_->key_in_scope())) return true;
@@ -69,7 +69,7 @@ Result<Handle> Activation::predict(ActionId action, std::function<void()> undo, 
 
 Result<Key> Activation::chain(AbilityId ability) const {
   if (!is_active()) return Refusal::ended;
-  // The client does not run a server-only ability, so there the server has to.
+  // The client does not run a server-only ability, so for those the server starts the next one.
   const bool server_only = side_->rules.find(ability_)->policy == NetPolicy::server_only;
   if (!is_controlled() && !server_only) return Refusal::not_controlled;
   return peer().activate(actor_, ability);
@@ -130,7 +130,7 @@ Result<TaskId> Activation::exchange(Slot slot, const std::function<SlotValue()>&
 }
 
 Result<TaskId> Activation::wait_signal(Slot slot, Listener then, Wait wait) const {
-  const Side::Entry entry(*side_);
+  const Side::GameCall game_call(*side_);
   Running* self = running();
   if (const Refusal refusal = detail::check_tasks_allowed(self); refusal != Refusal::none) return refusal;
   const TaskId task = detail::add_listener(*side_, *self, slot, std::move(then), std::move(wait), true);

@@ -62,7 +62,7 @@ Check check_activation(Side& side, Actor& actor, AbilityId ability) {
     return check;
   if (definition.can_activate && !definition.can_activate(side.peer, actor.id))
     return {Refusal::ability_check};
-  // That was the game's code, which may have revoked the ability.
+  // The ability's check is the game's code, which may have revoked the ability.
   return {find_grant(actor, ability) != nullptr ? Refusal::none : Refusal::not_granted};
 }
 

@@ -13,10 +13,11 @@ struct Check {
 
 Grant* find_grant(Actor& actor, AbilityId ability);
 
-// The cooldown and the cost.
+// Checks that the cooldown is over and that the actor can pay the cost.
 Refusal check_payment(const Rulebook& rules, const Actor& actor, const Ability& ability);
 
-// Everything but the side: the same checks on a client and on the server. It runs the ability's own check.
+// Makes the checks that a client and the server share, which are all but that of the net policy. It calls the
+// ability's own check, which is the game's code.
 Check check_activation(Side& side, Actor& actor, AbilityId ability);
 
 }  // namespace hindsight::prediction::detail

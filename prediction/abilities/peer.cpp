@@ -16,7 +16,7 @@ namespace {
 
 template <class Predicate>
 Refusal remove_effects(Side& side, ActorId id, Predicate matches) {
-  const Side::Entry entry(side);
+  const Side::GameCall game_call(side);
   if (!side.is_server()) return Refusal::removal;
   Actor* actor = side.world.find(id);
   if (actor == nullptr) return Refusal::unknown_actor;
@@ -36,7 +36,7 @@ void Peer::tick(double now) { side_->tick(now); }
 double Peer::now() const { return side_->now; }
 
 Result<Key> Peer::activate(ActorId actor, AbilityId ability, Forwarding forwarding) {
-  const Side::Entry entry(*side_);
+  const Side::GameCall game_call(*side_);
   Actor* found = side_->world.find(actor);
   if (found == nullptr) return Refusal::unknown_actor;
   if (!side_->is_server() && !found->controlled) return Refusal::not_controlled;
@@ -46,7 +46,7 @@ Result<Key> Peer::activate(ActorId actor, AbilityId ability, Forwarding forwardi
 }
 
 Refusal Peer::can_activate(ActorId actor, AbilityId ability) const {
-  const Side::Entry entry(*side_);
+  const Side::GameCall game_call(*side_);
   Actor* found = side_->world.find(actor);
   return found != nullptr ? detail::check_activation(*side_, *found, ability).refusal
                           : Refusal::unknown_actor;
@@ -57,7 +57,7 @@ void Peer::cancel(ActorId actor, AbilityId ability) {
 }
 
 bool Peer::signal(ActorId actor, AbilityId ability, Slot slot, Vec3 vector) {
-  const Side::Entry entry(*side_);
+  const Side::GameCall game_call(*side_);
   const Actor* found = side_->world.find(actor);
   if (found == nullptr) return false;
   std::vector<detail::Running*> waiting;

@@ -1,6 +1,7 @@
 #include "prediction/abilities/side.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -39,7 +40,8 @@ Side::Side(Peer& owner, const Rulebook& rulebook, Settings chosen, std::string_v
       world(rules, journal, plays_cues) {}
 
 void Side::leave() {
-  if (entries_ == 1) {
+  assert(call_depth_ > 0);
+  if (call_depth_ == 1) {
     std::vector<PlayedCue>& cues = world.played_cues();
     // A hook or a destructor may call in again, and add to any of these lists.
     while (!cues.empty() || !ended_.empty() || !revoked_.empty()) {
@@ -55,13 +57,13 @@ void Side::leave() {
         spare_.push_back(std::move(running));
       }
     }
-    world.bury_dead();
+    world.erase_despawned();
   }
-  --entries_;
+  --call_depth_;
 }
 
 void Side::tick(double time) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   if (time > now && std::isfinite(time)) now = time;
   journal.begin_frame(now);
   advance();
@@ -71,7 +73,7 @@ void Side::tick(double time) {
 }
 
 Result<Handle> Side::apply(EffectId effect, ActorId target, double magnitude, AbilityId source, Site site) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   Actor* actor = world.find(target);
   const Effect* definition = rules.find(effect);
   if (actor == nullptr) return Refusal::unknown_actor;
@@ -87,7 +89,7 @@ Result<Handle> Side::apply(EffectId effect, ActorId target, double magnitude, Ab
 }
 
 Window Side::enter(Key key) {
-  ++entries_;
+  ++call_depth_;
   scope_.push_back(key);
   return {*this, key};
 }
@@ -138,7 +140,7 @@ void Side::start(Actor& actor, AbilityId ability, Key key) {
 
 void Side::end(Running& running, bool cancelled, EndedBy by) {
   if (!running.active) return;
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   running.active = false;
   auto& siblings = running.actor->running;
   const auto place = std::ranges::find(siblings, &running, &std::unique_ptr<Running>::get);
@@ -155,13 +157,13 @@ void Side::end(Running& running, bool cancelled, EndedBy by) {
 }
 
 void Side::cancel(Actor& actor, AbilityId ability, EndedBy by) {
-  const Entry entry(*this);
-  // A copy, which also spares whatever these start as they end.
-  std::vector<Running*> doomed;
+  const GameCall game_call(*this);
+  // The list is copied first, so that activations which these start as they end are not cancelled too.
+  std::vector<Running*> to_cancel;
   for (const auto& running : actor.running) {
-    if (is_of(*running, ability)) doomed.push_back(running.get());
+    if (is_of(*running, ability)) to_cancel.push_back(running.get());
   }
-  for (Running* running : doomed) end(*running, true, by);
+  for (Running* running : to_cancel) end(*running, true, by);
 }
 
 void Side::grant(Actor& actor, AbilityId ability) {
@@ -170,7 +172,7 @@ void Side::grant(Actor& actor, AbilityId ability) {
 }
 
 void Side::revoke(Actor& actor, AbilityId ability) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   const auto grant = std::ranges::find(actor.grants, ability, &Grant::ability);
   if (grant == actor.grants.end()) return;
   revoked_.push_back(std::move(grant->instance));
@@ -179,8 +181,9 @@ void Side::revoke(Actor& actor, AbilityId ability) {
 }
 
 void Side::despawn(Actor& actor) {
-  const Entry entry(*this);
-  // First, so that nothing can be started on it or applied to it by the abilities that end.
+  const GameCall game_call(*this);
+  // The actor is marked first, so that nothing can be started on it or applied to it by the abilities that
+  // end.
   actor.alive = false;
   for (Grant& grant : actor.grants) revoked_.push_back(std::move(grant.instance));
   actor.grants.clear();

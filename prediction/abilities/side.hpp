@@ -27,12 +27,12 @@ class Side {
  public:
   // Marks a call from the game. Callbacks may end or revoke anything, so what they end is destroyed, and cues
   // are handed over, only when the outermost call returns.
-  class Entry {
+  class GameCall {
    public:
-    explicit Entry(Side& side) : side_(side) { ++side_.entries_; }
-    Entry(const Entry&) = delete;
-    Entry& operator=(const Entry&) = delete;
-    ~Entry() { side_.leave(); }
+    explicit GameCall(Side& side) : side_(side) { ++side_.call_depth_; }
+    GameCall(const GameCall&) = delete;
+    GameCall& operator=(const GameCall&) = delete;
+    ~GameCall() { side_.leave(); }
 
    private:
     Side& side_;
@@ -44,7 +44,7 @@ class Side {
   virtual ~Side() = default;
 
   virtual bool is_server() const = 0;
-  // The actor has the ability.
+  // The caller has checked that the actor has the ability.
   virtual Result<Key> activate(Actor& actor, AbilityId ability, Forwarding forwarding) = 0;
   // Sends a value from the controlling side, stamps it with its key, and returns the window that carries it.
   virtual Window send_value(const Running& running, Slot slot, SlotValue& value) = 0;
@@ -60,7 +60,7 @@ class Side {
 
   Activation handle_of(const Running& running) { return {*this, running}; }
   void end(Running& running, bool cancelled, EndedBy by);
-  // For one ability, or for all.
+  // Cancels the actor's activations of one ability, or of all for AbilityId::none.
   void cancel(Actor& actor, AbilityId ability, EndedBy by);
   void grant(Actor& actor, AbilityId ability);
   void revoke(Actor& actor, AbilityId ability);
@@ -75,27 +75,28 @@ class Side {
   double now = 0;
 
  protected:
-  // Only the scope: no event and no acknowledgement.
+  // Puts a key in scope, and records no event for it.
   Window enter(Key key);
   // The innermost client key in scope, or 0. A new key depends on it.
   std::uint16_t innermost_window() const;
-  // The checks have passed, and `key` is in scope.
+  // Starts an activation. The caller has made the checks, and has put `key` in scope.
   void start(Actor& actor, AbilityId ability, Key key);
 
  private:
-  // `effect` has its id, magnitude, source, key and expiry.
+  // Applies an effect that has passed the checks. The caller has filled in its id, magnitude, source, key and
+  // expiry.
   virtual Result<Handle> apply_checked(Actor& target, ActiveEffect effect, Site site) = 0;
   virtual void send_end(const Running& running, bool cancelled) = 0;
-  // A client's key has left the scope.
+  // Is called when a client's key leaves the scope.
   virtual void on_window_closed(Key key) = 0;
-  // Expires what has run out.
+  // Is called once a frame, to expire what has run out.
   virtual void advance() = 0;
 
   void leave();
   Instance* instance_for(Running& running);
 
   std::vector<Key> scope_;
-  int entries_ = 0;
+  int call_depth_ = 0;  // How many calls from the game, and open windows, lie inside one another.
   std::uint64_t activations_ = 0;
   std::uint64_t tasks_ = 0;
   std::vector<std::unique_ptr<Running>> ended_;

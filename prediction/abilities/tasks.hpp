@@ -9,7 +9,7 @@ namespace hindsight::prediction::detail {
 
 class Side;
 
-// Why the activation can have no task, if it cannot. Null is one that has ended.
+// Returns why the activation can have no task, or Refusal::none. Pass null for one that has ended.
 Refusal check_tasks_allowed(const Running* running);
 
 TaskId add_listener(Side& side, Running& running, Slot slot, Listener then, Wait wait, bool consumes);
@@ -22,7 +22,8 @@ void deliver_to_listeners(Side& side, Running& running, Slot slot, const SlotVal
 // Hands one task what its slot already holds, in the window that the value came with.
 bool deliver_stored(Side& side, Running& running, TaskId task);
 
-// A value that is cancelled or never came.
+// Handles a value that was cancelled or never came: calls `otherwise`, or cancels the activation if that is
+// empty.
 void give_up(Activation self, const Step& otherwise);
 
 // Fires the delays and timeouts that are due, soonest first, among the tasks up to `newest`.

@@ -19,7 +19,7 @@ struct Actor;
 
 struct Task {
   TaskId id = TaskId::none;
-  std::optional<Slot> slot{};  // None for a delay.
+  std::optional<Slot> slot{};  // Empty if the task is a delay.
   double due_at = kForever;
   bool consumes = false;  // It empties the slot before it calls `then`.
   Listener then{};
@@ -35,7 +35,7 @@ struct Running {
   const Ability* definition = nullptr;
   Key key{};
   Instance* instance = nullptr;
-  std::unique_ptr<Instance> own_instance{};  // Per execution.
+  std::unique_ptr<Instance> own_instance{};  // Only if the ability is instanced per execution.
   std::vector<Task> tasks{};
   std::array<std::optional<SlotValue>, kSlots> slots{};
 
@@ -44,7 +44,7 @@ struct Running {
 
 struct Grant {
   AbilityId ability = AbilityId::none;
-  std::unique_ptr<Instance> instance{};  // Per actor, made on first use.
+  std::unique_ptr<Instance> instance{};  // Only if it is instanced per actor. It is made on first use.
 };
 
 struct RecentCue {
@@ -58,9 +58,9 @@ struct Actor {
   std::string name{};
   Name label{};                     // `name`, interned in the sink.
   ClientId owner = ClientId::none;  // Known only to the server.
-  bool controlled = false;          // Its input is on this side.
+  bool controlled = false;          // The actor's input comes from this side.
   bool alive = true;
-  // The server raises it at each change; a client holds that of the newest state it has.
+  // The server raises the version at each change. A client holds the version of the newest state it has.
   std::uint64_t version = 0;
   std::vector<double> bases{};
   std::vector<TagId> loose_tags{};

@@ -13,13 +13,13 @@ inline double scaled(const Change& change, double magnitude) {
   return change.op == Op::add ? change.value * magnitude : change.value;
 }
 
-// Where an attribute's base is in Actor::bases.
+// Returns the index of an attribute's base in Actor::bases.
 inline std::size_t index_of(AttributeId attribute) { return static_cast<std::size_t>(attribute) - 1; }
 inline AttributeId attribute_at(std::size_t index) { return static_cast<AttributeId>(index + 1); }
 
 // Whether the magnitude, and every modifier scaled by it, is finite.
 bool can_scale(const Effect& effect, double magnitude);
-// Within the attribute's limits, and finite.
+// Returns the value brought within the attribute's limits, and made finite.
 double clamped(const Attribute& attribute, double value);
 // The base after one modifier of an instant effect.
 double changed_base(double base, const Change& change, double magnitude);

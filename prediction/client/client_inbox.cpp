@@ -10,7 +10,7 @@
 namespace hindsight::prediction::detail {
 
 Drop ClientSide::receive(const Packet& packet) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   if (!connected_) return Drop::not_connected;
   Drop drop = Drop::malformed;
   if (const auto* update = std::get_if<StateUpdate>(&packet)) {
@@ -33,7 +33,7 @@ Drop ClientSide::receive_state(const StateUpdate& update) {
   }
   // State first: the real thing is in place before catch-up takes the prediction away.
   for (const ActorState& state : update.actors) {
-    // It may have overtaken the actor's spawn. With no receipt, it will be sent again.
+    // The state may have overtaken the actor's spawn. Then it gets no receipt, and the server sends it again.
     if (Actor* actor = world.find(state.actor)) {
       replica_.update(*actor, state, now);
       receipt_.actors.push_back({actor->id, actor->version});

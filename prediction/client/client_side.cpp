@@ -35,7 +35,7 @@ Result<Key> ClientSide::issue_key(Call& call) {
       call.parent = parent;
       return key;
     }
-    // The number is skipped, and settled from the start.
+    // The number is skipped: its record is marked as finished, so that it holds up no other key.
     record.open = false;
     record.caught_up = true;
   }
@@ -187,9 +187,10 @@ void ClientSide::take_packets(std::vector<Packet>& packets) {
 }
 
 void ClientSide::disconnect() {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   if (!std::exchange(connected_, false)) return;
-  // Before any callback runs, so that none can start an ability on a connection that is gone.
+  // Control is taken away before any callback runs, so that none can start an ability on a connection that is
+  // gone.
   for (auto& [id, actor] : world.actors()) actor.controlled = false;
   keys.sweep([this](std::uint16_t number) { journal.swept(number); });
   for (auto& [id, actor] : world.actors()) despawn(actor);

@@ -28,7 +28,7 @@ void World::despawn(Actor& actor) {
   has_dead_ = true;
 }
 
-void World::bury_dead() {
+void World::erase_despawned() {
   if (std::exchange(has_dead_, false))
     std::erase_if(actors_, [](const auto& entry) { return !entry.second.alive; });
 }
@@ -96,8 +96,8 @@ void World::remove_at(Actor& actor, std::size_t index, RemovalCause cause) {
   switch_cues(actor, effect, CuePhase::removed);
 }
 
-// A cue is on while any effect lists it. So a replicated twin finds it on, and the prediction leaves it on.
-// `effect` is not among the actor's at this point.
+// A cue is on while any effect lists it. So the server's copy of a predicted effect does not play it again,
+// and removing the prediction does not turn it off. `effect` is not among the actor's at this point.
 void World::switch_cues(const Actor& actor, const ActiveEffect& effect, CuePhase phase) {
   const Effect& definition = *rules_.find(effect.effect);
   if (is_instant(definition)) return;

@@ -18,14 +18,14 @@ class World {
   World(const Rulebook& rules, Journal& journal, bool plays_cues)
       : rules_(rules), journal_(journal), plays_cues_(plays_cues) {}
 
-  // Despawned actors stay here, not alive, until bury_dead(); so a reference outlasts any callback.
+  // Despawned actors stay here, not alive, until erase_despawned(); so a reference outlasts any callback.
   std::map<ActorId, Actor>& actors() { return actors_; }
-  // Null unless it is alive.
+  // Returns null unless the actor is alive.
   Actor* find(ActorId id);
   Actor& spawn(ActorId id, std::string_view name);
-  // Takes off its effects and tags. Its activations must have ended.
+  // Removes the actor's effects and tags. Its activations must have ended.
   void despawn(Actor& actor);
-  void bury_dead();
+  void erase_despawned();
 
   void set_base(Actor& actor, AttributeId attribute, double value, bool first_time = false);
   // Returns whether that changed anything.
@@ -38,7 +38,7 @@ class World {
   Handle add(Actor& actor, ActiveEffect effect, Site site = {});
   // Changes the bases by an instant effect, or by one tick of a periodic one.
   Handle execute(Actor& actor, ActiveEffect effect, Site site = {});
-  // Returns whether it was there.
+  // Returns whether the actor had the effect.
   bool remove(Actor& actor, Handle handle, RemovalCause cause);
   // Removes the effects that match, oldest first, and returns whether there were any.
   template <class Predicate>

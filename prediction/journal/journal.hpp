@@ -23,7 +23,7 @@ class Journal {
   Journal(const Rulebook& rules, EventSink* sink, std::string_view own_name);
 
   Name intern(std::string_view text) { return sink_ != nullptr ? sink_->intern(text) : Name(); }
-  // Clients are named in the order of their ids.
+  // Call it for each client, in the order of their ids.
   void add_client(std::string_view name) { clients_.push_back(intern(name)); }
   void begin_frame(double now);
 
@@ -52,11 +52,11 @@ class Journal {
 
   void data_sent(const Running& running, Slot slot, const SlotValue& value);
   void data_received(const Running& running, Slot slot, const SlotValue& value);
-  // Only for the server's slots of an actor that a client controls.
+  // Records nothing unless this is the server and a client controls the actor.
   void slot_event(SlotEvent what, const Running& running, Slot slot);
 
  private:
-  // Absent for none, and for an id past the table.
+  // Returns the absent name for the id `none`, and for an id past the end of the table.
   template <class Id>
   static Name lookup(const std::vector<Name>& table, Id id) {
     const std::size_t index = static_cast<std::size_t>(id) - 1;
@@ -82,7 +82,7 @@ class Journal {
   std::vector<Name> attributes_, tags_, cues_, effects_, actions_, abilities_, clients_, refusals_, slots_;
   std::map<std::pair<int, const char*>, Name> sites_;
 
-  // Reused from event to event.
+  // These buffers are reused from event to event, to save allocations.
   std::vector<Modifier> modifier_list_;
   std::vector<AttributeValue> value_list_;
   std::vector<Name> tag_list_, cue_list_;

@@ -6,7 +6,7 @@ namespace {
 constexpr std::uint64_t kValidBit = 1;
 constexpr std::uint64_t kHasBaseBit = 2;
 constexpr std::uint64_t kServerBit = 4;
-// With no "has a base" bit before it, this one comes second.
+// An invalid key has no "has a base" bit, so its "server initiated" bit comes second.
 constexpr std::uint64_t kServerBitWhenInvalid = 2;
 constexpr int kNumberShift = 3;
 constexpr int kBaseShift = 19;

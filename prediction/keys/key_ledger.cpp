@@ -1,6 +1,7 @@
 #include "prediction/keys/key_ledger.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "prediction/keys/key_order.hpp"
@@ -17,12 +18,15 @@ bool is_due(When when, const KeyRecord& record) {
 std::uint16_t KeyLedger::next_number() const { return key_after(newest_); }
 
 KeyRecord& KeyLedger::issue(std::uint16_t parent) {
+  assert(!is_full());
+  assert(parent == 0 || find(parent) != nullptr);
   newest_ = next_number();
   const std::uint16_t root = parent != 0 ? find(parent)->root : newest_;
   return records_.emplace_back(KeyRecord{.number = newest_, .parent = parent, .root = root});
 }
 
 std::size_t KeyLedger::index_of(std::uint16_t number) const {
+  assert(!records_.empty());
   return key_distance(records_.front().number, number);
 }
 
@@ -37,8 +41,9 @@ std::size_t KeyLedger::count_pending() const {
 }
 
 void KeyLedger::bind(Binding binding) {
+  assert(find(binding.key) != nullptr);
   std::vector<Binding>& bindings = find(find(binding.key)->root)->bindings;
-  // A cost, a cooldown and an effect or two, in one allocation.
+  // One allocation then holds the usual cost, cooldown and an effect or two.
   bindings.reserve(4);
   bindings.push_back(std::move(binding));
 }
@@ -51,6 +56,7 @@ void KeyLedger::catch_up(std::uint16_t number) {
 }
 
 std::vector<KeyRecord> KeyLedger::reject(std::uint16_t number) {
+  assert(find(number) != nullptr);
   std::vector<KeyRecord> rejected;
   const std::uint16_t root = find(number)->root;
   for (std::size_t i = index_of(number); i < records_.size() && records_[i].root == root; ++i) {
@@ -97,12 +103,12 @@ void KeyLedger::retire() {
   while (!records_.empty()) {
     // A rejected key is kept for its catch-up, unless that would hold up new keys.
     const bool crowded = records_.size() > kMaxKeysInFlight / 2;
-    const auto is_settled = [crowded](const KeyRecord& record) {
+    const auto is_finished = [crowded](const KeyRecord& record) {
       return !record.open && !record.is_pending() && (record.caught_up || crowded);
     };
     const std::uint16_t root = records_.front().root;
     const auto end = std::ranges::find_if(
-        records_, [&](const KeyRecord& record) { return record.root != root || !is_settled(record); });
+        records_, [&](const KeyRecord& record) { return record.root != root || !is_finished(record); });
     if (end != records_.end() && end->root == root) return;
     records_.erase(records_.begin(), end);
   }

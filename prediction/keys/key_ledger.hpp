@@ -30,7 +30,8 @@ struct KeyRecord {
   bool caught_up = false;
   bool rejected = false;
   bool marked_stale = false;
-  // A root holds those of its whole chain, oldest first, so that they can be undone in one order.
+  // The root of a chain holds the bindings of all its keys, oldest first, so that they can be undone in one
+  // order.
   std::vector<Binding> bindings{};
 
   bool is_resolved() const { return caught_up || rejected; }
@@ -40,18 +41,18 @@ struct KeyRecord {
 // A client's keys in flight, and the callbacks bound to them.
 //
 // The records have consecutive numbers, so a key is found by subtraction. Windows nest, so a chain is a run
-// of records. It is kept whole until all of it is settled: a rejection can still come after a catch-up.
+// of records. It is kept whole until all of it is finished: a rejection can still come after a catch-up.
 class KeyLedger {
  public:
   std::uint16_t next_number() const;
   bool is_full() const { return records_.size() >= kMaxKeysInFlight; }
-  // `parent` is 0, or the key in scope. It must not be full.
+  // Makes the record of the next key. `parent` is 0, or the key in scope. The ledger must not be full.
   KeyRecord& issue(std::uint16_t parent);
-  // Null once it has been retired.
+  // Returns null if the key was never issued, or has been retired.
   KeyRecord* find(std::uint16_t number);
   std::size_t count_pending() const;
 
-  // The key must be on record.
+  // Keeps a callback until it is due. Its key must be on record.
   void bind(Binding binding);
   void catch_up(std::uint16_t number);
   // Also rejects the key's descendants. Returns the records that this rejected, newest first, without

@@ -20,7 +20,7 @@ constexpr bool is_newer(std::uint16_t number, std::uint16_t than) {
 
 constexpr bool is_client_key(Key key) { return key.number != 0 && !key.server_initiated; }
 
-// The same number from the same maker.
+// Whether two keys have the same number and were made by the same side.
 constexpr bool same_key(Key left, Key right) {
   return left.number == right.number && left.server_initiated == right.server_initiated;
 }

@@ -24,7 +24,7 @@ class Outbox {
 
   std::size_t size() const { return packets_.size(); }
 
-  // A swap, so that both lists keep their memory.
+  // Hands over the waiting packets. It swaps, so that both lists keep their memory.
   void take(std::vector<Packet>& packets) {
     packets.clear();
     packets.swap(packets_);

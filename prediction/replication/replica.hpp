@@ -14,7 +14,7 @@ class Replica {
   Replica(const Rulebook& rules, World& world) : rules_(rules), world_(world) {}
 
   bool is_well_formed(const ActorState& state) const;
-  // The state is well formed. One that is not newer than the actor's changes nothing.
+  // The caller has checked that the state is well formed. It is ignored unless it is newer than the actor's.
   void update(Actor& actor, const ActorState& state, double now);
 
   // Executes a cue ahead of the server, and remembers that it did.
@@ -37,7 +37,7 @@ class Replica {
 
   const Rulebook& rules_;
   World& world_;
-  // Kept past catch-up, since the server may use a key again for target data that came early.
+  // These are kept past catch-up, since the server may use a key again for target data that came early.
   std::deque<PredictedCue> predicted_cues_;
 };
 

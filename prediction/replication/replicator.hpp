@@ -14,13 +14,13 @@ namespace hindsight::prediction::detail {
 // until a receipt comes; so nothing is lost for good, however many keys are in flight.
 class Replicator {
  public:
-  // Cues from before this are not replayed.
+  // Starts to replicate an actor. Cues that it played before this call are not sent.
   void add_actor(const Actor& actor);
   void remove_actor(ActorId actor) { actors_.erase(actor); }
   void acknowledge(std::uint16_t key);
   void confirm(const Receipt& receipt);
 
-  // Empty if nothing is due.
+  // Returns the state to send now, which is empty if nothing is due.
   StateUpdate next_update(ClientId client, double now, double resend_after);
   bool is_up_to_date() const;
   std::size_t unconfirmed_keys() const { return key_count_; }

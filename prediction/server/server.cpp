@@ -59,7 +59,7 @@ Refusal Server::revoke(ActorId actor, AbilityId ability) {
   Actor* found = side().world.find(actor);
   if (found == nullptr) return Refusal::unknown_actor;
   if (detail::find_grant(*found, ability) == nullptr) return Refusal::not_granted;
-  // First, in case the ability grants itself again as it ends.
+  // The owner is told first, in case the ability grants itself again as it ends.
   side().tell_owner(*found, {.kind = CallKind::revoked, .ability = ability});
   side().revoke(*found, ability);
   return Refusal::none;

@@ -10,7 +10,8 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-// Messages that the game has yet to take for one client: a verdict and an end for each key in flight.
+// Bounds the messages for one client that the game has yet to take. It leaves room for a verdict and an end
+// for each key in flight.
 constexpr std::size_t kMaxUnsentMessages = 4 * std::size_t{kMaxKeysInFlight};
 
 bool is_well_formed(const Call& call, const std::optional<Key>& key) {
@@ -42,7 +43,7 @@ bool ServerSide::spend_allowance(Connection& from, std::size_t calls) const {
 }
 
 Drop ServerSide::receive(ClientId from, const Packet& packet) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   Connection* connection = find_connection(from);
   if (connection == nullptr) return Drop::not_connected;
   if (const auto* receipt = std::get_if<Receipt>(&packet)) {
@@ -109,7 +110,7 @@ Check ServerSide::check_request(const Connection& from, const Call& call, Key ke
 
 void ServerSide::receive_request(Connection& from, const Call& call, Key key, bool orphaned) {
   const Check check = check_request(from, call, key, orphaned);
-  if (!from.connected) return;  // The ability's own check can do that.
+  if (!from.connected) return;  // The ability's own check may have disconnected the client.
   Actor* actor = world.find(call.actor);
   journal.answered(from.id, actor, {call.actor, call.ability, key, check.refusal}, check.blocked_by);
   Call verdict{
@@ -127,7 +128,7 @@ void ServerSide::receive_request(Connection& from, const Call& call, Key key, bo
   }
 }
 
-// Null unless it is running, and this client takes part in it.
+// Returns null unless the activation is running, and this client takes part in it.
 Running* ServerSide::find_shared_activation(const Connection& from, const Call& call) {
   Running* running = find_running(world.find(call.actor), call.ability, *unpack(call.activation));
   const bool shared =

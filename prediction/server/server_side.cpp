@@ -9,11 +9,13 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-// A client that has heard nothing for longer than this many cues of one actor misses the oldest.
+// The server keeps this many cues of each actor to replicate. A client that falls further behind misses the
+// oldest.
 constexpr std::size_t kRecentCues = 32;
 // After a long pause, periods are made up for over several frames.
 constexpr int kMaxPeriodsInFrame = 1000;
-// So that the last period is not lost to rounding when it falls on the expiry.
+// Times this close count as equal, so that the last period is not lost to rounding when it falls on the
+// expiry.
 constexpr double kTimeSlack = 1e-6;
 
 void introduce(Connection& to, const Actor& actor) {
@@ -46,7 +48,7 @@ Connection* ServerSide::find_connection(ClientId client) {
 }
 
 ClientId ServerSide::connect(std::string_view name) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   const std::size_t index = std::ranges::find(connections_, name, &Connection::name) - connections_.begin();
   const auto id = static_cast<ClientId>(index + 1);
   if (index == connections_.size()) {
@@ -65,12 +67,12 @@ ClientId ServerSide::connect(std::string_view name) {
 }
 
 void ServerSide::disconnect(ClientId client) {
-  const Entry entry(*this);
+  const GameCall game_call(*this);
   Connection* connection = find_connection(client);
   if (connection == nullptr) return;
   *connection = Connection{client, connection->name};
   for (auto& [id, actor] : world.actors()) {
-    // By index, since an ability that ends may grant or revoke.
+    // The loop goes by index, since an ability that ends may grant or revoke.
     for (std::size_t i = actor.grants.size(); actor.owner == client && i-- > 0;) {
       if (i >= actor.grants.size()) continue;
       const AbilityId ability = actor.grants[i].ability;

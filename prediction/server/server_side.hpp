@@ -40,13 +40,13 @@ class ServerSide final : public Side {
 
   ClientId connect(std::string_view name);
   void disconnect(ClientId client);
-  // Null unless it is connected.
+  // Returns null unless the client is connected.
   Connection* find_connection(ClientId client);
   Drop receive(ClientId from, const Packet& packet);
 
   ActorId spawn(std::string_view name, ClientId owner);
   void despawn_everywhere(Actor& actor);
-  // Does nothing if the actor has no client, or that is away.
+  // Does nothing if the actor has no client, or that client is disconnected.
   void tell_owner(const Actor& actor, Call call);
 
  private:
