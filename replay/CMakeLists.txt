@@ -26,11 +26,15 @@ target_compile_options(hindsight_replay PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU
 # Logs, traces and other files, as matches to replay.
 hindsight_library(input
   SOURCES
-    input/import.cpp input/input_file.cpp input/log_shelf.cpp input/recording.cpp input/shelved_match.cpp
-    input/files/staged_run.cpp input/files/staging.cpp input/files/text_reader.cpp input/files/trace_file.cpp
-    input/unreal/unreal_entries.cpp input/unreal/unreal_line.cpp input/unreal/unreal_log.cpp
+    input/import.cpp input/input_file.cpp input/input_walk.cpp input/log_shelf.cpp input/recording.cpp
+    input/shelved_match.cpp
+    input/files/json_record.cpp input/files/staged_run.cpp input/files/staging.cpp input/files/text_decoder.cpp
+    input/files/text_reader.cpp input/files/trace_file.cpp input/files/unpack.cpp
+    input/unreal/call_order.cpp input/unreal/engine_line.cpp input/unreal/line_time.cpp input/unreal/message.cpp
+    input/unreal/play_events.cpp input/unreal/requests.cpp input/unreal/sides.cpp input/unreal/transcript.cpp
+    input/unreal/unreal_log.cpp input/unreal/wrapping.cpp input/unreal/writers.cpp
   PUBLIC hindsight::formats
-  PRIVATE hindsight::storage)
+  PRIVATE hindsight::storage LibArchive::LibArchive simdjson::simdjson)
 hindsight_inline_freely(input)
 
 # Checking a log while it grows.

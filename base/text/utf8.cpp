@@ -50,14 +50,4 @@ std::string repair_utf8(std::string_view text, std::size_t max_bytes) {
   return repaired;
 }
 
-void append_utf8(std::string& out, char32_t code_point) {
-  if (code_point < 0x80) {
-    out += static_cast<char>(code_point);
-    return;
-  }
-  unsigned trailing = 1 + (code_point >= 0x800 ? 1 : 0) + (code_point >= 0x10000 ? 1 : 0);
-  out += static_cast<char>((0xFF80U >> trailing) | (code_point >> (6 * trailing)));
-  while (trailing-- > 0) out += static_cast<char>(0x80U | ((code_point >> (6 * trailing)) & 0x3FU));
-}
-
 }  // namespace hindsight

@@ -21,6 +21,4 @@ bool is_utf8(std::string_view text);
 // `text` with U+FFFD for each invalid byte, cut between characters to at most `max_bytes`.
 std::string repair_utf8(std::string_view text, std::size_t max_bytes = std::string::npos);
 
-void append_utf8(std::string& out, char32_t code_point);
-
 }  // namespace hindsight

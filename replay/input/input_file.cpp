@@ -1,10 +1,18 @@
 #include "replay/input/input_file.hpp"
 
-#include "base/error/error.hpp"
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text/keyword.hpp"
+#include "replay/input/files/json_record.hpp"
 #include "replay/input/files/trace_file.hpp"
+#include "replay/input/files/unusable_file.hpp"
+#include "replay/input/unreal/engine_line.hpp"
 #include "replay/input/unreal/unreal_log.hpp"
+#include "replay/input/unreal/wrapping.hpp"
 #include "schemas/batch/batch_file.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/events/event_fields.hpp"
 #include "schemas/events/limits.hpp"
 
 namespace hindsight::replay {
@@ -34,25 +42,61 @@ void stage_batch_file(TextReader& file, Staging& staging, const InputOptions& op
     } catch (const Error& error) {
       throw Error("{}: batch {}: {}", file.name(), number, error.what());
     }
-    if (options.progress) options.progress("reading", file.bytes_read(), file.file_size());
   }
+}
+
+// Whether the text opens a JSON object or a list of them. A launcher's tag may also start with a bracket.
+bool opens_json(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('[')) text = trimmed(text.substr(1));
+  return text.empty() || text.starts_with(']') || text.starts_with('{');
+}
+
+// The first line that is clearly an event, or clearly the engine's, decides.
+bool is_trace(std::string_view start) {
+  const bool starts_as_json = opens_json(start);
+  bool has_collected_records = false;
+  JsonRecord record;
+  unreal::Unwrapper unwrapper;
+  for (std::string_view rest = start; !rest.empty();) {
+    const std::string_view line = trimmed(rest.substr(0, rest.find_first_of("\r\n")));
+    rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size() - 1) + 1);
+    if (record.parse(line)) {
+      const bool has_message = record.find("log") || record.find("message");
+      const std::optional<std::string_view> type = record.find("type");
+      if (type && (find_event_type(as_keyword(*type)) || (record.find("source") && !has_message)))
+        return true;
+      has_collected_records = has_collected_records || (has_message && !type && !record.find("source"));
+    } else if (starts_as_json && line.find('"') != std::string_view::npos) {
+      continue;  // It is a piece of an event, whose text may quote the engine.
+    }
+    if (unreal::split_line(unwrapper.unwrap(line).text)) return false;
+  }
+  if (starts_as_json) return !has_collected_records;
+  // A trace with a stray first line is refused by the number of that line.
+  return start.find("\n{\"") != std::string_view::npos && start.find("\"source\"") != std::string_view::npos;
 }
 
 }  // namespace
 
-void stage_file(File file, Staging& staging, const InputOptions& options) {
-  TextReader text(std::move(file));
-  staging.begin_file(text.name());
+void stage_file(const UnpackedFile& file, bool was_found, Staging& staging, const InputOptions& options) {
+  TextReader text(file);
   const std::string_view start = text.window();
-  if (start.starts_with(batch_file::kMark)) return stage_batch_file(text, staging, options);
-  for (const std::string_view magic : {"\x1F\x8B", "PK\x03\x04", "\x28\xB5\x2F\xFD"}) {
-    if (start.starts_with(magic)) throw Error("{} is compressed: unpack it, or pipe it in as -", text.name());
+  if (start.starts_with(batch_file::kMark)) {
+    staging.begin_file(file.name, was_found);
+    return stage_batch_file(text, staging, options);
   }
-  if (looks_like_trace(start)) return stage_trace(text, staging, options);
+  if (is_trace(start)) {
+    staging.begin_file(file.name, was_found);
+    return stage_trace(text, staging, options);
+  }
   // A crash may leave NULs at the end of a log, but none is among its first lines.
   if (start.substr(0, 256).find('\0') != std::string_view::npos)
-    throw Error("{} is a binary file, not a trace or an Unreal log", text.name());
-  stage_unreal_log(text, staging, options);
+    throw UnrelatedFile("{} is a binary file, not a trace or an Unreal log", file.name);
+  // Unreal gives every log of a game the same name, so that name is no claim that two belong together.
+  staging.begin_file(file.name, true);
+  const std::filesystem::path path(file.name);
+  stage_unreal_log(text, (file.was_compressed ? path.stem() : path).stem().string(), staging, options);
 }
 
 }  // namespace hindsight::replay

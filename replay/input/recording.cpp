@@ -1,15 +1,11 @@
 #include "replay/input/recording.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
-#include "replay/input/input_file.hpp"
-#include "replay/input/log_shelf.hpp"
+#include "replay/input/input_walk.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -37,20 +33,9 @@ std::string some_of(const std::set<std::string>& names) {
 
 Recording::Recording(std::span<const std::string> inputs, InputOptions options)
     : options_(std::move(options)) {
-  auto staging = std::make_unique<Staging>();
-  std::set<std::filesystem::path> seen;
-  for (const std::string& input : inputs) {
-    std::error_code missing;  // Opening it says so.
-    const std::filesystem::path path = std::filesystem::canonical(input, missing);
-    if (!missing && !seen.insert(path).second) continue;
-    if (input != "-" && std::filesystem::is_directory(input, missing)) {
-      shelves_.push_back(open_log_shelf(input));
-    } else {
-      stage_file(input == "-" ? File::standard_input() : File(input, O_RDONLY), *staging, options_);
-    }
-  }
-  staging->finish();
-  shelves_.push_back(std::move(staging));
+  InputWalk walk(options_);
+  for (const std::string& input : inputs) walk.add(input);
+  shelves_ = walk.finish();
   select();
 }
 

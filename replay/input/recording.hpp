@@ -11,8 +11,9 @@
 
 namespace hindsight::replay {
 
-// The selected matches of any mix of inputs: log directories, files, and "-" for standard input. Files are
-// read and checked in full by the constructor, which throws if one is bad or if nothing is selected.
+// The selected matches of any mix of inputs: log directories, files, folders and archives of those, and "-"
+// for standard input. Files are read and checked in full by the constructor, which throws if one is bad or if
+// nothing is selected.
 class Recording final : public MatchSet {
  public:
   explicit Recording(std::span<const std::string> inputs, InputOptions options = {});
@@ -29,7 +30,8 @@ class Recording final : public MatchSet {
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<std::string> matches_;
 
-  // The total is judged from the matches opened so far, since counting all would cost a pass.
+  // For showing progress. The total is estimated from the matches opened so far, since counting all would
+  // cost a pass.
   mutable std::atomic<std::uint64_t> events_read_ = 0;
   mutable std::atomic<std::uint64_t> events_opened_ = 0;
   mutable std::atomic<std::uint64_t> matches_opened_ = 0;

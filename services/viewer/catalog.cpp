@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/os/priority.hpp"
+#include "storage/log/directory.hpp"
 
 namespace hindsight::viewer {
 
@@ -25,15 +26,16 @@ Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_opt
   bool can_read_again = true;
   for (const std::string& input : inputs_) {
     std::error_code missing;  // Opening it says so.
-    if (input != "-" && std::filesystem::is_directory(input, missing)) {
+    if (input != "-" && storage::is_log(input)) {
       logs_.emplace_back(input);
     } else {
-      can_read_again &= input != "-" && std::filesystem::is_regular_file(input, missing);
+      can_read_again &= input != "-" && (std::filesystem::is_regular_file(input, missing) ||
+                                         std::filesystem::is_directory(input, missing));
     }
   }
   if (logs_changed() || logs_.size() != inputs_.size()) list();
   if (!can_read_again) logs_.clear();
-  input_options_.warn = [](const std::string&) {};  // Once is enough.
+  input_options_.warn = input_options_.note = [](const std::string&) {};  // Once is enough.
 }
 
 void Catalog::watch() {

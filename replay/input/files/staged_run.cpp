@@ -10,7 +10,8 @@
 namespace hindsight::replay {
 namespace {
 
-// The lists lie in the cursor's own buffer, so it may change them.
+// Calls `change` on every name in an event. Casting away const is safe: the lists lie in the cursor's own
+// buffer.
 template <class Member, class Change>
 HINDSIGHT_INLINE void change_names(Member& member, Change& change) {
   if constexpr (std::is_same_v<Member, Name>) {

@@ -11,12 +11,14 @@
 
 namespace hindsight::replay {
 
+inline constexpr std::size_t kMaxStagedFiles = std::size_t{1} << 16U;
+
 // Where an event was read: which of the staged files, and which line or batch of it.
 struct Place {
   std::uint64_t file : 16;
   std::uint64_t line : 46;
-  // What a line with a seq of its own took from the line before it, and so need not share with a line that it
-  // repeats.
+  // The line gave a seq but no frame, or no time, and took that from the line before it. If it repeats an
+  // earlier line, the two may differ in it.
   std::uint64_t borrows_frame : 1;
   std::uint64_t borrows_time : 1;
 };

@@ -15,55 +15,23 @@ constexpr std::size_t kTextChunkBytes = std::size_t{128} << 10U;
 
 }  // namespace
 
-TextReader::TextReader(File file) : file_(std::move(file)) {
+TextReader::TextReader(const UnpackedFile& file) : file_(&file) {
   constexpr std::size_t kBytesToRecognise = 4096;
   while (end_ < kBytesToRecognise && read_more()) {
   }
-  detect_encoding();
+  if (const char* encoding = wide_encoding_of(window())) {
+    decoder_.emplace(encoding);
+    append_decoded(std::string_view(text_).substr(0, std::exchange(end_, 0)));
+  }
   if (window().starts_with(kUtf8Mark)) consume(kUtf8Mark.size());
   if (window().find('\n') == std::string_view::npos && window().find('\r') < window().size() - 1)
     line_end_ = '\r';
 }
 
-void TextReader::detect_encoding() {
-  const std::string_view start = window().substr(0, 4);
-  if (start.size() < 2) return;
-  if (start == std::string_view("\xFF\xFE\0\0", 4) || start == std::string_view("\0\0\xFE\xFF", 4)) {
-    throw Error("{} is UTF-32; save it as UTF-8 or UTF-16", name());
-  }
-  const auto is_ascii_at = [start](std::size_t low) {
-    return start.size() == 4 && start[low] != 0 && start[1 - low] == 0 && start[2 + low] != 0 &&
-           start[3 - low] == 0;
-  };
-  if (start.starts_with("\xFF\xFE") || is_ascii_at(0)) encoding_ = Encoding::utf16_little;
-  if (start.starts_with("\xFE\xFF") || is_ascii_at(1)) encoding_ = Encoding::utf16_big;
-  if (encoding_ == Encoding::utf8) return;
-  undecoded_ = window();
-  end_ = 0;
-  decode_utf16();
-}
-
-// A unit or a surrogate pair that a read has split waits for the next.
-void TextReader::decode_utf16() {
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(undecoded_[at + high]) << 8U |
-           static_cast<unsigned char>(undecoded_[at + 1 - high]);
-  };
+void TextReader::append_decoded(std::string_view bytes) {
+  const std::string decoded = decoder_->decode(bytes);
   text_.resize(end_);
-  std::size_t at = 0;
-  for (; at + 2 <= undecoded_.size(); at += 2) {
-    char32_t code_point = unit(at);
-    if (code_point >= 0xD800 && code_point < 0xDC00) {
-      if (at + 4 > undecoded_.size()) break;
-      if (const char32_t low = unit(at + 2); low >= 0xDC00 && low < 0xE000) {
-        code_point = 0x10000 + ((code_point - 0xD800) << 10U) + (low - 0xDC00);
-        at += 2;
-      }
-    }
-    append_utf8(text_, code_point >= 0xD800 && code_point < 0xE000 ? U'\uFFFD' : code_point);
-  }
-  undecoded_.erase(0, at);
+  text_ += decoded;
   end_ = text_.size();
   text_.resize(end_ + TraceParser::kPadding);
 }
@@ -72,13 +40,11 @@ bool TextReader::read_more() {
   if (begin_ != 0) std::memmove(text_.data(), text_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   text_.resize(std::max(text_.size(), end_ + kTextChunkBytes + TraceParser::kPadding));
-  const std::size_t count = file_.read_some({text_.data() + end_, kTextChunkBytes});
-  bytes_read_ += count;
-  if (encoding_ == Encoding::utf8) {
-    end_ += count;
+  const std::size_t count = file_->read_some({text_.data() + end_, kTextChunkBytes});
+  if (decoder_) {
+    append_decoded(std::string_view(text_).substr(end_, count));
   } else {
-    undecoded_.append(text_, end_, count);
-    decode_utf16();
+    end_ += count;
   }
   return count != 0;
 }

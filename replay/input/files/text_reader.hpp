@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/os/file.hpp"
+#include "replay/input/files/text_decoder.hpp"
+#include "replay/input/files/unpack.hpp"
 
 namespace hindsight::replay {
 
@@ -14,41 +16,37 @@ namespace hindsight::replay {
 // parser.
 class TextReader {
  public:
-  explicit TextReader(File file);
+  // The file must outlive the reader.
+  explicit TextReader(const UnpackedFile& file);
 
   // What has been read and not consumed. At first, the start of the file with no byte-order mark.
   std::string_view window() const { return std::string_view(text_).substr(begin_, end_ - begin_); }
-  void consume(std::size_t bytes) { begin_ += bytes; }
-  // Widens the window. False at the end of the file.
+  void consume(std::size_t bytes) {
+    assert(bytes <= end_ - begin_);
+    begin_ += bytes;
+  }
+  // Adds more of the file to the window. Returns false at the end of the file.
   bool read_more();
 
   // The next line with no line ending, or nothing at the end. Throws if it is longer than the limit, unless
   // `cut_long_lines`, which gives its start instead.
   std::optional<std::string_view> next_line(bool cut_long_lines = false);
-  // Of the line last given, from 1.
+  // The number of the line that next_line() last gave, counted from 1.
   std::uint64_t line_number() const { return line_number_; }
 
-  const std::string& name() const { return file_.name(); }
-  // For showing progress. The size of a pipe is 0.
-  std::uint64_t bytes_read() const { return bytes_read_; }
-  std::uint64_t file_size() const { return file_.size(); }
+  const std::string& name() const { return file_->name; }
 
  private:
-  enum class Encoding : std::uint8_t { utf8, utf16_little, utf16_big };
+  void append_decoded(std::string_view bytes);
 
-  void detect_encoding();
-  void decode_utf16();
-
-  File file_;
-  Encoding encoding_ = Encoding::utf8;
+  const UnpackedFile* file_;
+  std::optional<TextDecoder> decoder_;  // Empty for UTF-8.
   char line_end_ = '\n';
   std::string text_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
-  std::string undecoded_;
-  bool in_long_line_ = false;
+  bool in_long_line_ = false;  // The rest of a line that was cut has yet to be skipped.
   std::uint64_t line_number_ = 0;
-  std::uint64_t bytes_read_ = 0;
 };
 
 }  // namespace hindsight::replay

@@ -6,6 +6,8 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/text/keyword.hpp"
+#include "replay/input/files/json_record.hpp"
+#include "replay/input/files/unusable_file.hpp"
 #include "schemas/events/event_fields.hpp"
 #include "schemas/events/limits.hpp"
 #include "schemas/trace/trace_parser.hpp"
@@ -36,6 +38,20 @@ std::optional<std::size_t> object_length(std::string_view text) {
   return std::nullopt;
 }
 
+// Tells a trace whose first event is bad from a report, a package's manifest or a page that quotes a trace.
+bool is_meant_as_trace(std::string_view name, std::string_view start) {
+  const std::string text = as_keyword(start);
+  if (text.find("\"source\"") == std::string::npos || text.find("\"type\"") == std::string::npos)
+    return false;
+  if (name.find(".jsonl") != std::string_view::npos || name.find(".ndjson") != std::string_view::npos)
+    return true;
+  const std::string_view first = start.substr(std::min(start.find('{'), start.size()));
+  JsonRecord record;
+  return (start.starts_with('{') || start.starts_with('[')) &&
+         record.parse(first.substr(0, object_length(first).value_or(0))) && record.find("source") &&
+         record.find("type");
+}
+
 class TraceStager {
  public:
   TraceStager(TextReader& text, Staging& staging, const InputOptions& options)
@@ -43,13 +59,14 @@ class TraceStager {
 
   void stage() {
     const std::string_view start = trimmed(text_->window());
+    is_meant_as_trace_ = is_meant_as_trace(text_->name(), start);
     // One array, or objects that a tool has spread over many lines.
     if (start.starts_with('[') || start.starts_with("{\n") || start.starts_with("{\r")) {
       stage_objects();
     } else {
       stage_lines();
     }
-    if (events_ == 0) throw Error("{} holds no events", text_->name());
+    if (events_ == 0) throw NothingToCheck("{} holds no events", text_->name());
   }
 
  private:
@@ -89,7 +106,7 @@ class TraceStager {
     }
   }
 
-  // False if the file ends first.
+  // Skips any of these characters. Returns false if the file ends before another.
   bool skip(std::string_view any_of) {
     do {
       consume(std::min(text_->window().find_first_not_of(any_of), text_->window().size()));
@@ -108,11 +125,12 @@ class TraceStager {
     Event& event = line.event;
     // A source goes on from an earlier file, unless this one starts it again: then one file is a copy of the
     // other.
-    if (!staging_->continues_here(source) && std::holds_alternative<event::SourceStarted>(event.body)) {
+    if (!source.has_events && std::holds_alternative<event::SourceStarted>(event.body)) {
       event.seq = line.seq.value_or(1);
       event.frame = line.frame.value_or(0);
       event.time = line.time.value_or(0);
     } else {
+      if (!source.has_events && !line.seq) warn_if_joined(source);
       event.seq = line.seq.value_or(source.seq + 1);
       event.frame = line.frame.value_or(source.frame);
       event.time = line.time.value_or(source.time);
@@ -125,10 +143,17 @@ class TraceStager {
     }
     staging_->add(source, event, line_,
                   {line.seq.has_value(), line.frame.has_value(), line.time.has_value()});
-    constexpr std::uint64_t kEventsPerReport = 16384;
-    if (++events_ % kEventsPerReport == 0 && options_->progress) {
-      options_->progress("reading", text_->bytes_read(), text_->file_size());
-    }
+    ++events_;
+  }
+
+  // With no seq and no start, nothing tells the next part of a run from another run.
+  void warn_if_joined(const Staging::Source& source) {
+    const std::string* earlier = staging_->earlier_file_with(source.match, source.name);
+    if (earlier == nullptr || std::exchange(warned_of_joining_, true)) return;
+    options_->warn(
+        fmt::format("{}:{}: source {} of match {} is read as going on from {}; if this is another run, "
+                    "give it its own \"match\"",
+                    text_->name(), line_, in_quotes(source.name), in_quotes(source.match), *earlier));
   }
 
   void warn_unknown(std::string_view kind, std::string_view name) {
@@ -145,6 +170,7 @@ class TraceStager {
   }
 
   [[noreturn]] void refuse(std::string_view problem) const {
+    if (events_ == 0 && !is_meant_as_trace_) throw UnrelatedFile("{}:{}: {}", text_->name(), line_, problem);
     throw Error("{}:{}: {}", text_->name(), line_, problem);
   }
 
@@ -155,18 +181,12 @@ class TraceStager {
   std::uint64_t line_ = 0;
   std::uint64_t lines_skipped_ = 0;
   std::uint64_t events_ = 0;
+  bool is_meant_as_trace_ = false;
+  bool warned_of_joining_ = false;
   std::set<std::pair<std::string_view, std::string_view>> named_;
 };
 
 }  // namespace
-
-bool looks_like_trace(std::string_view start) {
-  start = trimmed(start);
-  if (start.starts_with('[')) start = trimmed(start.substr(1));
-  if (start.empty() || start.starts_with('{') || start.starts_with(']')) return true;
-  // A stray first line is then refused by its number.
-  return start.find("\n{\"") != std::string_view::npos && start.find("\"source\"") != std::string_view::npos;
-}
 
 void stage_trace(TextReader& text, Staging& staging, const InputOptions& options) {
   TraceStager(text, staging, options).stage();

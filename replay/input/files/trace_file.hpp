@@ -6,10 +6,8 @@
 
 namespace hindsight::replay {
 
-// Whether a file that starts like this is meant as a trace, however badly.
-bool looks_like_trace(std::string_view start);
-
-// Stages every event of a trace. Throws, naming the file and line, at the first that is bad.
+// Stages every event of a trace. Throws, naming the file and line, at the first that is bad. What it throws
+// is NothingToCheck or UnrelatedFile where one of those fits.
 void stage_trace(TextReader& text, Staging& staging, const InputOptions& options);
 
 }  // namespace hindsight::replay

@@ -29,7 +29,10 @@ struct InputOptions {
   std::string as_match{};      // Renames the match, of which there must be one.
   std::optional<Role> side{};  // Who wrote an Unreal log, if it should not be guessed.
 
+  // Is told of something in the input that may make the result wrong or weak.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
+  // Is told of files that were passed over.
+  std::function<void(const std::string&)> note = [](const std::string&) {};
   // Any thread that reads may call it. A total of 0 is unknown.
   std::function<void(std::string_view what, std::uint64_t done, std::uint64_t total)> progress{};
 };

@@ -1,50 +1,19 @@
-#include "replay/input/unreal/unreal_line.hpp"
+#include "replay/input/unreal/message.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <string>
 
 #include "base/text/keyword.hpp"
+#include "replay/input/unreal/scan.hpp"
 #include "schemas/events/limits.hpp"
 
 namespace hindsight::replay::unreal {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-// 2024.08.03-21.14.07:757
-std::optional<WallTime> engine_date(std::string_view text) {
-  constexpr std::string_view kShape = "0000-00-00T00:00:00.000";
-  if (text.size() != kShape.size()) return std::nullopt;
-  std::string standard(text);
-  for (std::size_t at = 0; at < kShape.size(); ++at) {
-    if (kShape[at] != '0') standard[at] = kShape[at];
-  }
-  return parse_timestamp(standard);
-}
-
-std::string_view after(std::string_view text, std::string_view marker) {
-  const std::size_t found = text.find(marker);
-  return found == std::string_view::npos ? std::string_view() : text.substr(found + marker.size());
-}
-
-std::string_view before(std::string_view text, std::string_view marker) {
-  return text.substr(0, text.find(marker));
-}
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 // GA_Dash, from GA_Dash_C_0 or Default__GA_Dash_C. A native class's instance has a number and no _C.
 std::string_view ability_at(std::string_view text) {
   text = trimmed(text);
-  std::string_view name = text.substr(0, text.find_first_of(" ."));
+  std::string_view name = text.substr(0, text.find_first_of(" \t.,\"#\\"));
   const std::size_t digits = name.find_last_not_of(kDigits) + 1;
   if (name.starts_with("Default__")) {
     name.remove_prefix(std::string_view("Default__").size());
@@ -56,12 +25,11 @@ std::string_view ability_at(std::string_view text) {
 
 std::uint16_t key_number_at(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" :[")));
-  const auto number =
-      whole_number<std::uint16_t>(text.substr(0, text.find_first_not_of(kDigits))).value_or(0);
+  const auto number = as_number<std::uint16_t>(leading_digits(text)).value_or(0);
   return number <= limits::kMaxKey ? number : 0;
 }
 
-// [10/9], [Srv: 8] or a bare number.
+// Adds the key that `text` starts with: [10/9], [Srv: 8] or a bare number.
 Message with_key(Message message, std::string_view text) {
   text = before(text, "]");
   message.server_key = has(text, "[Srv");
@@ -70,7 +38,7 @@ Message with_key(Message message, std::string_view text) {
   return message;
 }
 
-// OWNER: VERB [HANDLE] ABILITY. …
+// Reads a message of the form OWNER: VERB [HANDLE] ABILITY. …
 std::optional<Message> read_owned(std::string_view text) {
   for (const auto& [verb, kind] : {std::pair<std::string_view, Kind>(": Activated [", Kind::activated),
                                    {": Ended [", Kind::ended},
@@ -106,50 +74,35 @@ std::optional<Message> read_warning(std::string_view text) {
     std::string_view marker;  // The key follows it, if the warning has one.
     std::string_view also;
     std::string_view name;
+    std::optional<Role> only_side{};
+    Role likely_side = Role::client;
   };
-  constexpr std::array<Shape, 9> kShapes{
-      {{"UnAck'd PredictionKey", "DelegateMap", "unacknowledged_key"},
-       {"Passed PredictionKey", "Delegate map", "unacknowledged_key"},
-       {"No key based off PredictionKey", "", "key_not_sent"},
-       {"caught up to PredictionKey", "still active", "caught_up_before_verdict"},
-       {"is overriding pending replicated target data", "", "target_data_overwritten"},
-       {"when not local", "Can't activate", "wrong_side"},
-       {"when not the server", "Can't activate", "wrong_side"},
+  static constexpr std::array<Shape, 12> kShapes{
+      {{"UnAck'd PredictionKey", "DelegateMap", "unacknowledged_key", Role::client},
+       {"Passed PredictionKey", "Delegate map", "unacknowledged_key", Role::client},
+       {"No key based off PredictionKey", "", "key_not_sent", Role::client},
+       {"caught up to PredictionKey", "still active", "caught_up_before_verdict", Role::client},
+       {"is overriding pending replicated target data", "", "target_data_overwritten", Role::server},
+       // A client prints this one too, for another player's actor.
+       {"when not local", "Can't activate", "wrong_side", std::nullopt, Role::server},
+       {"when not the server", "Can't activate", "wrong_side", Role::client},
        {"InstancePerExecution and Replicated", "", "replicated_per_execution"},
-       {"InstancedPerExecution and Replicated", "", "replicated_per_execution"}}};
+       {"InstancedPerExecution and Replicated", "", "replicated_per_execution"},
+       {"called without Authority", "", "without_authority", Role::client},
+       {"received Server Initiated Key", "", "server_key_received", Role::client},
+       {"Replicating Server Initiated", "", "server_key_replicated", std::nullopt, Role::server}}};
   for (const Shape& shape : kShapes) {
     if (!has(text, shape.marker) || !has(text, shape.also)) continue;
-    return Message{
-        .kind = Kind::warning, .key = key_number_at(after(text, shape.marker)), .detail = shape.name};
+    return Message{.kind = Kind::warning,
+                   .key = key_number_at(after(text, shape.marker)),
+                   .detail = shape.name,
+                   .only_side = shape.only_side,
+                   .likely_side = shape.likely_side};
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-Line split_line(std::string_view text) {
-  Line line;
-  for (int field = 0; text.starts_with('[') && has(text, "]"); ++field) {
-    const std::string_view value = trimmed(before(text.substr(1), "]"));
-    text = trimmed(after(text, "]"));
-    if (field == 0) line.date = engine_date(value);
-    if (field == 0 && has(value, ".")) line.seconds = whole_number<double>(value);
-    if (field == 1 && value.size() <= 3) line.frame = whole_number<unsigned>(value);
-  }
-  if (!text.starts_with("Log") || !has(text, ":")) return line;
-  line.category = before(text, ":");
-  line.message = trimmed(after(text, ":"));
-  for (const std::string_view verbosity :
-       {"Fatal:", "Error:", "Warning:", "Display:", "Verbose:", "VeryVerbose:"}) {
-    if (!line.message.starts_with(verbosity)) continue;
-    line.is_verbose = verbosity.ends_with("Verbose:");
-    line.message = trimmed(line.message.substr(verbosity.size()));
-  }
-  return line;
-}
-
-std::optional<Message> read_message(std::string_view text) {
-  if (std::optional<Message> warning = read_warning(text)) return warning;
+std::optional<Message> read_step(std::string_view text) {
   if (std::optional<Message> owned = read_owned(text)) return owned;
   if (has(text, "was confirmed by server but no longer exists")) {
     return with_key({.kind = Kind::confirmed_too_late, .ability = ability_at(after(text, "Ability "))},
@@ -170,9 +123,50 @@ std::optional<Message> read_message(std::string_view text) {
   for (const auto& [marker, kind] :
        {std::pair<std::string_view, Kind>("FReplicatedPredictionKeyItem::OnRep ", Kind::caught_up),
         {"ReplicatePredictionKey ", Kind::acknowledged}}) {
-    if (has(after(text, marker), "]")) return with_key({.kind = kind}, after(text, marker));
+    // Other messages of these functions go on with words, and may mention a key that they do not acknowledge.
+    const std::string_view key = trimmed(after(text, marker));
+    if (key.starts_with('[') && has(key, "]")) return with_key({.kind = kind}, key);
   }
   return std::nullopt;
+}
+
+std::optional<Role> only_side_that_prints(Kind kind) {
+  if (kind == Kind::activated || kind == Kind::ended) return std::nullopt;
+  return kind == Kind::refused || kind == Kind::accepted || kind == Kind::acknowledged ? Role::server
+                                                                                       : Role::client;
+}
+
+constexpr std::array<Landmark, 13> kLandmarks{{
+    {.start = "BeginTearingDown", .world_end = "torn down"},
+    {.start = "SeamlessTravel", .world_end = "seamless travel"},
+    {.start = "LoadMap:", .world_end = "another map"},
+    {.start = "Shutting down PIE", .world_end = "the play stopped"},
+    {.start = "Running engine for game", .world_end = "the engine started again", .starts_process = true},
+    {.start = "Welcomed by server", .side = Role::client, .world_end = "joined a server", .connects = true},
+    {.start = "Client logged in", .side = Role::client},
+    {.start = "Server logged in", .side = Role::server},
+    {.start = "Login request", .side = Role::server},
+    {.start = "Join request", .side = Role::server},
+    {.start = "Join succeeded", .side = Role::server},
+    {.start = "NotifyAcceptingConnection accepted", .side = Role::server},
+    {.start = "Added GE", .side = Role::server},
+}};
+
+}  // namespace
+
+std::optional<Message> read_message(std::string_view text) {
+  if (std::optional<Message> warning = read_warning(text)) return warning;
+  std::optional<Message> step = read_step(text);
+  if (step) step->only_side = only_side_that_prints(step->kind);
+  return step;
+}
+
+const Landmark* find_landmark(const EngineLine& line) {
+  // A game's own messages may say anything.
+  if (line.category == "LogTemp" || line.category == "LogBlueprintUserMessages") return nullptr;
+  const auto* found = std::ranges::find_if(
+      kLandmarks, [&line](const Landmark& landmark) { return line.message.starts_with(landmark.start); });
+  return found != kLandmarks.end() ? found : nullptr;
 }
 
 }  // namespace hindsight::replay::unreal

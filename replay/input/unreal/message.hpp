@@ -4,21 +4,12 @@
 #include <optional>
 #include <string_view>
 
-#include "base/text/timestamp.hpp"
+#include <hindsight/events.hpp>
 
-// The shapes of Unreal's log lines. What is handed out are views of the line.
+#include "replay/input/unreal/engine_line.hpp"
+
+// The shapes of the engine's messages. What is handed out are views of the line.
 namespace hindsight::replay::unreal {
-
-struct Line {
-  std::optional<WallTime> date{};
-  std::optional<double> seconds{};  // Since the engine started, in logs that have no date.
-  std::optional<unsigned> frame{};  // Modulo 1000.
-  std::string_view category{};      // Empty on a continuation line.
-  bool is_verbose = false;
-  std::string_view message{};
-};
-
-Line split_line(std::string_view text);
 
 enum class Kind : std::uint8_t {
   activated,
@@ -42,10 +33,24 @@ struct Message {
   std::uint16_t base = 0;
   bool server_key = false;
   bool cancelled = false;
-  std::string_view detail{};  // A refusal's reason, or a warning's name.
+  std::string_view detail{};        // A refusal's reason, or a warning's name.
+  std::optional<Role> only_side{};  // Set if only one side prints such a message.
+  Role likely_side = Role::client;  // For a warning that either side can print.
 };
 
-// Empty if the message says nothing about prediction.
+// Reads a message of the ability system. Empty if it says nothing about prediction.
 std::optional<Message> read_message(std::string_view text);
+
+// A line that is no event itself, but shows where a play ends or who wrote the log.
+struct Landmark {
+  std::string_view start;        // How its message starts.
+  std::optional<Role> side{};    // Set if only one side prints it.
+  std::string_view world_end{};  // If it ends a world, the reason to give.
+  bool starts_process = false;
+  bool connects = false;  // The next play is a client's.
+};
+
+// Null if the line is no landmark.
+const Landmark* find_landmark(const EngineLine& line);
 
 }  // namespace hindsight::replay::unreal

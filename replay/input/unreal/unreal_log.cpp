@@ -1,202 +1,118 @@
 #include "replay/input/unreal/unreal_log.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <unordered_map>
-#include <utility>
 
-#include "base/error/error.hpp"
 #include "base/text/utf8.hpp"
-#include "replay/input/unreal/unreal_entries.hpp"
+#include "replay/input/files/unusable_file.hpp"
+#include "replay/input/unreal/call_order.hpp"
+#include "replay/input/unreal/play_events.hpp"
+#include "replay/input/unreal/requests.hpp"
+#include "replay/input/unreal/scan.hpp"
+#include "replay/input/unreal/sides.hpp"
+#include "replay/input/unreal/wrapping.hpp"
+#include "replay/input/unreal/writers.hpp"
 #include "schemas/events/limits.hpp"
 
 namespace hindsight::replay {
+namespace unreal {
 namespace {
 
-using unreal::Entry;
-using unreal::Kind;
-
 constexpr const char* kVerbosityAdvice =
-    R"(start the game with -LogCmds="LogAbilitySystem Verbose, LogPredictionKey Verbose")";
+    R"(start the game with -LogCmds="LogAbilitySystem Verbose, LogPredictionKey Verbose", and add )"
+    "-FullStdOutLogOutput if the log is its standard output";
 
-// Follows every line, since the frame counter may come round between two that matter.
-struct EngineClock {
-  std::optional<WallTime> start;
-  double time = 0;
-  std::uint64_t frame = 0;
+// A log's ability lines are all held in memory, and a small compressed file can unfold to any number.
+constexpr std::size_t kMaxAbilityLines = 10'000'000;
 
-  void follow(const unreal::Line& line) {
-    constexpr unsigned kFramesShown = 1000;
-    if (!start) start = line.date;
-    const double now =
-        line.date ? std::chrono::duration<double>(*line.date - *start).count() : line.seconds.value_or(time);
-    if (line.frame) {
-      frame += (*line.frame + kFramesShown - frame % kFramesShown) % kFramesShown;
-    } else if (now > time) {
-      ++frame;
+std::vector<Transcript> read_transcripts(TextReader& text, Names& names) {
+  Writers writers(names);
+  Unwrapper unwrapper;
+  bool has_engine_lines = false;
+  while (const std::optional<std::string_view> collected = text.next_line(true)) {
+    const UnwrappedLine unwrapped = unwrapper.unwrap(*collected);
+    for (std::string_view rest = unwrapped.text; !rest.empty(); rest = after(rest, "\n")) {
+      std::optional<EngineLine> line = split_line(before(rest, "\n"));
+      if (!line) continue;
+      has_engine_lines = true;
+      if (!line->stamp.collector_time) line->stamp.collector_time = unwrapped.time;
+      writers.take(*line, text.line_number(),
+                   writer_named_by(unwrapped.wrapping) + writer_named_by(line->wrapping));
     }
-    if (std::isfinite(now)) time = std::max(time, now);
-  }
-};
-
-class UnrealStager {
- public:
-  UnrealStager(TextReader& text, Staging& staging, const InputOptions& options)
-      : text_(&text), staging_(&staging), options_(&options) {}
-
-  void stage() {
-    read_entries();
-    unreal::arrange(entries_, options_->side);
-    if (entries_.empty()) {
-      if (!is_engine_log_) throw Error("{} is not a trace or an Unreal log", text_->name());
-      throw Error("{} is an Unreal log with no ability lines{}; {}", text_->name(),
-                  options_->side ? " of that side" : "", kVerbosityAdvice);
-    }
-    if (!is_verbose_)
-      options_->warn(fmt::format("{} has no Verbose ability lines, so little can be checked; {}",
-                                 text_->name(), kVerbosityAdvice));
-    prints_accepts_ = std::ranges::find(entries_, Kind::accepted, &Entry::kind) != entries_.end();
-    for (const Role side : {Role::client, Role::server}) {
-      const auto first = std::ranges::find(entries_, side, &Entry::side);
-      if (first != entries_.end()) start_source(*first);
-    }
-    for (const Entry& entry : entries_)
-      entry.side == Role::client ? stage_on_client(entry) : stage_on_server(entry);
-  }
-
- private:
-  Name intern(std::string_view text) {
-    return staging_->names().intern(repair_utf8(text, limits::kMaxNameBytes));
-  }
-  Name or_unknown(Name name) { return name ? name : intern("unknown"); }
-
-  void read_entries() {
-    while (const std::optional<std::string_view> text = text_->next_line(true)) {
-      const unreal::Line line = unreal::split_line(*text);
-      clock_.follow(line);
-      is_engine_log_ = is_engine_log_ || !line.category.empty();
-      if (options_->progress) options_->progress("reading", text_->bytes_read(), text_->file_size());
-      if (line.category != "LogAbilitySystem" && line.category != "LogPredictionKey") continue;
-      // Confirmations are printed in this category, at this level.
-      is_verbose_ = is_verbose_ || (line.is_verbose && line.category == "LogAbilitySystem");
-      const std::optional<unreal::Message> said = unreal::read_message(line.message);
-      if (!said || (said->key == 0 && (said->kind == Kind::caught_up || said->kind == Kind::acknowledged)))
-        continue;
-      entries_.push_back(
-          {text_->line_number(), clock_.frame, clock_.time, is_verbose_, said->kind, intern(said->owner),
-           intern(said->handle), intern(said->ability), intern(said->detail), said->key, said->base,
-           said->server_key, said->cancelled,
-           said->kind == Kind::warning ? repair_utf8(line.message, limits::kMaxNameBytes) : ""});
+    if (writers.ability_lines() > kMaxAbilityLines) {
+      throw Error("{}:{}: the log has more than {} ability lines, which is the limit; split it", text.name(),
+                  text.line_number(), kMaxAbilityLines);
     }
   }
+  if (!has_engine_lines) throw UnrelatedFile("{} is not a trace or an Unreal log", text.name());
+  return writers.finish();
+}
 
-  void start_source(const Entry& first) {
-    // Under --as-match, the logs of a server and its clients make one match.
-    const bool joined = !options_->as_match.empty() && options_->selection.matches.empty();
-    const Name match =
-        intern(joined ? options_->as_match : std::filesystem::path(text_->name()).stem().string());
-    Staging::Source*& source = first.side == Role::client ? client_ : server_;
-    source = &staging_->source(match.text(), to_string(first.side));
-    for (int copy = 2; source->seq != 0; ++copy)
-      source = &staging_->source(match.text(), fmt::format("{}-{}", to_string(first.side), copy));
-    if (first.side == Role::client || !client_name_)
-      client_name_ = intern(client_ != nullptr ? client_->name : "client");
-    const Name verdicts = intern("verdicts");
-    const std::string wall_time =
-        clock_.start ? format_timestamp(*clock_.start + WallTime::duration(std::llround(first.time * 1e6)))
-                     : "";
-    add(first,
-        event::SourceStarted{.role = first.side,
-                             .partial = true,
-                             .covers = {&verdicts, is_verbose_ && first.side == Role::client ? 1U : 0U},
-                             .wall_time = parse_timestamp(wall_time) ? wall_time : std::string_view()});
+// Leaves only the lines that become events, each with its side and in the order in which it happened.
+void interpret(Transcript& transcript, std::optional<Role> forced_side) {
+  for (Play& play : transcript.plays) assign_sides(play, transcript.sides, forced_side);
+  match_requests_to_verdicts(transcript.plays);
+  for (Play& play : transcript.plays) {
+    restore_call_order(play);
+    std::erase_if(play.lines, [forced_side](const AbilityLine& line) {
+      return line.is_repeat || line.side != forced_side.value_or(line.side);
+    });
   }
+  std::erase_if(transcript.plays, [](const Play& play) { return play.lines.empty(); });
+}
 
-  void add(const Entry& entry, const EventBody& body) {
-    Staging::Source& source = entry.side == Role::client ? *client_ : *server_;
-    staging_->add(source, {source.seq + 1, entry.frame, std::max(entry.time, source.time), body}, entry.line);
+template <class Test>
+std::size_t count_lines(const std::vector<Transcript>& transcripts, Test test) {
+  std::size_t count = 0;
+  for (const Transcript& transcript : transcripts) {
+    for (const Play& play : transcript.plays) count += std::ranges::count_if(play.lines, test);
   }
+  return count;
+}
 
-  void stage_on_client(const Entry& entry) {
-    const Name actor = or_unknown(entry.owner);
-    if (entry.kind == Kind::activated && entry.key != 0 && !entry.server_key) {
-      if (entry.base != 0 && entry.base != entry.key) add(entry, event::WindowOpened{entry.key, entry.base});
-      // A request from before the log turned verbose would seem never to be answered.
-      if (entry.verbose_by_now || !is_verbose_)
-        add(entry, event::ActivationRequested{actor, entry.ability, entry.key});
-      add(entry, event::AbilityStarted{actor, entry.ability, entry.key});
-      if (entry.base != 0 && entry.base != entry.key) add(entry, event::WindowClosed{entry.key});
-      latest_request_[entry.ability] = &entry;
-    } else if (entry.kind == Kind::confirmed || entry.kind == Kind::confirmed_too_late) {
-      add(entry,
-          event::ActivationConfirmed{or_unknown(entry.ability), entry.key, entry.owner, entry.server_key});
-      if (entry.server_key)
-        add(entry, event::AbilityStarted{actor, or_unknown(entry.ability), entry.key, true});
-    } else if (entry.kind == Kind::rejected) {
-      add(entry, event::ActivationRejected{entry.ability, entry.key});
-    } else if (entry.kind == Kind::caught_up) {
-      add(entry, event::KeyCaughtUp{entry.key, entry.server_key});
-    } else {
-      stage_on_either(entry, {});
-    }
+void tell_of_limits(const std::vector<Transcript>& transcripts, const std::string& name,
+                    const InputOptions& options) {
+  if (transcripts.size() > 1)
+    options.note(
+        fmt::format("{} mixes the lines of {} processes, which are read apart", name, transcripts.size()));
+  if (!std::ranges::all_of(transcripts, &Transcript::is_verbose)) {
+    const auto count_of = [&transcripts](Kind kind) {
+      return count_lines(transcripts, [kind](const AbilityLine& line) { return line.kind == kind; });
+    };
+    options.warn(fmt::format(
+        "{} {} no Verbose ability lines, so it shows refusals ({}) and the engine's warnings ({}), but not "
+        "whether each request was answered; for that, {}",
+        name, transcripts.size() > 1 ? "holds a process with" : "has",
+        std::max(count_of(Kind::refused), count_of(Kind::rejected)), count_of(Kind::warning),
+        kVerbosityAdvice));
   }
-
-  void stage_on_server(const Entry& entry) {
-    // A verdict's line names no owner, and an old one no key. In a file of both sides, the request does.
-    const auto asked = latest_request_.find(entry.ability);
-    const Entry* request =
-        asked != latest_request_.end() && (entry.key == 0 || entry.key == asked->second->key) ? asked->second
-                                                                                              : nullptr;
-    const Name actor = or_unknown(request != nullptr ? request->owner : entry.owner);
-    const std::uint16_t key = request != nullptr ? request->key : entry.key;
-    const bool for_client = entry.key != 0 && !entry.server_key;
-    if (entry.kind == Kind::refused) {
-      add(entry, event::ActivationRefused{client_name_, actor, or_unknown(entry.ability), key, entry.detail});
-      latest_request_.erase(entry.ability);
-    } else if (entry.kind == Kind::acknowledged) {
-      if (for_client && std::exchange(acknowledged_, entry.key) != entry.key)
-        add(entry, event::WindowClosed{entry.key, client_name_});
-    } else if (entry.kind == Kind::accepted ||
-               (entry.kind == Kind::activated && for_client && !prints_accepts_)) {
-      add(entry, event::ActivationAccepted{client_name_, actor, or_unknown(entry.ability),
-                                           for_client ? key : std::uint16_t{0}});
-      latest_request_.erase(entry.ability);
-    }
-    stage_on_either(entry, for_client ? client_name_ : Name());
+  if (const std::size_t guesses = count_lines(transcripts, &AbilityLine::side_is_guess); guesses != 0) {
+    options.warn(
+        fmt::format("{} does not show which side printed {} of its ability lines, so their side is a guess "
+                    "and none counts as a request; --side client or --side server says who wrote it",
+                    name, guesses));
   }
-
-  void stage_on_either(const Entry& entry, Name client) {
-    if (entry.kind == Kind::activated) {
-      add(entry,
-          event::AbilityStarted{or_unknown(entry.owner), entry.ability, entry.key, entry.server_key, client});
-    } else if (entry.kind == Kind::ended) {
-      add(entry, event::AbilityEnded{or_unknown(entry.owner), entry.ability, entry.key, entry.server_key,
-                                     client, entry.cancelled});
-    } else if (entry.kind == Kind::warning) {
-      add(entry, event::EngineWarning{entry.detail, entry.key, entry.text});
-    }
-  }
-
-  TextReader* text_;
-  Staging* staging_;
-  const InputOptions* options_;
-  EngineClock clock_;
-  std::vector<Entry> entries_;
-  bool is_engine_log_ = false;
-  bool is_verbose_ = false;
-  bool prints_accepts_ = false;
-  Staging::Source* client_ = nullptr;
-  Staging::Source* server_ = nullptr;
-  Name client_name_;
-  std::unordered_map<Name, const Entry*> latest_request_;  // By ability.
-  std::uint16_t acknowledged_ = 0;
-};
+}
 
 }  // namespace
+}  // namespace unreal
 
-void stage_unreal_log(TextReader& text, Staging& staging, const InputOptions& options) {
-  UnrealStager(text, staging, options).stage();
+void stage_unreal_log(TextReader& text, std::string_view match, Staging& staging,
+                      const InputOptions& options) {
+  std::vector<unreal::Transcript> transcripts = unreal::read_transcripts(text, staging.names());
+  for (unreal::Transcript& transcript : transcripts) unreal::interpret(transcript, options.side);
+  std::erase_if(transcripts, [](const unreal::Transcript& transcript) { return transcript.plays.empty(); });
+  if (transcripts.empty()) {
+    throw NothingToCheck(
+        "{} is an Unreal log with no ability lines{}: it shows no refusal and no warning about "
+        "prediction; to see more, {}",
+        text.name(), options.side ? " of that side" : "", unreal::kVerbosityAdvice);
+  }
+  unreal::tell_of_limits(transcripts, text.name(), options);
+  // Under --as-match, the logs of a server and its clients make one match.
+  const bool joined = !options.as_match.empty() && options.selection.matches.empty();
+  const std::string name = repair_utf8(joined ? options.as_match : match, limits::kMaxNameBytes);
+  for (const unreal::Transcript& transcript : transcripts)
+    unreal::stage_plays(transcript, name, joined, staging);
 }
 
 }  // namespace hindsight::replay

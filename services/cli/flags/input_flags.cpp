@@ -10,7 +10,9 @@
 namespace hindsight::cli {
 
 void InputFlags::add_to(Command& command) {
-  command.option("INPUT", &inputs, "", "A log directory, a trace, an Unreal log, or - for standard input")
+  command
+      .option("INPUT", &inputs, "",
+              "A log directory, a trace, an Unreal log, a folder or archive of them, or - for standard input")
       .required();
   command.option("--match", &matches, "NAME", "Only this match. May be repeated");
   command.option("--label", &labels, "NAME=VALUE",
@@ -32,7 +34,7 @@ replay::InputOptions InputFlags::options() const {
     throw Error("--as-match takes UTF-8 text of at most {} bytes", limits::kMaxNameBytes);
   }
   replay::InputOptions options{
-      .selection = {.matches = matches}, .as_match = as_match, .warn = print_warning};
+      .selection = {.matches = matches}, .as_match = as_match, .warn = print_warning, .note = print_note};
   for (const std::string& label : labels) {
     const std::size_t equals = label.find('=');
     if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));

@@ -40,7 +40,9 @@ class Reading : public testing::Test {
 
   TemporaryDirectory scratch;
   std::vector<std::string> warnings;
-  InputOptions options{.warn = [this](const std::string& warning) { warnings.push_back(warning); }};
+  std::vector<std::string> notes;
+  InputOptions options{.warn = [this](const std::string& warning) { warnings.push_back(warning); },
+                       .note = [this](const std::string& note) { notes.push_back(note); }};
 };
 
 inline std::string replaced(std::string text, std::string_view from, std::string_view to) {

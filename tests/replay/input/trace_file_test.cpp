@@ -43,6 +43,20 @@ TEST_F(Reading, ATraceReadsTheSameHoweverItWasSaved) {
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
+TEST_F(Reading, Utf16SurvivesAPairSplitBetweenReadsAndHalfAPair) {
+  std::u16string faces;
+  std::string expected;
+  for (int count = 0; count < 40'000; ++count) {
+    faces += u"😀";
+    expected += "😀";
+  }
+  for (const std::u16string start : {u"", u" "}) {
+    const std::u16string line =
+        start + uR"({"source":"a","type":"note","text":")" + faces + u'\xD83D' + u"!\"}";
+    EXPECT_TRUE(read(utf16_bytes(line, true)).ends_with(expected + "\uFFFD!\"}\n"));
+  }
+}
+
 TEST_F(Reading, ARepeatedLineChangesNothingThatTheLinesAroundItLeaveOut) {
   const std::string first = "{\"source\":\"a\",\"type\":\"note\",\"text\":\"x\",\"seq\":1}\n";
   const std::string second = "{\"source\":\"a\",\"type\":\"note\",\"text\":\"y\",\"time\":2,\"frame\":9}\n";
@@ -96,7 +110,6 @@ TEST_F(Reading, WhatIsNotARecordingIsNeverReadAsAnEmptyOne) {
                                "ELF\2\1\1\0\0",
                                9)),
               HasSubstr("binary file"));
-  EXPECT_THAT(read("\x1F\x8B\x08"), HasSubstr("compressed"));
   EXPECT_THAT(read("GET /index.html 200\n"), HasSubstr("not a trace or an Unreal log"));
   EXPECT_THAT(read(R"({"level":"info"})"), HasSubstr("\"type\" is missing"));
   EXPECT_THAT(read("Match of Friday\n" + kClean), HasSubstr("1.txt:1: it is not a JSON object"));
@@ -120,7 +133,7 @@ TEST(Staging, SortsAShuffledInputThroughItsTemporaryFile) {
   staging.begin_file("shuffled");
   for (const Seq seq : order)
     staging.add(staging.source("m", "a"), {.seq = seq, .body = event::Note{std::to_string(seq)}}, 1);
-  staging.finish();
+  staging.finish(InputOptions().warn);
   Names names;
   const auto cursor = staging.sources("m").at(0)->read(names, 1000);
   for (const Seq seq : test::seq_range(1000, 3000))
@@ -128,7 +141,7 @@ TEST(Staging, SortsAShuffledInputThroughItsTemporaryFile) {
   EXPECT_EQ(cursor->next(), nullptr);
 
   staging.add(staging.source("m", "a"), {.seq = 7, .body = event::Note{"another"}}, 2);
-  EXPECT_THAT(test::error_of([&] { staging.finish(); }), HasSubstr("different event #7"));
+  EXPECT_THAT(test::error_of([&] { staging.finish(InputOptions().warn); }), HasSubstr("different event #7"));
 }
 
 }  // namespace

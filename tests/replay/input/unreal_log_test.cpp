@@ -2,41 +2,13 @@
 
 #include <set>
 
-#include "replay/verify/verify.hpp"
-#include "tests/replay/input/reading.hpp"
+#include "tests/replay/input/unreal_writing.hpp"
 
 namespace hindsight::replay {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-class UnrealLog : public Reading {
- protected:
-  void say(const std::string& message) {
-    log += fmt::format("[{:07.2f}][{:3}]LogAbilitySystem: {}\r\n", frame / 60.0, frame % 1000, message);
-  }
-  void activated(const char* owner, const char* ability, const std::string& key) {
-    say(fmt::format("{}: Activated [{}] {}_C_0. Level: 1. PredictionKey: {}.", owner, ability[3] % 16,
-                    ability, key));
-  }
-  void confirmed(const char* ability, const std::string& key) {
-    say(fmt::format("Verbose: Hero: Server Confirmed [{}] Default__{}_C. PredictionKey: {}", ability[3] % 16,
-                    ability, key));
-  }
-  // Enough answered keys and time that one left waiting would be reported.
-  void play_on(int key) {
-    for (const int last = key + 3; key < last; ++key) {
-      activated("Hero", "GA_Shoot", fmt::format("[{}/0]", key));
-      confirmed("GA_Shoot", fmt::format("[{}/0]", key));
-      frame += 400;
-    }
-  }
-  VerifyReport report() { return verify(Recording(save({log}), options), {}); }
-
-  int frame = 0;
-  std::string log;
-};
 
 TEST_F(UnrealLog, ReadsTheSameUnderAnyEncodingAndInOldSpellings) {
   play_on(1);
@@ -112,13 +84,17 @@ TEST_F(UnrealLog, EachEngineWarningIsAFindingOfItsOwn) {
         "Ability GA_A caught up to PredictionKey 5 but instance is still active and in predicting state.",
         "Ability GA_A is overriding pending replicated target data.",
         "Can't activate LocalOnly ability GA_A when not local!",
-        "Ability GA_A is InstancedPerExecution and Replicated"}) {
+        "Ability GA_A is InstancedPerExecution and Replicated",
+        "RemoveActiveGameplayEffect called without Authority when attempting to remove None.",
+        "FReplicatedPredictionKeyItem::OnRep received Server Initiated Key [Srv: 9]",
+        "Replicating Server Initiated PredictionKey [Srv: 9]"}) {
     say(std::string("Warning: ") + warning);
   }
   std::set<std::string> messages;
   for (const Finding& finding : report().findings) messages.insert(finding.message);
-  EXPECT_EQ(messages.size(), 6);
-  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("-LogCmds")));
+  EXPECT_EQ(messages.size(), 9);
+  EXPECT_THAT(warnings, testing::ElementsAre(
+                            testing::ContainsRegex("warnings \\(9\\).*-LogCmds.*-FullStdOutLogOutput")));
 }
 
 TEST_F(UnrealLog, TheSideCanBeGivenAndLogsJoined) {

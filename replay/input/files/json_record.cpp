@@ -1,0 +1,39 @@
+#include "replay/input/files/json_record.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+
+#include "base/text/keyword.hpp"
+#include "base/text/utf8.hpp"
+
+namespace hindsight::replay {
+
+struct JsonRecord::Parser {
+  simdjson::dom::parser dom;
+};
+
+JsonRecord::JsonRecord() : parser_(std::make_unique<Parser>()) {}
+JsonRecord::~JsonRecord() = default;
+
+bool JsonRecord::parse(std::string_view text) {
+  members_.clear();
+  if (!text.starts_with('{') || !text.ends_with('}')) return false;
+  // A collector may pass on whatever bytes the game printed.
+  const std::string json = is_utf8(text) ? std::string(text) : repair_utf8(text);
+  simdjson::dom::object object;
+  if (parser_->dom.parse(json).get(object) != simdjson::SUCCESS) return false;
+  for (const auto [name, value] : object) {
+    if (value.is_string()) members_.push_back({as_keyword(name), std::string(std::string_view(value))});
+    if (value.is_number()) members_.push_back({as_keyword(name), fmt::format("{:f}", double(value))});
+  }
+  return true;
+}
+
+std::optional<std::string_view> JsonRecord::find(std::string_view name) const {
+  const auto found = std::ranges::find(members_, name, &Member::name);
+  return found != members_.end() ? std::optional<std::string_view>(found->text) : std::nullopt;
+}
+
+}  // namespace hindsight::replay

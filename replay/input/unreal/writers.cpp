@@ -1,0 +1,42 @@
+#include "replay/input/unreal/writers.hpp"
+
+namespace hindsight::replay::unreal {
+
+void Writers::take(const EngineLine& line, std::uint64_t number, const std::string& writer) {
+  // Past this, the words before the lines are ids of some kind and name no process.
+  constexpr std::size_t kMaxWriters = 256;
+  together_.take(line, number);
+  if (has_too_many_writers_) return;
+  by_writer_.try_emplace(writer, *names_).first->second.take(line, number);
+  look_for_second_process(line, writer);
+  has_too_many_writers_ = by_writer_.size() > kMaxWriters;
+  if (has_too_many_writers_) by_writer_.clear();
+}
+
+// Two writers are two processes if each prints the engine's start, or if they count frames apart.
+void Writers::look_for_second_process(const EngineLine& line, const std::string& writer) {
+  if (const Landmark* landmark = find_landmark(line); landmark != nullptr && landmark->starts_process) {
+    if (!first_to_start_) first_to_start_ = writer;
+    has_several_processes_ = has_several_processes_ || *first_to_start_ != writer;
+  }
+  if (!line.stamp.frame) return;
+  // Only lines of one level are compared, since a collector may reorder those that came through different
+  // pipes.
+  const LastLine now{writer, *line.stamp.frame, together_.clock.now().time};
+  LastLine& last = last_by_verbosity_.try_emplace(std::string(line.verbosity), now).first->second;
+  const unsigned frames_on = (now.frame + kFramesShown - last.frame) % kFramesShown;
+  const bool counts_apart = last.writer != writer && now.time - last.time < 1 && frames_on > kFramesShown / 2;
+  has_several_processes_ = has_several_processes_ || counts_apart;
+  last = now;
+}
+
+std::vector<Transcript> Writers::finish() {
+  std::vector<Transcript> transcripts;
+  if (has_several_processes_) {
+    for (auto& [writer, transcript] : by_writer_) transcripts.push_back(std::move(transcript));
+  }
+  if (transcripts.empty()) transcripts.push_back(std::move(together_));
+  return transcripts;
+}
+
+}  // namespace hindsight::replay::unreal
