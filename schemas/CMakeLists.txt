@@ -8,7 +8,7 @@ set(event_headers
   ${HINDSIGHT_GENERATED}/schemas/c_events.hpp
   ${HINDSIGHT_GENERATED}/include/hindsight/event_types.hpp
   ${HINDSIGHT_GENERATED}/schemas/event_schema.hpp)
-add_custom_command(OUTPUT ${event_headers} ${HINDSIGHT_GENERATED}/python/events.py
+add_custom_command(OUTPUT ${event_headers} ${HINDSIGHT_GENERATED}/python/events.py ${HINDSIGHT_GENERATED}/python/_limits.py
   COMMAND flatbuffers::flatc --binary --schema --bfbs-comments -o ${CMAKE_CURRENT_BINARY_DIR}
     ${CMAKE_CURRENT_SOURCE_DIR}/events.fbs
   COMMAND generate_events ${CMAKE_CURRENT_BINARY_DIR}/events.bfbs ${HINDSIGHT_GENERATED}

@@ -7,10 +7,9 @@ import operator
 from datetime import datetime
 from typing import Any, Mapping, get_args
 
-MAX_NAME_BYTES = 1024
-_MAX_LIST_ITEMS = 4096
-_MAX_EVENT_BYTES = 256 << 10
-_HIGHEST = {"key": 32767, "integer": 2**64 - 1}
+from ._limits import MAX_EVENT_BYTES, MAX_KEY, MAX_LIST_ITEMS, MAX_NAME_BYTES
+
+_HIGHEST = {"key": MAX_KEY, "integer": 2**64 - 1}
 # More than any value takes in a batch, apart from its text.
 _BYTES_PER_VALUE = 24
 
@@ -29,7 +28,7 @@ class FlatEvent:
         self.type: Any = type(body)
         self.size = 2 * _BYTES_PER_VALUE
         self.values = self._record(body)
-        if self.size > _MAX_EVENT_BYTES:
+        if self.size > MAX_EVENT_BYTES:
             raise ValueError(f"{self.type.__name__}: its text and lists are past 256 KiB")
 
     def _record(self, record: Any) -> tuple[Any, ...]:
@@ -46,8 +45,8 @@ class FlatEvent:
             return None
         if "list" not in metadata:
             return self._value(metadata, value)
-        if isinstance(value, str) or len(value) > _MAX_LIST_ITEMS:
-            raise ValueError(f"takes a list of at most {_MAX_LIST_ITEMS} items")
+        if isinstance(value, str) or len(value) > MAX_LIST_ITEMS:
+            raise ValueError(f"takes a list of at most {MAX_LIST_ITEMS} items")
         if "object" in metadata:
             names = [name for name, _ in fields_of(metadata["type"])]
             value = [metadata["type"](**dict(zip(names, pair))) for pair in value.items()]

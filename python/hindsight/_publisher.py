@@ -11,8 +11,8 @@ from ._batch import Stamped, encode_batch
 from ._connection import DEFAULT_ENDPOINT, Credentials, Error
 from ._delivery import ToFile, ToRecorder
 from ._fields import FlatEvent, finite, name_bytes
+from ._limits import SEAL_BATCH_BYTES
 
-_SEAL_BYTES = 512 << 10
 _TURN_SECONDS = 0.01
 
 
@@ -168,7 +168,7 @@ class Publisher:
         size = 0
         with self._changed:
             for stamped in source._waiting:
-                if size >= _SEAL_BYTES or (run and stamped.seq != run[-1].seq + 1):
+                if size >= SEAL_BATCH_BYTES or (run and stamped.seq != run[-1].seq + 1):
                     break
                 run.append(stamped)
                 size += stamped.event.size

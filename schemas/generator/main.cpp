@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
                        generate("schemas/event_schema.hpp", generator::write_event_schema) &&
                        generate("include/hindsight/event_types.h", generator::write_c_event_types) &&
                        generate("schemas/c_events.hpp", generator::write_c_event_reader) &&
-                       generate("python/events.py", generator::write_python_events);
+                       generate("python/events.py", generator::write_python_events) &&
+                       generate("python/_limits.py", generator::write_python_limits);
   return written ? 0 : 1;
 }

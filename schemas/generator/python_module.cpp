@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "schemas/events/limits.hpp"
+
 namespace hindsight::generator {
 namespace {
 
@@ -81,6 +83,15 @@ void write_python_events(const SchemaModel& schema, std::ostream& out) {
   out << "\n\n# Later releases may add members at the end.\nBody = Union[\n";
   for (const RecordModel& model : schema.events) out << "    " << model.name << ",\n";
   out << "]\n";
+}
+
+void write_python_limits(const SchemaModel& /*schema*/, std::ostream& out) {
+  out << "\"\"\"What an event and a batch may hold. Generated from limits.hpp: do not edit.\"\"\"\n\n"
+      << "MAX_KEY = " << limits::kMaxKey << '\n'
+      << "MAX_NAME_BYTES = " << limits::kMaxNameBytes << '\n'
+      << "MAX_LIST_ITEMS = " << limits::kMaxListItems << '\n'
+      << "MAX_EVENT_BYTES = " << limits::kMaxEventBytes << '\n'
+      << "SEAL_BATCH_BYTES = " << limits::kSealBatchBytes << '\n';
 }
 
 }  // namespace hindsight::generator
