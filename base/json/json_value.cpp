@@ -6,26 +6,17 @@
 namespace hindsight {
 namespace {
 
+// simdjson refuses a number that is too large for it, which JSON allows. So it is shown the same number with
+// no more than two digits in a row.
 bool is_json_number(std::string_view text) {
-  const auto skip = [&text](std::string_view any_of) {
-    const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
-    if (found) text.remove_prefix(1);
-    return found;
-  };
-  const auto skip_digits = [&] {
-    const std::size_t before = text.size();
-    while (skip("0123456789")) {
-    }
-    return text.size() < before;
-  };
-  skip("-");
-  if (!skip("0") && !skip_digits()) return false;
-  if (skip(".") && !skip_digits()) return false;
-  if (skip("eE")) {
-    skip("+-");
-    if (!skip_digits()) return false;
+  thread_local simdjson::dom::parser parser;
+  std::string shortened;
+  int digits_in_row = 0;
+  for (const char letter : text) {
+    digits_in_row = letter >= '0' && letter <= '9' ? digits_in_row + 1 : 0;
+    if (digits_in_row <= 2) shortened += letter;
   }
-  return text.empty();
+  return parser.parse(shortened).is_number();
 }
 
 }  // namespace

@@ -7,6 +7,10 @@ namespace hindsight {
 namespace {
 
 // Takes the parts of a timestamp from the front of its text, and remembers whether all fitted.
+//
+// No library does this, because the publisher checks every timestamp inside the game, where only the standard
+// library may be used. std::chrono::parse can take over once the supported compilers have it; GCC 12 does
+// not.
 class TimestampScanner {
  public:
   explicit TimestampScanner(std::string_view text) : rest_(text) {}
