@@ -12,6 +12,7 @@ if(HINDSIGHT_TOOLS)
   find_package(pugixml REQUIRED)
   find_package(simdjson REQUIRED)
   find_package(spdlog REQUIRED)
+  find_package(tomlplusplus REQUIRED)
   find_package(zstd REQUIRED) # RocksDB's package names it without finding it.
   find_package(RocksDB REQUIRED)
   find_package(PkgConfig REQUIRED)

@@ -1,5 +1,8 @@
 # Kept apart so that CLI11 is compiled once.
-hindsight_library(command SOURCES flags/command.cpp PUBLIC hindsight::formats PRIVATE CLI11::CLI11)
+hindsight_library(command
+  SOURCES flags/command.cpp flags/config_file.cpp flags/quantities.cpp
+  PUBLIC hindsight::formats
+  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(hindsight_command PRIVATE HINDSIGHT_VERSION="${PROJECT_VERSION}")
 target_compile_options(hindsight_command PRIVATE -O0)
 
@@ -8,7 +11,7 @@ hindsight_executable(hindsight
     main.cpp
     io/key_files.cpp io/output.cpp io/service_log.cpp io/stop_signal.cpp io/terminal.cpp
     flags/credential_flags.cpp flags/game_recording.cpp flags/input_flags.cpp flags/network_flags.cpp
-    flags/quantities.cpp flags/replay_flags.cpp flags/service_flags.cpp
+    flags/replay_flags.cpp flags/service_flags.cpp
     commands/audit.cpp commands/audit_questions.cpp commands/backup.cpp commands/client.cpp commands/cluster.cpp
     commands/demo.cpp commands/explain.cpp commands/export.cpp commands/follow.cpp commands/import.cpp
     commands/info.cpp commands/keygen.cpp commands/prune.cpp commands/publish.cpp commands/record.cpp

@@ -4,12 +4,10 @@
 
 #include <charconv>
 #include <cmath>
-#include <sstream>
 
 #include "base/error/error.hpp"
-#include "base/os/file.hpp"
 #include "base/terminal/printable.hpp"
-#include "base/text/utf8.hpp"
+#include "services/cli/flags/config_file.hpp"
 
 namespace hindsight::cli {
 namespace {
@@ -59,13 +57,11 @@ CLI::Option* bind_flag(CLI::App& app, const std::string& names, std::vector<std:
 
 // CLI11 reads a config file only for the whole program, and ours belongs to one command.
 void apply_config_file(CLI::App& command, const std::string& path) {
-  std::istringstream text(std::string(without_utf8_mark(read_small_file(path, std::size_t{1} << 20U))));
-  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
-    CLI::Option* option = command.get_option_no_throw("--" + item.fullname());
-    if (option == nullptr || item.name == "config" || item.name == "help") {
-      throw Error("{}: {} has no setting {}", path, command.get_name(), in_quotes(item.fullname()));
-    }
-    if (option->count() == 0) option->add_result(item.inputs);
+  for (const auto& [name, values] : read_config_file(path)) {
+    CLI::Option* option = command.get_option_no_throw("--" + name);
+    if (option == nullptr || name == "config" || name == "help")
+      throw Error("{}: {} has no setting {}", path, command.get_name(), in_quotes(name));
+    if (option->count() == 0) option->add_result(values);
   }
 }
 

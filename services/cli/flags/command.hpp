@@ -15,7 +15,7 @@ class Option;
 }  // namespace CLI
 // NOLINTEND(readability-identifier-naming)
 
-// CLI11 takes ten seconds to compile, so only command.cpp sees it.
+// CLI11 takes ten seconds to compile, so only the sources of its own library see it.
 namespace hindsight::cli {
 
 enum class Exit : std::uint8_t {
@@ -48,7 +48,7 @@ class Command {
       std::variant<std::string*, std::vector<std::string>*, double*, std::uint64_t*,
                    std::optional<std::string>*, std::optional<double>*, std::optional<std::uint64_t>*>;
 
-  // --help lists the subcommands that are added from now on under this.
+  // In --help, the subcommands that are added from now on stand under this heading.
   void heading(std::string text) { heading_ = std::move(text); }
   // `example` is a whole command line, which --help shows.
   Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
@@ -61,7 +61,7 @@ class Command {
   // Adds --config FILE, which gives the flags added after this call by their long names.
   void allow_config_file();
 
-  // Storage for the flags, which lives as long as the command.
+  // Makes a struct for the flags to be stored in. It lives until run_program() returns.
   template <class Arguments>
   Arguments& arguments() {
     auto made = std::make_shared<Arguments>();
@@ -72,7 +72,8 @@ class Command {
   // What to do if this command is chosen. It reports a failure by throwing.
   void run(std::function<Exit()> action);
 
-  // Parses the command line against the commands that `define` adds, and runs the one chosen.
+  // Parses the command line against the commands that `define` adds, and runs the one chosen. Throws
+  // Error on a mistake in the command line, and passes on whatever the command throws.
   static Exit run_program(int argc, const char* const* argv, const std::function<void(Command&)>& define);
 
  private:

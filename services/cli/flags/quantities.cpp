@@ -1,7 +1,9 @@
 #include "services/cli/flags/quantities.hpp"
 
+#include <CLI/CLI.hpp>
+
 #include <charconv>
-#include <initializer_list>
+#include <map>
 #include <optional>
 
 #include "base/error/error.hpp"
@@ -10,26 +12,29 @@
 namespace hindsight::cli {
 namespace {
 
-struct QuantityUnit {
-  std::string_view suffix;
-  std::uint64_t scale;
-};
-
-std::optional<std::uint64_t> parse_quantity(std::string_view text, std::initializer_list<QuantityUnit> units,
+std::optional<std::uint64_t> parse_quantity(std::string_view text, const CLI::Validator& units,
                                             std::uint64_t most) {
+  // CLI11 alone would take "-1" as a huge number, "010" as 8, and a bare "d" as one day.
   std::uint64_t count = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  for (const auto& [suffix, scale] : units) {
-    if (error == std::errc() && text.substr(rest - text.data()) == suffix && count <= most / scale)
-      return count * scale;
+  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc()) return std::nullopt;
+  std::string scaled = std::to_string(count).append(text.substr(unit - text.data()));
+  try {
+    if (!units(scaled).empty()) return std::nullopt;
+  } catch (const CLI::ValidationError&) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  count = std::stoull(scaled);
+  return count <= most ? std::optional(count) : std::nullopt;
 }
 
 std::optional<std::chrono::seconds> parse_age(std::string_view text) {
   constexpr std::uint64_t kCenturySeconds = 3'155'760'000;
-  const auto seconds =
-      parse_quantity(text, {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}}, kCenturySeconds);
+  // Case matters, so that 1M is not taken for a minute by someone who meant a month.
+  const CLI::AsNumberWithUnit units(
+      std::map<std::string, std::uint64_t>{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}},
+      CLI::AsNumberWithUnit::UNIT_REQUIRED);
+  const auto seconds = parse_quantity(text, units, kCenturySeconds);
   return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
 }
 
@@ -48,10 +53,8 @@ WallTime parse_time_flag(std::string_view flag, std::string_view text) {
 }
 
 std::uint64_t parse_size_flag(std::string_view flag, std::string_view text) {
-  constexpr std::uint64_t kOne = 1;
-  const auto bytes = parse_quantity(
-      text, {{"", 1}, {"K", kOne << 10U}, {"M", kOne << 20U}, {"G", kOne << 30U}, {"T", kOne << 40U}},
-      kOne << 62U);
+  constexpr bool kCountsInThousands = false;
+  const auto bytes = parse_quantity(text, CLI::AsSizeValue(kCountsInThousands), std::uint64_t{1} << 62U);
   if (!bytes) throw Error("{} takes a size such as 500M or 20G, not {}", flag, in_quotes(text));
   return *bytes;
 }

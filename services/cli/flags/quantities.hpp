@@ -13,7 +13,7 @@ namespace hindsight::cli {
 std::chrono::seconds parse_age_flag(std::string_view flag, std::string_view text);
 // An RFC 3339 time, a date, or an age.
 WallTime parse_time_flag(std::string_view flag, std::string_view text);
-// Bytes, or such as 500M or 20G, which count in 1,024s.
+// Bytes, or such as 500M, 20G or 20GiB, which count in 1,024s.
 std::uint64_t parse_size_flag(std::string_view flag, std::string_view text);
 
 }  // namespace hindsight::cli

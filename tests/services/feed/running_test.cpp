@@ -60,10 +60,30 @@ TEST(ConfigFile, GivesFlagsByTheirNamesAndTheCommandLineWins) {
   EXPECT_THAT(run_hindsight({"subscribe", endpoint, "--findings"}).err, testing::HasSubstr("--no-verify"));
 }
 
+TEST(ConfigFile, IsReadAsTomlOrElseAsLooseLines) {
+  for (const char* form :
+       {"log = \"{}/m#1\" # Here.\nsilence = 1_0.5\nmax-size = \"20GiB\"\n",
+        "[default]\nlog = '{}/m#1'\nmax-size = 1000000000\n",
+        "; Old.\nlog = {}/m # 1\nmax-age = 030d\nno-verify\ndisable = no-answer stale-key\n"}) {
+    const TemporaryDirectory directory;
+    const std::string& here = directory.path();
+    const std::string config = write_file(here + "/c.toml", fmt::format(fmt::runtime(form), here));
+    Running recorder({"record", "--config", config, "--listen", "ipc://" + here + "/socket"});
+    recorder->read_endpoint();
+    EXPECT_TRUE(std::filesystem::exists(here + (form[0] == ';' ? "/m" : "/m#1"))) << form;
+  }
+}
+
 TEST(ConfigFile, AMistakeInItIsNamed) {
   const TemporaryDirectory directory;
   const std::string& here = directory.path();
   for (const auto& [content, complaint] : {std::pair("lisen = \"x\"", "has no setting \"lisen\""),
+                                           {"key =\u00A0\"k\"", "bad.toml:1:6: this is not TOML"},
+                                           {"key = \"k#1\"\nmax-age = 30d", "bad.toml:2:"},
+                                           {"max-age = \"1M\"", "takes an age"},
+                                           {"max-age = 30", "takes an age"},
+                                           {"max-size = \"-1G\"", "takes a size"},
+                                           {"max-size = \"99999999T\"", "takes a size"},
                                            {"silence = soon", "--silence takes a number"},
                                            {"profile = \"lax\"", "lax"}}) {
     const Ran ran = run_hindsight({"record", "--log", here + "/log", "--listen", "ipc://" + here + "/socket",
