@@ -8,7 +8,7 @@ namespace hindsight {
 
 namespace {
 
-// One long cell does not push every other row's next column out with it.
+// A column grows no wider than this, so that one long cell does not stretch every other row.
 constexpr std::size_t kWidestColumn = 72;
 
 std::size_t characters_in(std::string_view text) {

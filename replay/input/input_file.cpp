@@ -90,8 +90,8 @@ void stage_file(const UnpackedFile& file, bool was_found, Staging& staging, cons
     staging.begin_file(file.name, was_found);
     return stage_trace(text, staging, options);
   }
-  // A crash may leave NULs at the end of a log, but none is among its first lines.
-  if (start.substr(0, 256).find('\0') != std::string_view::npos)
+  // A log may hold NULs too, such as after a crash.
+  if (start.substr(0, 256).find('\0') != std::string_view::npos && !unreal::split_line(start))
     throw UnrelatedFile("{} is a binary file, not a trace or an Unreal log", file.name);
   // Unreal gives every log of a game the same name, so that name is no claim that two belong together.
   staging.begin_file(file.name, true);

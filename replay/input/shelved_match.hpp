@@ -22,7 +22,7 @@ class ShelvedMatch final : public Match {
   std::unique_ptr<EventCursor> read_from(std::size_t source, Seq from) const override;
   std::string identity(std::size_t source) const override;
 
-  // By its labels and times.
+  // Whether the match has the labels and times that the options ask for.
   bool is_selected() const;
   Seq last_seq(std::size_t source) const;
   // The wall-clock time at which the source's own clock read 0: from its `wall_time`, or failing that from

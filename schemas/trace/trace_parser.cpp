@@ -90,7 +90,7 @@ class TraceParser::Reader {
   }
 
  private:
-  // False if a field had to be passed over.
+  // Returns false if a field came before the type, and so had to be passed over.
   bool read_object(simdjson::ondemand::document& document) {
     line_.match = line_.source = {};
     line_.seq = line_.frame = std::nullopt;

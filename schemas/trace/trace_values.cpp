@@ -16,7 +16,7 @@ namespace {
 
 char first_character(Value& value) { return *value.raw_json_token().data(); }
 
-// A scalar as it is spelt, with or without quotes.
+// Returns a scalar as it is spelt, with any quotes taken off. Throws if the value is an object or a list.
 std::string_view spelling(Value& value, const char* expected) {
   const char first = first_character(value);
   if (first == '{' || first == '[')
@@ -44,7 +44,7 @@ std::optional<std::uint64_t> parse_integer(std::string_view digits) {
   return static_cast<std::uint64_t>(*real);
 }
 
-// Nearly every number is a few digits and nothing else.
+// The quick way to read a number that is a few digits and nothing else, as nearly all are.
 std::optional<std::uint64_t> short_integer(Value& value) {
   const std::string_view token = value.raw_json_token();
   if (token.empty() || token.size() > 15 || (token.size() > 1 && token.front() == '0')) return std::nullopt;

@@ -67,7 +67,7 @@ class FieldWriter {
   std::span<const Extra> extra_;
 };
 
-// A line in which the order of the unknown fields does not show.
+// Writes the event with its unknown fields sorted, so that two events can be compared as text.
 std::string comparable_line(Event event) {
   std::vector<Extra> extra(event.extra.begin(), event.extra.end());
   std::ranges::sort(extra, {}, [](const Extra& field) { return std::pair(field.name.text(), field.json); });

@@ -18,7 +18,7 @@ namespace {
 // A crash can leave NULs at the end of a file, and old Windows tools a Ctrl-Z.
 constexpr std::string_view kBlank("\0\x1A \t\r\n", 6);
 
-// Where the object that `text` starts with ends, if it does.
+// The length of the object that `text` starts with. Empty if the text ends first.
 std::optional<std::size_t> object_length(std::string_view text) {
   std::size_t depth = 0;
   bool in_string = false;

@@ -16,6 +16,7 @@ bool is_word_letter(char letter) { return is_letter(letter) || is_digit(letter) 
 
 // The category that ends at this colon, if one does. The editor's own, PIE, lacks the usual "Log".
 std::string_view category_before(std::string_view text, std::size_t colon) {
+  if (text.substr(colon).starts_with("::")) return {};  // That is a name in C++.
   std::size_t start = colon;
   while (start > 0 && is_word_letter(text[start - 1])) --start;
   const std::string_view word = text.substr(start, colon - start);

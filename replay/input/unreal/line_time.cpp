@@ -128,7 +128,8 @@ bool LogClock::follow(const Stamp& stamp) {
   constexpr Duration kLongest = std::chrono::years(10'000);
   std::optional<Duration> read = convert(stamp.engine_time, engine_offsets_);
   if (!read) read = convert(stamp.collector_time, collector_offsets_);
-  if (!has_time_ && stamp.engine_time && stamp.engine_time->form == LineTime::Form::since_start)
+  if (!has_time_ && stamp.frame && stamp.engine_time &&
+      stamp.engine_time->form == LineTime::Form::since_start)
     read = stamp.engine_time->value;
   has_time_ = has_time_ || stamp.engine_time || stamp.collector_time;
 

@@ -90,10 +90,13 @@ class PlayStager {
     world_ = {};
     for (const AbilityLine& line : play.lines)
       line.side == Role::client ? stage_on_client(line) : stage_on_server(line);
-    // Any line shows that the game ran on, and that the answer would have been printed if it had come.
-    if (!world_.unanswered.empty() && transcript_->is_verbose && play.last_line.moment.time > client_->time)
-      add(Role::client, play.last_line, event::Note{"the log goes on to here"});
-    if (play.end_reason.empty()) return;
+    if (play.end_reason.empty()) {
+      // A line of any category shows that the game ran on, and would have printed an answer. With no request
+      // waiting there is no stop, so that a log which has grown can be imported again.
+      if (!world_.unanswered.empty() && transcript_->is_verbose && play.last_line.moment.time > client_->time)
+        add(Role::client, play.last_line, event::SourceStopped{staging_->names().intern("the log ends")});
+      return;
+    }
     for (const Role side : {Role::client, Role::server}) {
       if (std::ranges::find(play.lines, side, &AbilityLine::side) != play.lines.end())
         add(side, play.end, event::WorldEnded{staging_->names().intern(play.end_reason)});
@@ -104,7 +107,8 @@ class PlayStager {
     // The lines that end a world may have been filtered out of the log.
     const AbilityLine* earlier = world_.request_by_key[line.key];
     if (earlier != nullptr && static_cast<std::size_t>(&line - earlier) <= kLinesPerLap) {
-      add(line, event::WorldEnded{staging_->names().intern("the keys started again")});
+      const LinePlace last_event{line.place.number, {client_->frame, client_->time}};
+      add(Role::client, last_event, event::WorldEnded{staging_->names().intern("the keys started again")});
       world_ = {};
     }
     world_.request_by_key[line.key] = world_.latest_request[line.ability] = &line;

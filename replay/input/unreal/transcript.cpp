@@ -8,10 +8,13 @@ namespace hindsight::replay::unreal {
 void Transcript::take(const EngineLine& line, std::uint64_t number) {
   const bool went_back = clock.follow(line.stamp);
   const LinePlace place{number, clock.now()};
+  if (went_back && clock_went_back_at == 0) clock_went_back_at = number;
   if (went_back) end_world("the clock started again", place);
   if (const Landmark* landmark = find_landmark(line)) {
     sides.add(landmark->side);
-    if (!landmark->world_end.empty()) end_world(landmark->world_end, place);
+    // The time between two runs of the engine is no time that a key has waited.
+    const LinePlace end = landmark->starts_process && is_playing() ? plays.back().last_line : place;
+    if (!landmark->world_end.empty()) end_world(landmark->world_end, end);
     has_connected_ = has_connected_ || landmark->connects;
   }
   if (line.is_about_abilities()) take_message(line, place);

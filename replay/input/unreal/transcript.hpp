@@ -81,6 +81,7 @@ class Transcript {
   bool is_verbose = false;  // The level that prints confirmations was on.
   std::size_t ability_lines = 0;
   LogClock clock;
+  std::uint64_t clock_went_back_at = 0;  // The number of the first such line, or 0.
 
  private:
   bool is_playing() const { return !plays.empty() && plays.back().end_reason.empty(); }

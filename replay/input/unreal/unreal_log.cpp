@@ -85,6 +85,13 @@ void tell_of_limits(const std::vector<Transcript>& transcripts, const std::strin
         std::max(count_of(Kind::refused), count_of(Kind::rejected)), count_of(Kind::warning),
         kVerbosityAdvice));
   }
+  for (const Transcript& transcript : transcripts) {
+    if (transcript.clock_went_back_at == 0) continue;
+    options.warn(
+        fmt::format("{}:{}: the time goes back, which is read as a restart of the game; if the log has its "
+                    "newest line first, reverse it",
+                    name, transcript.clock_went_back_at));
+  }
   if (const std::size_t guesses = count_lines(transcripts, &AbilityLine::side_is_guess); guesses != 0) {
     options.warn(
         fmt::format("{} does not show which side printed {} of its ability lines, so their side is a guess "

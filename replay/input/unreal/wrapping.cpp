@@ -1,6 +1,7 @@
 #include "replay/input/unreal/wrapping.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text/keyword.hpp"
 #include "replay/input/unreal/engine_line.hpp"
@@ -39,6 +40,16 @@ std::optional<LineTime> time_of(const JsonRecord& record) {
   return std::nullopt;
 }
 
+// Whether the word, such as [INFO] or level=debug, tells how the line was printed and not by whom.
+bool names_level(std::string_view word) {
+  constexpr std::array<std::string_view, 11> kLevels{"trace",       "verbose", "debug", "info",
+                                                     "information", "notice",  "warn",  "warning",
+                                                     "error",       "stdout",  "stderr"};
+  std::string letters = as_keyword(has(word, "=") ? after(word, "=") : word);
+  std::erase_if(letters, [](char letter) { return !is_letter(letter) && !is_digit(letter); });
+  return std::ranges::find(kLevels, letters) != kLevels.end();
+}
+
 }  // namespace
 
 // A code is ESC, [, some digits and punctuation, and a letter.
@@ -73,7 +84,7 @@ bool Unwrapper::open_record(UnwrappedLine& line) {
   if (const std::optional<LineTime> time = time_of(record_)) line.time = time;
   wrapping_.append(prefix);
   for (const Member& member : record_.members()) {
-    if (&member != printed) wrapping_.append(" ").append(member.text);
+    if (&member != printed && !has(member.text, " ")) wrapping_.append(" ").append(member.text);
   }
   text_ = printed->text;
   line.text = without_colour(text_);
@@ -95,7 +106,8 @@ std::string writer_named_by(std::string_view wrapping) {
   std::string writer;
   for (; !wrapping.empty(); wrapping = after(wrapping, " ")) {
     const std::string_view word = before(wrapping, " ");
-    if (std::ranges::any_of(word, is_letter) && !find_time(word)) writer.append(word).append(" ");
+    if (std::ranges::any_of(word, is_letter) && !find_time(word) && !names_level(word))
+      writer.append(word).append(" ");
   }
   return writer;
 }

@@ -13,7 +13,7 @@ namespace hindsight::replay::unreal {
 struct UnwrappedLine {
   std::string_view text{};         // A JSON record may hold several lines.
   std::optional<LineTime> time{};  // From the JSON, or from what stood before it.
-  std::string_view wrapping{};     // The JSON's other strings, and what stood before it.
+  std::string_view wrapping{};     // The JSON's other one-word strings, and what stood before it.
 };
 
 class Unwrapper {
@@ -31,7 +31,8 @@ class Unwrapper {
   std::string wrapping_;
 };
 
-// The words of a line's wrapping that could name the process that printed it: all but its times and numbers.
+// The words of a line's wrapping that could name the process that printed it: all but its levels, times and
+// numbers.
 std::string writer_named_by(std::string_view wrapping);
 
 }  // namespace hindsight::replay::unreal

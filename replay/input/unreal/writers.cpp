@@ -6,6 +6,7 @@ void Writers::take(const EngineLine& line, std::uint64_t number, const std::stri
   // Past this, the words before the lines are ids of some kind and name no process.
   constexpr std::size_t kMaxWriters = 256;
   together_.take(line, number);
+  ++lines_;
   if (has_too_many_writers_) return;
   by_writer_.try_emplace(writer, *names_).first->second.take(line, number);
   look_for_second_process(line, writer);
@@ -32,7 +33,8 @@ void Writers::look_for_second_process(const EngineLine& line, const std::string&
 
 std::vector<Transcript> Writers::finish() {
   std::vector<Transcript> transcripts;
-  if (has_several_processes_) {
+  // Words that hardly ever come twice are the ids of records.
+  if (has_several_processes_ && lines_ >= 2 * by_writer_.size()) {
     for (auto& [writer, transcript] : by_writer_) transcripts.push_back(std::move(transcript));
   }
   if (transcripts.empty()) transcripts.push_back(std::move(together_));

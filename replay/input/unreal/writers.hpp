@@ -34,6 +34,7 @@ class Writers {
   Names* names_;
   Transcript together_;
   std::map<std::string, Transcript> by_writer_;
+  std::uint64_t lines_ = 0;
   bool has_too_many_writers_ = false;
   bool has_several_processes_ = false;
   std::optional<std::string> first_to_start_;

@@ -114,6 +114,7 @@ TEST_F(Folder, MeansTheTracesAndLogsInItAndNamesTheRest) {
   put("deep/Game.log.gz", gzipped(log_of_rejection(1)));
   put("README.md", "Try this:\n" + run_with("y"));
   put("package.json", R"({"type":"module","nested":{"source":"x"}})");
+  put("quit.cpp", "void LogWriter::quit();");
   put("picture.png", std::string("\x89PNG\0\0", 6));
   std::filesystem::create_directory_symlink(scratch.path(), scratch / "loop");
   {
@@ -123,7 +124,8 @@ TEST_F(Folder, MeansTheTracesAndLogsInItAndNamesTheRest) {
   }
   EXPECT_THAT(read_folder(), AllOf(HasSubstr(R"("match":"default")"), HasSubstr(R"("match":"Game")"),
                                    HasSubstr(R"("match":"kept")"), Not(HasSubstr(R"("text":"y")"))));
-  EXPECT_THAT(notes, ElementsAre(testing::ContainsRegex("README.md, .*package.json, .*picture.png")));
+  EXPECT_THAT(notes,
+              ElementsAre(testing::ContainsRegex("README.md, .*package.json, .*picture.png, .*quit.cpp")));
 
   std::filesystem::remove(scratch / "stored/HINDSIGHT");
   EXPECT_THAT(read_folder(), HasSubstr("damaged"));

@@ -17,7 +17,8 @@ TEST_F(UnrealLog, ReadsTheSameUnderAnyEncodingAndInOldSpellings) {
   const std::u16string wide(log.begin(), log.end());
   for (const std::string& saved :
        {"\xEF\xBB\xBF" + log, utf16_bytes(u"\uFEFF" + wide, false), replaced(log, "\r", ""),
-        replaced(log, "System: ", "System:"), replaced(log, "]Log", "][Thread 7] Log"),
+        std::string("LogTemp: a\0\n", 12) + log, replaced(log, "System: ", "System:"),
+        replaced(log, "]Log", "][Thread 7] Log"),
         "LogTemp: caf\xE9 " + std::string(3 << 20, 'x') + "\n" + log}) {
     EXPECT_EQ(read(saved), expected);
   }

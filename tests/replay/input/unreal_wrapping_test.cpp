@@ -111,7 +111,8 @@ TEST_F(Reading, ALineThatQuotesAnotherIsNotThatLine) {
 
 TEST_F(Reading, ATraceThatQuotesTheEngineIsStillATrace) {
   const std::string trace = R"({"source":"a","type":"note","text":"LogInit: x","message":"LogInit: y"})";
-  for (const std::string& saved : {trace, replaced(trace, ",", ",\n"), "[\n" + trace + ",\n" + trace + "]"})
+  for (const std::string& saved :
+       {trace, replaced(replaced(trace, "{", "{\n"), ",", ",\n"), "[\n" + trace + ",\n" + trace + "]"})
     EXPECT_THAT(read(saved), HasSubstr(R"("type":"note","text":"LogInit: x")")) << saved;
   EXPECT_THAT(read(R"({"source":"a","message":"hello"})"), HasSubstr("\"type\" is missing"));
 }
@@ -130,6 +131,31 @@ TEST_F(UnrealLog, ProcessesThatACollectorMixedAreReadApart) {
   EXPECT_THAT(read(log), AllOf(HasSubstr(R"("source":"client-2")"), Not(HasSubstr("world_ended"))));
   EXPECT_EQ(report().confirmed(), 6);
   EXPECT_THAT(notes, testing::Contains(HasSubstr("2 processes")));
+}
+
+TEST_F(Reading, ProcessesThatEachStartAreReadApartWhateverTheirLevelsAndFormats) {
+  std::string mixed;
+  for (const auto& [level, text] :
+       {std::pair("Information", "LogInit: Display: Running engine for game: Yard"),
+        {"Debug", "LogAbilitySystem: Verbose: FReplicatedPredictionKeyItem::OnRep [0/0]"},
+        {"Information", "LogAbilitySystem: Hero: Activated [3] GA_Dash_C_0. Level: 1. PredictionKey: [1/0]."},
+        {"Debug",
+         "LogAbilitySystem: Verbose: Hero: Server Confirmed [3] GA_Dash_C_0. PredictionKey: [1/0]"}}) {
+    for (const char* pod : {"a", "b"})
+      mixed += fmt::format(R"({0} | {{"level":"{1}","message":"{2}","format":"{2}"}})"
+                           "\n",
+                           pod, level, text);
+  }
+  EXPECT_THAT(read(mixed),
+              ContainsRegex(R"("client","seq":4[^}]*confirmed.*"client-2","seq":4[^}]*confirmed)"));
+}
+
+TEST_F(UnrealLog, ATimeThatGoesBackEndsTheWorldAndTheUserIsTold) {
+  play_on(1);
+  frame = 0;
+  play_on(4);
+  EXPECT_THAT(read(log), HasSubstr("the clock started again"));
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("1.txt:7: the time goes back")));
 }
 
 TEST_F(UnrealLog, ALevelBeforeEachLineIsNoProcess) {
