@@ -29,7 +29,7 @@ struct EngineWarning {
     std::string_view cause;
     std::string_view help;
   };
-  static constexpr std::array<Meaning, 6> kMeanings = {{
+  static constexpr std::array<Meaning, 9> kMeanings = {{
       {"unacknowledged_key", "the engine swept a key that was never acknowledged",
        "the key never reached the server, or its acknowledgement was overwritten; what was predicted under "
        "it may have stuck",
@@ -51,6 +51,15 @@ struct EngineWarning {
        "an ability is both instanced per execution and replicated, which cannot be predicted",
        "the client's instance and the server's cannot be matched up",
        "instance it per actor, or turn its replication off"},
+      {"without_authority", "a client called something that only the server may, such as removing an effect",
+       "code that runs on both sides removes or changes an effect, which the engine does not predict",
+       "make the call only where the actor has authority, and let the result replicate"},
+      {"server_key_received", "a key of the server's arrived among the acknowledgements of the client's keys",
+       "it takes one of their slots, so an acknowledgement may be lost and its prediction stick",
+       "on the server, turn off the variable that the engine names, CVarReplicateServerKeysAsAcknowledged"},
+      {"server_key_replicated", "the server sent a key of its own as if it acknowledged a client's",
+       "it takes one of the slots for acknowledgements, so one may be lost and its prediction stick",
+       "turn off the variable that the engine names, CVarReplicateServerKeysAsAcknowledged"},
   }};
 
   static void on(Check& check, const event::EngineWarning& warning) {
