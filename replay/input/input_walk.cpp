@@ -88,13 +88,12 @@ void InputWalk::add_file(File file, bool was_found) {
 
 std::vector<std::unique_ptr<Shelf>> InputWalk::finish() {
   const bool found_nothing = logs_.empty() && !has_staged_;
+  if (found_nothing && nothing_to_check_.size() == 1) throw Error(nothing_to_check_.front());
+  if (found_nothing && nothing_to_check_.empty() && inputs_.size() == 1)
+    throw Error("{} is not a Hindsight log, and holds no trace or log", inputs_.front());
   if (!unrelated_.empty())
     options_->note("passed over what is not a trace or an Unreal log: " + first_few(unrelated_));
-  if (found_nothing && nothing_to_check_.size() == 1) throw Error(nothing_to_check_.front());
   for (const std::string& reason : nothing_to_check_) options_->note(reason);
-  if (found_nothing && inputs_.size() == 1)
-    throw Error("{} is not a Hindsight log, and holds no trace or log with anything to check",
-                inputs_.front());
   if (found_nothing) throw Error("there is nothing to check in {}", first_few(inputs_));
   staging_->finish(options_->warn);
   logs_.push_back(std::move(staging_));

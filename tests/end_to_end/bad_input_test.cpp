@@ -24,7 +24,9 @@ TEST(BadInput, GetsOneClearLineAndExitsTwo) {
   const std::string any_port = "tcp://127.0.0.1:*";
   RecorderProcess recorder(scratch / "log");
   expect_one_line({"verify", scratch / "missing\x1B[2J"}, "missing\\x1b[2J: No such file");
-  expect_one_line({"verify", scratch.path()}, "is not a Hindsight log");
+  const TemporaryDirectory unrelated;
+  write_file(unrelated / "README", "Nothing here.");
+  expect_one_line({"verify", unrelated.path()}, "is not a Hindsight log");
   expect_one_line({"verify", scratch / "log"}, "holds no events");
   expect_one_line({"record", "--log", scratch.path(), "--listen", any_port}, "is not empty");
   expect_one_line({"record", "--log", scratch / "other", "--listen", recorder.endpoint()}, "already in use");

@@ -46,7 +46,7 @@ void read_prefix(std::string_view prefix, EngineLine& line) {
     const std::string_view field = before(rest, "]");
     const std::size_t open = prefix.size() - rest.size() - 1;
     if (const std::optional<LineTime> time = time_in_brackets(field)) {
-      const bool is_engine_date = time->form == LineTime::Form::date && trimmed(field)[4] == '.';
+      const bool is_engine_date = time->form == LineTime::Form::date && trimmed(field).find('.') == 4;
       if ((has_engine_date || line.stamp.frame) && !is_engine_date) continue;
       has_engine_date = is_engine_date;
       line.stamp = {.engine_time = time};

@@ -103,6 +103,16 @@ TEST_F(Reading, WhatIsUnknownIsNamedOnce) {
                                     HasSubstr("1.txt:2: unknown type \"loot\"")));
 }
 
+TEST_F(Reading, AnUnknownNumberOfAnySizeIsKeptIfItIsValidJson) {
+  const auto read_number = [this](const std::string& number) {
+    return read(R"({"source":"a","type":"loot","gold":)" + number + "}");
+  };
+  for (const std::string good : {"-0", "0.000", "-1.5E+999", "123456789012345678901234567890"})
+    EXPECT_THAT(read_number(good), HasSubstr("\"gold\":" + good + "}"));
+  for (const char* bad : {"007", "-", "1.", ".5", "+1", "1e", "0x10", "NaN", "1.2.3"})
+    EXPECT_THAT(read_number(bad), HasSubstr("not valid JSON")) << bad;
+}
+
 TEST_F(Reading, WhatIsNotARecordingIsNeverReadAsAnEmptyOne) {
   for (const char* empty : {"", "\n\n", "\xEF\xBB\xBF", "[]"})
     EXPECT_THAT(read(empty), HasSubstr("holds no events"));

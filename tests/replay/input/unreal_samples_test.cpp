@@ -30,7 +30,7 @@ void expect_sample_answer(const VerifyReport& report, simdjson::dom::element sam
   for (const std::string& rule : rules_listed(sample, "allow")) fired.erase(rule);
   EXPECT_EQ(fired, rules_listed(sample, "must"));
   for (const std::string& rule : rules_listed(sample, "unchecked"))
-    EXPECT_THAT(report_json(report), testing::ContainsRegex("\"unchecked\".*\"" + rule + "\""));
+    EXPECT_THAT(report_json(report), testing::ContainsRegex(R"("rules":\[[^]]*")" + rule + "\""));
 }
 
 TEST_F(Reading, CollectedUnrealLogsGetTheirAnswersDirectlyAndAfterImport) {
