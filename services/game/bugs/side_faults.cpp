@@ -23,9 +23,11 @@ void end_after_aiming(Kit& kit) {
 
 void hidden_block(Kit& kit) {
   // A client predicts only its own hero, so this fails on the server alone.
-  hp::Ability dash = *kit.rules.book.find(kit.rules.dash);
-  dash.can_activate = [](const hp::Peer& peer, hp::ActorId actor) { return peer.controls(actor); };
-  kit.rules.book.ability(std::move(dash));
+  for (const hp::AbilityId id : {kit.rules.dash, kit.rules.bolt}) {
+    hp::Ability ability = *kit.rules.book.find(id);
+    ability.can_activate = [](const hp::Peer& peer, hp::ActorId actor) { return peer.controls(actor); };
+    kit.rules.book.ability(std::move(ability));
+  }
 }
 
 void numbered_clients(Kit& kit) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error/error.hpp"
+#include "replay/verify/match_verifier.hpp"
 #include "services/game/bugs/bugs.hpp"
 #include "tests/replay/support/scene_match.hpp"
 #include "tests/replay/support/simulated.hpp"

@@ -156,6 +156,24 @@ test("an Unreal log opens at its finding, and says what could not be checked", a
   });
 });
 
+test("an ending is marked, voids its keys and takes its actor out of the state", async () => {
+  await visit(await WAYS.served(["tests/data/traces/legal-world-change.jsonl"]), async (page) => {
+    await page.locator(".ending.world", { hasText: "the world ended (world changed)" }).waitFor({ state: "attached" });
+    await page.locator(".bar.settled").waitFor();
+    await page.locator(".events tbody").getByText("predicted set_block").click();
+    await shows(page, "block_a", "attribute state", [/0/]);
+    await page.locator(".events tbody").getByText("the world ended").click();
+    await reaches(page, "alice #5 ");
+    await page.locator('[data-actor="block_a"] td', { hasText: "predicted" }).first().waitFor({ state: "detached" });
+  });
+});
+
+test("it says which checks were skipped", async () => {
+  await visit(await WAYS.served(["tests/data/traces/misnamed-client.jsonl"]), async (page) => {
+    await page.getByText(/player-1 is never named by a server; not checked: .*verdict-mismatch/).waitFor();
+  });
+});
+
 test("it plays, zooms, pans and explains a key under the pointer", async () => {
   await visit(await WAYS.served([planted]), async (page) => {
     await chooseFirstFinding(page);

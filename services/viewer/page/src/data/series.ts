@@ -1,5 +1,5 @@
 import type { AlignedData } from "uplot";
-import type { Digest } from "./documents";
+import type { Digest, MatchEvent } from "./documents";
 import type { Reader } from "./reader";
 import type { Stretch } from "./stretch";
 
@@ -30,6 +30,11 @@ export function attributesOf(stretch: Stretch | undefined): Map<string, string[]
   );
 }
 
+function takesAway({ fields, actor: about }: MatchEvent, actor: string | undefined): boolean {
+  if (fields.type === "world_ended") return fields.client === undefined;
+  return fields.type === "actor_destroyed" && about === actor;
+}
+
 /** A point for each change on either side. Changes within one frame share a time, and show as a spike. */
 export function seriesOf(
   reader: Reader,
@@ -49,8 +54,8 @@ export function seriesOf(
     add(from, now);
     for (const event of slice.events) {
       const value = event.actor === actor && event.values?.find(([name]) => name === attribute);
-      if (!value || !sources.includes(event.source)) continue;
-      now[sources.indexOf(event.source)] = value[1];
+      if (!(value || takesAway(event, actor)) || !sources.includes(event.source)) continue;
+      now[sources.indexOf(event.source)] = value ? value[1] : null;
       add(event.time, now);
     }
     add(to, now);

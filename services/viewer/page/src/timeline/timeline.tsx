@@ -6,6 +6,7 @@ import type { Scene } from "../scene";
 import { pan, zoom } from "../stepping";
 import type { Controls } from "../view";
 import { keyLabel, lasted, seconds } from "../wording";
+import { Endings } from "./endings";
 import { KeyCounts } from "./key_counts";
 import { GUTTER, heightOfLanes, layOutBars, layOutLanes, Scale, type Lane } from "./layout";
 import { ArrowHeads, Marks } from "./marks";
@@ -117,6 +118,7 @@ export function Timeline({ controls, scene: { stretch, digest }, findings, evide
     return (
       <g>
         <path class="rug" d={lanes.map((lane) => rugOf(stretch, lane, scale)).join("")} />
+        <Endings stretch={stretch} lanes={lanes} scale={scale} />
         <Marks stretch={stretch} lanes={lanes} bars={bars} scale={scale} chain={chain} chosen={view.key} />
         {cited.map(({ source, key, time }) => {
           const lane = lanes.find((each) => each.source === source);
