@@ -16,7 +16,7 @@ hindsight_executable(hindsight
     commands/state.cpp commands/subscribe.cpp commands/verify.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::storage
-    hindsight::publisher hindsight::recorder hindsight::cluster spdlog::spdlog
+    hindsight::sender hindsight::recorder hindsight::cluster spdlog::spdlog
     hindsight::game_processes hindsight::process)
 
 if(HINDSIGHT_VIEWER)
