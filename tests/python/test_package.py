@@ -67,6 +67,19 @@ class PackageTest(programs.ProgramTest):
         self.assertEqual((line["duration"], line["modifiers"]),
                          (0, [{"attribute": "mana", "op": "multiply", "value": 0.5}]))
 
+    def test_traits_endings_and_skipped_predictions_reach_the_log(self) -> None:
+        self.record()
+        with hindsight.Publisher(self.endpoint) as publisher:
+            source = publisher.open_source("m", "alice", "client", traits=["cumulative_acks", "acks_answer"])
+            source.write(events.PredictionSkipped(actor="hero", what="burn", reason="no key"))
+            source.write(events.ActorDestroyed(actor="hero"))
+            source.write(events.WorldEnded(reason="travel"))
+        trace = programs.hindsight("export", self.directory / "log")
+        for fields in ('"traits":["cumulative_acks","acks_answer"]}',
+                       '"type":"prediction_skipped","actor":"hero","what":"burn","reason":"no key"}',
+                       '"type":"actor_destroyed","actor":"hero"}', '"type":"world_ended","reason":"travel"}'):
+            self.assertIn(fields, trace)
+
     def test_a_mistake_is_raised_where_it_is_made(self) -> None:
         with hindsight.Publisher(file=self.directory / "play") as publisher:
             source = publisher.open_source("m", "alice", "client")

@@ -18,7 +18,6 @@ class CInterface : public testing::Test {
  protected:
   void open(const hindsight_publisher_options& options) {
     publisher = hindsight_publisher_open(&options);
-    hindsight_source_options about{};
     about.match = "m";
     source = hindsight_source_open(publisher, &about);
     ASSERT_NE(source, nullptr) << hindsight_last_error();
@@ -39,6 +38,7 @@ class CInterface : public testing::Test {
 
   TemporaryDirectory directory;
   std::string path = directory / "play";
+  hindsight_source_options about{};
   hindsight_publisher* publisher = nullptr;
   hindsight_source* source = nullptr;
 };
@@ -68,6 +68,24 @@ TEST_F(CInterface, CarriesEveryKindOfField) {
           R"("order":6,"site":"f.c:1"})"));
   EXPECT_THAT(trace, HasSubstr(R"("attributes":{"mana":90},"tags":[],"sync":"end"})"));
   EXPECT_THAT(trace, HasSubstr(R"("type":"source_stopped","reason":"done"})"));
+}
+
+TEST_F(CInterface, CarriesTraitsEndingsAndSkippedPredictions) {
+  const std::array<const char*, 2> traits{"cumulative_acks", "acks_answer"};
+  about.traits = traits.data();
+  about.traits_count = traits.size();
+  open_file();
+  const hindsight_prediction_skipped skipped{"hero", "burn", "no key", nullptr};
+  const hindsight_actor_destroyed destroyed{"hero"};
+  const hindsight_world_ended ended{"travel", nullptr};
+  EXPECT_TRUE(hindsight_write_prediction_skipped(source, &skipped));
+  EXPECT_TRUE(hindsight_write_actor_destroyed(source, &destroyed));
+  EXPECT_TRUE(hindsight_write_world_ended(source, &ended));
+  const std::string trace = close_and_export();
+  EXPECT_THAT(trace, HasSubstr(R"("traits":["cumulative_acks","acks_answer"]})"));
+  EXPECT_THAT(trace, HasSubstr(R"("prediction_skipped","actor":"hero","what":"burn","reason":"no key"})"));
+  EXPECT_THAT(trace, HasSubstr(R"("actor_destroyed","actor":"hero"})"));
+  EXPECT_THAT(trace, HasSubstr(R"("world_ended","reason":"travel"})"));
 }
 
 TEST_F(CInterface, KnowsEveryTypeAndNoMore) {
@@ -130,7 +148,6 @@ TEST_F(CInterface, AGamePlaysOnIfThePublisherCannotOpen) {
   publisher = hindsight_publisher_open(&options);
   EXPECT_EQ(publisher, nullptr);
   EXPECT_THAT(hindsight_last_error(), HasSubstr("nowhere"));
-  const hindsight_source_options about{};
   source = hindsight_source_open(publisher, &about);
   hindsight_source_set_clock(source, 1, 1);
   const hindsight_note note{"unheard"};
