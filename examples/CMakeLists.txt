@@ -12,6 +12,6 @@ hindsight_guide_code(${PROJECT_SOURCE_DIR}/docs/runtime.md runtime_guide.inc)
 hindsight_executable(runtime_guide SOURCES runtime_guide.cpp LIBRARIES hindsight::prediction)
 add_test(NAME examples.runtime_guide COMMAND runtime_guide)
 
-# The tests in tests/python run this, and the Python and Node.js examples.
+# The tests in tests/python run this, and the Python, Node.js and TanStack examples.
 hindsight_executable(own_prediction SOURCES c/own_prediction.c LIBRARIES hindsight::c)
 set_target_properties(own_prediction PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

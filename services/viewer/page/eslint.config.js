@@ -1,4 +1,4 @@
-// Run from the project's root, so that it covers the browser tests too.
+// Run from the project's root, so that it covers the browser tests and the examples too.
 import typescript from "typescript-eslint";
 
 export default typescript.config(typescript.configs.recommendedTypeChecked, {
