@@ -36,7 +36,7 @@ LiveMatch::Strand* LiveMatch::strand_of(const std::string& source, WallTime now)
   return failed_ ? nullptr : &strands_.emplace(source, strand).first->second;
 }
 
-void LiveMatch::take(const storage::TailEntry& entry, WallTime now) {
+void LiveMatch::take(const storage::LogRecord& entry, WallTime now) {
   const storage::Envelope& envelope = entry.envelope;
   position_ = envelope.position;
   heard_ = now;

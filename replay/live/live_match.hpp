@@ -33,7 +33,7 @@ class LiveMatch {
             const LiveOptions& options, const LiveListener& listener);
   LiveMatch(LiveMatch&&) = delete;
 
-  void take(const storage::TailEntry& entry, WallTime now);
+  void take(const storage::LogRecord& entry, WallTime now);
   // Gives up on what has been awaited too long. True if the match is over, and has told all.
   bool settle(WallTime now);
 

@@ -30,7 +30,7 @@ bool LiveVerifier::work() {
   const storage::Position last = std::min(size, next_ + kPositionsPerTurn);
   std::optional<WallTime> received;
   for (std::uint64_t events = 0; next_ < last && events < kEventsPerTurn;) {
-    const std::shared_ptr<const storage::TailEntry> entry = history_->at(next_++, is_selected);
+    const std::shared_ptr<const storage::LogRecord> entry = history_->at(next_++, is_selected);
     if (!entry) continue;
     events += entry->envelope.events();
     received = std::min(entry->envelope.receipt.time, now);

@@ -7,16 +7,16 @@ namespace hindsight::cluster {
 void run_gateway(const GatewayOptions& options, Metrics& metrics,
                  const std::function<void(const std::string&)>& on_ready,
                  const std::function<bool()>& should_stop) {
-  const net::Gate gate(options.access);
-  net::Switchboard switchboard(gate, options.endpoint);
-  recorder::Intake intake(switchboard, gate, metrics);
+  const net::AccessControl access(options.access);
+  net::Router router(access, options.endpoint);
+  recorder::Intake intake(router, access, metrics);
   StreamWriter streams(options.nats, options.streams, intake.outcome_handler(), metrics);
-  on_ready(switchboard.endpoint());
+  on_ready(router.endpoint());
   const std::function<void(net::Request)> take = [&](net::Request request) {
     intake.take(std::move(request), streams);
   };
   for (bool stopping = false; !stopping || !intake.is_idle(); stopping = should_stop()) {
-    switchboard.turn(stopping || intake.is_full() ? nullptr : take);
+    router.poll(stopping || intake.is_full() ? nullptr : take);
     streams.dispatch();
   }
 }

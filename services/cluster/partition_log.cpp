@@ -38,15 +38,15 @@ PartitionLog::PartitionLog(const std::filesystem::path& directory, const storage
 // dropped.
 std::uint64_t PartitionLog::stream_seq() const { return storage::read_guarded_number(position_); }
 
-std::uint64_t PartitionLog::store(std::span<StreamEntry> entries) {
+std::uint64_t PartitionLog::store(std::span<StreamMessage> entries) {
   std::uint64_t events = 0;
-  for (StreamEntry& entry : entries) events += append(entry);
+  for (StreamMessage& entry : entries) events += append(entry);
   writer_.commit();
   if (!entries.empty()) storage::write_guarded_number(position_, entries.back().seq);
   return events;
 }
 
-std::uint64_t PartitionLog::append(StreamEntry& entry) {
+std::uint64_t PartitionLog::append(StreamMessage& entry) {
   std::optional<storage::PreparedBatch> batch;
   try {
     batch = storage::prepare(std::move(entry.batch), checker_);

@@ -18,12 +18,12 @@ class PartitionLog {
   // The last batch of the stream that is known to be stored.
   std::uint64_t stream_seq() const;
   // Returns how many events were new, once all are durable.
-  std::uint64_t store(std::span<StreamEntry> entries);
+  std::uint64_t store(std::span<StreamMessage> entries);
 
   storage::LogWriter& writer() { return writer_; }
 
  private:
-  std::uint64_t append(StreamEntry& entry);
+  std::uint64_t append(StreamMessage& entry);
 
   storage::LogWriter writer_;
   File position_;

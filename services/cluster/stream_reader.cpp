@@ -17,7 +17,7 @@ std::string_view header_of(natsMsg* message, const char* name) {
   return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : "";
 }
 
-StreamEntry entry_of(natsMsg* message) {
+StreamMessage entry_of(natsMsg* message) {
   jsMsgMetaData* details = nullptr;
   check_nats(natsMsg_GetMetaData(&details, message), "read a message of JetStream");
   const NatsHandle<jsMsgMetaData, jsMsgMetaData_Destroy> owned(details);
@@ -78,16 +78,16 @@ void StreamReader::subscribe() {
   heard_at_ = std::chrono::steady_clock::now();
 }
 
-std::vector<StreamEntry> StreamReader::fetch() {
+std::vector<StreamMessage> StreamReader::fetch() {
   if (!consumer_) subscribe();
   natsMsgList list{};
   const natsStatus status =
       natsSubscription_Fetch(&list, consumer_.get(), kBatchesPerFetch, kFetchMilliseconds, nullptr);
   const NatsHandle<natsMsgList, natsMsgList_Destroy> owned(&list);
   bool in_step = status == NATS_OK || status == NATS_TIMEOUT;
-  std::vector<StreamEntry> entries;
+  std::vector<StreamMessage> entries;
   for (natsMsg*& message : std::span(list.Msgs, list.Count)) {
-    StreamEntry entry = entry_of(message);
+    StreamMessage entry = entry_of(message);
     in_step = in_step && entry.seq <= seq_ + entries.size() + 1;
     if (!in_step) break;
     if (entry.seq > seq_ + entries.size()) entries.push_back(std::move(entry));

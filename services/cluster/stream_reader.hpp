@@ -12,7 +12,7 @@
 
 namespace hindsight::cluster {
 
-struct StreamEntry {
+struct StreamMessage {
   std::uint64_t seq = 0;
   storage::Receipt receipt;
   std::string batch;
@@ -32,7 +32,7 @@ class StreamReader {
                std::uint64_t seq);
 
   // Waits briefly, and may come back with none. Throws StreamGap, or Error for a fault that may pass.
-  std::vector<StreamEntry> fetch();
+  std::vector<StreamMessage> fetch();
   // All that was fetched is durable.
   void acknowledge();
   // Goes on from the oldest batch that the stream still has.

@@ -48,7 +48,7 @@ class StreamWriter::Waiting {
     return last_id_;
   }
 
-  void settle(std::uint64_t id, const std::string& fault) {
+  void answer(std::uint64_t id, const std::string& fault) {
     const std::scoped_lock lock(mutex_);
     if (auto entry = batches_.extract(id)) report(std::move(entry.mapped()), fault);
   }
@@ -120,7 +120,7 @@ StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, 
     const std::string_view subject = natsMsg_GetSubject(reply);
     std::uint64_t id = 0;
     std::from_chars(subject.data() + subject.rfind('.') + 1, subject.data() + subject.size(), id);
-    (*static_cast<Share*>(share))->settle(id, fault_in(*reply));
+    (*static_cast<Share*>(share))->answer(id, fault_in(*reply));
   };
   auto share = std::make_unique<Share>(waiting_);
   natsSubscription* replies = nullptr;
@@ -154,7 +154,7 @@ void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, Sea
       check_nats(natsMsgHeader_Set(message, kSenderHeader, receipt.sender.c_str()), "stamp it");
     check_nats(natsConnection_PublishMsg(nats_.connection(), message), "publish to NATS");
   } catch (const Error& error) {
-    waiting_->settle(id, error.what());
+    waiting_->answer(id, error.what());
   }
 }
 

@@ -42,9 +42,9 @@ class Worker {
       : options_(&options),
         nats_(&nats),
         metrics_(&metrics),
-        gate_(options.recorder.access),
-        switchboard_(gate_, options.recorder.endpoint),
-        feed_(options.recorder.log, options.recorder.feed, switchboard_, gate_, metrics),
+        access_(options.recorder.access),
+        router_(access_, options.recorder.endpoint),
+        feed_(options.recorder.log, options.recorder.feed, router_, access_, metrics),
         log_(options.recorder.log,
              {.id = stream_id, .on_append = std::bind_front(&feed::Feed::on_append, &feed_)}),
         stream_(nats, options.nats, options.partition, stream_id, log_.stream_seq()),
@@ -57,13 +57,13 @@ class Worker {
 
   void run(const std::function<void(const std::string&, const std::string&)>& on_ready,
            const std::function<bool()>& should_stop) {
-    on_ready(switchboard_.endpoint(), feed_.fan_out_endpoint());
+    on_ready(router_.endpoint(), feed_.plain_feed_endpoint());
     std::future<void> consuming = std::async(std::launch::async, [&] {
       while (!should_stop()) consume();
       keep_house(true);
     });
     while (consuming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      switchboard_.turn([this](net::Request request) { take(std::move(request)); });
+      router_.poll([this](net::Request request) { take(std::move(request)); });
     }
     consuming.get();
   }
@@ -74,15 +74,15 @@ class Worker {
     const std::uint64_t id = ingest::decode_offer(request.frames.front()).value_or(ingest::Offer{}).id;
     const std::string answer = ingest::encode(ingest::Answer{
         .refused = {{id, ingest::RefusalKind::unavailable, "this is a worker: publish to a gateway"}}});
-    switchboard_.reply(request.peer, answer);
+    router_.reply(request.peer, answer);
   }
 
   void consume() {
-    std::vector<StreamEntry> entries;
+    std::vector<StreamMessage> entries;
     with_nats([&] { entries = stream_.fetch(); });
     if (!entries.empty()) {
       std::uint64_t bytes = 0;
-      for (const StreamEntry& entry : entries) bytes += entry.batch.size();
+      for (const StreamMessage& entry : entries) bytes += entry.batch.size();
       const auto start = std::chrono::steady_clock::now();
       const std::uint64_t events = log_.store(entries);
       metrics_->count_commit(events, bytes, std::chrono::steady_clock::now() - start);
@@ -118,8 +118,8 @@ class Worker {
   const WorkerOptions* options_;
   const Nats* nats_;
   Metrics* metrics_;
-  net::Gate gate_;
-  net::Switchboard switchboard_;
+  net::AccessControl access_;
+  net::Router router_;
   feed::Feed feed_;
   PartitionLog log_;
   StreamReader stream_;

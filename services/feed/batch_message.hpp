@@ -5,12 +5,12 @@
 
 namespace hindsight::feed {
 
-// What a subscriber is sent for a batch of the log. The result points into `entry`.
-inline PackedMessage packed_message(const storage::TailEntry& entry) {
-  const storage::Envelope& envelope = entry.envelope;
-  return {.message = {entry.batch ? Message::Kind::events : Message::Kind::pruned, envelope.position,
+// What a subscriber is sent for a batch of the log. The result points into `record`.
+inline PackedMessage packed_message(const storage::LogRecord& record) {
+  const storage::Envelope& envelope = record.envelope;
+  return {.message = {record.batch ? Message::Kind::events : Message::Kind::pruned, envelope.position,
                       envelope.match, envelope.source, envelope.first_seq, envelope.last_seq},
-          .batch = entry.batch ? *entry.batch : std::string_view()};
+          .batch = record.batch ? *record.batch : std::string_view()};
 }
 
 }  // namespace hindsight::feed

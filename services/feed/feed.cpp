@@ -4,75 +4,77 @@
 
 #include "base/os/priority.hpp"
 #include "base/terminal/printable.hpp"
-#include "services/feed/watch.hpp"
+#include "services/feed/announcer.hpp"
 
 namespace hindsight::feed {
 
-Feed::Feed(std::filesystem::path log, FeedOptions options, net::Switchboard& switchboard,
-           const net::Gate& gate, Metrics& metrics)
+Feed::Feed(std::filesystem::path log, FeedOptions options, net::Router& router,
+           const net::AccessControl& access, Metrics& metrics)
     : log_(std::move(log)),
       options_(std::move(options)),
-      switchboard_(&switchboard),
-      gate_(&gate),
+      router_(&router),
+      access_(&access),
       metrics_(&metrics),
       tail_(options_.tail_bytes),
       store_(log_),
       history_(log_, tail_) {
-  if (!options_.fan_out_endpoint.empty()) fan_out_.emplace(gate, options_.fan_out_endpoint);
+  if (!options_.plain_feed_endpoint.empty()) plain_feed_.emplace(access, options_.plain_feed_endpoint);
 }
 
 void Feed::start() {
-  subscriptions_.emplace(log_, history_, store_, *switchboard_, *gate_, *metrics_);
+  subscriptions_.emplace(log_, history_, store_, *router_, *access_, *metrics_);
   serving_ = std::thread([this] { serve(); });
-  if (options_.verify) watching_ = std::thread([this] { watch(); });
+  if (options_.verify) verifying_ = std::thread([this] { verify(); });
 }
 
 void Feed::stop() {
   stopping_ = true;
-  serving_bell_.ring();
-  watching_bell_.ring();
-  for (std::thread* thread : {&serving_, &watching_}) {
+  serving_wakeup_.notify();
+  verifying_wakeup_.notify();
+  for (std::thread* thread : {&serving_, &verifying_}) {
     if (thread->joinable()) thread->join();
   }
   store_.close();
 }
 
 void Feed::on_durable(std::uint64_t size) {
-  if (tail_.mark_durable(size)) serving_bell_.ring();
+  if (tail_.mark_durable(size)) serving_wakeup_.notify();
 }
 
 void Feed::take(net::Request request) {
   subscriptions_->take(std::move(request));
-  serving_bell_.ring();
+  serving_wakeup_.notify();
 }
 
 void Feed::serve() {
-  keep_working(serving_bell_, "the plain feed", [this] {
-    const bool more = subscriptions_->serve(options_.verify ? std::optional(settled_.load()) : std::nullopt);
-    return (fan_out_ && fan_out_->work(history_, store_)) || more;
+  keep_working(serving_wakeup_, "the plain feed", [this] {
+    const bool more =
+        subscriptions_->serve(options_.verify ? std::optional(checked_end_.load()) : std::nullopt);
+    return (plain_feed_ && plain_feed_->work(history_, store_)) || more;
   });
 }
 
-// It looks for work by the clock, so that many small commits share one look at the disk.
-void Feed::watch() {
+// A commit does not wake this thread. It looks for work at intervals, so that many small commits share one
+// read of the disk.
+void Feed::verify() {
   storage::History history(log_, tail_);
-  std::optional<Watch> watch;
-  keep_working(watching_bell_, "live verification", [&] {
+  std::optional<Announcer> announcer;
+  keep_working(verifying_wakeup_, "live verification", [&] {
     try {
-      if (!watch) watch.emplace(history, store_, options_.live, *metrics_);
-      const bool more = watch->work();
-      settled_ = watch->settled();
-      serving_bell_.ring();
+      if (!announcer) announcer.emplace(history, store_, options_.live, *metrics_);
+      const bool more = announcer->work();
+      checked_end_ = announcer->checked_end();
+      serving_wakeup_.notify();
       return more;
     } catch (...) {
-      watch.reset();
-      if (!stopping_) watching_bell_.wait(std::chrono::seconds(1));
+      announcer.reset();
+      if (!stopping_) verifying_wakeup_.wait(std::chrono::seconds(1));
       throw;
     }
   });
 }
 
-void Feed::keep_working(Bell& bell, std::string_view what, const std::function<bool()>& work) {
+void Feed::keep_working(Wakeup& wakeup, std::string_view what, const std::function<bool()>& work) {
   constexpr std::chrono::milliseconds kIdleWait(50);
   give_way();  // The feed can catch up from the log, and a game cannot wait.
   for (std::string last_problem; !stopping_;) {
@@ -83,7 +85,7 @@ void Feed::keep_working(Bell& bell, std::string_view what, const std::function<b
       if (std::exchange(last_problem, error.what()) != error.what())
         spdlog::error("{} is held up: {}", what, printable(error.what()));
     }
-    if (!stopping_) bell.wait(kIdleWait);
+    if (!stopping_) wakeup.wait(kIdleWait);
   }
 }
 

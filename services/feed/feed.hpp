@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <thread>
 
-#include "base/os/bell.hpp"
-#include "services/feed/fan_out.hpp"
+#include "base/os/wakeup.hpp"
+#include "services/feed/plain_feed.hpp"
 #include "services/feed/subscriptions.hpp"
 
 namespace hindsight::feed {
 
 struct FeedOptions {
-  std::string fan_out_endpoint{};  // Empty for no plain feed.
+  std::string plain_feed_endpoint{};  // Empty for no plain feed.
   bool verify = true;
   replay::LiveOptions live{};
   std::size_t tail_bytes = std::size_t{16} << 20U;
@@ -22,7 +22,7 @@ struct FeedOptions {
 class Feed {
  public:
   // Throws if the plain feed cannot listen.
-  Feed(std::filesystem::path log, FeedOptions options, net::Switchboard& switchboard, const net::Gate& gate,
+  Feed(std::filesystem::path log, FeedOptions options, net::Router& router, const net::AccessControl& access,
        Metrics& metrics);
   Feed(Feed&&) = delete;
   ~Feed() { stop(); }
@@ -35,35 +35,35 @@ class Feed {
   // For the writer's thread. Neither waits for a subscriber.
   void on_append(const storage::Envelope& envelope, std::string_view batch) { tail_.append(envelope, batch); }
   void on_durable(std::uint64_t size);
-  // For the switchboard's thread, with a request whose first frame is_request().
+  // For the router's thread, with a request whose first frame is_request().
   void take(net::Request request);
 
   FeedStore& announced() { return store_; }
   // Empty if there is no plain feed.
-  std::string fan_out_endpoint() const { return fan_out_ ? fan_out_->endpoint() : std::string(); }
+  std::string plain_feed_endpoint() const { return plain_feed_ ? plain_feed_->endpoint() : std::string(); }
 
  private:
   void serve();
-  void watch();
-  void keep_working(Bell& bell, std::string_view what, const std::function<bool()>& work);
+  void verify();
+  void keep_working(Wakeup& wakeup, std::string_view what, const std::function<bool()>& work);
 
   std::filesystem::path log_;
   FeedOptions options_;
-  net::Switchboard* switchboard_;
-  const net::Gate* gate_;
+  net::Router* router_;
+  const net::AccessControl* access_;
   Metrics* metrics_;
   storage::Tail tail_;
   FeedStore store_;
   storage::History history_;  // The serving thread's.
   std::optional<Subscriptions> subscriptions_;
-  std::optional<FanOut> fan_out_;
+  std::optional<PlainFeed> plain_feed_;
 
-  std::atomic<storage::Position> settled_ = 0;
+  std::atomic<storage::Position> checked_end_ = 0;
   std::atomic<bool> stopping_ = false;
-  Bell serving_bell_;
-  Bell watching_bell_;
+  Wakeup serving_wakeup_;
+  Wakeup verifying_wakeup_;
   std::thread serving_;
-  std::thread watching_;
+  std::thread verifying_;
 };
 
 }  // namespace hindsight::feed

@@ -34,7 +34,7 @@ class FeedStore {
   explicit FeedStore(const std::filesystem::path& log);
   ~FeedStore();
 
-  // Until the next call.
+  // Lets go of the database. Any later call opens it again.
   void close();
   // A store that is made afresh numbers its findings afresh, and has another id.
   std::string id();

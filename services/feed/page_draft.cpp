@@ -24,9 +24,9 @@ bool PageDraft::is_full() const {
   return bytes_ >= kPageBytes || lookups_ >= kMostLookups;
 }
 
-bool PageDraft::is_last(storage::Position settled) const {
+bool PageDraft::is_last(storage::Position checked_end) const {
   return !request_->follow && cursor_.position >= end_.position && cursor_.number >= end_.number &&
-         (!request_->findings || settled >= end_.position);
+         (!request_->findings || checked_end >= end_.position);
 }
 
 void PageDraft::add_batches(storage::History& history) {
@@ -34,8 +34,8 @@ void PageDraft::add_batches(storage::History& history) {
     return passes_(envelope.match, envelope.source);
   };
   for (; cursor_.position < end_.position && !is_full(); ++lookups_) {
-    if (auto entry = history.at(cursor_.position++, wanted))
-      add(packed_message(*entries_.emplace_back(std::move(entry))));
+    if (auto record = history.at(cursor_.position++, wanted))
+      add(packed_message(*records_.emplace_back(std::move(record))));
   }
 }
 

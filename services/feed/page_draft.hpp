@@ -19,8 +19,8 @@ class PageDraft {
   Cursor cursor() const { return cursor_; }
   // Whether it stopped at a bound, so that more may follow at once.
   bool is_full() const;
-  // Whether a request that does not follow has been given all. Findings are complete before `settled`.
-  bool is_last(storage::Position settled) const;
+  // Whether a request that does not follow has been given all. Findings are complete before `checked_end`.
+  bool is_last(storage::Position checked_end) const;
 
  private:
   void add_batches(storage::History& history);
@@ -34,7 +34,7 @@ class PageDraft {
   std::size_t bytes_ = 0;
   std::size_t lookups_ = 0;
   std::vector<PackedMessage> messages_;
-  std::vector<std::shared_ptr<const storage::TailEntry>> entries_;
+  std::vector<std::shared_ptr<const storage::LogRecord>> records_;
   std::deque<std::string> findings_;
 };
 

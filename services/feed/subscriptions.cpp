@@ -27,9 +27,9 @@ constexpr std::chrono::seconds kForgetAfter(60);
 // allow-list holds for subscriptions that are open.
 class Subscriptions::Filter {
  public:
-  Filter(const Asked& asked, const net::Gate& gate)
+  Filter(const PeerRequest& asked, const net::AccessControl& access)
       : request_(&asked.request),
-        list_(gate.allow_list()),
+        list_(access.allow_list()),
         holder_(list_ ? list_->find(asked.public_key) : nullptr) {}
 
   bool may_subscribe() const { return !list_ || (holder_ != nullptr && holder_->has(net::Right::subscribe)); }
@@ -53,12 +53,12 @@ class Subscriptions::Filter {
 };
 
 Subscriptions::Subscriptions(const std::filesystem::path& log, storage::History& history, FeedStore& store,
-                             net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics)
+                             net::Router& router, const net::AccessControl& access, Metrics& metrics)
     : log_id_(storage::read_log_id(log)),
       history_(&history),
       store_(&store),
-      switchboard_(&switchboard),
-      gate_(&gate),
+      router_(&router),
+      access_(&access),
       metrics_(&metrics) {}
 
 void Subscriptions::take(net::Request request) {
@@ -69,13 +69,13 @@ void Subscriptions::take(net::Request request) {
   queue_.push_back({std::move(request.peer), std::move(request.public_key), std::move(*decoded)});
 }
 
-bool Subscriptions::serve(std::optional<storage::Position> settled) {
-  std::vector<Asked> taken;
+bool Subscriptions::serve(std::optional<storage::Position> checked_end) {
+  std::vector<PeerRequest> taken;
   {
     const std::scoped_lock lock(mutex_);
     taken.swap(queue_);
   }
-  const auto attempt = [this](const Asked& asked, const auto& work) {
+  const auto attempt = [this](const PeerRequest& asked, const auto& work) {
     try {
       work();
       return true;
@@ -86,7 +86,7 @@ bool Subscriptions::serve(std::optional<storage::Position> settled) {
     }
     return false;
   };
-  for (const Asked& asked : taken) attempt(asked, [&] { handle(asked, settled.has_value()); });
+  for (const PeerRequest& asked : taken) attempt(asked, [&] { handle(asked, checked_end.has_value()); });
   const auto waiting =
       std::ranges::count_if(peers_, [](const auto& entry) { return entry.second.fetch.has_value(); });
   const Clock::time_point gathered_since = Clock::now() - (waiting - 1) * kGatheringPerSubscriber;
@@ -94,7 +94,7 @@ bool Subscriptions::serve(std::optional<storage::Position> settled) {
   for (auto& entry : peers_) {
     Peer& peer = entry.second;
     if (!peer.fetch || peer.caught_up_at > gathered_since) continue;
-    if (!attempt(*peer.fetch, [&] { more = fill_page(peer, settled.value_or(0)) || more; }))
+    if (!attempt(*peer.fetch, [&] { more = fill_page(peer, checked_end.value_or(0)) || more; }))
       peer.fetch.reset();
   }
   report_lag();
@@ -106,7 +106,7 @@ std::string Subscriptions::identity_for(const FeedRequest& request) {
   return request.findings ? log_id_ + " " + store_->id() : log_id_;
 }
 
-std::string Subscriptions::objection_to(const Asked& asked, const Filter& filter, bool verifying) {
+std::string Subscriptions::objection_to(const PeerRequest& asked, const Filter& filter, bool verifying) {
   const FeedRequest& request = asked.request;
   if (request.version != kProtocolVersion || request.verb > Verb::acknowledge) {
     return fmt::format("it uses protocol {}, and this build speaks protocol {}", request.version,
@@ -129,9 +129,9 @@ std::string Subscriptions::objection_to(const Asked& asked, const Filter& filter
   return {};
 }
 
-void Subscriptions::handle(const Asked& asked, bool verifying) {
+void Subscriptions::handle(const PeerRequest& asked, bool verifying) {
   const FeedRequest& request = asked.request;
-  const Filter filter(asked, *gate_);
+  const Filter filter(asked, *access_);
   if (std::string objection = objection_to(asked, filter, verifying); !objection.empty())
     return refuse(asked.peer, request.id, std::move(objection), false);
   if (request.verb == Verb::open)
@@ -166,13 +166,13 @@ Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::str
   return cursor;
 }
 
-bool Subscriptions::fill_page(Peer& peer, storage::Position settled) {
-  const Filter filter(*peer.fetch, *gate_);
+bool Subscriptions::fill_page(Peer& peer, storage::Position checked_end) {
+  const Filter filter(*peer.fetch, *access_);
   FeedRequest& request = peer.fetch->request;
   const PageDraft draft(request, std::bind_front(&Filter::passes, &filter), *history_, *store_);
   const Clock::time_point now = Clock::now();
   if (draft.cursor() != request.cursor && !draft.is_full()) peer.caught_up_at = now;
-  const bool finished = draft.is_last(settled);
+  const bool finished = draft.is_last(checked_end);
   if (draft.messages().empty() && !finished && now - peer.asked_at < kLongestHold) {
     request.cursor = draft.cursor();
     peer.position = draft.cursor().position;
@@ -191,7 +191,7 @@ void Subscriptions::refuse(const std::string& peer, std::uint64_t id, std::strin
   send(peer, {.id = id, .refusal = std::move(reason), .passing = passing});
 }
 
-void Subscriptions::answer(const Asked& asked, Page page) {
+void Subscriptions::answer(const PeerRequest& asked, Page page) {
   page.id = asked.request.id;
   page.log = identity_for(asked.request);
   page.size = history_->size();
@@ -199,8 +199,7 @@ void Subscriptions::answer(const Asked& asked, Page page) {
 }
 
 void Subscriptions::send(const std::string& peer, const Page& page) {
-  switchboard_->post(
-      [switchboard = switchboard_, peer, frame = encode(page)] { switchboard->reply(peer, frame); });
+  router_->post([router = router_, peer, frame = encode(page)] { router->reply(peer, frame); });
 }
 
 void Subscriptions::report_lag() {

@@ -7,7 +7,7 @@
 
 #include "services/feed/feed_store.hpp"
 #include "services/metrics/metrics.hpp"
-#include "services/net/listen/switchboard.hpp"
+#include "services/net/listen/router.hpp"
 
 namespace hindsight::feed {
 
@@ -16,26 +16,26 @@ namespace hindsight::feed {
 class Subscriptions {
  public:
   Subscriptions(const std::filesystem::path& log, storage::History& history, FeedStore& store,
-                net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics);
+                net::Router& router, const net::AccessControl& access, Metrics& metrics);
 
-  // Queues a request, on the switchboard's thread.
+  // Queues a request, on the router's thread.
   void take(net::Request request);
-  // Gives each subscriber a bounded turn. Findings are complete before `settled`; with none, nothing is being
-  // verified. True if there is more to do at once.
-  bool serve(std::optional<storage::Position> settled);
+  // Gives each subscriber a bounded turn. Findings are complete before `checked_end`; with none, nothing is
+  // being verified. True if there is more to do at once.
+  bool serve(std::optional<storage::Position> checked_end);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Asked {
+  struct PeerRequest {
     std::string peer;
     std::string public_key;
     FeedRequest request;
   };
 
   struct Peer {
-    std::string label;             // For metrics.
-    std::optional<Asked> fetch{};  // Its cursor moves on past what the filters leave out.
+    std::string label;                   // For metrics.
+    std::optional<PeerRequest> fetch{};  // Its cursor moves on past what the filters leave out.
     Clock::time_point asked_at{};
     Clock::time_point caught_up_at{};
     std::uint64_t token = 0;
@@ -45,21 +45,21 @@ class Subscriptions {
 
   class Filter;
 
-  void handle(const Asked& asked, bool verifying);
+  void handle(const PeerRequest& asked, bool verifying);
   std::string identity_for(const FeedRequest& request);
-  std::string objection_to(const Asked& asked, const Filter& filter, bool verifying);
+  std::string objection_to(const PeerRequest& asked, const Filter& filter, bool verifying);
   Cursor starting_cursor(const FeedRequest& request, const std::string& name);
-  bool fill_page(Peer& peer, storage::Position settled);
+  bool fill_page(Peer& peer, storage::Position checked_end);
   void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
-  void answer(const Asked& asked, Page page);
+  void answer(const PeerRequest& asked, Page page);
   void send(const std::string& peer, const Page& page);
   void report_lag();
 
   std::string log_id_;
   storage::History* history_;
   FeedStore* store_;
-  net::Switchboard* switchboard_;
-  const net::Gate* gate_;
+  net::Router* router_;
+  const net::AccessControl* access_;
   Metrics* metrics_;
   std::map<std::string, Peer> peers_;
   std::uint64_t connections_ = 0;
@@ -67,7 +67,7 @@ class Subscriptions {
   Clock::time_point report_at_;
 
   std::mutex mutex_;
-  std::vector<Asked> queue_;
+  std::vector<PeerRequest> queue_;
 };
 
 }  // namespace hindsight::feed

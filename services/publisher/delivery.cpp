@@ -44,7 +44,7 @@ std::unique_ptr<Delivery> Delivery::open(const PublisherOptions& options, std::s
 }
 
 Delivery::Delivery(const PublisherOptions& options, curve::ClientKeys keys, std::optional<Spool> spool)
-    : Outlet(options),
+    : Transport(options),
       endpoints_(options.endpoints),
       connection_(std::move(keys)),
       max_pending_bytes_(options.max_unacknowledged_bytes),
@@ -172,7 +172,7 @@ void Delivery::park() {
   set_aside();
 }
 
-bool Delivery::has_settled(std::uint64_t batch) const {
+bool Delivery::is_answered_through(std::uint64_t batch) const {
   return (pending_.empty() || pending_.begin()->first > batch) && !unspooling_ &&
          (!spool_ || spool_->empty());
 }

@@ -6,13 +6,13 @@
 
 #include "schemas/batch/ingest_protocol.hpp"
 #include "services/net/connect/connection.hpp"
-#include "services/publisher/outlet.hpp"
 #include "services/publisher/spool.hpp"
+#include "services/publisher/transport.hpp"
 
 namespace hindsight {
 
 // Sends batches to a recorder, byte for byte the same each time, until each has its final answer.
-class Delivery final : public Outlet {
+class Delivery final : public Transport {
  public:
   static std::unique_ptr<Delivery> open(const PublisherOptions& options, std::string& error);
 
@@ -21,7 +21,7 @@ class Delivery final : public Outlet {
   bool has_room() const override { return pending_bytes_ < max_pending_bytes_; }
   std::uint64_t add(std::string batch) override;
   void work(std::chrono::milliseconds timeout) override;
-  bool has_settled(std::uint64_t batch) const override;
+  bool is_answered_through(std::uint64_t batch) const override;
   void park() override;
   std::string delay() const override;
 

@@ -6,18 +6,18 @@
 #include <hindsight/publisher.hpp>
 
 #include "schemas/batch/batch_encoder.hpp"
-#include "services/publisher/outlet.hpp"
 #include "services/publisher/ring_source.hpp"
+#include "services/publisher/transport.hpp"
 
 namespace hindsight {
 
 // The publisher's thread. It polls the sources, since waking it would cost the game a system call.
 class Publisher::Worker {
  public:
-  Worker(PublisherOptions options, std::unique_ptr<Outlet> outlet)
+  Worker(PublisherOptions options, std::unique_ptr<Transport> transport)
       : options_(std::move(options)),
-        outlet_(std::move(outlet)),
-        encoder_([this](SealedBatch batch) { last_batch_ = outlet_->add(std::move(batch.bytes)); }),
+        transport_(std::move(transport)),
+        encoder_([this](SealedBatch batch) { last_batch_ = transport_->add(std::move(batch.bytes)); }),
         thread_([this] { run(); }) {}
 
   Worker(Worker&&) = delete;
@@ -56,7 +56,7 @@ class Publisher::Worker {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Feed {
+  struct OpenSource {
     std::shared_ptr<SourceChannel> channel;
     Seq sent_seq = 0;
     std::optional<Clock::time_point> waiting_since{};
@@ -66,26 +66,26 @@ class Publisher::Worker {
   void run() {
     constexpr std::chrono::milliseconds kPollInterval(4);
     std::uint64_t flushes_sealed = 0;
-    std::uint64_t batch_to_settle = 0;
+    std::uint64_t batch_to_await = 0;
     while (const std::optional<std::uint64_t> asked = take_requests()) {
-      const bool flushing = *asked > flushes_sealed && outlet_->has_room();
+      const bool flushing = *asked > flushes_sealed && transport_->has_room();
       const bool busy = collect(flushing);
       if (flushing) {
         flushes_sealed = *asked;
-        batch_to_settle = last_batch_;
+        batch_to_await = last_batch_;
       }
-      outlet_->work(busy || flushing ? std::chrono::milliseconds(0) : kPollInterval);
-      publish_progress(outlet_->has_settled(batch_to_settle) ? flushes_sealed : 0);
+      transport_->work(busy || flushing ? std::chrono::milliseconds(0) : kPollInterval);
+      publish_progress(transport_->is_answered_through(batch_to_await) ? flushes_sealed : 0);
     }
     collect(true);
-    outlet_->park();
-    for (const Feed& feed : feeds_) feed.channel->may_block = false;
+    transport_->park();
+    for (const OpenSource& source : sources_) source.channel->may_block = false;
   }
 
   // How many flushes have been asked for, or nothing when it is time to stop.
   std::optional<std::uint64_t> take_requests() {
     const std::scoped_lock lock(mutex_);
-    for (auto& channel : arrivals_) feeds_.push_back({std::move(channel)});
+    for (auto& channel : arrivals_) sources_.push_back({std::move(channel)});
     arrivals_.clear();
     return closing_ ? std::nullopt : std::optional(flushes_asked_);
   }
@@ -95,31 +95,31 @@ class Publisher::Worker {
   bool collect(bool everything) {
     const Clock::time_point now = Clock::now();
     bool busy = false;
-    for (Feed& feed : feeds_) {
-      SourceChannel& channel = *feed.channel;
+    for (OpenSource& source : sources_) {
+      SourceChannel& channel = *source.channel;
       if (channel.dropped.load(std::memory_order_relaxed) != 0) dropped_ += channel.dropped.exchange(0);
       // Read first: the ring is complete only once this is set.
       const bool stopped = channel.has_stopped.load(std::memory_order_acquire);
       const std::size_t waiting = channel.ring.waiting_bytes();
       if (waiting == 0 && !stopped) continue;
-      if (!feed.waiting_since) feed.waiting_since = now;
+      if (!source.waiting_since) source.waiting_since = now;
       const bool filling = waiting >= channel.ring.capacity() / 4;
-      const bool due = stopped || filling || now - *feed.waiting_since >= options_.max_batch_age;
-      if (!everything && !(due && outlet_->has_room())) continue;
-      seal(feed, stopped);
+      const bool due = stopped || filling || now - *source.waiting_since >= options_.max_batch_age;
+      if (!everything && !(due && transport_->has_room())) continue;
+      seal(source, stopped);
       busy = busy || filling;
     }
-    std::erase_if(feeds_, [](const Feed& feed) { return feed.finished; });
+    std::erase_if(sources_, [](const OpenSource& source) { return source.finished; });
     return busy;
   }
 
-  void seal(Feed& feed, bool stopped) {
-    SourceChannel& channel = *feed.channel;
+  void seal(OpenSource& source, bool stopped) {
+    SourceChannel& channel = *source.channel;
     bool told = false;
     const auto encode = [&](const Event& event) {
       const EventCheck check = encoder_.add(event);
       if (check.passed()) {
-        feed.sent_seq = event.seq;
+        source.sent_seq = event.seq;
         return;
       }
       ++dropped_;
@@ -127,24 +127,24 @@ class Publisher::Worker {
       options_.on_problem("event #" + std::to_string(event.seq) + " of " + channel.name + ", " +
                           std::string(type_name(event.body)) + ", was dropped: " + check.problem());
     };
-    encoder_.start(channel.match, channel.name, feed.sent_seq);
+    encoder_.start(channel.match, channel.name, source.sent_seq);
     channel.ring.drain(encode);
     if (stopped) {
       if (!std::isfinite(channel.last_event.time)) channel.last_event.time = 0;
       encode(channel.last_event);
     }
     encoder_.seal();
-    feed.waiting_since.reset();
-    feed.finished = stopped;
+    source.waiting_since.reset();
+    source.finished = stopped;
   }
 
   void publish_progress(std::uint64_t flushes_done) {
     const std::scoped_lock lock(mutex_);
-    stats_ = outlet_->stats();
+    stats_ = transport_->stats();
     stats_.dropped_events = dropped_;
     if (flushes_done_ == flushes_asked_) return;
-    delay_ = outlet_->delay();
-    first_loss_ = outlet_->first_loss();
+    delay_ = transport_->delay();
+    first_loss_ = transport_->first_loss();
     flushes_done_ = std::max(flushes_done_, flushes_done);
     flushed_.notify_all();
   }
@@ -152,9 +152,9 @@ class Publisher::Worker {
   const PublisherOptions options_;
 
   // Only the thread touches these.
-  std::unique_ptr<Outlet> outlet_;
+  std::unique_ptr<Transport> transport_;
   BatchEncoder encoder_;
-  std::vector<Feed> feeds_;
+  std::vector<OpenSource> sources_;
   std::uint64_t last_batch_ = 0;
   std::uint64_t dropped_ = 0;
 
@@ -173,10 +173,10 @@ class Publisher::Worker {
 
 std::unique_ptr<Publisher> Publisher::create(PublisherOptions options, std::string* error) {
   std::string ignored;
-  std::unique_ptr<Outlet> outlet = Outlet::open(options, error != nullptr ? *error : ignored);
-  if (!outlet) return nullptr;
+  std::unique_ptr<Transport> transport = Transport::open(options, error != nullptr ? *error : ignored);
+  if (!transport) return nullptr;
   return std::unique_ptr<Publisher>(
-      new Publisher(std::make_unique<Worker>(std::move(options), std::move(outlet))));
+      new Publisher(std::make_unique<Worker>(std::move(options), std::move(transport))));
 }
 
 Publisher::Publisher(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}

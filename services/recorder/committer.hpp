@@ -31,7 +31,8 @@ class Committer final : public Destination {
   // Commits what was dispatched.
   ~Committer() override;
 
-  // Hashing and compressing are most of the work. The caller's thread does what this one has no time for.
+  // Hashing and compressing are most of the work. The caller's thread does them for small batches, and for
+  // large ones while the writing thread is behind.
   void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;
   void dispatch() override;
 

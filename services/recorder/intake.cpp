@@ -36,7 +36,7 @@ std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, De
   const BatchHeader& header = batch.header;
   storage::Receipt receipt{.time = wall_clock_now()};
   // Looked up for every batch, so that a change to the list holds for connections that are open.
-  const std::shared_ptr<const net::AllowList> allowed = gate_->allow_list();
+  const std::shared_ptr<const net::AllowList> allowed = access_->allow_list();
   if (allowed) {
     const net::AllowList::Holder* holder = allowed->find(request.public_key);
     if (holder == nullptr || !holder->may(net::Right::publish, header.match, header.source)) {
@@ -87,7 +87,7 @@ void Intake::forget_idle_sources(Clock::time_point now) {
 
 Destination::OnOutcomes Intake::outcome_handler() {
   return [this](std::vector<Outcome> outcomes) {
-    switchboard_->post([this, outcomes = std::move(outcomes)] { answer(outcomes); });
+    router_->post([this, outcomes = std::move(outcomes)] { answer(outcomes); });
   };
 }
 
@@ -114,7 +114,7 @@ void Intake::send(const std::string& peer, const ingest::Answer& answer) {
     spdlog::warn("refused a batch ({}): {}", to_string(refusal.kind), printable(refusal.reason));
   }
   // A peer that misses its answer sends the batch again.
-  switchboard_->reply(peer, ingest::encode(answer));
+  router_->reply(peer, ingest::encode(answer));
 }
 
 }  // namespace hindsight::recorder

@@ -8,7 +8,7 @@
 
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "services/metrics/metrics.hpp"
-#include "services/net/listen/switchboard.hpp"
+#include "services/net/listen/router.hpp"
 #include "services/recorder/destination.hpp"
 
 namespace hindsight::recorder {
@@ -23,11 +23,11 @@ struct IntakeLimits {
 };
 
 // The receiving end of the ingest protocol: it checks each offer and its sender, passes the batch on, and
-// answers. It belongs to the switchboard's thread.
+// answers. It belongs to the router's thread.
 class Intake {
  public:
-  Intake(net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics, IntakeLimits limits = {})
-      : switchboard_(&switchboard), gate_(&gate), metrics_(&metrics), limits_(limits) {}
+  Intake(net::Router& router, const net::AccessControl& access, Metrics& metrics, IntakeLimits limits = {})
+      : router_(&router), access_(&access), metrics_(&metrics), limits_(limits) {}
 
   void take(net::Request request, Destination& destination);
   // For the destination, which may call it on any thread.
@@ -49,8 +49,8 @@ class Intake {
   void send(const std::string& peer, const ingest::Answer& answer);
   void forget_idle_sources(Clock::time_point now);
 
-  net::Switchboard* switchboard_;
-  const net::Gate* gate_;
+  net::Router* router_;
+  const net::AccessControl* access_;
   Metrics* metrics_;
   IntakeLimits limits_;
   BatchChecker checker_;

@@ -13,10 +13,10 @@ storage::WriterOptions telling(feed::Feed& feed, storage::WriterOptions options)
 }  // namespace
 
 Recorder::Recorder(const RecorderOptions& options, Metrics& metrics)
-    : gate_(options.access),
-      switchboard_(gate_, options.endpoint),
-      intake_(switchboard_, gate_, metrics, options.limits),
-      feed_(options.log, options.feed, switchboard_, gate_, metrics),
+    : access_(options.access),
+      router_(access_, options.endpoint),
+      intake_(router_, access_, metrics, options.limits),
+      feed_(options.log, options.feed, router_, access_, metrics),
       committer_(options.log, telling(feed_, options.writer),
                  {intake_.outcome_handler(), options.housekeeping,
                   [this](std::uint64_t size) { feed_.on_durable(size); }},
@@ -30,10 +30,10 @@ void Recorder::run(const std::function<bool()>& should_stop) {
     intake_.take(std::move(request), committer_);
   };
   while (!should_stop()) {
-    switchboard_.turn(intake_.is_full() ? nullptr : take);
+    router_.poll(intake_.is_full() ? nullptr : take);
     committer_.dispatch();
   }
-  while (!intake_.is_idle()) switchboard_.turn(nullptr);
+  while (!intake_.is_idle()) router_.poll(nullptr);
 }
 
 }  // namespace hindsight::recorder

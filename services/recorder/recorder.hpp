@@ -31,15 +31,15 @@ class Recorder {
   Recorder(Recorder&&) = delete;
   ~Recorder() { feed_.stop(); }
 
-  const std::string& endpoint() const { return switchboard_.endpoint(); }
+  const std::string& endpoint() const { return router_.endpoint(); }
   // Empty if there is no plain feed.
-  std::string feed_endpoint() const { return feed_.fan_out_endpoint(); }
+  std::string feed_endpoint() const { return feed_.plain_feed_endpoint(); }
   // Serves on the caller's thread. When told to stop, it first answers every batch that it has taken.
   void run(const std::function<bool()>& should_stop);
 
  private:
-  net::Gate gate_;
-  net::Switchboard switchboard_;
+  net::AccessControl access_;
+  net::Router router_;
   Intake intake_;
   feed::Feed feed_;
   Committer committer_;

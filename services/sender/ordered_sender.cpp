@@ -7,8 +7,8 @@ namespace hindsight {
 OrderedSender::OrderedSender(const PublisherOptions& options)
     : most_waiting_bytes_(options.max_unacknowledged_bytes) {
   std::string error;
-  outlet_ = Outlet::open(options, error);
-  if (!outlet_) throw Error(error);
+  transport_ = Transport::open(options, error);
+  if (!transport_) throw Error(error);
 }
 
 void OrderedSender::add(SealedBatch batch) {
@@ -20,9 +20,9 @@ void OrderedSender::add(SealedBatch batch) {
 
 void OrderedSender::work(std::chrono::milliseconds timeout) {
   if (durable_events_ == sent_events_) send_oldest_of_each_source();
-  outlet_->work(timeout);
-  if (!outlet_->first_loss().empty()) throw Error(outlet_->first_loss());
-  if (outlet_->has_settled(last_sent_)) durable_events_ = sent_events_;
+  transport_->work(timeout);
+  if (!transport_->first_loss().empty()) throw Error(transport_->first_loss());
+  if (transport_->is_answered_through(last_sent_)) durable_events_ = sent_events_;
 }
 
 void OrderedSender::send_oldest_of_each_source() {
@@ -30,7 +30,7 @@ void OrderedSender::send_oldest_of_each_source() {
     SealedBatch& oldest = batches.front();
     sent_events_ += oldest.header.events();
     waiting_bytes_ -= oldest.bytes.size();
-    last_sent_ = outlet_->add(std::move(oldest.bytes));
+    last_sent_ = transport_->add(std::move(oldest.bytes));
     batches.pop_front();
   }
   std::erase_if(waiting_, [](const auto& source) { return source.second.empty(); });

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "schemas/batch/batch_header.hpp"
-#include "services/publisher/outlet.hpp"
+#include "services/publisher/transport.hpp"
 
 namespace hindsight {
 
@@ -29,12 +29,12 @@ class OrderedSender {
   std::uint64_t durable_events() const { return durable_events_; }
   std::uint64_t waiting_events() const { return added_events_ - durable_events_; }
   // Why batches are waiting.
-  std::string delay() const { return outlet_->delay(); }
+  std::string delay() const { return transport_->delay(); }
 
  private:
   void send_oldest_of_each_source();
 
-  std::unique_ptr<Outlet> outlet_;
+  std::unique_ptr<Transport> transport_;
   std::map<std::pair<std::string, std::string>, std::deque<SealedBatch>> waiting_;  // By match and source.
   std::size_t waiting_bytes_ = 0;
   std::size_t most_waiting_bytes_;

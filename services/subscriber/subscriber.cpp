@@ -80,7 +80,7 @@ class Subscriber::Session {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Errand {
+  struct PendingRequest {
     bool wanted = false;
     std::uint64_t id = 0;  // 0 until it is sent on this connection.
   };
@@ -126,8 +126,8 @@ class Subscriber::Session {
     }
   }
 
-  void send(Errand& errand, feed::Verb verb, std::optional<feed::Cursor> cursor) {
-    if (!errand.wanted || errand.id != 0) return;
+  void send(PendingRequest& pending, feed::Verb verb, std::optional<feed::Cursor> cursor) {
+    if (!pending.wanted || pending.id != 0) return;
     const feed::FeedRequest request{.id = ++last_id_,
                                     .verb = verb,
                                     .name = options_.name,
@@ -140,7 +140,7 @@ class Subscriber::Session {
                                     .sources = options_.sources,
                                     .follow = options_.follow,
                                     .until = until_};
-    if (connection_.send({feed::encode(request)})) errand.id = request.id;
+    if (connection_.send({feed::encode(request)})) pending.id = request.id;
   }
 
   void note_problem(const std::string& problem) {
@@ -157,8 +157,8 @@ class Subscriber::Session {
       if (!page->passing) throw Error(problem);
       note_problem(problem);
       ask_again_at_ = Clock::now() + milliseconds(500);
-      for (Errand* errand : {&opening_, &fetching_, &acknowledging_}) {
-        if (errand->id == page->id) errand->id = 0;
+      for (PendingRequest* pending : {&opening_, &fetching_, &acknowledging_}) {
+        if (pending->id == page->id) pending->id = 0;
       }
       return;
     }
@@ -193,9 +193,9 @@ class Subscriber::Session {
 
   SubscriberOptions options_;
   Connection connection_;
-  Errand opening_;
-  Errand fetching_;
-  Errand acknowledging_;
+  PendingRequest opening_;
+  PendingRequest fetching_;
+  PendingRequest acknowledging_;
   std::uint64_t last_id_ = 0;
   Clock::duration unanswered_for_{};
   Clock::duration away_for_{};

@@ -2,14 +2,14 @@
 
 namespace hindsight::storage {
 
-std::shared_ptr<const TailEntry> History::at(Position position, const Wanted& wanted) {
+std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wanted) {
   const auto passes = [&](const Envelope& envelope) { return envelope.is_batch() && wanted(envelope); };
   if (auto recent = tail_->find(position)) return passes(recent->envelope) ? recent : nullptr;
   const LogView log = view_through(position);
-  TailEntry entry{log.envelope(position)};
-  if (!passes(entry.envelope)) return nullptr;
-  entry.batch = log.payload(entry.envelope);
-  return std::make_shared<const TailEntry>(std::move(entry));
+  LogRecord record{log.envelope(position)};
+  if (!passes(record.envelope)) return nullptr;
+  record.batch = log.payload(record.envelope);
+  return std::make_shared<const LogRecord>(std::move(record));
 }
 
 LogView History::view_through(Position position) {

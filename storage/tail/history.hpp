@@ -18,7 +18,7 @@ class History {
 
   std::uint64_t size() const { return tail_->size(); }
   // Null unless it is a batch's envelope, and wanted. `position` must be below size().
-  std::shared_ptr<const TailEntry> at(Position position, const Wanted& wanted);
+  std::shared_ptr<const LogRecord> at(Position position, const Wanted& wanted);
   // Holds `position`, and maybe later ones that are not durable. It is valid until the next call.
   LogView view_through(Position position);
 

@@ -11,7 +11,7 @@
 
 namespace hindsight::storage {
 
-struct TailEntry {
+struct LogRecord {
   Envelope envelope;
   std::optional<std::string> batch{};  // Empty if it was pruned, or the envelope records a pruning.
 };
@@ -29,7 +29,7 @@ class Tail {
 
   std::uint64_t size() const;
   // Null if it is not in memory.
-  std::shared_ptr<const TailEntry> find(Position position) const;
+  std::shared_ptr<const LogRecord> find(Position position) const;
   // Rises when what a reader of the disk has seen may no longer hold: after a pruning, or a lost write.
   std::uint64_t generation() const;
 
@@ -37,10 +37,10 @@ class Tail {
   void forget_oldest();
 
   const std::size_t most_bytes_;
-  std::vector<std::shared_ptr<const TailEntry>> pending_;  // The writer's thread only.
+  std::vector<std::shared_ptr<const LogRecord>> pending_;  // The writer's thread only.
 
   mutable std::mutex mutex_;
-  std::deque<std::shared_ptr<const TailEntry>> entries_;  // Dense, and ending at size_.
+  std::deque<std::shared_ptr<const LogRecord>> records_;  // Dense, and ending at size_.
   std::size_t bytes_ = 0;
   std::uint64_t size_ = 0;
   std::uint64_t generation_ = 0;

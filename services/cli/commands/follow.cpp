@@ -10,7 +10,7 @@
 #include "replay/narrate/narrate.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/cli/io/terminal.hpp"
-#include "services/feed/watch.hpp"
+#include "services/feed/announcer.hpp"
 #include "storage/log/directory.hpp"
 
 namespace hindsight::cli {

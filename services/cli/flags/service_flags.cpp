@@ -64,7 +64,7 @@ recorder::RecorderOptions LogKeepingFlags::options(const ListeningFlags& listeni
           .access = listening.access,
           .housekeeping = std::bind_front(&recorder::Housekeeping::run,
                                           std::make_shared<recorder::Housekeeping>(std::move(chores), log)),
-          .feed = {.fan_out_endpoint = feed_endpoint,
+          .feed = {.plain_feed_endpoint = feed_endpoint,
                    .verify = !no_verify,
                    .live = live_options(rules.options(), silence_seconds)}};
 }

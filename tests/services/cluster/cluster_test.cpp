@@ -9,7 +9,7 @@
 #include "schemas/batch/batch_encoder.hpp"
 #include "services/cluster/nats.hpp"
 #include "services/cluster/partitions.hpp"
-#include "services/publisher/outlet.hpp"
+#include "services/publisher/transport.hpp"
 #include "storage/log/log_reader.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/nats_servers.hpp"
@@ -101,7 +101,7 @@ TEST_F(Cluster, LosesNothingAsItsLeaderAGatewayAndAWorkerDieInTurn) {
   const std::vector<std::string> batches = batches_to_send(single);
   start_nats(3);
   std::string error;
-  const auto outlet = Outlet::open({.endpoints = {start_gateway(0), start_gateway(1)}}, error);
+  const auto transport = Transport::open({.endpoints = {start_gateway(0), start_gateway(1)}}, error);
   start_worker(0);
   start_worker(1);
 
@@ -119,16 +119,17 @@ TEST_F(Cluster, LosesNothingAsItsLeaderAGatewayAndAWorkerDieInTurn) {
     // Each fault comes while the second half of its share is still in flight.
     const std::size_t share = (batches.size() - sent) / (&faults.back() - &fault + 1);
     for (const std::size_t end = sent + share; sent < end; ++sent) {
-      outlet->add(batches[sent]);
+      transport->add(batches[sent]);
       if (end - sent != share / 2) continue;
-      ASSERT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(sent); }))
-          << outlet->delay();
+      ASSERT_TRUE(eventually([&] { return transport->work(10ms), transport->is_answered_through(sent); }))
+          << transport->delay();
     }
-    outlet->work(0ms);
+    transport->work(0ms);
     fault();
   }
-  ASSERT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(sent); })) << outlet->delay();
-  ASSERT_EQ(outlet->first_loss(), "");
+  ASSERT_TRUE(eventually([&] { return transport->work(10ms), transport->is_answered_through(sent); }))
+      << transport->delay();
+  ASSERT_EQ(transport->first_loss(), "");
   ASSERT_TRUE(workers_catch_up()) << status() << workers[0]->err() << workers[1]->err();
 
   EXPECT_TRUE(run_hindsight({"export", log(0), log(1)}).out == run_hindsight({"export", single}).out);
@@ -154,18 +155,19 @@ TEST_F(Cluster, WithNoQuorumAcknowledgesNothingSaysWhyAndResumes) {
 TEST_F(Cluster, AGatewayOutlastsAServerThatStopsReading) {
   start_nats(1);
   std::string error;
-  const auto outlet = Outlet::open({.endpoints = {start_gateway(0)}}, error);
+  const auto transport = Transport::open({.endpoints = {start_gateway(0)}}, error);
   nats->process(0).signal(SIGSTOP);
   // More than the sockets' buffers hold.
   std::uint64_t last = 0;
   for (Seq seq = 1; seq <= 40; ++seq)
-    last = outlet->add(notes("m", "a", seq, seq, std::string(200'000, 'x')).bytes);
+    last = transport->add(notes("m", "a", seq, seq, std::string(200'000, 'x')).bytes);
   EXPECT_TRUE(eventually([&] {
-    outlet->work(10ms);
+    transport->work(10ms);
     return testing::Value(gateways[0]->err(), HasSubstr("batches are refused"));
   }));
   nats->process(0).signal(SIGCONT);
-  EXPECT_TRUE(eventually([&] { return outlet->work(10ms), outlet->has_settled(last); })) << outlet->delay();
+  EXPECT_TRUE(eventually([&] { return transport->work(10ms), transport->is_answered_through(last); }))
+      << transport->delay();
 }
 
 TEST_F(Cluster, AGatewayAndAWorkerExitOnceNatsHasShutThemOut) {

@@ -7,14 +7,15 @@ namespace hindsight::feed {
 
 // Live verification whose findings are stored, each once, and which goes on where the last one left off. It
 // belongs to one thread, and must not be used after it has thrown.
-class Watch {
+class Announcer {
  public:
-  Watch(storage::History& history, FeedStore& store, const replay::LiveOptions& options, Metrics& metrics);
+  Announcer(storage::History& history, FeedStore& store, const replay::LiveOptions& options,
+            Metrics& metrics);
 
   // Does a bounded amount of work. True if there is more to do at once.
   bool work();
-  // As LiveVerifier::settled(). Those findings are in the store.
-  storage::Position settled() const { return verifier_.settled(); }
+  // Every finding that the events before this position can give is in the store.
+  storage::Position checked_end() const { return verifier_.settled(); }
 
  private:
   replay::LiveListener listener();

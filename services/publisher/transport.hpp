@@ -11,33 +11,34 @@ namespace hindsight {
 
 // Where sealed batches go: a recorder, or a file. It belongs to one thread, and works only inside these
 // calls.
-class Outlet {
+class Transport {
  public:
   // Null, with the reason, if the options cannot work.
-  static std::unique_ptr<Outlet> open(const PublisherOptions& options, std::string& error);
+  static std::unique_ptr<Transport> open(const PublisherOptions& options, std::string& error);
 
-  virtual ~Outlet() = default;
+  virtual ~Transport() = default;
 
+  // False while as much is unanswered as the options allow. add() still takes a batch then.
   virtual bool has_room() const = 0;
   // Returns the batch's number: 1, 2, 3…
   virtual std::uint64_t add(std::string batch) = 0;
   // Sends, and waits at most `timeout` for answers.
   virtual void work(std::chrono::milliseconds timeout) = 0;
   // Whether every batch up to this number, and all of the spool, has had its final answer.
-  virtual bool has_settled(std::uint64_t batch) const = 0;
-  // Saves what is still unanswered, if there is anywhere to.
+  virtual bool is_answered_through(std::uint64_t batch) const = 0;
+  // Moves what is still unanswered to the spool, if there is one.
   virtual void park() {}
 
   const PublisherStats& stats() const { return stats_; }
   // Why batches are waiting.
   virtual std::string delay() const = 0;
-  // Why the first batch that is lost for good was.
+  // Why a batch was lost for good, the first time that one was. Empty if none has been.
   const std::string& first_loss() const { return first_loss_; }
 
  protected:
-  explicit Outlet(const PublisherOptions& options) : on_problem_(options.on_problem) {}
+  explicit Transport(const PublisherOptions& options) : on_problem_(options.on_problem) {}
 
-  // A problem that goes on is told once.
+  // Tells the options' `on_problem`, unless this is the problem that it was told last.
   void report(const std::string& problem) {
     if (on_problem_ && problem != last_reported_) on_problem_(problem);
     last_reported_ = problem;

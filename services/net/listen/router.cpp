@@ -1,4 +1,4 @@
-#include "services/net/listen/switchboard.hpp"
+#include "services/net/listen/router.hpp"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -28,21 +28,21 @@ int zmq_call(Call call) {
 
 }  // namespace
 
-Switchboard::Switchboard(const Gate& gate, const std::string& endpoint)
-    : socket_(std::make_unique<zmq::socket_t>(gate.context(), zmq::socket_type::router)) {
+Router::Router(const AccessControl& access, const std::string& endpoint)
+    : socket_(std::make_unique<zmq::socket_t>(access.context(), zmq::socket_type::router)) {
   socket_->set(zmq::sockopt::router_mandatory, true);
   socket_->set(zmq::sockopt::maxmsgsize, kMaxFrameBytes);
   socket_->set(zmq::sockopt::rcvhwm, kQueuedRequestsPerPeer);
   socket_->set(zmq::sockopt::sndhwm, kQueuedRepliesPerPeer);
-  endpoint_ = gate.listen(*socket_, endpoint);
+  endpoint_ = access.listen(*socket_, endpoint);
   socket_->set(zmq::sockopt::linger, 200);  // For the last acknowledgements.
   wake_descriptor_ = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   if (wake_descriptor_ < 0) throw Error("cannot listen on {}: out of file descriptors", endpoint);
 }
 
-Switchboard::~Switchboard() { ::close(wake_descriptor_); }
+Router::~Router() { ::close(wake_descriptor_); }
 
-void Switchboard::turn(const std::function<void(Request)>& handler) {
+void Router::poll(const std::function<void(Request)>& handler) {
   constexpr long kWaitMilliseconds = 50;
   std::array<zmq_pollitem_t, 2> items{
       {{nullptr, wake_descriptor_, ZMQ_POLLIN, 0}, {socket_->handle(), 0, ZMQ_POLLIN, 0}}};
@@ -65,7 +65,7 @@ void Switchboard::turn(const std::function<void(Request)>& handler) {
   }
 }
 
-std::optional<Request> Switchboard::receive() {
+std::optional<Request> Router::receive() {
   zmq::message_t frame;
   const auto next_frame = [&] {
     return zmq_call([&] { return zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT); }) >= 0;
@@ -79,7 +79,7 @@ std::optional<Request> Switchboard::receive() {
   return request.frames.empty() ? std::nullopt : std::optional(std::move(request));
 }
 
-void Switchboard::reply(const std::string& peer, const std::string& frame) {
+void Router::reply(const std::string& peer, const std::string& frame) {
   const auto send = [this](const std::string& part, int flags) {
     return zmq_call([&] {
              return zmq_send(socket_->handle(), part.data(), part.size(), ZMQ_DONTWAIT | flags);
@@ -88,7 +88,7 @@ void Switchboard::reply(const std::string& peer, const std::string& frame) {
   if (send(peer, ZMQ_SNDMORE)) send(frame, 0);
 }
 
-void Switchboard::post(std::function<void()> task) {
+void Router::post(std::function<void()> task) {
   {
     const std::scoped_lock lock(mutex_);
     tasks_.push_back(std::move(task));

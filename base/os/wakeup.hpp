@@ -6,27 +6,27 @@
 
 namespace hindsight {
 
-// Wakes one thread that has work. A ring while it is busy is kept for its next wait.
-class Bell {
+// Wakes one thread that has work. If that thread is busy, its next wait() returns at once.
+class Wakeup {
  public:
-  void ring() {
+  void notify() {
     {
       const std::scoped_lock lock(mutex_);
-      rung_ = true;
+      notified_ = true;
     }
     changed_.notify_one();
   }
 
   void wait(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, timeout, [this] { return rung_; });
-    rung_ = false;
+    changed_.wait_for(lock, timeout, [this] { return notified_; });
+    notified_ = false;
   }
 
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool rung_ = false;
+  bool notified_ = false;
 };
 
 }  // namespace hindsight

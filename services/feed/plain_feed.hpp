@@ -6,18 +6,18 @@
 #include <string>
 
 #include "services/feed/feed_store.hpp"
-#include "services/net/listen/gate.hpp"
+#include "services/net/listen/access_control.hpp"
 
 namespace hindsight::feed {
 
 // The plain feed: a PUB socket that sends what has become durable, and drops what a subscriber is too slow
 // for. One thread at a time may use it.
-class FanOut {
+class PlainFeed {
  public:
   // Throws if it cannot listen. A PUB socket cannot hold a key to some topics, so it lets in only readers of
   // all.
-  FanOut(const net::Gate& gate, std::string endpoint);
-  ~FanOut();
+  PlainFeed(const net::AccessControl& access, std::string endpoint);
+  ~PlainFeed();
 
   const std::string& endpoint() const { return endpoint_; }
   // Sends a bounded amount. True if there is more to do at once.
@@ -31,7 +31,7 @@ class FanOut {
   void send_heartbeat();
   void send(std::string_view topic, std::string_view body);
 
-  const net::Gate* gate_;
+  const net::AccessControl* access_;
   std::string endpoint_;
   std::unique_ptr<zmq::socket_t> socket_;
   std::uint64_t revocations_ = 0;

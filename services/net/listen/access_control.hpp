@@ -25,18 +25,18 @@ struct AccessOptions {
 
 // Whom a socket lets in, if there is an allow-list.
 enum class Audience : std::uint8_t {
-  listed,          // Its owner holds each message to its sender's grants.
-  readers_of_all,  // It cannot tell its peers apart.
+  listed,  // Any listed key. Whoever reads the socket checks each message against its sender's grants.
+  readers_of_all,  // Only keys that may read everything, since the socket sends the same to all its peers.
 };
 
 // Guards every socket that a recorder or gateway listens on. Its thread answers ZeroMQ's questions about
 // keys, and reads the allow-list again when the file changes. Any thread may call it, and it must outlive the
 // sockets.
-class Gate {
+class AccessControl {
  public:
-  explicit Gate(AccessOptions options);
-  Gate(Gate&&) = delete;
-  ~Gate();
+  explicit AccessControl(AccessOptions options);
+  AccessControl(AccessControl&&) = delete;
+  ~AccessControl();
 
   zmq::context_t& context() const { return *context_; }
   // Secures the socket and binds it. Returns the endpoint with its real port. Throws if it cannot, or may

@@ -1,4 +1,4 @@
-#include "services/feed/watch.hpp"
+#include "services/feed/announcer.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -14,20 +14,20 @@ std::string finding_json(const replay::Finding& finding) {
   return json;
 }
 
-Watch::Watch(storage::History& history, FeedStore& store, const replay::LiveOptions& options,
-             Metrics& metrics)
+Announcer::Announcer(storage::History& history, FeedStore& store, const replay::LiveOptions& options,
+                     Metrics& metrics)
     : history_(&history),
       store_(&store),
       metrics_(&metrics),
       verifier_(history, options, listener(), stored_progress()) {}
 
-replay::Progress Watch::stored_progress() {
+replay::Progress Announcer::stored_progress() {
   replay::Progress progress = store_->progress();
   // The log may have been put back from a backup.
   return progress.next <= history_->size() ? progress : replay::Progress();
 }
 
-replay::LiveListener Watch::listener() {
+replay::LiveListener Announcer::listener() {
   const auto on_finding = [this](const replay::Finding& finding) {
     const std::string id = finding.id();
     const std::string json = finding_json(finding);
@@ -46,7 +46,7 @@ replay::LiveListener Watch::listener() {
   return {on_finding, on_let_go, [](const std::string& problem) { spdlog::warn("{}", printable(problem)); }};
 }
 
-bool Watch::work() {
+bool Announcer::work() {
   const bool more = verifier_.work();
   metrics_->set_verifier_lag(history_->size() - verifier_.next());
   const auto now = std::chrono::steady_clock::now();

@@ -1,4 +1,4 @@
-#include "services/feed/fan_out.hpp"
+#include "services/feed/plain_feed.hpp"
 
 #include <fmt/core.h>
 #include <zmq.hpp>
@@ -72,27 +72,28 @@ std::string message_json(const PackedMessage& packed) {
 
 }  // namespace
 
-FanOut::FanOut(const net::Gate& gate, std::string endpoint) : gate_(&gate), endpoint_(std::move(endpoint)) {
+PlainFeed::PlainFeed(const net::AccessControl& access, std::string endpoint)
+    : access_(&access), endpoint_(std::move(endpoint)) {
   endpoint_ = listen();
 }
 
-FanOut::~FanOut() = default;
+PlainFeed::~PlainFeed() = default;
 
-std::string FanOut::listen() {
-  revocations_ = gate_->revocations();
-  auto socket = std::make_unique<zmq::socket_t>(gate_->context(), zmq::socket_type::xpub);
+std::string PlainFeed::listen() {
+  revocations_ = access_->revocations();
+  auto socket = std::make_unique<zmq::socket_t>(access_->context(), zmq::socket_type::xpub);
   socket->set(zmq::sockopt::sndhwm, kQueuedMessagesPerPeer);
   socket->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
   // So that every newcomer is heard of, and greeted with a heartbeat.
   socket->set(zmq::sockopt::xpub_verbose, true);
-  std::string endpoint = gate_->listen(*socket, endpoint_, net::Audience::readers_of_all);
+  std::string endpoint = access_->listen(*socket, endpoint_, net::Audience::readers_of_all);
   socket_ = std::move(socket);
   return endpoint;
 }
 
-bool FanOut::work(storage::History& history, FeedStore& store) {
+bool PlainFeed::work(storage::History& history, FeedStore& store) {
   constexpr int kMessagesPerTurn = 256;
-  if (socket_ && revocations_ != gate_->revocations()) {
+  if (socket_ && revocations_ != access_->revocations()) {
     // Those who still may, connect again by themselves. The port is freed in the background.
     socket_.reset();
     prefixes_.clear();
@@ -116,8 +117,8 @@ bool FanOut::work(storage::History& history, FeedStore& store) {
       }
     }
     // The record of a pruning has no topic, so a heartbeat accounts for its position.
-    if (const auto entry = history.at(cursor_->position++, all)) {
-      publish(packed_message(*entry));
+    if (const auto record = history.at(cursor_->position++, all)) {
+      publish(packed_message(*record));
     } else {
       send_heartbeat();
     }
@@ -126,7 +127,7 @@ bool FanOut::work(storage::History& history, FeedStore& store) {
   return *cursor_ != end;
 }
 
-void FanOut::read_subscriptions() {
+void PlainFeed::read_subscriptions() {
   zmq::message_t change;
   while (zmq_msg_recv(change.handle(), socket_->handle(), ZMQ_DONTWAIT) > 0) {
     const std::string_view text = change.to_string_view();
@@ -138,14 +139,14 @@ void FanOut::read_subscriptions() {
 }
 
 // JSON costs far more to make, so it must be asked for by name: the empty prefix does not.
-bool FanOut::is_wanted(std::string_view topic) const {
+bool PlainFeed::is_wanted(std::string_view topic) const {
   for (std::size_t size = topic.starts_with(kJson) ? 1 : 0; size <= topic.size(); ++size) {
     if (prefixes_.contains(topic.substr(0, size))) return true;
   }
   return false;
 }
 
-void FanOut::publish(const PackedMessage& packed) {
+void PlainFeed::publish(const PackedMessage& packed) {
   const Message& message = packed.message;
   const bool is_batch = message.kind == Message::Kind::events || message.kind == Message::Kind::pruned;
   std::string topic =
@@ -154,7 +155,7 @@ void FanOut::publish(const PackedMessage& packed) {
   if (is_wanted(topic.insert(0, kJson))) send(topic, message_json(packed));
 }
 
-void FanOut::send_heartbeat() {
+void PlainFeed::send_heartbeat() {
   heartbeat_at_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   send("heartbeat/", encode_heartbeat(*cursor_));
   if (!is_wanted("json/heartbeat/")) return;
@@ -164,7 +165,7 @@ void FanOut::send_heartbeat() {
                    cursor_->position, cursor_->number));
 }
 
-void FanOut::send(std::string_view topic, std::string_view body) {
+void PlainFeed::send(std::string_view topic, std::string_view body) {
   for (const auto& [frame, flags] : {std::pair(topic, ZMQ_DONTWAIT | ZMQ_SNDMORE), {body, ZMQ_DONTWAIT}}) {
     while (zmq_send(socket_->handle(), frame.data(), frame.size(), flags) < 0 && zmq_errno() == EINTR) {
     }

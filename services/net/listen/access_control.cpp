@@ -1,4 +1,4 @@
-#include "services/net/listen/gate.hpp"
+#include "services/net/listen/access_control.hpp"
 
 #include <spdlog/spdlog.h>
 #include <zmq_addon.hpp>
@@ -22,7 +22,7 @@ const char* domain_of(Audience audience) {
 
 }  // namespace
 
-Gate::Gate(AccessOptions options)
+AccessControl::AccessControl(AccessOptions options)
     : options_(std::move(options)), context_(std::make_unique<zmq::context_t>(1, kMostSockets)) {
   if (options_.secret_key_file.empty() != options_.allow_list_file.empty()) {
     throw Error("access control needs both a secret key and an allow-list");
@@ -39,12 +39,13 @@ Gate::Gate(AccessOptions options)
   thread_ = std::thread([this, requests = std::move(requests)]() mutable { run(requests); });
 }
 
-Gate::~Gate() {
+AccessControl::~AccessControl() {
   stopping_ = true;
   if (thread_.joinable()) thread_.join();
 }
 
-std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint, Audience audience) const {
+std::string AccessControl::listen(zmq::socket_t& socket, const std::string& endpoint,
+                                  Audience audience) const {
   const std::string address = bindable(endpoint);
   if (!keys_ && !options_.insecure && !is_loopback(endpoint)) {
     throw Error(
@@ -69,12 +70,12 @@ std::string Gate::listen(zmq::socket_t& socket, const std::string& endpoint, Aud
   }
 }
 
-std::shared_ptr<const AllowList> Gate::allow_list() const {
+std::shared_ptr<const AllowList> AccessControl::allow_list() const {
   const std::scoped_lock lock(mutex_);
   return allow_list_;
 }
 
-bool Gate::reload() {
+bool AccessControl::reload() {
   constexpr std::size_t kMostBytes = std::size_t{16} << 20U;
   std::string text = read_small_file(options_.allow_list_file, kMostBytes);
   if (allow_list() && text == allow_list_text_) return false;
@@ -86,7 +87,7 @@ bool Gate::reload() {
   return true;
 }
 
-void Gate::run(zmq::socket_t& requests) {
+void AccessControl::run(zmq::socket_t& requests) {
   // A call cut short by a signal would leave the REP socket out of turn, and nobody would be let in again.
   sigset_t signals;
   sigfillset(&signals);
@@ -110,7 +111,7 @@ void Gate::run(zmq::socket_t& requests) {
 }
 
 // The frames are those of ZeroMQ's authentication protocol, ZAP (RFC 27).
-void Gate::answer(zmq::socket_t& requests) const {
+void AccessControl::answer(zmq::socket_t& requests) const {
   constexpr std::size_t kRequestId = 1;
   constexpr std::size_t kDomain = 2;
   constexpr std::size_t kMechanism = 5;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "services/net/listen/gate.hpp"
+#include "services/net/listen/access_control.hpp"
 
 namespace hindsight::net {
 
@@ -17,21 +17,21 @@ struct Request {
 };
 
 // The ROUTER socket that publishers and subscribers connect to. All but post() belongs to the thread that
-// turns it.
-class Switchboard {
+// calls poll().
+class Router {
  public:
-  Switchboard(const Gate& gate, const std::string& endpoint);
-  Switchboard(Switchboard&&) = delete;
-  ~Switchboard();
+  Router(const AccessControl& access, const std::string& endpoint);
+  Router(Router&&) = delete;
+  ~Router();
 
   const std::string& endpoint() const { return endpoint_; }
 
   // Waits briefly, runs what was posted, and hands over a bounded number of requests, taken from the peers in
   // turn. With no handler, requests stay queued and in the end hold their senders back.
-  void turn(const std::function<void(Request)>& handler);
+  void poll(const std::function<void(Request)>& handler);
   // Never waits. The reply is lost if the peer has gone, or is not reading.
   void reply(const std::string& peer, const std::string& frame);
-  // From any thread: has the next turn run `task`.
+  // From any thread: has the next poll() run `task`.
   void post(std::function<void()> task);
 
  private:

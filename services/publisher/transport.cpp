@@ -1,4 +1,4 @@
-#include "services/publisher/outlet.hpp"
+#include "services/publisher/transport.hpp"
 
 #include <fstream>
 #include <thread>
@@ -9,9 +9,9 @@
 namespace hindsight {
 namespace {
 
-class FileOutlet final : public Outlet {
+class FileTransport final : public Transport {
  public:
-  explicit FileOutlet(const PublisherOptions& options) : Outlet(options), path_(options.file) {
+  explicit FileTransport(const PublisherOptions& options) : Transport(options), path_(options.file) {
     // Unbuffered, so that each record is one append and several processes can share the file.
     file_.rdbuf()->pubsetbuf(nullptr, 0);
     file_.open(path_, std::ios::binary | std::ios::app);
@@ -32,7 +32,7 @@ class FileOutlet final : public Outlet {
   }
 
   void work(std::chrono::milliseconds timeout) override { std::this_thread::sleep_for(timeout); }
-  bool has_settled(std::uint64_t /*batch*/) const override { return true; }
+  bool is_answered_through(std::uint64_t /*batch*/) const override { return true; }
   std::string delay() const override { return "writing to " + path_ + " is slow"; }
 
  private:
@@ -43,10 +43,10 @@ class FileOutlet final : public Outlet {
 
 }  // namespace
 
-std::unique_ptr<Outlet> Outlet::open(const PublisherOptions& options, std::string& error) {
+std::unique_ptr<Transport> Transport::open(const PublisherOptions& options, std::string& error) {
   if (options.file.empty()) return Delivery::open(options, error);
-  auto outlet = std::make_unique<FileOutlet>(options);
-  if (outlet->is_open()) return outlet;
+  auto transport = std::make_unique<FileTransport>(options);
+  if (transport->is_open()) return transport;
   error = "cannot open " + options.file + " for writing";
   return nullptr;
 }
