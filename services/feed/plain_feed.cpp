@@ -7,6 +7,7 @@
 
 #include "schemas/trace/trace_writer.hpp"
 #include "services/feed/batch_message.hpp"
+#include "services/net/connect/frames.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -166,10 +167,7 @@ void PlainFeed::send_heartbeat() {
 }
 
 void PlainFeed::send(std::string_view topic, std::string_view body) {
-  for (const auto& [frame, flags] : {std::pair(topic, ZMQ_DONTWAIT | ZMQ_SNDMORE), {body, ZMQ_DONTWAIT}}) {
-    while (zmq_send(socket_->handle(), frame.data(), frame.size(), flags) < 0 && zmq_errno() == EINTR) {
-    }
-  }
+  send_frames(socket_->handle(), {topic, body});
 }
 
 }  // namespace hindsight::feed

@@ -6,6 +6,7 @@
 #include "base/text/utf8.hpp"
 #include "replay/match/match.hpp"
 #include "services/feed/page_draft.hpp"
+#include "services/net/listen/protocol_version.hpp"
 #include "storage/log/damage.hpp"
 #include "storage/log/directory.hpp"
 
@@ -109,8 +110,7 @@ std::string Subscriptions::identity_for(const FeedRequest& request) {
 std::string Subscriptions::objection_to(const PeerRequest& asked, const Filter& filter, bool verifying) {
   const FeedRequest& request = asked.request;
   if (request.version != kProtocolVersion || request.verb > Verb::acknowledge) {
-    return fmt::format("it uses protocol {}, and this build speaks protocol {}", request.version,
-                       kProtocolVersion);
+    return net::wrong_protocol(request.version, kProtocolVersion);
   }
   if (!filter.may_subscribe()) return "this key may not subscribe";
   if (request.name.size() > kMostNameBytes || !is_utf8(request.name))

@@ -8,16 +8,17 @@
 #include <prometheus/text_serializer.h>
 
 #include <charconv>
+#include <optional>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/net/listen/endpoint.hpp"
+#include "services/net/listen/http_listener.hpp"
 
 namespace hindsight {
 namespace {
 
-// Returns the port.
-int bind_http(httplib::Server& server, const std::string& address, bool beyond_loopback) {
+std::pair<std::string, std::uint16_t> host_and_port(const std::string& address, bool beyond_loopback) {
   const std::size_t colon = address.rfind(':');
   const std::string digits = address.substr(colon + 1);
   std::uint16_t port = 0;
@@ -29,16 +30,7 @@ int bind_http(httplib::Server& server, const std::string& address, bool beyond_l
     throw Error("the metrics at {} could be read from other machines: give --insecure to allow that",
                 address);
   }
-  std::string host = address.substr(0, colon);
-  std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
-  // The default would share the port with whoever has it.
-  server.set_socket_options([](int socket) {
-    const int yes = 1;
-    ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
-  const int bound = port == 0 ? server.bind_to_any_port(host) : (server.bind_to_port(host, port) ? port : -1);
-  if (bound < 0) throw Error("cannot serve metrics on {}: it is in use, or not this machine's", address);
-  return bound;
+  return {address.substr(0, colon), port};
 }
 
 template <class Builder>
@@ -79,9 +71,7 @@ struct MetricsServer::State {
   std::string fault;
 
   httplib::Server server;
-  std::string url;
-  std::atomic<bool> ended = false;
-  std::thread thread;
+  std::optional<net::HttpListener> listener;
 };
 
 MetricsServer::MetricsServer(const std::string& address, bool beyond_loopback)
@@ -100,22 +90,13 @@ MetricsServer::MetricsServer(const std::string& address, bool beyond_loopback)
     response.set_content((state.fault.empty() ? "ok" : printable(state.fault)) + "\n",
                          "text/plain; charset=utf-8");
   });
-  const int port = bind_http(state.server, address, beyond_loopback);
-  state.url = fmt::format("http://{}:{}", address.substr(0, address.rfind(':')), port);
-  state.thread = std::thread([&state] {
-    state.server.listen_after_bind();
-    state.ended = true;
-  });
+  const auto [host, port] = host_and_port(address, beyond_loopback);
+  state.listener.emplace(state.server, host, port);
 }
 
-MetricsServer::~MetricsServer() {
-  // A server that has not begun would miss stop().
-  while (!state_->server.is_running() && !state_->ended) std::this_thread::yield();
-  state_->server.stop();
-  state_->thread.join();
-}
+MetricsServer::~MetricsServer() = default;
 
-const std::string& MetricsServer::url() const { return state_->url; }
+const std::string& MetricsServer::url() const { return state_->listener->url(); }
 
 void MetricsServer::count_commit(std::uint64_t events, std::uint64_t bytes,
                                  std::chrono::nanoseconds sync_time) {

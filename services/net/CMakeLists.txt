@@ -1,5 +1,5 @@
 # connect/ is compiled into the publisher, which is all that a game links of the services.
 hindsight_library(listener
-  SOURCES listen/allow_list.cpp listen/endpoint.cpp listen/access_control.cpp listen/router.cpp
+  SOURCES listen/access_control.cpp listen/allow_list.cpp listen/endpoint.cpp listen/http_listener.cpp listen/router.cpp
   PUBLIC hindsight::formats hindsight::publisher
-  PRIVATE cppzmq spdlog::spdlog)
+  PRIVATE cppzmq PkgConfig::httplib spdlog::spdlog)

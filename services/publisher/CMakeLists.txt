@@ -1,5 +1,5 @@
 hindsight_library(publisher
-  SOURCES ../net/connect/connection.cpp ../net/connect/curve.cpp
+  SOURCES ../net/connect/connection.cpp ../net/connect/curve.cpp ../net/connect/frames.cpp
     delivery.cpp transport.cpp publisher.cpp ring_source.cpp spool.cpp
   PUBLIC hindsight::events
   PRIVATE cppzmq Threads::Threads)

@@ -4,6 +4,7 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "services/net/listen/protocol_version.hpp"
 
 namespace hindsight::recorder {
 
@@ -18,8 +19,7 @@ void Intake::take(net::Request request, Destination& destination) {
                "a request is two frames: an Offer, then a batch"};
   } else if (offer->version != ingest::kProtocolVersion) {
     refusal = {offer->id, RefusalKind::malformed,
-               fmt::format("it uses protocol {}, and this build speaks protocol {}", offer->version,
-                           ingest::kProtocolVersion)};
+               net::wrong_protocol(offer->version, ingest::kProtocolVersion)};
   } else {
     refusal = admit(request, offer->id, destination);
   }

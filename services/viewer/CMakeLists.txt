@@ -19,6 +19,6 @@ hindsight_library(viewer
     page.cpp routes.cpp search_document.cpp server.cpp standalone.cpp state_document.cpp
     ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
-  PRIVATE OpenSSL::Crypto PkgConfig::httplib ZLIB::ZLIB)
+  PRIVATE hindsight::listener PkgConfig::httplib ZLIB::ZLIB)
 # So that a change to the page recompiles nothing else.
 set_source_files_properties(page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

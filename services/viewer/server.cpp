@@ -2,9 +2,6 @@
 
 #include <httplib.h>
 
-#include <system_error>
-
-#include "base/error/error.hpp"
 #include "services/viewer/page.hpp"
 #include "services/viewer/routes.hpp"
 
@@ -70,36 +67,24 @@ void add_routes(httplib::Server& http, Catalog& catalog) {
 
 }  // namespace
 
-Server::Server(Catalog& catalog, std::uint16_t port)
-    : http_(std::make_unique<httplib::Server>()), port_(port) {
+Server::Server(Catalog& catalog, std::uint16_t port) : http_(std::make_unique<httplib::Server>()) {
   // Each tab keeps up to six connections, and each holds a thread.
   http_->new_task_queue = [] { return new httplib::ThreadPool(24); };
   http_->set_keep_alive_timeout(1)
       .set_keep_alive_max_count(1000)
       .set_tcp_nodelay(true)
       .set_payload_max_length(0);
-  // The library's default would let two servers share a port.
-  http_->set_socket_options([](socket_t socket) {
-    const int yes = 1;
-    ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
   http_->set_default_headers({{"Cache-Control", "no-store"},
                               {"Cross-Origin-Resource-Policy", "same-origin"},
                               {"X-Content-Type-Options", "nosniff"},
                               {"X-Frame-Options", "DENY"}});
   http_->set_pre_routing_handler(guard);
   add_routes(*http_, catalog);
-
-  if (port == 0) port_ = http_->bind_to_any_port(kLoopback);
-  if (port == 0 ? port_ < 0 : !http_->bind_to_port(kLoopback, port))
-    throw Error("cannot listen on {}:{}: {}", kLoopback, port, std::generic_category().message(errno));
-  listener_ = std::jthread([this] { http_->listen_after_bind(); });
-  // Until it runs, stop() would do nothing.
-  while (!http_->is_running()) std::this_thread::yield();
+  listener_.emplace(*http_, kLoopback, port);
 }
 
-Server::~Server() { http_->stop(); }
+Server::~Server() = default;
 
-std::string Server::address() const { return fmt::format("http://{}:{}/", kLoopback, port_); }
+std::string Server::address() const { return listener_->url() + '/'; }
 
 }  // namespace hindsight::viewer

@@ -2,14 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
-#include <thread>
 
+#include "services/net/listen/http_listener.hpp"
 #include "services/viewer/catalog.hpp"
-
-namespace httplib {
-class Server;
-}  // namespace httplib
 
 namespace hindsight::viewer {
 
@@ -25,8 +22,7 @@ class Server {
 
  private:
   std::unique_ptr<httplib::Server> http_;
-  int port_ = 0;
-  std::jthread listener_;
+  std::optional<net::HttpListener> listener_;
 };
 
 }  // namespace hindsight::viewer

@@ -1,6 +1,5 @@
 #include "services/viewer/standalone.hpp"
 
-#include <openssl/evp.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "base/error/error.hpp"
 #include "services/viewer/documents.hpp"
 #include "services/viewer/page.hpp"
+#include "storage/audit/base64.hpp"
 
 namespace hindsight::viewer {
 
@@ -23,9 +23,7 @@ std::string embedded(const std::string& id, std::string_view document) {
   if (::compress2(deflated.data(), &size, reinterpret_cast<const Bytef*>(document.data()), document.size(),
                   6) != Z_OK)
     throw Error("out of memory while compressing the page's data");
-  std::string text((size + 2) / 3 * 4 + 1, '\0');
-  text.resize(::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), deflated.data(),
-                                static_cast<int>(size)));
+  const std::string text = storage::to_base64({reinterpret_cast<const char*>(deflated.data()), size});
   return fmt::format("<script type=\"text/plain\" id=\"{}\">{}</script>\n", id, text);
 }
 

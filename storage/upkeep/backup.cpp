@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error/error.hpp"
+#include "base/os/path.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/directory.hpp"
 
@@ -48,8 +49,7 @@ void copy_live_database(const std::filesystem::path& from, const std::filesystem
 }  // namespace
 
 void check_copy_target(const std::filesystem::path& from, const std::filesystem::path& to) {
-  const std::string inside = (std::filesystem::canonical(from) / "").string();
-  if ((std::filesystem::weakly_canonical(std::filesystem::absolute(to)) / "").string().starts_with(inside)) {
+  if (is_within(to, from)) {
     throw Error("{} is inside {}, which must not be touched", to.string(), from.string());
   }
   if (std::filesystem::exists(to) && !(std::filesystem::is_directory(to) && holds_nothing(to))) {

@@ -3,6 +3,7 @@
 #include "base/error/error.hpp"
 #include "base/json/json_writer.hpp"
 #include "base/terminal/printable.hpp"
+#include "replay/keys/model/wording.hpp"
 #include "replay/summary/attempts.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/input_flags.hpp"
@@ -24,13 +25,12 @@ std::string attempt_line(const replay::Attempt& attempt, std::optional<WallTime>
                          bool as_json) {
   const std::string when = time ? format_timestamp(*time) : fmt::format("{:.3f} s", attempt.time);
   if (!as_json) {
-    const bool says_why = attempt.reason && !(attempt.blocked_by && attempt.reason.text() == "blocked");
-    return fmt::format("{}  {}  {} tried {} with {}, key {}: {}{}{}  ({} #{})\n", when, printable(match),
+    const std::string why = replay::refusal_text(attempt.reason, attempt.blocked_by);
+    return fmt::format("{}  {}  {} tried {} with {}, key {}: {}{}  ({} #{})\n", when, printable(match),
                        printable(attempt.client.text()), printable(attempt.ability.text()),
                        printable(attempt.actor.text()), attempt.key, attempt.outcome,
-                       says_why ? ", " + printable(attempt.reason.text()) : "",
-                       attempt.blocked_by ? ", blocked by " + printable(attempt.blocked_by.text()) : "",
-                       printable(attempt.witness.text()), attempt.seq);
+                       why.empty() ? "" : ", " + printable(why), printable(attempt.witness.text()),
+                       attempt.seq);
   }
   std::string line;
   JsonWriter json(line);

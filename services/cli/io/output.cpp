@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "base/error/error.hpp"
+#include "base/os/path.hpp"
 #include "services/cli/io/terminal.hpp"
 
 namespace hindsight::cli {
@@ -18,15 +17,11 @@ void print(std::string_view text) {
 
 Output::Output(std::string path, const std::vector<std::string>& inputs)
     : path_(path == "-" ? "" : std::move(path)) {
-  namespace fs = std::filesystem;
   if (path_.empty()) return;
-  std::error_code ignored;  // Whatever cannot be looked at is reported when it is opened.
-  const fs::path target = fs::weakly_canonical(fs::absolute(path_), ignored);
   for (const std::string& input : inputs) {
-    for (fs::path place = target; place.has_relative_path(); place = place.parent_path()) {
-      if (input == "-" || !fs::equivalent(place, input, ignored)) continue;
-      throw Error("cannot write to {}: it is {}the input {}", path_, place == target ? "" : "inside ", input);
-    }
+    if (input == "-" || !is_within(path_, input)) continue;
+    throw Error("cannot write to {}: it is {}the input {}", path_, is_within(input, path_) ? "" : "inside ",
+                input);
   }
 }
 

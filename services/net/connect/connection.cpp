@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "services/net/connect/frames.hpp"
 #include "services/net/connect/port.hpp"
 
 namespace hindsight {
@@ -115,14 +116,7 @@ bool Connection::read_monitor() {
 }
 
 bool Connection::send(std::initializer_list<std::string_view> frames) {
-  std::size_t left = frames.size();
-  for (const std::string_view frame : frames) {
-    const int flags = ZMQ_DONTWAIT | (--left != 0 ? ZMQ_SNDMORE : 0);
-    while (zmq_send(socket_.get(), frame.data(), frame.size(), flags) < 0) {
-      if (zmq_errno() != EINTR) return false;
-    }
-  }
-  return true;
+  return send_frames(socket_.get(), frames);
 }
 
 std::optional<std::vector<std::string>> Connection::receive() { return receive_frames(socket_.get()); }

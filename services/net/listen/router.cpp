@@ -8,6 +8,7 @@
 
 #include "base/error/error.hpp"
 #include "schemas/events/limits.hpp"
+#include "services/net/connect/frames.hpp"
 
 namespace hindsight::net {
 namespace {
@@ -17,14 +18,6 @@ constexpr std::int64_t kMaxFrameBytes = 2 * limits::kMaxBatchBytes;
 constexpr int kQueuedRequestsPerPeer = 64;
 constexpr int kQueuedRepliesPerPeer = 1024;
 constexpr std::size_t kMostFramesKept = 4;
-
-// A signal may interrupt any call, even one that does not wait.
-template <class Call>
-int zmq_call(Call call) {
-  int result = call();
-  while (result < 0 && zmq_errno() == EINTR) result = call();
-  return result;
-}
 
 }  // namespace
 
@@ -68,7 +61,10 @@ void Router::poll(const std::function<void(Request)>& handler) {
 std::optional<Request> Router::receive() {
   zmq::message_t frame;
   const auto next_frame = [&] {
-    return zmq_call([&] { return zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT); }) >= 0;
+    while (zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT) < 0) {
+      if (zmq_errno() != EINTR) return false;
+    }
+    return true;
   };
   if (!next_frame()) return std::nullopt;
   Request request{frame.to_string(), {}, {}};
@@ -80,12 +76,7 @@ std::optional<Request> Router::receive() {
 }
 
 void Router::reply(const std::string& peer, const std::string& frame) {
-  const auto send = [this](const std::string& part, int flags) {
-    return zmq_call([&] {
-             return zmq_send(socket_->handle(), part.data(), part.size(), ZMQ_DONTWAIT | flags);
-           }) >= 0;
-  };
-  if (send(peer, ZMQ_SNDMORE)) send(frame, 0);
+  send_frames(socket_->handle(), {peer, frame});
 }
 
 void Router::post(std::function<void()> task) {
