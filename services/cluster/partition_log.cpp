@@ -21,44 +21,38 @@ SealedBatch record_of_refusal(const std::string& match, std::uint64_t stream_seq
   return record;
 }
 
-std::filesystem::path position_file(const storage::LogWriter& writer, const std::filesystem::path& directory,
-                                    const std::string& stream_id) {
-  if (writer.id() != stream_id)
+std::filesystem::path stream_seq_path(const std::filesystem::path& directory, const std::string& log_id,
+                                      const std::string& stream_id) {
+  if (log_id != stream_id)
     throw Error("the log {} belongs to another stream, or to a recorder", directory.string());
   return directory / kStreamFile;
 }
 
 }  // namespace
 
-PartitionLog::PartitionLog(const std::filesystem::path& directory, const storage::WriterOptions& options)
-    : writer_(directory, options),
-      position_(position_file(writer_, directory, options.id), O_RDWR | O_CREAT) {}
+PartitionLog::PartitionLog(const std::filesystem::path& directory, const std::string& log_id,
+                           const std::string& stream_id)
+    : stream_seq_file_(stream_seq_path(directory, log_id, stream_id), O_RDWR | O_CREAT) {}
 
 // The file is written after each commit and never synced. If it is stale or lost, batches come again and are
 // dropped.
-std::uint64_t PartitionLog::stream_seq() const { return storage::read_guarded_number(position_); }
+std::uint64_t PartitionLog::stream_seq() const { return storage::read_guarded_number(stream_seq_file_); }
 
-std::uint64_t PartitionLog::store(std::span<StreamMessage> entries) {
-  std::uint64_t events = 0;
-  for (StreamMessage& entry : entries) events += append(entry);
-  writer_.commit();
-  if (!entries.empty()) storage::write_guarded_number(position_, entries.back().seq);
-  return events;
-}
+void PartitionLog::set_stream_seq(std::uint64_t seq) { storage::write_guarded_number(stream_seq_file_, seq); }
 
-std::uint64_t PartitionLog::append(StreamMessage& entry) {
+std::uint64_t PartitionLog::append(storage::LogWriter& log, StreamMessage& message) {
   std::optional<storage::PreparedBatch> batch;
   try {
-    batch = storage::prepare(std::move(entry.batch), checker_);
+    batch = storage::prepare(std::move(message.batch), checker_);
   } catch (const Error& error) {
-    spdlog::error("message {} of the stream is not a batch, and is passed over: {}", entry.seq,
+    spdlog::error("message {} of the stream is not a batch, and is passed over: {}", message.seq,
                   printable(error.what()));
     return 0;
   }
-  const storage::Appended appended = writer_.append(*batch, entry.receipt);
+  const storage::Appended appended = log.append(*batch, message.receipt);
   if (appended.conflict)
-    writer_.append(storage::prepare(record_of_refusal(batch->header.match, entry.seq, *appended.conflict)),
-                   entry.receipt);
+    log.append(storage::prepare(record_of_refusal(batch->header.match, message.seq, *appended.conflict)),
+               message.receipt);
   return appended.new_events;
 }
 

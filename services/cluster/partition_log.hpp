@@ -1,32 +1,31 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+#include <string>
 
 #include "services/cluster/stream_reader.hpp"
 #include "storage/log/log_writer.hpp"
 
 namespace hindsight::cluster {
 
-// A worker's log, and how far into its stream that is. What it stores follows from the stream alone, so one
-// that is built again has the same tree.
+// How a stream's messages go into a worker's log, and how far into the stream that log is. What is stored
+// follows from the stream alone, so a log that is built again has the same tree.
 class PartitionLog {
  public:
-  // Throws if the log is there already and is not this stream's. `options.id` must be the stream's id.
-  PartitionLog(const std::filesystem::path& directory, const storage::WriterOptions& options);
+  // The log must be open for writing. Throws if it is not this stream's.
+  PartitionLog(const std::filesystem::path& directory, const std::string& log_id,
+               const std::string& stream_id);
 
-  // The last batch of the stream that is known to be stored.
+  // The last message of the stream that is known to be stored.
   std::uint64_t stream_seq() const;
-  // Returns how many events were new, once all are durable.
-  std::uint64_t store(std::span<StreamMessage> entries);
-
-  storage::LogWriter& writer() { return writer_; }
+  // Call it once that message and all before it are committed.
+  void set_stream_seq(std::uint64_t seq);
+  // Appends the message's batch or, on a conflict, a record that it was refused. Returns how many of its
+  // events were new.
+  std::uint64_t append(storage::LogWriter& log, StreamMessage& message);
 
  private:
-  std::uint64_t append(StreamMessage& entry);
-
-  storage::LogWriter writer_;
-  File position_;
+  File stream_seq_file_;
   BatchChecker checker_;
 };
 

@@ -36,36 +36,41 @@ std::optional<StreamState> await_stream(const Nats& nats, const WorkerOptions& o
   return std::nullopt;
 }
 
-class Worker {
+recorder::WriteLoopOptions loop_options(const WorkerOptions& options, feed::Feed& feed,
+                                        const std::string& stream_id) {
+  auto loop = recorder::write_loop_options(options.recorder, feed, recorder::OnDiskFault::stop);
+  loop.writer.id = stream_id;
+  return loop;
+}
+
+// Supplies the write loop from a partition's stream, and serves subscribers meanwhile.
+class Worker final : private recorder::BatchSupply {
  public:
-  Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id, Metrics& metrics)
+  Worker(const WorkerOptions& options, const Nats& nats, const std::string& stream_id, Metrics& metrics,
+         const std::function<bool()>& should_stop)
       : options_(&options),
         nats_(&nats),
         metrics_(&metrics),
+        should_stop_(&should_stop),
         access_(options.recorder.access),
         router_(access_, options.recorder.endpoint),
         feed_(options.recorder.log, options.recorder.feed, router_, access_, metrics),
-        log_(options.recorder.log,
-             {.id = stream_id, .on_append = std::bind_front(&feed::Feed::on_append, &feed_)}),
-        stream_(nats, options.nats, options.partition, stream_id, log_.stream_seq()),
+        loop_(loop_options(options, feed_, stream_id), metrics),
+        partition_(options.recorder.log, loop_.log_id(), stream_id),
+        stream_(nats, options.nats, options.partition, stream_id, partition_.stream_seq()),
         relay_(nats, findings_subject(options.nats, options.partition), options.recorder.log) {
-    feed_.on_durable(log_.writer().tree().size());
     feed_.start();
   }
   Worker(Worker&&) = delete;
-  ~Worker() { feed_.stop(); }
+  ~Worker() override { feed_.stop(); }
 
-  void run(const std::function<void(const std::string&, const std::string&)>& on_ready,
-           const std::function<bool()>& should_stop) {
+  void run(const std::function<void(const std::string&, const std::string&)>& on_ready) {
     on_ready(router_.endpoint(), feed_.plain_feed_endpoint());
-    std::future<void> consuming = std::async(std::launch::async, [&] {
-      while (!should_stop()) consume();
-      keep_house(true);
-    });
-    while (consuming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    std::future<void> writing = std::async(std::launch::async, [this] { loop_.run(*this); });
+    while (writing.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
       router_.poll([this](net::Request request) { take(std::move(request)); });
     }
-    consuming.get();
+    writing.get();
   }
 
  private:
@@ -77,24 +82,25 @@ class Worker {
     router_.reply(request.peer, answer);
   }
 
-  void consume() {
-    std::vector<StreamMessage> entries;
-    with_nats([&] { entries = stream_.fetch(); });
-    if (!entries.empty()) {
-      std::uint64_t bytes = 0;
-      for (const StreamMessage& entry : entries) bytes += entry.batch.size();
-      const auto start = std::chrono::steady_clock::now();
-      const std::uint64_t events = log_.store(entries);
-      metrics_->count_commit(events, bytes, std::chrono::steady_clock::now() - start);
-      stream_.acknowledge();
-    }
-    keep_house(false);
-    feed_.on_durable(log_.writer().tree().size());
+  Gathered gather() override {
+    group_.clear();
     if (fault_.empty()) with_nats([this] { relay_.relay(feed_.announced()); });
+    if ((*should_stop_)()) return {.is_last = true};
+    with_nats([this] { group_ = stream_.fetch(); });
+    Gathered gathered{.batches = group_.size()};
+    for (const StreamMessage& message : group_) gathered.bytes += message.batch.size();
+    return gathered;
   }
 
-  void keep_house(bool is_last) {
-    if (options_->recorder.housekeeping) options_->recorder.housekeeping(log_.writer(), is_last);
+  std::uint64_t append_to(storage::LogWriter& log) override {
+    std::uint64_t events = 0;
+    for (StreamMessage& message : group_) events += partition_.append(log, message);
+    return events;
+  }
+
+  void on_committed() override {
+    partition_.set_stream_seq(group_.back().seq);
+    stream_.acknowledge();
   }
 
   void with_nats(const std::function<void()>& work) {
@@ -118,13 +124,16 @@ class Worker {
   const WorkerOptions* options_;
   const Nats* nats_;
   Metrics* metrics_;
+  const std::function<bool()>* should_stop_;
   net::AccessControl access_;
   net::Router router_;
   feed::Feed feed_;
-  PartitionLog log_;
+  recorder::WriteLoop loop_;
+  PartitionLog partition_;
   StreamReader stream_;
   FindingRelay relay_;
-  std::string fault_;
+  std::vector<StreamMessage> group_;
+  std::string fault_;  // Why NATS cannot be used just now.
 };
 
 }  // namespace
@@ -134,7 +143,7 @@ void run_worker(const WorkerOptions& options, Metrics& metrics,
                 const std::function<bool()>& should_stop) {
   const Nats nats(options.nats);
   if (const auto stream = await_stream(nats, options, should_stop))
-    Worker(options, nats, stream->id, metrics).run(on_ready, should_stop);
+    Worker(options, nats, stream->id, metrics, should_stop).run(on_ready);
 }
 
 }  // namespace hindsight::cluster

@@ -2,32 +2,21 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <filesystem>
 #include <mutex>
 #include <thread>
 #include <variant>
 
-#include "services/metrics/metrics.hpp"
 #include "services/recorder/destination.hpp"
-#include "storage/log/log_writer.hpp"
+#include "services/recorder/write_loop.hpp"
 
 namespace hindsight::recorder {
 
-struct CommitHooks {
-  Destination::OnOutcomes on_outcomes;
-  // Runs between commits, at least once a second, and commits whatever it writes.
-  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};
-  // After each commit, and each opening of the log: how many envelopes are durable.
-  std::function<void(std::uint64_t size)> on_durable{};
-};
-
-// Writes batches to the log on a thread of its own. All that arrives during one sync shares the next. When
-// the disk fails it refuses batches, with the reason, and keeps opening the log again until that works.
-class Committer final : public Destination {
+// Hands publishers' batches to the write loop, which it runs on a thread of its own. All that arrives during
+// one sync shares the next. While the disk fails, it refuses batches with the reason.
+class Committer final : public Destination, private BatchSupply {
  public:
   // Throws if the log cannot be opened.
-  Committer(std::filesystem::path directory, storage::WriterOptions options, CommitHooks hooks,
-            Metrics& metrics);
+  Committer(WriteLoopOptions options, OnOutcomes on_outcomes, Metrics& metrics);
   // Commits what was dispatched.
   ~Committer() override;
 
@@ -43,21 +32,19 @@ class Committer final : public Destination {
     std::variant<SealedBatch, storage::PreparedBatch> batch;
   };
 
-  void run();
-  std::vector<Outcome> commit(std::vector<Submission>& group);
-  void open_log();
-  void attempt(const std::function<void()>& work);
+  Gathered gather() override;
+  std::uint64_t append_to(storage::LogWriter& log) override;
+  void on_committed() override;
+  void on_failed(const std::string& fault) override;
 
-  std::filesystem::path directory_;
-  storage::WriterOptions options_;
-  CommitHooks hooks_;
-  Metrics* metrics_;
+  OnOutcomes on_outcomes_;
   std::vector<Submission> submitted_;  // The caller's thread only.
   std::atomic<std::size_t> unprepared_bytes_ = 0;
 
-  std::unique_ptr<storage::LogWriter> log_;  // Null during a fault.
-  std::string fault_;
-  std::chrono::steady_clock::time_point reopen_at_;
+  // The writing thread only.
+  WriteLoop loop_;
+  std::vector<Submission> group_;
+  std::vector<Outcome> outcomes_;
 
   std::mutex mutex_;
   std::condition_variable dispatched_;

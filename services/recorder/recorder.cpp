@@ -1,25 +1,21 @@
 #include "services/recorder/recorder.hpp"
 
 namespace hindsight::recorder {
-namespace {
 
-storage::WriterOptions telling(feed::Feed& feed, storage::WriterOptions options) {
-  options.on_append = [&feed](const storage::Envelope& envelope, std::string_view batch) {
-    feed.on_append(envelope, batch);
-  };
-  return options;
+WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& feed,
+                                    OnDiskFault on_disk_fault) {
+  WriteLoopOptions loop{options.log, options.writer, on_disk_fault, options.housekeeping};
+  loop.writer.on_append = std::bind_front(&feed::Feed::on_append, &feed);
+  loop.on_durable = std::bind_front(&feed::Feed::on_durable, &feed);
+  return loop;
 }
-
-}  // namespace
 
 Recorder::Recorder(const RecorderOptions& options, Metrics& metrics)
     : access_(options.access),
       router_(access_, options.endpoint),
       intake_(router_, access_, metrics, options.limits),
       feed_(options.log, options.feed, router_, access_, metrics),
-      committer_(options.log, telling(feed_, options.writer),
-                 {intake_.outcome_handler(), options.housekeeping,
-                  [this](std::uint64_t size) { feed_.on_durable(size); }},
+      committer_(write_loop_options(options, feed_, OnDiskFault::reopen), intake_.outcome_handler(),
                  metrics) {
   feed_.start();
 }

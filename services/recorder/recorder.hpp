@@ -18,9 +18,13 @@ struct RecorderOptions {
   net::AccessOptions access{};
   IntakeLimits limits{};
   storage::WriterOptions writer{};
-  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in CommitHooks.
+  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in WriteLoopOptions.
   feed::FeedOptions feed{};
 };
+
+// For a loop that writes the options' log, and tells `feed` what it appends and when that is durable.
+WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& feed,
+                                    OnDiskFault on_disk_fault);
 
 // Takes batches from any number of publishers, acknowledges each once it is on the disk, and only then shows
 // it to subscribers.

@@ -1,0 +1,60 @@
+#include "services/recorder/write_loop.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+#include "base/terminal/printable.hpp"
+
+namespace hindsight::recorder {
+
+WriteLoop::WriteLoop(WriteLoopOptions options, Metrics& metrics)
+    : options_(std::move(options)), metrics_(&metrics) {
+  open_log();
+}
+
+void WriteLoop::open_log() {
+  log_ = std::make_unique<storage::LogWriter>(options_.log, options_.writer);
+  if (options_.on_durable) options_.on_durable(log_->tree().size());
+}
+
+void WriteLoop::run(BatchSupply& supply) {
+  for (BatchSupply::Gathered group; !group.is_last;) {
+    group = supply.gather();
+    if (!log_ && std::chrono::steady_clock::now() >= reopen_at_) attempt([this] { open_log(); });
+    if (group.batches != 0) {
+      if (log_) attempt([&] { commit(supply, group.bytes); });
+      log_ ? supply.on_committed() : supply.on_failed(fault_);
+    }
+    if (log_ && options_.housekeeping) attempt([&] { options_.housekeeping(*log_, group.is_last); });
+    if (log_ && options_.on_durable) options_.on_durable(log_->tree().size());
+  }
+}
+
+void WriteLoop::commit(BatchSupply& supply, std::uint64_t bytes) {
+  const std::uint64_t events = supply.append_to(*log_);
+  const auto start = std::chrono::steady_clock::now();
+  log_->commit();
+  metrics_->count_commit(events, bytes, std::chrono::steady_clock::now() - start);
+  // Opening can work on a disk that is still full, so only a write proves that the fault is over.
+  if (events == 0 || std::exchange(fault_, {}).empty()) return;
+  spdlog::info("the log can be written again");
+  metrics_->set_fault({});
+}
+
+void WriteLoop::attempt(const std::function<void()>& work) {
+  constexpr auto kReopenInterval = std::chrono::milliseconds(500);
+  try {
+    work();
+  } catch (const std::exception& error) {
+    if (options_.on_disk_fault == OnDiskFault::stop) throw;
+    log_.reset();
+    reopen_at_ = std::chrono::steady_clock::now() + kReopenInterval;
+    if (fault_.empty())
+      spdlog::error("{}; nothing is acknowledged until that is mended", printable(error.what()));
+    fault_ = error.what();
+    metrics_->set_fault(fault_);
+  }
+}
+
+}  // namespace hindsight::recorder
