@@ -3,7 +3,7 @@ hindsight_library(storage
     tree/merkle.cpp tree/sha256.cpp
     log/batch_filter.cpp log/compression.cpp log/database.cpp log/directory.cpp log/envelope.cpp log/layout.cpp
     log/log_reader.cpp log/log_view.cpp log/log_writer.cpp log/overlap.cpp log/payload.cpp log/table_file.cpp
-    audit/audit.cpp audit/base64.cpp audit/checkpoint.cpp audit/note_key.cpp audit/proof.cpp
+    audit/audit.cpp audit/base64.cpp audit/checkpoint.cpp audit/note_key.cpp audit/proof.cpp audit/trust.cpp
     upkeep/backup.cpp upkeep/pruning.cpp upkeep/salvage.cpp upkeep/scavenge.cpp
     tail/history.cpp tail/tail.cpp
   PUBLIC hindsight::formats

@@ -1,7 +1,3 @@
-#include "storage/audit/audit.hpp"
-
-#include <algorithm>
-
 #include "base/os/file.hpp"
 #include "base/terminal/printable.hpp"
 #include "replay/match/match.hpp"
@@ -12,7 +8,7 @@
 #include "services/cli/io/output.hpp"
 #include "services/cli/io/terminal.hpp"
 #include "storage/audit/base64.hpp"
-#include "storage/audit/proof.hpp"
+#include "storage/audit/trust.hpp"
 #include "storage/log/damage.hpp"
 
 namespace hindsight::cli {
@@ -31,10 +27,7 @@ struct AuditArguments {
   std::uint64_t seq = 0;
   std::string name = "hindsight";
 
-  std::vector<storage::Checkpoint> checkpoints() const {
-    if (checkpoint_file.empty()) return {};
-    return storage::read_checkpoints(checkpoint_file);
-  }
+  storage::Trust trust() const { return {checkpoint_file, read_verifier_key(verifier)}; }
 };
 
 // Damage is the audit's answer, not a failure to run.
@@ -48,30 +41,17 @@ Exit as_audit(const std::function<void()>& check) {
   }
 }
 
-void require_signature(const storage::Checkpoint& checkpoint,
-                       const std::optional<storage::VerifierKey>& key) {
-  if (key && !checkpoint.is_signed_by(*key))
-    throw storage::Damage("the checkpoint of size {} is not signed by that key", checkpoint.size);
-}
-
 void audit_log(const AuditArguments& arguments) {
-  const std::vector<storage::Checkpoint> checkpoints = arguments.checkpoints();
-  const std::optional<storage::VerifierKey> key = read_verifier_key(arguments.verifier);
-  std::uint64_t covered = 0;
-  for (const storage::Checkpoint& checkpoint : checkpoints) {
-    require_signature(checkpoint, key);
-    covered = std::max(covered, checkpoint.size);
-  }
+  const storage::Trust trust = arguments.trust();
   const storage::AuditSummary summary =
-      storage::audit(storage::LogReader(arguments.input), checkpoints,
-                     [](auto done, auto total) { show_progress("auditing", done, total); });
+      trust.audit(arguments.input, [](auto done, auto total) { show_progress("auditing", done, total); });
   print(fmt::format("ok: {} entries hold {} events, and {} more were pruned; the root is {}\n", summary.size,
                     summary.events, summary.pruned_events,
                     storage::to_base64(storage::bytes_of(summary.root))));
-  if (checkpoints.empty())
-    return print_note("with no --checkpoint, a log that was rewritten whole would pass too");
-  print(fmt::format("ok: its first {} entries are those of the checkpoint{}\n", covered,
-                    key ? ", which that key signed" : ""));
+  const std::optional<std::uint64_t> covered = trust.covered_size();
+  if (!covered) return print_note("with no --checkpoint, a log that was rewritten whole would pass too");
+  print(fmt::format("ok: its first {} entries are those of the checkpoint{}\n", *covered,
+                    trust.has_key() ? ", which that key signed" : ""));
 }
 
 storage::SourceId source_to_prove(const storage::LogView& log, const AuditArguments& arguments) {
@@ -92,7 +72,7 @@ void prove_event(const AuditArguments& arguments) {
   const storage::LogReader log(arguments.input);
   const storage::Checkpoint checkpoint = arguments.checkpoint_file.empty()
                                              ? storage::make_checkpoint(log, read_signing_key(arguments.key))
-                                             : arguments.checkpoints().back();
+                                             : storage::read_checkpoints(arguments.checkpoint_file).back();
   const auto proof =
       storage::Proof::of(log.view(), source_to_prove(log.view(), arguments), arguments.seq, checkpoint);
   Output(arguments.output, {arguments.input, arguments.checkpoint_file, arguments.key})
@@ -102,14 +82,8 @@ void prove_event(const AuditArguments& arguments) {
 void check_proof(const AuditArguments& arguments) {
   const auto proof =
       storage::Proof::parse(read_small_file(arguments.input, kMostProofBytes), arguments.input);
-  const std::optional<storage::VerifierKey> key = read_verifier_key(arguments.verifier);
-  const std::vector<storage::Checkpoint> trusted = arguments.checkpoints();
-  const storage::Envelope envelope = proof.check();
-  require_signature(proof.checkpoint, key);
-  if (!trusted.empty() &&
-      std::ranges::find(trusted, proof.checkpoint.body(), &storage::Checkpoint::body) == trusted.end()) {
-    throw storage::Damage("the proof is for a checkpoint that is not in {}", arguments.checkpoint_file);
-  }
+  const storage::Trust trust = arguments.trust();
+  const storage::Envelope envelope = trust.check(proof);
   Names names;
   BatchReader batch(names);
   batch.open(proof.batch);
@@ -121,7 +95,7 @@ void check_proof(const AuditArguments& arguments) {
       envelope.receipt.sender.empty() ? "a sender with no key" : in_quotes(envelope.receipt.sender));
   append_trace_line(text, envelope.match, envelope.source, *event);
   print(text);
-  if (!key && trusted.empty())
+  if (!trust.has_key() && !trust.covered_size())
     print_note("with no --verifier or --checkpoint, anyone could have made this proof");
 }
 
