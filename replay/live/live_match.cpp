@@ -3,6 +3,7 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "schemas/events/limits.hpp"
+#include "storage/log/source_scan.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -20,9 +21,7 @@ LiveMatch::LiveMatch(std::string name, storage::History& history, storage::Posit
       position_(through),
       verifier_(name_, options.rules, listener.on_finding),
       heard_(now) {
-  for (const storage::StoredSource& source : history.view_through(through).sources(name_)) {
-    // A source's id is the position of its first batch.
-    if (source.id > through) continue;
+  for (const storage::StoredSource& source : history.view_through(through).sources_through(name_, through)) {
     if (Strand* strand = strand_of(source.name, now)) read_stored(source.name, *strand, false);
   }
 }
@@ -49,7 +48,7 @@ void LiveMatch::take(const storage::LogRecord& entry, WallTime now) {
   strand->newest = std::max(strand->newest, envelope.last_seq);
   if (!entry.batch) {
     strand->checked = envelope.last_seq;
-  } else if (!check(*strand, *entry.batch, false)) {
+  } else if (!check(*strand, reader_.open(*entry.batch), reader_, false)) {
     return;
   }
   strand->advanced = now;
@@ -57,12 +56,12 @@ void LiveMatch::take(const storage::LogRecord& entry, WallTime now) {
 }
 
 // False if a batch before it is still to come.
-bool LiveMatch::check(Strand& strand, std::string_view batch, bool skip_holes) {
-  const BatchHeader& header = reader_.open(batch);
+template <class Events>
+bool LiveMatch::check(Strand& strand, const BatchHeader& header, Events& events, bool skip_holes) {
   if (header.previous_seq > strand.checked && !skip_holes) return false;
   strand.checked = header.last_seq;
   attempt([&] {
-    while (const Event* event = reader_.next()) {
+    while (const Event* event = events.next()) {
       verifier_.feed(strand.id, *event);
       strand.stopped = strand.stopped || std::holds_alternative<event::SourceStopped>(event->body);
     }
@@ -74,15 +73,12 @@ void LiveMatch::read_stored(const std::string& source, Strand& strand, bool skip
   const storage::LogView log = history_->view_through(position_);
   const std::optional<storage::SourceId> id = log.find_source(name_, source);
   if (!id) return;
-  storage::BatchScan scan = log.batches(*id, strand.checked + 1);
-  for (const storage::StoredBatch* batch = scan.next(); batch != nullptr && !failed_; batch = scan.next()) {
-    if (batch->value.position > position_) continue;
-    strand.newest = std::max(strand.newest, batch->last_seq());
-    if (batch->is_pruned()) {
-      strand.checked = batch->last_seq();
-    } else if (!check(strand, scan.bytes(), skip_holes)) {
-      return;
-    }
+  storage::SourceScan scan(log, *id, names_, strand.checked + 1, position_);
+  while (!failed_) {
+    const BatchHeader* header = scan.next_batch();
+    strand.checked = std::max(strand.checked, scan.last_pruned());
+    strand.newest = std::max({strand.newest, strand.checked, header != nullptr ? header->last_seq : 0});
+    if (header == nullptr || !check(strand, *header, scan, skip_holes)) return;
   }
 }
 

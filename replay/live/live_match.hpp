@@ -56,7 +56,8 @@ class LiveMatch {
   };
 
   Strand* strand_of(const std::string& source, WallTime now);  // Null after a failure.
-  bool check(Strand& strand, std::string_view batch, bool skip_holes);
+  template <class Events>
+  bool check(Strand& strand, const BatchHeader& header, Events& events, bool skip_holes);
   void read_stored(const std::string& source, Strand& strand, bool skip_holes);
   void attempt(const std::function<void()>& work);
   void fail(const std::string& reason);

@@ -26,8 +26,8 @@ bool LiveVerifier::work() {
     return selected_.empty() || std::ranges::find(selected_, envelope.match) != selected_.end();
   };
   const WallTime now = wall_clock_now();
-  const std::uint64_t size = history_->size();
-  const storage::Position last = std::min(size, next_ + kPositionsPerTurn);
+  const storage::Position end = history_->end();
+  const storage::Position last = std::min(end, next_ + kPositionsPerTurn);
   std::optional<WallTime> received;
   for (std::uint64_t events = 0; next_ < last && events < kEventsPerTurn;) {
     const std::shared_ptr<const storage::LogRecord> entry = history_->at(next_++, is_selected);
@@ -40,12 +40,12 @@ bool LiveVerifier::work() {
       open_match(entry->envelope.match, *received);
     }
   }
-  if (next_ >= size) {
+  if (next_ >= end) {
     settle(now);
   } else if (received) {
     settle(*received);
   }
-  return next_ < size;
+  return next_ < end;
 }
 
 void LiveVerifier::settle(WallTime now) {

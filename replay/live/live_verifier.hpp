@@ -11,7 +11,7 @@ namespace hindsight::replay {
 
 // All that a restart needs, since the matches can be read again from the log.
 struct Progress {
-  storage::Position next = 0;
+  storage::Position next{};
   std::vector<std::string> open_matches{};
 };
 

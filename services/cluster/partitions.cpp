@@ -7,7 +7,8 @@
 
 #include "base/error/error.hpp"
 #include "services/cluster/nats.hpp"
-#include "storage/log/layout.hpp"
+#include "storage/log/big_endian.hpp"
+#include "storage/tree/sha256.hpp"
 
 namespace hindsight::cluster {
 namespace {
@@ -63,7 +64,7 @@ void ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSet
 
 std::uint64_t partition_of(std::string_view match, std::uint64_t partitions) {
   const storage::Hash hash = storage::sha256({match});
-  return storage::layout::read_number(storage::bytes_of(hash).substr(0, 8)) % partitions;
+  return storage::from_big_endian(storage::bytes_of(hash).substr(0, 8)) % partitions;
 }
 
 std::string stream_name(const NatsOptions& options, std::uint64_t partition) {

@@ -24,7 +24,7 @@ Announcer::Announcer(storage::History& history, FeedStore& store, const replay::
 replay::Progress Announcer::stored_progress() {
   replay::Progress progress = store_->progress();
   // The log may have been put back from a backup.
-  return progress.next <= history_->size() ? progress : replay::Progress();
+  return progress.next <= history_->end() ? progress : replay::Progress();
 }
 
 replay::LiveListener Announcer::listener() {
@@ -48,7 +48,7 @@ replay::LiveListener Announcer::listener() {
 
 bool Announcer::work() {
   const bool more = verifier_.work();
-  metrics_->set_verifier_lag(history_->size() - verifier_.next());
+  metrics_->set_verifier_lag(history_->end() - verifier_.next());
   const auto now = std::chrono::steady_clock::now();
   if (announcements_.empty() && now < save_at_) return more;
   save_at_ = now + std::chrono::seconds(1);

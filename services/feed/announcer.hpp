@@ -25,7 +25,7 @@ class Announcer {
   FeedStore* store_;
   Metrics* metrics_;
   std::vector<Announcement> announcements_;
-  storage::Position saved_next_ = 0;
+  storage::Position saved_next_{};
   std::size_t saved_open_ = 0;
   std::chrono::steady_clock::time_point save_at_;
   replay::LiveVerifier verifier_;

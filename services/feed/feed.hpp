@@ -58,7 +58,7 @@ class Feed {
   std::optional<Subscriptions> subscriptions_;
   std::optional<PlainFeed> plain_feed_;
 
-  std::atomic<storage::Position> checked_end_ = 0;
+  std::atomic<storage::Position> checked_end_{storage::Position{}};
   std::atomic<bool> stopping_ = false;
   Wakeup serving_wakeup_;
   Wakeup verifying_wakeup_;

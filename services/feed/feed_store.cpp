@@ -5,23 +5,21 @@
 #include <random>
 #include <set>
 
+#include "storage/log/big_endian.hpp"
 #include "storage/log/damage.hpp"
 
 namespace hindsight::feed {
 namespace {
 
-namespace layout = storage::layout;
-
-constexpr std::size_t kNumberBytes = 8;
 constexpr const char* kCountKey = "count";
 constexpr const char* kIdKey = "id";
 constexpr const char* kProgressKey = "progress";
 
-std::string message_key(std::uint64_t number) { return "message/" + layout::number(number); }
+std::string message_key(std::uint64_t number) { return "message/" + storage::to_big_endian(number); }
 
 std::uint64_t take_number(std::string_view& bytes) {
-  const std::uint64_t number = layout::read_number(bytes.substr(0, kNumberBytes));
-  bytes.remove_prefix(kNumberBytes);
+  const std::uint64_t number = storage::from_big_endian(bytes.substr(0, storage::kNumberBytes));
+  bytes.remove_prefix(storage::kNumberBytes);
   return number;
 }
 
@@ -112,14 +110,15 @@ std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& an
     if (!seen.insert(key).second || get(key)) continue;
     PackedMessage packed = decode_message(message);
     packed.number = number;
-    packed.message.position = progress.next - 1;
+    packed.message.position = to_number(progress.next - 1);
     batch.Put(key, {});
     batch.Put(message_key(number++), added.emplace_back(encode(packed)));
   }
-  std::string state = layout::number(progress.next);
-  for (const std::string& match : progress.open_matches) state += layout::number(match.size()) + match;
+  std::string state = storage::to_big_endian(to_number(progress.next));
+  for (const std::string& match : progress.open_matches)
+    state += storage::to_big_endian(match.size()) + match;
   batch.Put(kProgressKey, state);
-  batch.Put(kCountKey, layout::number(number));
+  batch.Put(kCountKey, storage::to_big_endian(number));
   write(batch, !added.empty());
   return added;
 }
@@ -128,7 +127,7 @@ replay::Progress FeedStore::progress() {
   const std::optional<std::string> state = get(kProgressKey);
   if (!state) return {};
   std::string_view rest = *state;
-  replay::Progress progress{take_number(rest)};
+  replay::Progress progress{storage::Position{take_number(rest)}};
   while (!rest.empty()) {
     const std::uint64_t size = take_number(rest);
     rest.remove_prefix(progress.open_matches.emplace_back(rest.substr(0, size)).size());
@@ -138,7 +137,7 @@ replay::Progress FeedStore::progress() {
 
 std::uint64_t FeedStore::count() {
   const std::optional<std::string> count = get(kCountKey);
-  return count ? layout::read_number(*count) : 0;
+  return count ? storage::from_big_endian(*count) : 0;
 }
 
 std::string FeedStore::message(std::uint64_t number) {
@@ -151,7 +150,7 @@ std::uint64_t FeedStore::first_from(storage::Position position) {
   std::uint64_t low = 0;
   for (std::uint64_t high = count(); low < high;) {
     const std::uint64_t middle = low + (high - low) / 2;
-    if (decode_message(message(middle)).message.position < position) {
+    if (decode_message(message(middle)).message.position < to_number(position)) {
       low = middle + 1;
     } else {
       high = middle;
@@ -169,7 +168,8 @@ std::optional<Cursor> FeedStore::cursor(const std::string& name) {
 
 void FeedStore::set_cursor(const std::string& name, Cursor cursor, bool sync) {
   rocksdb::WriteBatch batch;
-  batch.Put("cursor/" + name, layout::number(cursor.position) + layout::number(cursor.number));
+  batch.Put("cursor/" + name,
+            storage::to_big_endian(cursor.position) + storage::to_big_endian(cursor.number));
   write(batch, sync);
 }
 

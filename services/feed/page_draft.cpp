@@ -26,7 +26,7 @@ bool PageDraft::is_full() const {
 
 bool PageDraft::is_last(storage::Position checked_end) const {
   return !request_->follow && cursor_.position >= end_.position && cursor_.number >= end_.number &&
-         (!request_->findings || checked_end >= end_.position);
+         (!request_->findings || to_number(checked_end) >= end_.position);
 }
 
 void PageDraft::add_batches(storage::History& history) {
@@ -34,7 +34,7 @@ void PageDraft::add_batches(storage::History& history) {
     return passes_(envelope.match, envelope.source);
   };
   for (; cursor_.position < end_.position && !is_full(); ++lookups_) {
-    if (auto record = history.at(cursor_.position++, wanted))
+    if (auto record = history.at(storage::Position{cursor_.position++}, wanted))
       add(packed_message(*records_.emplace_back(std::move(record))));
   }
 }

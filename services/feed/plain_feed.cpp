@@ -118,7 +118,7 @@ bool PlainFeed::work(storage::History& history, FeedStore& store) {
       }
     }
     // The record of a pruning has no topic, so a heartbeat accounts for its position.
-    if (const auto record = history.at(cursor_->position++, all)) {
+    if (const auto record = history.at(storage::Position{cursor_->position++}, all)) {
       publish(packed_message(*record));
     } else {
       send_heartbeat();

@@ -95,7 +95,8 @@ bool Subscriptions::serve(std::optional<storage::Position> checked_end) {
   for (auto& entry : peers_) {
     Peer& peer = entry.second;
     if (!peer.fetch || peer.caught_up_at > gathered_since) continue;
-    if (!attempt(*peer.fetch, [&] { more = fill_page(peer, checked_end.value_or(0)) || more; }))
+    if (!attempt(*peer.fetch,
+                 [&] { more = fill_page(peer, checked_end.value_or(storage::Position{})) || more; }))
       peer.fetch.reset();
   }
   report_lag();
@@ -153,14 +154,14 @@ void Subscriptions::handle(const PeerRequest& asked, bool verifying) {
     return refuse(asked.peer, request.id, "the token is not the last page's", false);
   peer.fetch = asked;
   peer.asked_at = Clock::now();
-  peer.position = request.cursor->position;
+  peer.position = storage::Position{request.cursor->position};
 }
 
 Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::string& name) {
   if (const auto stored = request.name.empty() ? std::nullopt : store_->cursor(name)) return *stored;
-  const storage::Position position = request.cursor ? request.cursor->position : history_->size();
-  if (request.name.empty() && !request.findings) return {position, 0};
-  const Cursor cursor{position, store_->first_from(position)};
+  const storage::Position position{request.cursor ? request.cursor->position : history_->size()};
+  if (request.name.empty() && !request.findings) return {to_number(position), 0};
+  const Cursor cursor{to_number(position), store_->first_from(position)};
   // A name that started at the end, and was then forgotten, would skip what came between.
   if (!request.name.empty()) store_->set_cursor(name, cursor, true);
   return cursor;
@@ -175,7 +176,7 @@ bool Subscriptions::fill_page(Peer& peer, storage::Position checked_end) {
   const bool finished = draft.is_last(checked_end);
   if (draft.messages().empty() && !finished && now - peer.asked_at < kLongestHold) {
     request.cursor = draft.cursor();
-    peer.position = draft.cursor().position;
+    peer.position = storage::Position{draft.cursor().position};
     return draft.is_full();
   }
   peer.token = tokens_();
@@ -211,7 +212,7 @@ void Subscriptions::report_lag() {
   std::map<std::string, std::uint64_t> lags;
   for (const auto& [connection, peer] : peers_) {
     if (peer.finished) continue;
-    const std::uint64_t lag = history_->size() - peer.position;
+    const std::uint64_t lag = history_->end() - peer.position;
     std::uint64_t& least = lags.try_emplace(peer.label, lag).first->second;
     least = std::min(least, lag);
   }

@@ -39,7 +39,7 @@ class Subscriptions {
     Clock::time_point asked_at{};
     Clock::time_point caught_up_at{};
     std::uint64_t token = 0;
-    storage::Position position = 0;
+    storage::Position position{};
     bool finished = false;
   };
 

@@ -32,6 +32,7 @@ class Destination {
 
   virtual ~Destination() = default;
 
+  // Never waits for the disk. The batch must have passed a BatchChecker. One thread makes both calls.
   virtual void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) = 0;
   // No more submissions are waiting just now, so it is a good time to start on those so far.
   virtual void dispatch() = 0;

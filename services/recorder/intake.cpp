@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cassert>
+
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/net/listen/protocol_version.hpp"
@@ -94,7 +96,9 @@ Destination::OnOutcomes Intake::outcome_handler() {
 void Intake::answer(const std::vector<Outcome>& outcomes) {
   std::unordered_map<std::string, ingest::Answer> answers;
   for (const auto& [ticket, refusal, reason] : outcomes) {
-    accounts_[ticket.account].unacknowledged_bytes -= ticket.bytes;
+    Account& account = accounts_[ticket.account];
+    assert(account.unacknowledged_bytes >= ticket.bytes);  // A batch has exactly one outcome.
+    account.unacknowledged_bytes -= ticket.bytes;
     unacknowledged_bytes_ -= ticket.bytes;
     if (refusal) {
       answers[ticket.peer].refused.push_back({ticket.id, *refusal, reason});

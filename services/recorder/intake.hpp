@@ -29,11 +29,14 @@ class Intake {
   Intake(net::Router& router, const net::AccessControl& access, Metrics& metrics, IntakeLimits limits = {})
       : router_(&router), access_(&access), metrics_(&metrics), limits_(limits) {}
 
+  // Refuses the request at once, with the reason, or submits its batch and answers when the outcome comes.
   void take(net::Request request, Destination& destination);
   // For the destination, which may call it on any thread.
   Destination::OnOutcomes outcome_handler();
 
+  // The caller should then leave requests in the socket, which holds their senders back.
   bool is_full() const { return unacknowledged_bytes_ >= limits_.total_unacknowledged_bytes; }
+  // Every batch that was taken has been answered.
   bool is_idle() const { return unacknowledged_bytes_ == 0; }
 
  private:

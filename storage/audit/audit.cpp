@@ -6,7 +6,7 @@
 #include "base/terminal/printable.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/log/damage.hpp"
-#include "storage/log/database.hpp"
+#include "storage/log/index_check.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 class Auditor {
  public:
   Auditor(const LogReader& log, std::vector<Checkpoint> checkpoints)
-      : log_(log.view()), checkpoints_(std::move(checkpoints)) {
+      : log_(log.view()), indexes_(log_), checkpoints_(std::move(checkpoints)) {
     std::ranges::sort(checkpoints_, {}, &Checkpoint::size);
     for (const Checkpoint& checkpoint : checkpoints_) {
       if (checkpoint.origin == origin_of(log.id())) continue;
@@ -29,7 +29,7 @@ class Auditor {
     check_checkpoints();
     EnvelopeScan scan = log_.envelopes();
     while (const Envelope* envelope = scan.next()) {
-      check_tree(*envelope, scan.stored());
+      check_tree(*envelope, scan);
       envelope->is_batch() ? check_batch(*envelope) : check_pruning(*envelope);
       check_checkpoints();
       if (progress) progress(tree_.size(), size);
@@ -42,24 +42,23 @@ class Auditor {
       throw Damage("position {} and all after it were removed: a checkpoint has {} entries", tree_.size(),
                    checkpoints_.back().size);
     }
-    check_indexes();
+    indexes_.finish();
     summary_.size = tree_.size();
     summary_.root = tree_.root();
     return summary_;
   }
 
  private:
-  void check_tree(const Envelope& envelope, const layout::EnvelopeValue& stored) {
-    if (layout::envelope_value(tree_.append(merkle::leaf_hash(stored.leaf)), {}) != stored.nodes) {
+  void check_tree(const Envelope& envelope, const EnvelopeScan& scan) {
+    if (!scan.stores_nodes(tree_.append(merkle::leaf_hash(scan.leaf())))) {
       throw Damage("position {} was edited: the tree's hashes there do not follow from the envelopes",
                    envelope.position);
     }
   }
 
   void check_batch(const Envelope& envelope) {
-    ++batches_;
     const std::optional<std::string> payload = log_.payload(envelope);
-    if (log_.find_source(envelope.match, envelope.source) == envelope.position) ++sources_;
+    indexes_.account_for(envelope);
     (payload ? summary_.events : summary_.pruned_events) += envelope.events();
     if (!payload) return note_absent(envelope.position);
     BatchHeader header;
@@ -108,39 +107,13 @@ class Auditor {
     }
   }
 
-  // Every envelope has found its batch and its source. What is left is to see that there are no others.
-  void check_indexes() const {
-    std::uint64_t sources = 0;
-    std::uint64_t batches = 0;
-    for (const std::string& match : log_.matches()) {
-      for (const StoredSource& source : log_.sources(match)) {
-        ++sources;
-        Seq last_seq = 0;
-        BatchScan scan = log_.batches(source.id);
-        while (const StoredBatch* batch = scan.next()) {
-          if (batch->first_seq <= last_seq)
-            throw Damage("the batch at position {} repeats stored events", batch->value.position);
-          last_seq = batch->last_seq();
-        }
-      }
-    }
-    const Database& database = log_.database();
-    const auto all = database.iterate(Table::batches);
-    for (all->SeekToFirst(); database.valid(*all); all->Next()) ++batches;
-    if (sources != sources_)
-      throw Damage("the catalog lists {} sources, and the envelopes start {}", sources, sources_);
-    if (batches != batches_)
-      throw Damage("the log holds {} batches, and has envelopes for {}", batches, batches_);
-  }
-
   LogView log_;
+  IndexCheck indexes_;
   std::vector<Checkpoint> checkpoints_;
   std::size_t next_checkpoint_ = 0;
   merkle::Frontier tree_;
   BatchChecker checker_;
   std::map<Position, Position> unexplained_;  // Runs of absent batches that no pruning has yet accounted for.
-  std::uint64_t batches_ = 0;
-  std::uint64_t sources_ = 0;
   AuditSummary summary_;
 };
 

@@ -19,14 +19,15 @@ Proof Proof::of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpo
   const StoredBatch* stored = scan.next();
   if (stored == nullptr || stored->first_seq > seq)
     throw Error("the log has no event #{} of that source", seq);
-  const Position position = stored->value.position;
-  if (stored->is_pruned()) throw Error("event #{} was pruned, from position {}", seq, position);
-  if (position >= checkpoint.size)
+  const Position position = stored->position;
+  if (stored->is_pruned) throw Error("event #{} was pruned, from position {}", seq, position);
+  if (position >= Position{checkpoint.size})
     throw Error("event #{} is at position {}, past the checkpoint", seq, position);
   if (checkpoint.size > log.size())
     throw Damage("the checkpoint has {} entries, and the log only {}", checkpoint.size, log.size());
   Proof proof{seq, log.leaf(position), std::string(scan.bytes()),
-              merkle::inclusion_proof(position, checkpoint.size, log.tree()), std::move(checkpoint)};
+              merkle::inclusion_proof(to_number(position), checkpoint.size, log.tree()),
+              std::move(checkpoint)};
   proof.check();
   return proof;
 }
@@ -75,8 +76,8 @@ Proof Proof::parse(std::string_view text, std::string_view file) {
 
 Envelope Proof::check() const {
   Envelope decoded = decode_envelope(envelope);
-  if (!merkle::verify_inclusion(decoded.position, checkpoint.size, merkle::leaf_hash(envelope), path,
-                                checkpoint.root)) {
+  if (!merkle::verify_inclusion(to_number(decoded.position), checkpoint.size, merkle::leaf_hash(envelope),
+                                path, checkpoint.root)) {
     throw Damage("the envelope does not hash up to the checkpoint's root");
   }
   if (sha256({batch}) != decoded.payload_hash) throw Damage("the batch does not have its envelope's hash");

@@ -5,8 +5,8 @@
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
+#include "storage/log/big_endian.hpp"
 #include "storage/log/damage.hpp"
-#include "storage/log/layout.hpp"
 #include "storage/log/table_file.hpp"
 
 namespace hindsight::storage {
@@ -73,8 +73,7 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   options.compression_opts.level = 1;
   // Each source appends to its own run of keys, so where its last batch went is where its next one goes.
   if (table == Table::batches)
-    options.memtable_insert_with_hint_prefix_extractor.reset(
-        rocksdb::NewFixedPrefixTransform(sizeof(SourceId)));
+    options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(kNumberBytes));
   // A reader of a live log replays this much before it starts.
   options.write_buffer_size = 32 * kMebibyte;
   options.max_write_buffer_number = 3;
@@ -156,7 +155,7 @@ bool Database::valid(const rocksdb::Iterator& iterator) const {
 std::uint64_t Database::log_size() const {
   const auto envelopes = iterate(Table::envelopes);
   envelopes->SeekToLast();
-  return valid(*envelopes) ? layout::read_number(envelopes->key().ToStringView()) + 1 : 0;
+  return valid(*envelopes) ? from_big_endian(envelopes->key().ToStringView()) + 1 : 0;
 }
 
 void Database::check_complete(std::uint64_t durable_size) const {

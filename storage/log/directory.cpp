@@ -8,8 +8,8 @@
 #include <sstream>
 #include <thread>
 
+#include "storage/log/big_endian.hpp"
 #include "storage/log/damage.hpp"
-#include "storage/log/layout.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -80,12 +80,12 @@ std::string read_log_id(const fs::path& directory) {
 std::uint64_t read_guarded_number(const File& file) {
   std::string content(16, '\0');
   if (file.read_at(0, content) != content.size()) return 0;
-  const std::uint64_t number = layout::read_number(content.substr(0, 8));
-  return ~number == layout::read_number(content.substr(8)) ? number : 0;
+  const std::uint64_t number = from_big_endian(content.substr(0, 8));
+  return ~number == from_big_endian(content.substr(8)) ? number : 0;
 }
 
 void write_guarded_number(File& file, std::uint64_t number) {
-  file.write_at(0, layout::number(number) + layout::number(~number));
+  file.write_at(0, to_big_endian(number) + to_big_endian(~number));
 }
 
 // The file is never synced, so it may be stale or torn, and then says less.

@@ -23,16 +23,17 @@ std::string encode_envelope(const Envelope& envelope) {
   } else {
     std::vector<wire::PositionRange> ranges;
     ranges.reserve(envelope.pruned.size());
-    for (const PositionRange& range : envelope.pruned) ranges.emplace_back(range.first, range.last);
+    for (const PositionRange& range : envelope.pruned)
+      ranges.emplace_back(to_number(range.first), to_number(range.last));
     pruned = buffer.CreateVectorOfStructs(ranges);
   }
   const auto sender = text(envelope.receipt.sender);
   const auto match = text(envelope.match);
   const auto source = text(envelope.source);
   wire::FinishEnvelopeBuffer(
-      buffer,
-      wire::CreateEnvelope(buffer, envelope.position, envelope.receipt.time.time_since_epoch().count(),
-                           sender, match, source, envelope.first_seq, envelope.last_seq, hash, pruned));
+      buffer, wire::CreateEnvelope(buffer, to_number(envelope.position),
+                                   envelope.receipt.time.time_since_epoch().count(), sender, match, source,
+                                   envelope.first_seq, envelope.last_seq, hash, pruned));
   return std::string(finished_bytes(buffer));
 }
 
@@ -40,7 +41,7 @@ Envelope decode_envelope(std::string_view bytes) {
   AlignedBytes aligned;
   const auto* stored = aligned.verified_root<wire::Envelope>(bytes, wire::EnvelopeIdentifier());
   if (stored == nullptr) throw Damage("an envelope cannot be read");
-  Envelope envelope{.position = stored->position(),
+  Envelope envelope{.position = Position{stored->position()},
                     .receipt = {flatbuffers::GetString(stored->sender()),
                                 WallTime(WallTime::duration(stored->received_us()))},
                     .match = flatbuffers::GetString(stored->match()),
@@ -50,7 +51,7 @@ Envelope decode_envelope(std::string_view bytes) {
   for (std::size_t index = 0; index < flatbuffers::VectorLength(stored->pruned()); ++index) {
     const auto range =
         load_unaligned<wire::PositionRange>(stored->pruned()->Data() + index * sizeof(wire::PositionRange));
-    envelope.pruned.push_back({range.first(), range.last()});
+    envelope.pruned.push_back({Position{range.first()}, Position{range.last()}});
   }
   if (envelope.is_batch()) {
     if (flatbuffers::VectorLength(stored->payload_hash()) != sizeof(Hash))

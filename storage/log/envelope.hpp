@@ -7,16 +7,14 @@
 #include <hindsight/events.hpp>
 
 #include "base/text/timestamp.hpp"
+#include "storage/log/position.hpp"
 #include "storage/tree/sha256.hpp"
 
 namespace hindsight::storage {
 
-// An envelope's place in the log, from 0.
-using Position = std::uint64_t;
-
 struct PositionRange {
-  Position first = 0;
-  Position last = 0;  // Included.
+  Position first{};
+  Position last{};  // Included.
 };
 
 // Who handed a batch over, and when.
@@ -27,7 +25,7 @@ struct Receipt {
 
 // One entry of the log. It stands for a batch or, if `pruned` is not empty, for the removal of earlier ones.
 struct Envelope {
-  Position position = 0;
+  Position position{};
   Receipt receipt{};
   std::string match{};
   std::string source{};

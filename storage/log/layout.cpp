@@ -1,31 +1,20 @@
 #include "storage/log/layout.hpp"
 
+#include "storage/log/big_endian.hpp"
 #include "storage/log/damage.hpp"
 #include "storage/tree/merkle.hpp"
 
 namespace hindsight::storage::layout {
 namespace {
 
-constexpr std::size_t kNumberBytes = 8;
 constexpr std::size_t kBatchHeaderBytes = 2 * kNumberBytes;
 // No UTF-8 text holds this byte.
 constexpr char kNameSeparator = '\xFF';
 
 }  // namespace
 
-std::string number(std::uint64_t value) {
-  std::string bytes(kNumberBytes, '\0');
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte, value >>= 8U)
-    *byte = static_cast<char>(value);
-  return bytes;
-}
-
-std::uint64_t read_number(std::string_view bytes) {
-  if (bytes.size() != kNumberBytes) throw Damage("a stored number has {} bytes", bytes.size());
-  std::uint64_t value = 0;
-  for (const char byte : bytes) value = (value << 8U) | static_cast<unsigned char>(byte);
-  return value;
-}
+std::string envelope_key(Position position) { return to_big_endian(to_number(position)); }
+Position read_envelope_key(std::string_view key) { return Position{from_big_endian(key)}; }
 
 std::string envelope_value(std::span<const Hash> nodes, std::string_view leaf) {
   std::string value;
@@ -35,22 +24,26 @@ std::string envelope_value(std::span<const Hash> nodes, std::string_view leaf) {
 }
 
 EnvelopeValue read_envelope_value(Position position, std::string_view value) {
-  const std::size_t node_bytes = merkle::nodes_completed_by(position) * sizeof(Hash);
+  const std::size_t node_bytes = merkle::nodes_completed_by(to_number(position)) * sizeof(Hash);
   if (value.size() < node_bytes) throw Damage("the envelope at position {} is cut short", position);
   return {value.substr(0, node_bytes), value.substr(node_bytes)};
 }
 
-std::string batch_key(SourceId source, Seq first_seq) { return number(source) + number(first_seq); }
+std::string batch_prefix(SourceId source) { return to_big_endian(to_number(source)); }
+std::string batch_key(SourceId source, Seq first_seq) {
+  return batch_prefix(source) + to_big_endian(first_seq);
+}
+Seq read_first_seq(std::string_view batch_key) { return from_big_endian(batch_key.substr(kNumberBytes)); }
 
 std::string batch_value_header(const BatchValue& value) {
-  return number(value.position) +
-         number(std::uint64_t{value.events} << 32U | static_cast<std::uint64_t>(value.codec));
+  return to_big_endian(to_number(value.position)) +
+         to_big_endian(std::uint64_t{value.events} << 32U | static_cast<std::uint64_t>(value.codec));
 }
 
 BatchValue read_batch_value(std::string_view value) {
   if (value.size() < kBatchHeaderBytes) throw Damage("a stored batch is cut short");
-  const Position position = read_number(value.substr(0, kNumberBytes));
-  const std::uint64_t details = read_number(value.substr(kNumberBytes, kNumberBytes));
+  const Position position{from_big_endian(value.substr(0, kNumberBytes))};
+  const std::uint64_t details = from_big_endian(value.substr(kNumberBytes, kNumberBytes));
   const auto events = static_cast<std::uint32_t>(details >> 32U);
   const auto codec = static_cast<std::uint32_t>(details);
   if (events == 0 || codec > static_cast<std::uint32_t>(Codec::pruned)) {
@@ -68,5 +61,8 @@ CatalogKey read_catalog_key(std::string_view key) {
   if (separator == std::string_view::npos) throw Damage("the catalog holds a key that names no source");
   return {key.substr(0, separator), key.substr(separator + 1)};
 }
+
+std::string catalog_value(SourceId source) { return to_big_endian(to_number(source)); }
+SourceId read_catalog_value(std::string_view value) { return SourceId{from_big_endian(value)}; }
 
 }  // namespace hindsight::storage::layout

@@ -8,21 +8,20 @@
 #include "storage/log/envelope.hpp"
 
 // The keys and values of a log, as docs/log-format.md describes them. What reads a value throws Damage if it
-// is not of the right shape.
+// is not of the right shape. Only storage/log/ includes this.
 namespace hindsight::storage {
-
-// A source is known by the position of the first batch stored for it.
-using SourceId = Position;
 
 enum class Codec : std::uint8_t { raw, zstd, pruned };
 
 namespace layout {
 
-// Big-endian, so that keys sort as numbers.
-std::string number(std::uint64_t value);
-std::uint64_t read_number(std::string_view bytes);
+// A source's id is the position of the first batch that was stored for it.
+inline SourceId source_starting_at(Position position) { return SourceId{to_number(position)}; }
+inline Position first_position_of(SourceId source) { return Position{to_number(source)}; }
 
-// In "envelopes", under number(position).
+// In "envelopes".
+std::string envelope_key(Position position);
+Position read_envelope_key(std::string_view key);
 struct EnvelopeValue {
   std::string_view nodes;  // The hashes of the subtrees that this leaf completed.
   std::string_view leaf;
@@ -32,22 +31,27 @@ EnvelopeValue read_envelope_value(Position position, std::string_view value);
 
 // In "batches".
 struct BatchValue {
-  Position position = 0;
+  Position position{};
   std::uint32_t events = 0;
   Codec codec = Codec::raw;
   std::string_view payload{};
 };
+// What the keys of all that source's batches start with.
+std::string batch_prefix(SourceId source);
 std::string batch_key(SourceId source, Seq first_seq);
+Seq read_first_seq(std::string_view batch_key);
 std::string batch_value_header(const BatchValue& value);
 BatchValue read_batch_value(std::string_view value);
 
-// In "default", with number(source id) as the value.
+// In "default".
 struct CatalogKey {
   std::string_view match;
   std::string_view source;
 };
 std::string catalog_key(CatalogKey key);
 CatalogKey read_catalog_key(std::string_view key);
+std::string catalog_value(SourceId source);
+SourceId read_catalog_value(std::string_view value);
 
 }  // namespace layout
 }  // namespace hindsight::storage

@@ -11,6 +11,7 @@ namespace hindsight::storage {
 // A log as it stood when it was opened. A writer may be at work on it; nothing is written inside it.
 class LogReader {
  public:
+  // Throws Error if the directory is not a log that this build can read, and Damage if part of it is gone.
   explicit LogReader(const std::filesystem::path& directory);
   LogReader(LogReader&&) noexcept;
   LogReader& operator=(LogReader&&) noexcept;

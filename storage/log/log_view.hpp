@@ -2,10 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "storage/log/layout.hpp"
+#include "storage/log/envelope.hpp"
 #include "storage/tree/merkle.hpp"
 
 namespace rocksdb {
@@ -18,19 +19,27 @@ class Database;
 
 struct StoredSource {
   std::string name;
-  SourceId id = 0;
+  SourceId id{};
 };
 
-// A batch as the log holds it, before it is decompressed.
+// What the log knows of a batch without reading its events.
 struct StoredBatch {
+  Position position{};
   Seq first_seq = 0;
-  layout::BatchValue value;
+  Seq last_seq = 0;
+  std::size_t stored_bytes = 0;  // Before the database's own compression.
+  bool is_pruned = false;
 
-  Seq last_seq() const { return first_seq + value.events - 1; }
-  bool is_pruned() const { return value.codec == Codec::pruned; }
+  std::uint64_t events() const { return last_seq - first_seq + 1; }
 };
 
-// One source's batches in seq order, pruned ones included. It must not outlive the log that it reads.
+struct SeqRange {
+  Seq first = 0;
+  Seq last = 0;  // Included.
+};
+
+// One source's batches in seq order, pruned ones included, for the work of storage itself. To read events,
+// use SourceScan. It must not outlive the log that it reads.
 class BatchScan {
  public:
   // Starts with the batch that holds `from`, or else the next one.
@@ -64,15 +73,18 @@ class EnvelopeScan {
 
   // Null at the end. Throws Damage at a hole. The envelope is valid until the next call.
   const Envelope* next();
-  // The stored form of the envelope that next() gave.
-  const layout::EnvelopeValue& stored() const { return stored_; }
+  // The Merkle leaf of the envelope that next() gave.
+  std::string_view leaf() const { return leaf_; }
+  // Whether the log stores these as the hashes of the subtrees which that leaf completed.
+  bool stores_nodes(std::span<const Hash> nodes) const;
 
  private:
   const Database* database_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
   Position next_;
   bool started_ = false;
-  layout::EnvelopeValue stored_;
+  std::string_view nodes_;
+  std::string_view leaf_;
   Envelope envelope_;
 };
 
@@ -82,19 +94,29 @@ class LogView {
  public:
   explicit LogView(const Database& database) : database_(&database) {}
 
+  // How many envelopes it has, and the position that the next will take.
   std::uint64_t size() const;
+  Position end() const { return Position{size()}; }
 
   // Both are sorted by name.
   std::vector<std::string> matches() const;
   std::vector<StoredSource> sources(std::string_view match) const;
+  // Those of which a batch had come by that position.
+  std::vector<StoredSource> sources_through(std::string_view match, Position last) const;
   std::optional<SourceId> find_source(std::string_view match, std::string_view source) const;
   // The highest seq stored, pruned or not.
   Seq last_seq(SourceId source) const;
+  // False if all its events were pruned.
+  bool has_events(SourceId source) const;
+  // The unbroken runs of events that can be read, in order. Between them, events are lost, late or pruned.
+  std::vector<SeqRange> readable_ranges(SourceId source) const;
+  // When its first batch arrived.
+  WallTime first_received(SourceId source) const;
 
   BatchScan batches(SourceId source, Seq from = 1) const { return {*database_, source, from}; }
-  EnvelopeScan envelopes(Position from = 0) const { return {*database_, from}; }
+  EnvelopeScan envelopes(Position from = {}) const { return {*database_, from}; }
 
-  // An envelope's bytes, which are its Merkle leaf.
+  // An envelope's bytes, which are its Merkle leaf. Both throw Damage if the log has no such position.
   std::string leaf(Position position) const;
   Envelope envelope(Position position) const { return decode_envelope(leaf(position)); }
   // The batch that an envelope stands for, checked against its hash. Empty if it was pruned.

@@ -2,10 +2,14 @@
 
 #include <rocksdb/write_batch.h>
 
+#include <algorithm>
+#include <cassert>
 #include <exception>
 
+#include "schemas/events/limits.hpp"
 #include "storage/log/damage.hpp"
 #include "storage/log/database.hpp"
+#include "storage/log/layout.hpp"
 #include "storage/log/overlap.hpp"
 
 namespace hindsight::storage {
@@ -91,12 +95,12 @@ std::uint64_t LogWriter::store(std::string batch) {
 
 void LogWriter::put_batch(SourceState& source, const PreparedBatch& batch, const Receipt& receipt) {
   const BatchHeader& header = batch.header;
-  const Position position = tree_.size();
+  const Position position{tree_.size()};
   if (!source.id) {
-    source.id = position;
+    source.id = layout::source_starting_at(position);
     database_->check(
         pending_->Put(database_->handle(Table::catalog), layout::catalog_key({header.match, header.source}),
-                      layout::number(position)),
+                      layout::catalog_value(*source.id)),
         "write");
   }
   source.last_seq = std::max(source.last_seq, header.last_seq);
@@ -114,18 +118,21 @@ void LogWriter::put_batch(SourceState& source, const PreparedBatch& batch, const
 }
 
 void LogWriter::put_envelope(const Envelope& envelope, std::string_view batch) {
+  assert(envelope.position == Position{tree_.size()});
   const std::string leaf = encode_envelope(envelope);
   const std::string value = layout::envelope_value(tree_.append(merkle::leaf_hash(leaf)), leaf);
   database_->check(
-      pending_->Put(database_->handle(Table::envelopes), layout::number(envelope.position), value), "write");
+      pending_->Put(database_->handle(Table::envelopes), layout::envelope_key(envelope.position), value),
+      "write");
   if (options_.on_append) options_.on_append(envelope, batch);
 }
 
 void LogWriter::prune(std::span<const Position> positions, const Receipt& receipt) {
+  assert(std::ranges::adjacent_find(positions, std::greater_equal()) == positions.end());
   if (positions.empty()) return;
   const LogView log = view();
   const FailureGuard guard(failed_);
-  Envelope record{.position = tree_.size(), .receipt = receipt};
+  Envelope record{.position = Position{tree_.size()}, .receipt = receipt};
   for (const Position position : positions) {
     const Envelope envelope = log.envelope(position);
     const std::optional<SourceId> source = log.find_source(envelope.match, envelope.source);
@@ -165,6 +172,7 @@ void LogWriter::commit() {
   write_pending(true);
   committed_size_ = tree_.size();
   directory_.set_durable_size(committed_size_);
+  // state_of() reads the database, so the cache may be dropped only while no write is pending.
   if (sources_.size() > kSourcesCached) sources_.clear();
 }
 
@@ -176,8 +184,8 @@ void LogWriter::commit_if_large() {
 void LogWriter::reclaim_space() {
   commit();
   if (!pruned_sources_) return;
-  const std::string first = layout::number(pruned_sources_->first);
-  const std::string last = layout::number(pruned_sources_->second + 1);
+  const std::string first = layout::batch_prefix(pruned_sources_->first);
+  const std::string last = layout::batch_key(pruned_sources_->second, limits::kMaxSeq);
   const rocksdb::Slice begin(first);
   const rocksdb::Slice end(last);
   pruned_sources_.reset();

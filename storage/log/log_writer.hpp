@@ -34,21 +34,27 @@ struct Appended {
 // prune() or commit() has thrown it refuses more: open a new one, and send again what was not committed.
 class LogWriter {
  public:
+  // Throws if another writer has the log, if the directory holds something else, or if the log is damaged.
   explicit LogWriter(const std::filesystem::path& directory, WriterOptions options = {});
   LogWriter(LogWriter&&) = delete;
+  // What was appended and not committed may or may not be kept.
   ~LogWriter();
 
+  // Adds the batch's new events, and drops those that the log has or once had. A source's batches may come in
+  // any order. If an event differs from the one stored under its seq, it adds nothing and says why. Nothing
+  // is durable until commit(). Throws only if the disk fails or the log is damaged.
   Appended append(const PreparedBatch& batch, const Receipt& receipt);
   // For tools: checks and appends a batch as received now, and commits from time to time. Throws on a
   // conflict.
   std::uint64_t store(std::string batch);
   // Removes those batches' events, and appends an envelope that says so. Positions must rise.
   void prune(std::span<const Position> positions, const Receipt& receipt);
-  // Returns once all that was appended is on the disk.
+  // Returns once all that was appended or pruned is synced to the disk. If it throws, any first part of that
+  // may be there when the log is next opened.
   void commit();
-  // Keeps a long run of appends from piling up in memory.
+  // Commits if a few megabytes are waiting, so that a long run of appends does not pile up in memory.
   void commit_if_large();
-  // Gives the space of what was pruned back to the file system.
+  // Commits, and gives the space of what was pruned back to the file system. It may take seconds.
   void reclaim_space();
 
   // Both include what is not yet committed.

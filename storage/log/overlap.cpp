@@ -20,7 +20,7 @@ Overlap compare_events(BatchScan& scan, const StoredBatch* stored, const Prepare
   offered.open(batch.bytes);
   bool held_is_open = false;
   while (const Event* event = offered.next()) {
-    if (stored != nullptr && stored->last_seq() < event->seq) {
+    if (stored != nullptr && stored->last_seq < event->seq) {
       stored = scan.next();
       held_is_open = false;
     }
@@ -29,7 +29,7 @@ Overlap compare_events(BatchScan& scan, const StoredBatch* stored, const Prepare
       continue;
     }
     encoder.start(header.match, header.source, event->seq);
-    if (stored->is_pruned()) continue;
+    if (stored->is_pruned) continue;
     if (!std::exchange(held_is_open, true)) held.open(scan.bytes());
     const Event* twin = held.next();
     while (twin != nullptr && twin->seq < event->seq) twin = held.next();
@@ -54,7 +54,7 @@ Overlap find_overlap(const LogView& log, SourceId source, const PreparedBatch& b
   const StoredBatch* stored = scan.next();
   if (stored == nullptr || stored->first_seq > batch.header.last_seq) return {.is_disjoint = true};
   const bool resent = stored->first_seq == batch.header.first_seq &&
-                      log.envelope(stored->value.position).payload_hash == batch.hash;
+                      log.envelope(stored->position).payload_hash == batch.hash;
   return resent ? Overlap{} : compare_events(scan, stored, batch);
 }
 

@@ -1,7 +1,9 @@
 #include "storage/log/payload.hpp"
 
 #include "storage/log/batch_filter.hpp"
+#include "storage/log/big_endian.hpp"
 #include "storage/log/compression.hpp"
+#include "storage/log/layout.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -9,11 +11,11 @@ namespace {
 constexpr std::size_t kRunBytes = 8;
 
 std::string run_bytes(BatchFilter::Run run) {
-  return layout::number(std::uint64_t{run.first} << 32U | run.words);
+  return to_big_endian(std::uint64_t{run.first} << 32U | run.words);
 }
 
 BatchFilter::Run take_run(std::string_view& payload) {
-  const std::uint64_t both = layout::read_number(payload.substr(0, kRunBytes));
+  const std::uint64_t both = from_big_endian(payload.substr(0, kRunBytes));
   payload.remove_prefix(kRunBytes);
   return {static_cast<std::uint32_t>(both >> 32U), static_cast<std::uint32_t>(both)};
 }

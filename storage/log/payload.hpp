@@ -5,9 +5,13 @@
 
 #include "schemas/batch/batch_header.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
-#include "storage/log/layout.hpp"
+#include "storage/tree/sha256.hpp"
 
 namespace hindsight::storage {
+
+namespace layout {
+struct BatchValue;
+}
 
 // Compressing before the write-ahead log leaves each sync far less to write. A smaller batch compresses
 // better in a block with its neighbours.

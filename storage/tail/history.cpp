@@ -1,8 +1,11 @@
 #include "storage/tail/history.hpp"
 
+#include <cassert>
+
 namespace hindsight::storage {
 
 std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wanted) {
+  assert(position < end());
   const auto passes = [&](const Envelope& envelope) { return envelope.is_batch() && wanted(envelope); };
   if (auto recent = tail_->find(position)) return passes(recent->envelope) ? recent : nullptr;
   const LogView log = view_through(position);
@@ -13,19 +16,19 @@ std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wa
 }
 
 LogView History::view_through(Position position) {
-  const std::uint64_t durable = tail_->size();
+  const Position durable_end = end();
   if (const std::uint64_t generation = tail_->generation(); generation != generation_) {
     reader_.reset();
     generation_ = generation;
   }
-  if (reader_ && position < readable_) return reader_->view();
-  readable_ = 0;  // A reader that failed to refresh must not be used.
+  if (reader_ && position < readable_end_) return reader_->view();
+  readable_end_ = {};  // A reader that failed to refresh must not be used.
   if (reader_) {
     reader_->refresh();
   } else {
     reader_.emplace(directory_);
   }
-  readable_ = durable;
+  readable_end_ = durable_end;
   return reader_->view();
 }
 

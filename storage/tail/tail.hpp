@@ -11,6 +11,7 @@
 
 namespace hindsight::storage {
 
+// What the log holds at one position.
 struct LogRecord {
   Envelope envelope;
   std::optional<std::string> batch{};  // Empty if it was pruned, or the envelope records a pruning.
@@ -22,11 +23,14 @@ class Tail {
  public:
   explicit Tail(std::size_t most_bytes = std::size_t{16} << 20U) : most_bytes_(most_bytes) {}
 
-  // The writer's two calls. What was appended is hidden until it is durable, which it may never become.
+  // The writer's two calls, which one thread must make. Appended positions rise by one. A record is hidden
+  // until it is durable, which it may never become.
   void append(const Envelope& envelope, std::string_view batch);
-  // False if that is no news.
+  // The log has `size` durable envelopes, which is never fewer than before. Records that were appended past
+  // that were lost in a failed write. Returns false if the log was already known to be this long.
   bool mark_durable(std::uint64_t size);
 
+  // How many envelopes are durable.
   std::uint64_t size() const;
   // Null if it is not in memory.
   std::shared_ptr<const LogRecord> find(Position position) const;
@@ -35,13 +39,14 @@ class Tail {
 
  private:
   void forget_oldest();
+  void forget_all();
 
   const std::size_t most_bytes_;
   std::vector<std::shared_ptr<const LogRecord>> pending_;  // The writer's thread only.
 
   mutable std::mutex mutex_;
-  std::deque<std::shared_ptr<const LogRecord>> records_;  // Dense, and ending at size_.
-  std::size_t bytes_ = 0;
+  std::deque<std::shared_ptr<const LogRecord>> records_;  // Of the last positions before size_, with no hole.
+  std::size_t bytes_ = 0;                                 // What those records take up.
   std::uint64_t size_ = 0;
   std::uint64_t generation_ = 0;
 };

@@ -9,10 +9,10 @@ MatchExtent extent_of(const LogView& log, const std::string& match) {
   for (const StoredSource& source : log.sources(match)) {
     BatchScan scan = log.batches(source.id);
     while (const StoredBatch* batch = scan.next()) {
-      if (batch->is_pruned()) continue;
-      extent.events += batch->value.events;
-      extent.bytes += batch->value.payload.size();
-      extent.positions.push_back(batch->value.position);
+      if (batch->is_pruned) continue;
+      extent.events += batch->events();
+      extent.bytes += batch->stored_bytes;
+      extent.positions.push_back(batch->position);
     }
   }
   std::ranges::sort(extent.positions);
@@ -27,8 +27,8 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
       // A source's last batch stands for it, which spares reading the rest.
       BatchScan scan = log.batches(source.id, log.last_seq(source.id));
       const StoredBatch* last = scan.next();
-      if (last == nullptr || last->is_pruned()) continue;
-      last_received = std::max(last_received, std::optional(log.envelope(last->value.position).receipt.time));
+      if (last == nullptr || last->is_pruned) continue;
+      last_received = std::max(last_received, std::optional(log.envelope(last->position).receipt.time));
     }
     if (last_received && *last_received < before) idle.push_back({std::move(match), *last_received});
   }

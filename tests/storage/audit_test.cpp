@@ -4,6 +4,7 @@
 
 #include "storage/audit/proof.hpp"
 #include "storage/log/database.hpp"
+#include "storage/log/layout.hpp"
 #include "storage/log/log_writer.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -59,51 +60,53 @@ TEST_F(Audit, PassesALogThatOnlyGrew) {
 }
 
 TEST_F(Audit, NamesAnEditedBatch) {
-  edit(Table::batches, layout::batch_key(0, 4),
-       layout::batch_value_header({3, 1}) + notes("m", "a", 4, 4, "!").bytes);
+  edit(Table::batches, layout::batch_key(SourceId{0}, 4),
+       layout::batch_value_header({Position{3}, 1}) + notes("m", "a", 4, 4, "!").bytes);
   EXPECT_THAT(failure(), HasSubstr("position 3 was edited"));
 }
 
 TEST_F(Audit, NamesAnEditedSender) {
-  std::string value = stored(Table::envelopes, layout::number(5));
-  edit(Table::envelopes, layout::number(5), value.replace(value.find("alice"), 5, "carol"));
+  std::string value = stored(Table::envelopes, layout::envelope_key(Position{5}));
+  edit(Table::envelopes, layout::envelope_key(Position{5}), value.replace(value.find("alice"), 5, "carol"));
   EXPECT_THAT(failure(), HasSubstr("position 5 was edited"));
 }
 
 TEST_F(Audit, NamesARemovedBatch) {
-  edit(Table::batches, layout::batch_key(0, 3), std::nullopt);
+  edit(Table::batches, layout::batch_key(SourceId{0}, 3), std::nullopt);
   EXPECT_THAT(failure(), HasSubstr("position 2 was removed"));
 }
 
 TEST_F(Audit, NamesARemovedEnvelope) {
-  edit(Table::envelopes, layout::number(2), std::nullopt);
+  edit(Table::envelopes, layout::envelope_key(Position{2}), std::nullopt);
   EXPECT_THAT(failure(), HasSubstr("position 2 was removed"));
 }
 
 TEST_F(Audit, NamesReorderedEnvelopes) {
-  const std::string second = stored(Table::envelopes, layout::number(2));
-  edit(Table::envelopes, layout::number(2), stored(Table::envelopes, layout::number(4)));
-  edit(Table::envelopes, layout::number(4), second);
+  const std::string second = stored(Table::envelopes, layout::envelope_key(Position{2}));
+  edit(Table::envelopes, layout::envelope_key(Position{2}),
+       stored(Table::envelopes, layout::envelope_key(Position{4})));
+  edit(Table::envelopes, layout::envelope_key(Position{4}), second);
   EXPECT_THAT(failure(), HasSubstr("position 2 holds the envelope of position 4"));
 }
 
 TEST_F(Audit, NamesABatchPassedOffAsPruned) {
-  edit(Table::batches, layout::batch_key(0, 7), layout::batch_value_header({6, 1, Codec::pruned}));
+  edit(Table::batches, layout::batch_key(SourceId{0}, 7),
+       layout::batch_value_header({Position{6}, 1, Codec::pruned}));
   EXPECT_THAT(failure(), HasSubstr("position 6 was removed, and no pruning is recorded"));
 }
 
 TEST_F(Audit, NamesACutTailEvenIfTheSizeFileWentToo) {
-  edit(Table::envelopes, layout::number(7), std::nullopt);
-  edit(Table::batches, layout::batch_key(0, 8), std::nullopt);
+  edit(Table::envelopes, layout::envelope_key(Position{7}), std::nullopt);
+  edit(Table::batches, layout::batch_key(SourceId{0}, 8), std::nullopt);
   std::filesystem::remove(path + "/DURABLE");
   EXPECT_THAT(failure(), HasSubstr("position 7 and all after it were removed"));
 }
 
 TEST_F(Audit, FindsABatchOrASourceThatWasSlippedIn) {
-  edit(Table::batches, layout::batch_key(0, 9),
-       layout::batch_value_header({7, 1}) + notes("m", "a", 9, 9).bytes);
+  edit(Table::batches, layout::batch_key(SourceId{0}, 9),
+       layout::batch_value_header({Position{7}, 1}) + notes("m", "a", 9, 9).bytes);
   EXPECT_THAT(failure(), HasSubstr("holds 9 batches"));
-  edit(Table::catalog, layout::catalog_key({"m", "ghost"}), layout::number(0));
+  edit(Table::catalog, layout::catalog_key({"m", "ghost"}), layout::catalog_value(SourceId{0}));
   EXPECT_THAT(failure(), HasSubstr("lists 2 sources"));
 }
 
@@ -129,7 +132,8 @@ TEST_F(Audit, ASignatureHoldsForOneKeyAndOneText) {
 }
 
 TEST_F(Audit, AProofStandsAloneAndCannotBeAltered) {
-  const Proof proof = Proof::parse(Proof::of(LogReader(path).view(), 0, 6, checkpoint).to_string(), "proof");
+  const Proof proof =
+      Proof::parse(Proof::of(LogReader(path).view(), SourceId{0}, 6, checkpoint).to_string(), "proof");
   EXPECT_EQ(proof.check().receipt.sender, "alice");
   const auto altered = [&proof](auto change) {
     Proof copy = proof;

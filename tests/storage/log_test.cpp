@@ -73,7 +73,7 @@ TEST_F(Log, ScansByMatchBySeqAndByPosition) {
   BatchScan batches = log.batches(log.sources("m1")[0].id, 15);
   EXPECT_EQ(batches.next()->first_seq, 11);
   EXPECT_EQ(batches.next(), nullptr);
-  EnvelopeScan envelopes = log.envelopes(3);
+  EnvelopeScan envelopes = log.envelopes(Position{3});
   EXPECT_EQ(log.payload(*envelopes.next()), notes("m1", "a", 1, 10).bytes);
   EXPECT_EQ(envelopes.next(), nullptr);
 }

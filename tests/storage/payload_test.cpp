@@ -8,6 +8,7 @@
 #include "storage/log/batch_filter.hpp"
 #include "storage/log/compression.hpp"
 #include "storage/log/damage.hpp"
+#include "storage/log/layout.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {
@@ -48,8 +49,8 @@ TEST(BatchFilter, IsUndoneForAnyBytesAndAnyRuns) {
 
 // A worker that rebuilds its log encodes every envelope again, and must arrive at the same tree.
 TEST(Envelope, IsAlwaysEncodedAsTheSameBytes) {
-  const Envelope envelope{
-      7, {"sender", WallTime(WallTime::duration(1234567))}, "m", "a", 3, 9, sha256({"x"})};
+  const Envelope envelope{Position{7},  {"sender", WallTime(WallTime::duration(1234567))}, "m", "a", 3, 9,
+                          sha256({"x"})};
   EXPECT_EQ(to_base64(bytes_of(sha256({encode_envelope(envelope)}))),
             "orsrkxNVnW/PYvqihXxJ8XCfzV+WNnhaV7ctSb3B1VQ=");
 }

@@ -8,8 +8,8 @@
 
 #include "base/os/file.hpp"
 #include "schemas/batch/batch_encoder.hpp"
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/log/log_reader.hpp"
+#include "storage/log/source_scan.hpp"
 
 namespace hindsight::test {
 
@@ -33,12 +33,9 @@ std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std
   const std::optional<storage::SourceId> id = reader.view().find_source(match, source);
   if (!id) return seqs;
   Names names;
-  BatchReader events(names);
-  storage::BatchScan scan = reader.view().batches(*id);
-  while (const storage::StoredBatch* batch = scan.next()) {
-    if (batch->is_pruned()) continue;
-    events.open(scan.bytes());
-    while (const Event* event = events.next()) seqs.push_back(event->seq);
+  storage::SourceScan scan(reader.view(), *id, names);
+  while (scan.next_batch() != nullptr) {
+    while (const Event* event = scan.next()) seqs.push_back(event->seq);
   }
   return seqs;
 }

@@ -80,14 +80,17 @@ std::string receipt_line(const storage::Envelope& envelope, bool as_json) {
   }
   std::string line;
   JsonWriter json(line);
-  json.begin_object().field("position", envelope.position).field("received", format_timestamp(time));
+  json.begin_object()
+      .field("position", to_number(envelope.position))
+      .field("received", format_timestamp(time));
   if (!sender.empty()) json.field("sender", sender);
   if (envelope.is_batch()) {
     json.field("match", envelope.match).field("source", envelope.source);
     json.field("first_seq", envelope.first_seq).field("last_seq", envelope.last_seq);
   } else {
     json.key("pruned").begin_array();
-    for (const auto& [first, last] : envelope.pruned) json.begin_array().value(first).value(last).end_array();
+    for (const auto& [first, last] : envelope.pruned)
+      json.begin_array().value(to_number(first)).value(to_number(last)).end_array();
     json.end_array();
   }
   json.end_object();

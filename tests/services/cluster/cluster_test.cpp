@@ -285,7 +285,7 @@ TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
   EXPECT_EQ(publish(gateway, "x", {"--server-key", server_key, "--key", scratch / "game.key"}).status, 0);
   start_worker(own);
   ASSERT_TRUE(eventually([this] { return storage::LogReader(log(own)).view().size() == 1; }));
-  EXPECT_EQ(storage::LogReader(log(own)).view().envelope(0).receipt.sender, "玲");
+  EXPECT_EQ(storage::LogReader(log(own)).view().envelope(storage::Position{0}).receipt.sender, "玲");
 }
 
 }  // namespace

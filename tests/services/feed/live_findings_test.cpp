@@ -50,7 +50,7 @@ std::vector<SealedBatch> sample_batches() {
   BatchReader reader(names);
   BatchEncoder encoder([&](SealedBatch batch) { batches.push_back(std::move(batch)); }, 3);
   const storage::LogReader stored(log);
-  for (storage::Position position = 0; position < stored.view().size(); ++position) {
+  for (storage::Position position{}; position < stored.view().end(); ++position) {
     const std::string bytes = stored.view().payload(stored.view().envelope(position)).value();
     const BatchHeader& header = reader.open(bytes);
     encoder.start(header.match, header.source, header.previous_seq);

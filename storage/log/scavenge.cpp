@@ -1,4 +1,4 @@
-#include "storage/upkeep/scavenge.hpp"
+#include "storage/log/scavenge.hpp"
 
 #include <boost/crc.hpp>
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 namespace hindsight::storage {
 namespace {
 
-using OnEntry = std::function<void(std::string_view key, std::string_view value)>;
+using OnKeyValue = std::function<void(std::string_view key, std::string_view value)>;
 
 // A key's first 16 bytes as a number. Envelopes and batches have no longer keys.
 __extension__ using KeyNumber = unsigned __int128;
@@ -57,7 +57,7 @@ std::unique_ptr<rocksdb::Iterator> seek_past_damage(rocksdb::SstFileReader& file
   return seek(good);
 }
 
-bool scavenge_table(const std::filesystem::path& path, const OnEntry& on_entry) {
+bool scavenge_table(const std::filesystem::path& path, const OnKeyValue& on_key_value) {
   const rocksdb::Options options(rocksdb::DBOptions(), Database::table_options(Table::batches));
   rocksdb::SstFileReader file(options);
   if (would_abort_rocksdb(path) || !file.Open(path).ok()) return false;
@@ -67,7 +67,7 @@ bool scavenge_table(const std::filesystem::path& path, const OnEntry& on_entry) 
   KeyNumber next = 0;
   for (bool whole = true;; whole = false) {
     for (; entry != nullptr && entry->Valid(); entry->Next()) {
-      on_entry(entry->key().ToStringView(), entry->value().ToStringView());
+      on_key_value(entry->key().ToStringView(), entry->value().ToStringView());
       next = key_number(entry->key().ToStringView()) + 1;
     }
     if (entry == nullptr || entry->status().ok()) return whole;
@@ -75,19 +75,19 @@ bool scavenge_table(const std::filesystem::path& path, const OnEntry& on_entry) 
   }
 }
 
-class EntryHandler final : public rocksdb::WriteBatch::Handler {
+class PutHandler final : public rocksdb::WriteBatch::Handler {
  public:
-  explicit EntryHandler(const OnEntry& on_entry) : on_entry_(&on_entry) {}
+  explicit PutHandler(const OnKeyValue& on_key_value) : on_key_value_(&on_key_value) {}
 
   rocksdb::Status PutCF(std::uint32_t table, const rocksdb::Slice& key,
                         const rocksdb::Slice& value) override {
     if (table != static_cast<std::uint32_t>(Table::catalog))
-      (*on_entry_)(key.ToStringView(), value.ToStringView());
+      (*on_key_value_)(key.ToStringView(), value.ToStringView());
     return rocksdb::Status::OK();
   }
 
  private:
-  const OnEntry* on_entry_;
+  const OnKeyValue* on_key_value_;
 };
 
 // RocksDB has no public reader for a write-ahead log. It is blocks of 32 KiB, each a run of fragments: a
@@ -113,9 +113,9 @@ struct Fragment {
   }
 };
 
-bool scavenge_write_ahead_log(const std::filesystem::path& path, const OnEntry& on_entry) {
+bool scavenge_write_ahead_log(const std::filesystem::path& path, const OnKeyValue& on_key_value) {
   const File file(path, O_RDONLY);
-  EntryHandler handler(on_entry);
+  PutHandler handler(on_key_value);
   std::string buffer(32768, '\0');
   std::optional<std::string> record;
   bool whole = true;
@@ -142,13 +142,13 @@ bool scavenge_write_ahead_log(const std::filesystem::path& path, const OnEntry& 
 
 }  // namespace
 
-std::vector<std::string> scavenge(const std::filesystem::path& directory, const OnEntry& on_entry) {
+std::vector<std::string> scavenge(const std::filesystem::path& directory, const OnKeyValue& on_key_value) {
   std::vector<std::string> problems;
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::filesystem::path& path = entry.path();
     const bool whole = path.extension() == ".sst"
-                           ? scavenge_table(path, on_entry)
-                           : path.extension() != ".log" || scavenge_write_ahead_log(path, on_entry);
+                           ? scavenge_table(path, on_key_value)
+                           : path.extension() != ".log" || scavenge_write_ahead_log(path, on_key_value);
     if (!whole) problems.push_back("part of " + path.filename().string() + " cannot be read");
   }
   std::ranges::sort(problems);

@@ -9,10 +9,10 @@
 namespace hindsight::storage {
 
 // Reads a damaged log's files one by one, trusting nothing that says how they fit together and changing none
-// of them. It hands over every entry whose checksum holds, in no order and perhaps twice, and returns a line
-// for each file of which some part could not be read.
+// of them. It hands over every key and value whose checksum holds, in no order and perhaps twice, and returns
+// a line for each file of which some part could not be read.
 std::vector<std::string> scavenge(
     const std::filesystem::path& directory,
-    const std::function<void(std::string_view key, std::string_view value)>& on_entry);
+    const std::function<void(std::string_view key, std::string_view value)>& on_key_value);
 
 }  // namespace hindsight::storage
