@@ -7,6 +7,7 @@
 
 #include "storage/audit/audit.hpp"
 #include "storage/log/log_writer.hpp"
+#include "storage/log/source_scan.hpp"
 #include "storage/upkeep/backup.hpp"
 #include "storage/upkeep/pruning.hpp"
 #include "tests/support/fixtures.hpp"
@@ -120,6 +121,54 @@ TEST_F(Log, PruningKeepsOldCheckpointsAndStillDropsRepeats) {
   const AuditSummary summary = audit(LogReader(path), {before});
   EXPECT_EQ(summary.events, 1001);
   EXPECT_EQ(summary.pruned_events, 1000);
+}
+
+TEST_F(Log, PruningGivesTheSpaceBackToTheDisk) {
+  const auto bytes_on_disk = [this] {
+    std::uintmax_t bytes = 0;
+    for (const auto& file : std::filesystem::directory_iterator(path)) bytes += file.file_size();
+    return bytes;
+  };
+  {
+    LogWriter writer(path);
+    std::mt19937 random(1);
+    std::string noise(100'000, ' ');
+    for (Seq seq = 1; seq <= 20; ++seq) {
+      for (const char* match : {"old", "new"}) {
+        std::ranges::generate(noise, [&random] { return static_cast<char>('a' + random() % 26); });
+        writer.store(notes(match, "a", seq, seq, noise).bytes);
+      }
+    }
+    writer.commit();
+  }
+  const std::uintmax_t before = bytes_on_disk();
+  {
+    LogWriter writer(path);
+    prune_extent(writer, extent_of(writer.view(), "new"));
+    writer.reclaim_space();
+  }
+  EXPECT_LT(bytes_on_disk(), before * 6 / 10);
+  EXPECT_EQ(stored_seqs(path, "old", "a"), seq_range(1, 20));
+}
+
+TEST_F(Log, AScanOfASourcePassesOverWhatWasPrunedOrCameLater) {
+  LogWriter writer(path);
+  for (const Seq first : {1, 3, 7, 5}) writer.store(notes("m", "a", first, first + 1).bytes);
+  writer.store(notes("m", "late", 1, 1).bytes);
+  writer.prune(std::vector{Position{1}}, {});
+  const LogView log = writer.view();
+  const std::vector<StoredSource> sources = log.sources_through("m", Position{3});
+  ASSERT_EQ(sources.size(), 1);
+  Names names;
+  SourceScan scan(log, sources[0].id, names, 2, Position{2});
+  std::vector<Seq> seqs;
+  while (scan.next_batch() != nullptr) {
+    while (const Event* event = scan.next()) seqs.push_back(event->seq);
+  }
+  EXPECT_THAT(seqs, testing::ElementsAre(2, 7, 8));
+  EXPECT_EQ(scan.last_pruned(), 4);
+  EXPECT_THAT(log.readable_ranges(sources[0].id),
+              testing::ElementsAre(testing::FieldsAre(1, 2), testing::FieldsAre(5, 8)));
 }
 
 TEST_F(Log, ABackupOfALiveLogOpensAndMeetsItsCheckpoints) {

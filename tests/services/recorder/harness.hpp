@@ -20,8 +20,17 @@ class RecorderTest : public testing::Test {
 
  protected:
   void start() {
+    listen();
+    serve();
+  }
+
+  // Peers can connect, and what they send is queued until serve().
+  void listen() {
     recorder_.emplace(options, metrics_);
     options.endpoint = recorder_->endpoint();
+  }
+
+  void serve() {
     stopping_ = false;
     thread_ = std::thread([this] { recorder_->run([this] { return stopping_.load(); }); });
   }

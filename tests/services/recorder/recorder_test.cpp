@@ -37,17 +37,21 @@ TEST_F(RecorderTest, HoldsEachPeerToItsOwnLimits) {
 }
 
 TEST_F(RecorderTest, AnswersOthersWhileOnePeerFloods) {
-  start();
+  constexpr Seq kFlood = 60;
+  const std::string offer = ingest::encode(ingest::Offer{.id = 1});
+  listen();
   RawPeer greedy(options.endpoint);
-  RawPeer modest(options.endpoint);
-  constexpr Seq kFlood = 100;
-  std::vector<std::string> flood;
   for (Seq seq = 1; seq <= kFlood; ++seq)
-    flood.push_back(notes("m", "greedy", seq, seq, std::string(100'000, 'x')).bytes);
-  for (const std::string& batch : flood)
-    greedy.connection().send({ingest::encode(ingest::Offer{.id = 1}), batch});
-  EXPECT_EQ(modest.offer(notes("m", "modest", 1, 1)), "ok");
-  EXPECT_TRUE(eventually([&] { return stored_seqs(log, "m", "greedy").size() == kFlood; }));
+    greedy.connection().send({offer, notes("m", "greedy", seq, seq, std::string(10'000, 'x')).bytes});
+  // A handshake takes several round trips, in which all that was sent before it arrives.
+  RawPeer modest(options.endpoint);
+  modest.connection().send({offer, notes("m", "modest", 1, 1).bytes});
+  const RawPeer bystander(options.endpoint);
+  serve();
+  ASSERT_TRUE(eventually([&] { return modest.connection().receive().has_value(); }));
+  ASSERT_TRUE(eventually([&] { return stored_seqs(log, "m", "greedy").size() == kFlood; }));
+  EXPECT_EQ(storage::LogReader(log).view().sources_through("m", storage::Position{kFlood / 2}).size(), 2)
+      << "the batch that was sent last waited for most of the flood";
 }
 
 TEST_F(RecorderTest, StopsAcknowledgingOnAFullDiskAndRecoversByItself) {
