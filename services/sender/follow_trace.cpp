@@ -75,7 +75,7 @@ class TraceFollower {
     try {
       sender_.work(timeout);
     } catch (const Error& error) {
-      throw Error("{}; nothing after it was stored. If an earlier run had these names, give --as-match",
+      throw Error("{}; publishing stops here. If an earlier run had these names, give --as-match",
                   error.what());
     }
     const Clock::time_point now = Clock::now();

@@ -92,6 +92,9 @@ void LineFollower::start_over() {
 
 void LineFollower::split(std::string_view bytes) {
   while (!bytes.empty()) {
+    // A file that is truncated under its writer gets NULs in place of what it had, which are no part of a
+    // line.
+    if (line_.empty()) bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of('\0')));
     const std::string_view part = bytes.substr(0, bytes.find('\n'));
     is_too_long_ = is_too_long_ || line_.size() + part.size() > limits::kMaxLineBytes;
     if (!is_too_long_) line_ += part;
@@ -102,14 +105,11 @@ void LineFollower::split(std::string_view bytes) {
 }
 
 void LineFollower::end_line() {
-  // A file that is truncated under its writer gets NULs in place of what it had.
-  constexpr std::string_view kBlank("\0 \t\r", 4);
   ++lines_;
-  line_.erase(line_.find_last_not_of(kBlank) + 1);
+  line_.erase(line_.find_last_not_of(" \t\r") + 1);
   const std::size_t size = line_.size();
   line_.append(TraceParser::kPadding, ' ');
-  std::string_view text(line_.data(), is_too_long_ ? 0 : size);
-  text = without_utf8_mark(text.substr(std::min(text.size(), text.find_first_not_of(kBlank))));
+  const std::string_view text = without_utf8_mark({line_.data(), is_too_long_ ? 0 : size});
   if (is_too_long_ || !text.empty()) listener_.on_line({lines_, text, is_too_long_});
   line_.clear();
   is_too_long_ = false;

@@ -179,6 +179,17 @@ TEST_F(PublishFollow, GoesOnThroughARotationAndALongerCopy) {
   EXPECT_EQ(stop(follower), 0);
 }
 
+TEST_F(PublishFollow, GoesOnWhenTheFileIsTruncatedUnderItsWriter) {
+  File writer(trace, O_WRONLY | O_CREAT);
+  writer.write(started("alice") + std::string(2'000'000, '\n') + note("alice"));
+  Running follower(command(trace));
+  ASSERT_TRUE(comes_to_hold("alice", 2));
+  std::filesystem::resize_file(trace, 0);
+  writer.write(stopped("alice"));
+  EXPECT_TRUE(comes_to_hold("alice", 3));
+  EXPECT_EQ(stop(follower), 0);
+}
+
 TEST_F(PublishFollow, AGameThatRewritesItsFileIsANewSourceThatItsServerNames) {
   append(started("alice", R"(,"seq":1)") + note("alice", "first run"));
   Running follower(command(trace));
