@@ -15,7 +15,8 @@ class FindingRelay {
  public:
   FindingRelay(const Nats& nats, std::string subject, const std::filesystem::path& log);
 
-  // Sends some of those that are new. Throws if NATS does not take them.
+  // Publishes a bounded number of the findings that have not been relayed yet. Throws if NATS does not take
+  // them.
   void relay(feed::FeedStore& announced);
 
  private:

@@ -65,7 +65,7 @@ void check_nats(natsStatus status, std::string_view action) {
   natsStatus last = NATS_OK;
   const char* detail = nats_GetLastError(&last);
   std::string_view reason = detail != nullptr && last == status ? detail : natsStatus_GetText(status);
-  // The library starts with its own file and line.
+  // The library's message starts with its own file and line, which mean nothing to a user.
   if (reason.starts_with('(')) reason.remove_prefix(std::min(reason.size(), reason.find("): ") + 3));
   throw Error("cannot {}: {}", action, reason);
 }

@@ -6,7 +6,7 @@
 namespace hindsight::cluster {
 
 struct NatsOptions {
-  std::vector<std::string> urls{};  // Each may be several, with commas.
+  std::vector<std::string> urls{};  // Each may list several URLs, separated by commas.
   std::string name = "hindsight";   // What our streams and subjects start with.
 
   // A private file that holds a .creds file's content, USER:PASSWORD, or a token.

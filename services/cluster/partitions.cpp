@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kStreamFormat = 1;
 
-// Waiting will not mend it.
+// A stream exists with other settings than those asked for. Waiting will not mend that.
 class StreamMismatch : public Error {
  public:
   using Error::Error;
@@ -123,7 +123,7 @@ void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSe
     } catch (const StreamMismatch&) {
       throw;
     } catch (const Error&) {
-      // An election, or another gateway making the same stream.
+      // NATS may be electing a leader, or another gateway may be making the same stream.
       if (std::chrono::steady_clock::now() > deadline) throw;
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }

@@ -51,7 +51,7 @@ StreamState StreamReader::checked_state() {
   return *stream;
 }
 
-// Our own position is the truth, so the consumer is made afresh from it.
+// Only the log knows what is stored, so JetStream's consumer is made afresh to start after that.
 void StreamReader::subscribe() {
   checked_state();
   const std::string name = stream_name(options_, partition_);
@@ -106,7 +106,7 @@ std::vector<StreamMessage> StreamReader::fetch() {
 }
 
 void StreamReader::acknowledge() {
-  // It serves only to show the lag, so a lost one costs nothing.
+  // The acknowledgement serves only to show the lag, so losing one costs nothing.
   if (const NatsMessage message = std::move(latest_); message && consumer_)
     natsMsg_Ack(message.get(), nullptr);
 }

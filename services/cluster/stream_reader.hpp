@@ -33,7 +33,7 @@ class StreamReader {
 
   // Waits briefly, and may come back with none. Throws StreamGap, or Error for a fault that may pass.
   std::vector<StreamMessage> fetch();
-  // All that was fetched is durable.
+  // Tells JetStream that all that was fetched is durable.
   void acknowledge();
   // Goes on from the oldest batch that the stream still has.
   void skip_gap() { seq_ = std::max(seq_, oldest_seq_ - 1); }

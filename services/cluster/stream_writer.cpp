@@ -138,7 +138,7 @@ void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, Sea
   nats_.check_open();
   const std::uint64_t id = waiting_->add(std::move(ticket), checked.header.events());
   try {
-    // The client would queue it, and send it long after we had given up.
+    // While NATS is away, its client would queue the batch, and send it long after we had given up.
     if (natsConnection_Status(nats_.connection()) != NATS_CONN_STATUS_CONNECTED)
       throw Error("no NATS server can be reached");
     const std::string subject = batch_subject(options_, partition_of(checked.header.match, partitions_));

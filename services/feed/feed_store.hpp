@@ -22,7 +22,7 @@ inline constexpr const char* kStoreFolder = "feed";
 
 // A finding, or word that a source was let go of, that has no number yet.
 struct Announcement {
-  std::string identity;  // Two with the same one are the same.
+  std::string identity;  // By which a repeat is recognised.
   std::string message;   // Encoded.
 };
 
@@ -52,7 +52,7 @@ class FeedStore {
   std::uint64_t first_from(storage::Position position);
 
   std::optional<Cursor> cursor(const std::string& name);
-  // It outlives the process at once. Without `sync`, a power cut may bring back an earlier one.
+  // The cursor survives a crash of the process. Without `sync`, a power cut may bring back an earlier one.
   void set_cursor(const std::string& name, Cursor cursor, bool sync);
 
  private:

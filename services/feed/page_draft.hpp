@@ -15,7 +15,7 @@ class PageDraft {
   PageDraft(const FeedRequest& request, Passes passes, storage::History& history, FeedStore& store);
 
   const std::vector<PackedMessage>& messages() const { return messages_; }
-  // Past the messages, and past what did not pass.
+  // Where the next page starts: after these messages, and after those that the filter left out.
   Cursor cursor() const { return cursor_; }
   // Whether it stopped at a bound, so that more may follow at once.
   bool is_full() const;

@@ -95,7 +95,7 @@ std::string PlainFeed::listen() {
 bool PlainFeed::work(storage::History& history, FeedStore& store) {
   constexpr int kMessagesPerTurn = 256;
   if (socket_ && revocations_ != access_->revocations()) {
-    // Those who still may, connect again by themselves. The port is freed in the background.
+    // Subscribers that are still allowed reconnect by themselves. The port is freed in the background.
     socket_.reset();
     prefixes_.clear();
     listen_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

@@ -34,7 +34,7 @@ class Subscriptions::Filter {
         holder_(list_ ? list_->find(asked.public_key) : nullptr) {}
 
   bool may_subscribe() const { return !list_ || (holder_ != nullptr && holder_->has(net::Right::subscribe)); }
-  // Each holder has names of its own, so that none can move another's.
+  // A subscription's name is kept under its key's holder, so that no holder can move another's cursor.
   std::string own_name() const {
     return holder_ != nullptr ? holder_->name + " " + request_->name : request_->name;
   }
@@ -103,7 +103,7 @@ bool Subscriptions::serve(std::optional<storage::Position> checked_end) {
   return more;
 }
 
-// What a request's cursor counts in.
+// Names the log, and the store of findings, in which a request's cursor is valid.
 std::string Subscriptions::identity_for(const FeedRequest& request) {
   return request.findings ? log_id_ + " " + store_->id() : log_id_;
 }
@@ -162,7 +162,8 @@ Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::str
   const storage::Position position{request.cursor ? request.cursor->position : history_->size()};
   if (request.name.empty() && !request.findings) return {to_number(position), 0};
   const Cursor cursor{to_number(position), store_->first_from(position)};
-  // A name that started at the end, and was then forgotten, would skip what came between.
+  // A named subscription's start is synced. If it were lost, the name would start at a later end, and skip
+  // what came between.
   if (!request.name.empty()) store_->set_cursor(name, cursor, true);
   return cursor;
 }
@@ -208,7 +209,7 @@ void Subscriptions::report_lag() {
   if (now < report_at_) return;
   report_at_ = now + std::chrono::milliseconds(250);
   std::erase_if(peers_, [&](const auto& entry) { return now - entry.second.asked_at > kForgetAfter; });
-  // A name that has connected again leaves its old connection behind, further back.
+  // A subscriber that has reconnected also has an old connection that lags, so each name gets its least lag.
   std::map<std::string, std::uint64_t> lags;
   for (const auto& [connection, peer] : peers_) {
     if (peer.finished) continue;

@@ -34,7 +34,7 @@ std::unique_ptr<Delivery> Delivery::open(const PublisherOptions& options, std::s
     return nullptr;
   }
   auto delivery = std::make_unique<Delivery>(options, std::move(*keys), std::move(spool));
-  // Each is tried, so that a mistake shows now and not at the first failure. The first is left open.
+  // Every endpoint is opened, so that a mistake shows now and not at a failover. The first is left open.
   for (std::size_t left = options.endpoints.size(); left > 0; --left) {
     if (delivery->connection_.open(options.endpoints[left - 1])) continue;
     error = delivery->connection_.problem();
@@ -151,7 +151,7 @@ void Delivery::unspool() {
   for (std::string& batch : file->batches) add(std::move(batch));
 }
 
-// Moves what is waiting from memory to the spool. Batches that came from there are there still.
+// Moves what is waiting from memory to the spool. Batches that were read from the spool are still in it.
 void Delivery::set_aside() {
   spool_at_ = Clock::now() + kSpoolInterval;
   if (unspooling_) {

@@ -151,7 +151,7 @@ class Publisher::Worker {
 
   const PublisherOptions options_;
 
-  // Only the thread touches these.
+  // Only the publisher's thread touches these.
   std::unique_ptr<Transport> transport_;
   BatchEncoder encoder_;
   std::vector<OpenSource> sources_;

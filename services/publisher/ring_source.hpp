@@ -10,7 +10,7 @@
 
 namespace hindsight {
 
-// What a source and the publisher's thread share. Either may go first.
+// What a source and the publisher's thread share. Either of them may be destroyed first.
 struct SourceChannel {
   SourceChannel(const SourceOptions& source, const PublisherOptions& publisher);
 

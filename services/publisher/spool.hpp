@@ -25,10 +25,10 @@ class Spool {
   bool write(const std::string& records, std::string& error);
   // The oldest file that has not been taken.
   std::optional<File> take();
-  // It could not be sent after all.
+  // Makes a file that was taken, and could not be sent, the next to be taken.
   void put_back(const std::filesystem::path& path) { waiting_.push_front(path); }
-  // Its batches have all been answered. A file that was not whole is renamed instead, for a person to look
-  // at.
+  // Deletes a file whose batches have all been answered. A file that was not whole is renamed instead, for a
+  // person to look at.
   void remove(const std::filesystem::path& path, bool is_whole);
 
   bool empty() const { return waiting_.empty(); }

@@ -36,7 +36,7 @@ void Housekeeping::run(storage::LogWriter& log, bool is_last) {
   const Clock::time_point start = Clock::now();
   if ((options_.max_age || options_.max_bytes) && start >= prune_at_ && !is_last) {
     prune(log);
-    // Batches wait meanwhile, so it gets at most a fiftieth of the time.
+    // Batches wait meanwhile, so pruning gets at most a fiftieth of the time.
     prune_at_ =
         Clock::now() + std::max<Clock::duration>(std::chrono::seconds(1), 50 * (Clock::now() - start));
   }
@@ -75,7 +75,7 @@ void Housekeeping::append_checkpoint(storage::LogWriter& log) {
 void Housekeeping::prune(storage::LogWriter& log) const {
   const WallTime now = wall_clock_now();
   const std::uint64_t bytes = options_.max_bytes ? bytes_in(log_) : 0;
-  // Going a tenth further leaves room, so that the next batch does not start it again.
+  // Going a tenth further leaves room, so that the next batch does not start pruning again.
   std::uint64_t excess =
       bytes > options_.max_bytes.value_or(bytes) ? bytes - *options_.max_bytes / 10 * 9 : 0;
   if (excess == 0 && !options_.max_age) return;

@@ -13,7 +13,7 @@
 
 namespace hindsight::recorder {
 
-// A peer is a key, or a connection where there are no keys.
+// The limits for a peer apply to each public key or, with no allow-list, to each connection.
 struct IntakeLimits {
   std::size_t peer_unacknowledged_bytes = std::size_t{16} << 20U;
   std::size_t peer_open_sources = 65536;

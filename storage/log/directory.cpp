@@ -88,7 +88,7 @@ void write_guarded_number(File& file, std::uint64_t number) {
   file.write_at(0, to_big_endian(number) + to_big_endian(~number));
 }
 
-// The file is never synced, so it may be stale or torn, and then says less.
+// The file is never synced, so it may be stale or torn, and then gives a smaller size than the true one.
 std::uint64_t read_durable_size(const fs::path& directory) {
   return fs::exists(directory / kDurableSize) ? read_guarded_number(File(directory / kDurableSize, O_RDONLY))
                                               : 0;

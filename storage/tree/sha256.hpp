@@ -8,7 +8,7 @@ namespace hindsight::storage {
 
 using Hash = std::array<char, 32>;
 
-// Of the parts, one after another.
+// The hash of the parts, joined in order.
 Hash sha256(std::initializer_list<std::string_view> parts);
 
 inline std::string_view bytes_of(const Hash& hash) { return {hash.data(), hash.size()}; }

@@ -24,7 +24,7 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
   for (std::string& match : log.matches()) {
     std::optional<WallTime> last_received;
     for (const StoredSource& source : log.sources(match)) {
-      // A source's last batch stands for it, which spares reading the rest.
+      // Only a source's last batch is looked at, which spares reading the rest.
       BatchScan scan = log.batches(source.id, log.last_seq(source.id));
       const StoredBatch* last = scan.next();
       if (last == nullptr || last->is_pruned) continue;

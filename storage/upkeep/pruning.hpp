@@ -27,7 +27,7 @@ struct IdleMatch {
 // The matches that still have events and have received none since `before`, longest idle first.
 std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before);
 
-// Not yet committed on return.
+// Removes the extent's batches. The caller commits.
 void prune_extent(LogWriter& log, const MatchExtent& extent);
 
 }  // namespace hindsight::storage

@@ -33,7 +33,7 @@ class AllowList {
 
   // Null if the key is not listed.
   const Holder* find(std::string_view public_key) const;
-  // Whether a key that may read all by `earlier` may not by this list.
+  // Whether some key that `earlier` let read everything has lost that right in this list.
   bool drops_a_reader_of_all(const AllowList& earlier) const;
   std::size_t size() const { return holders_.size(); }
 
