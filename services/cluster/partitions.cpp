@@ -7,14 +7,15 @@
 
 #include "base/error/error.hpp"
 #include "services/cluster/nats.hpp"
-#include "storage/log/layout.hpp"
+#include "storage/log/big_endian.hpp"
+#include "storage/tree/sha256.hpp"
 
 namespace hindsight::cluster {
 namespace {
 
 constexpr int kStreamFormat = 1;
 
-// Waiting will not mend it.
+// A stream exists with other settings than those asked for. Waiting will not mend that.
 class StreamMismatch : public Error {
  public:
   using Error::Error;
@@ -63,7 +64,7 @@ void ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSet
 
 std::uint64_t partition_of(std::string_view match, std::uint64_t partitions) {
   const storage::Hash hash = storage::sha256({match});
-  return storage::layout::read_number(storage::bytes_of(hash).substr(0, 8)) % partitions;
+  return storage::from_big_endian(storage::bytes_of(hash).substr(0, 8)) % partitions;
 }
 
 std::string stream_name(const NatsOptions& options, std::uint64_t partition) {
@@ -122,7 +123,7 @@ void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSe
     } catch (const StreamMismatch&) {
       throw;
     } catch (const Error&) {
-      // An election, or another gateway making the same stream.
+      // NATS may be electing a leader, or another gateway may be making the same stream.
       if (std::chrono::steady_clock::now() > deadline) throw;
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }

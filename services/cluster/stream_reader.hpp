@@ -12,7 +12,7 @@
 
 namespace hindsight::cluster {
 
-struct StreamEntry {
+struct StreamMessage {
   std::uint64_t seq = 0;
   storage::Receipt receipt;
   std::string batch;
@@ -32,8 +32,8 @@ class StreamReader {
                std::uint64_t seq);
 
   // Waits briefly, and may come back with none. Throws StreamGap, or Error for a fault that may pass.
-  std::vector<StreamEntry> fetch();
-  // All that was fetched is durable.
+  std::vector<StreamMessage> fetch();
+  // Tells JetStream that all that was fetched is durable.
   void acknowledge();
   // Goes on from the oldest batch that the stream still has.
   void skip_gap() { seq_ = std::max(seq_, oldest_seq_ - 1); }

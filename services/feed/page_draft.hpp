@@ -15,12 +15,12 @@ class PageDraft {
   PageDraft(const FeedRequest& request, Passes passes, storage::History& history, FeedStore& store);
 
   const std::vector<PackedMessage>& messages() const { return messages_; }
-  // Past the messages, and past what did not pass.
+  // Where the next page starts: after these messages, and after those that the filter left out.
   Cursor cursor() const { return cursor_; }
   // Whether it stopped at a bound, so that more may follow at once.
   bool is_full() const;
-  // Whether a request that does not follow has been given all. Findings are complete before `settled`.
-  bool is_last(storage::Position settled) const;
+  // Whether a request that does not follow has been given all. Findings are complete before `checked_end`.
+  bool is_last(storage::Position checked_end) const;
 
  private:
   void add_batches(storage::History& history);
@@ -34,7 +34,7 @@ class PageDraft {
   std::size_t bytes_ = 0;
   std::size_t lookups_ = 0;
   std::vector<PackedMessage> messages_;
-  std::vector<std::shared_ptr<const storage::TailEntry>> entries_;
+  std::vector<std::shared_ptr<const storage::LogRecord>> records_;
   std::deque<std::string> findings_;
 };
 

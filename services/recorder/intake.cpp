@@ -2,8 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cassert>
+
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "services/net/listen/protocol_version.hpp"
 
 namespace hindsight::recorder {
 
@@ -18,8 +21,7 @@ void Intake::take(net::Request request, Destination& destination) {
                "a request is two frames: an Offer, then a batch"};
   } else if (offer->version != ingest::kProtocolVersion) {
     refusal = {offer->id, RefusalKind::malformed,
-               fmt::format("it uses protocol {}, and this build speaks protocol {}", offer->version,
-                           ingest::kProtocolVersion)};
+               net::wrong_protocol(offer->version, ingest::kProtocolVersion)};
   } else {
     refusal = admit(request, offer->id, destination);
   }
@@ -36,7 +38,7 @@ std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, De
   const BatchHeader& header = batch.header;
   storage::Receipt receipt{.time = wall_clock_now()};
   // Looked up for every batch, so that a change to the list holds for connections that are open.
-  const std::shared_ptr<const net::AllowList> allowed = gate_->allow_list();
+  const std::shared_ptr<const net::AllowList> allowed = access_->allow_list();
   if (allowed) {
     const net::AllowList::Holder* holder = allowed->find(request.public_key);
     if (holder == nullptr || !holder->may(net::Right::publish, header.match, header.source)) {
@@ -87,14 +89,16 @@ void Intake::forget_idle_sources(Clock::time_point now) {
 
 Destination::OnOutcomes Intake::outcome_handler() {
   return [this](std::vector<Outcome> outcomes) {
-    switchboard_->post([this, outcomes = std::move(outcomes)] { answer(outcomes); });
+    router_->post([this, outcomes = std::move(outcomes)] { answer(outcomes); });
   };
 }
 
 void Intake::answer(const std::vector<Outcome>& outcomes) {
   std::unordered_map<std::string, ingest::Answer> answers;
   for (const auto& [ticket, refusal, reason] : outcomes) {
-    accounts_[ticket.account].unacknowledged_bytes -= ticket.bytes;
+    Account& account = accounts_[ticket.account];
+    assert(account.unacknowledged_bytes >= ticket.bytes);  // A batch has exactly one outcome.
+    account.unacknowledged_bytes -= ticket.bytes;
     unacknowledged_bytes_ -= ticket.bytes;
     if (refusal) {
       answers[ticket.peer].refused.push_back({ticket.id, *refusal, reason});
@@ -114,7 +118,7 @@ void Intake::send(const std::string& peer, const ingest::Answer& answer) {
     spdlog::warn("refused a batch ({}): {}", to_string(refusal.kind), printable(refusal.reason));
   }
   // A peer that misses its answer sends the batch again.
-  switchboard_->reply(peer, ingest::encode(answer));
+  router_->reply(peer, ingest::encode(answer));
 }
 
 }  // namespace hindsight::recorder

@@ -8,12 +8,12 @@
 
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "services/metrics/metrics.hpp"
-#include "services/net/listen/switchboard.hpp"
+#include "services/net/listen/router.hpp"
 #include "services/recorder/destination.hpp"
 
 namespace hindsight::recorder {
 
-// A peer is a key, or a connection where there are no keys.
+// The limits for a peer apply to each public key or, with no allow-list, to each connection.
 struct IntakeLimits {
   std::size_t peer_unacknowledged_bytes = std::size_t{16} << 20U;
   std::size_t peer_open_sources = 65536;
@@ -23,17 +23,20 @@ struct IntakeLimits {
 };
 
 // The receiving end of the ingest protocol: it checks each offer and its sender, passes the batch on, and
-// answers. It belongs to the switchboard's thread.
+// answers. It belongs to the router's thread.
 class Intake {
  public:
-  Intake(net::Switchboard& switchboard, const net::Gate& gate, Metrics& metrics, IntakeLimits limits = {})
-      : switchboard_(&switchboard), gate_(&gate), metrics_(&metrics), limits_(limits) {}
+  Intake(net::Router& router, const net::AccessControl& access, Metrics& metrics, IntakeLimits limits = {})
+      : router_(&router), access_(&access), metrics_(&metrics), limits_(limits) {}
 
+  // Refuses the request at once, with the reason, or submits its batch and answers when the outcome comes.
   void take(net::Request request, Destination& destination);
   // For the destination, which may call it on any thread.
   Destination::OnOutcomes outcome_handler();
 
+  // The caller should then leave requests in the socket, which holds their senders back.
   bool is_full() const { return unacknowledged_bytes_ >= limits_.total_unacknowledged_bytes; }
+  // Every batch that was taken has been answered.
   bool is_idle() const { return unacknowledged_bytes_ == 0; }
 
  private:
@@ -49,8 +52,8 @@ class Intake {
   void send(const std::string& peer, const ingest::Answer& answer);
   void forget_idle_sources(Clock::time_point now);
 
-  net::Switchboard* switchboard_;
-  const net::Gate* gate_;
+  net::Router* router_;
+  const net::AccessControl* access_;
   Metrics* metrics_;
   IntakeLimits limits_;
   BatchChecker checker_;

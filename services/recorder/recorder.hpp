@@ -18,9 +18,13 @@ struct RecorderOptions {
   net::AccessOptions access{};
   IntakeLimits limits{};
   storage::WriterOptions writer{};
-  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in CommitHooks.
+  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in WriteLoopOptions.
   feed::FeedOptions feed{};
 };
+
+// For a loop that writes the options' log, and tells `feed` what it appends and when that is durable.
+WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& feed,
+                                    OnDiskFault on_disk_fault);
 
 // Takes batches from any number of publishers, acknowledges each once it is on the disk, and only then shows
 // it to subscribers.
@@ -31,15 +35,15 @@ class Recorder {
   Recorder(Recorder&&) = delete;
   ~Recorder() { feed_.stop(); }
 
-  const std::string& endpoint() const { return switchboard_.endpoint(); }
+  const std::string& endpoint() const { return router_.endpoint(); }
   // Empty if there is no plain feed.
-  std::string feed_endpoint() const { return feed_.fan_out_endpoint(); }
+  std::string feed_endpoint() const { return feed_.plain_feed_endpoint(); }
   // Serves on the caller's thread. When told to stop, it first answers every batch that it has taken.
   void run(const std::function<bool()>& should_stop);
 
  private:
-  net::Gate gate_;
-  net::Switchboard switchboard_;
+  net::AccessControl access_;
+  net::Router router_;
   Intake intake_;
   feed::Feed feed_;
   Committer committer_;

@@ -1,4 +1,4 @@
-#include "services/net/listen/switchboard.hpp"
+#include "services/net/listen/router.hpp"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 
 #include "base/error/error.hpp"
 #include "schemas/events/limits.hpp"
+#include "services/net/connect/frames.hpp"
 
 namespace hindsight::net {
 namespace {
@@ -18,31 +19,23 @@ constexpr int kQueuedRequestsPerPeer = 64;
 constexpr int kQueuedRepliesPerPeer = 1024;
 constexpr std::size_t kMostFramesKept = 4;
 
-// A signal may interrupt any call, even one that does not wait.
-template <class Call>
-int zmq_call(Call call) {
-  int result = call();
-  while (result < 0 && zmq_errno() == EINTR) result = call();
-  return result;
-}
-
 }  // namespace
 
-Switchboard::Switchboard(const Gate& gate, const std::string& endpoint)
-    : socket_(std::make_unique<zmq::socket_t>(gate.context(), zmq::socket_type::router)) {
+Router::Router(const AccessControl& access, const std::string& endpoint)
+    : socket_(std::make_unique<zmq::socket_t>(access.context(), zmq::socket_type::router)) {
   socket_->set(zmq::sockopt::router_mandatory, true);
   socket_->set(zmq::sockopt::maxmsgsize, kMaxFrameBytes);
   socket_->set(zmq::sockopt::rcvhwm, kQueuedRequestsPerPeer);
   socket_->set(zmq::sockopt::sndhwm, kQueuedRepliesPerPeer);
-  endpoint_ = gate.listen(*socket_, endpoint);
+  endpoint_ = access.listen(*socket_, endpoint);
   socket_->set(zmq::sockopt::linger, 200);  // For the last acknowledgements.
   wake_descriptor_ = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   if (wake_descriptor_ < 0) throw Error("cannot listen on {}: out of file descriptors", endpoint);
 }
 
-Switchboard::~Switchboard() { ::close(wake_descriptor_); }
+Router::~Router() { ::close(wake_descriptor_); }
 
-void Switchboard::turn(const std::function<void(Request)>& handler) {
+void Router::poll(const std::function<void(Request)>& handler) {
   constexpr long kWaitMilliseconds = 50;
   std::array<zmq_pollitem_t, 2> items{
       {{nullptr, wake_descriptor_, ZMQ_POLLIN, 0}, {socket_->handle(), 0, ZMQ_POLLIN, 0}}};
@@ -65,10 +58,13 @@ void Switchboard::turn(const std::function<void(Request)>& handler) {
   }
 }
 
-std::optional<Request> Switchboard::receive() {
+std::optional<Request> Router::receive() {
   zmq::message_t frame;
   const auto next_frame = [&] {
-    return zmq_call([&] { return zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT); }) >= 0;
+    while (zmq_msg_recv(frame.handle(), socket_->handle(), ZMQ_DONTWAIT) < 0) {
+      if (zmq_errno() != EINTR) return false;
+    }
+    return true;
   };
   if (!next_frame()) return std::nullopt;
   Request request{frame.to_string(), {}, {}};
@@ -79,16 +75,11 @@ std::optional<Request> Switchboard::receive() {
   return request.frames.empty() ? std::nullopt : std::optional(std::move(request));
 }
 
-void Switchboard::reply(const std::string& peer, const std::string& frame) {
-  const auto send = [this](const std::string& part, int flags) {
-    return zmq_call([&] {
-             return zmq_send(socket_->handle(), part.data(), part.size(), ZMQ_DONTWAIT | flags);
-           }) >= 0;
-  };
-  if (send(peer, ZMQ_SNDMORE)) send(frame, 0);
+void Router::reply(const std::string& peer, const std::string& frame) {
+  send_frames(socket_->handle(), {peer, frame});
 }
 
-void Switchboard::post(std::function<void()> task) {
+void Router::post(std::function<void()> task) {
   {
     const std::scoped_lock lock(mutex_);
     tasks_.push_back(std::move(task));

@@ -7,14 +7,15 @@ namespace hindsight::feed {
 
 // Live verification whose findings are stored, each once, and which goes on where the last one left off. It
 // belongs to one thread, and must not be used after it has thrown.
-class Watch {
+class Announcer {
  public:
-  Watch(storage::History& history, FeedStore& store, const replay::LiveOptions& options, Metrics& metrics);
+  Announcer(storage::History& history, FeedStore& store, const replay::LiveOptions& options,
+            Metrics& metrics);
 
   // Does a bounded amount of work. True if there is more to do at once.
   bool work();
-  // As LiveVerifier::settled(). Those findings are in the store.
-  storage::Position settled() const { return verifier_.settled(); }
+  // Every finding that the events before this position can give is in the store.
+  storage::Position checked_end() const { return verifier_.settled(); }
 
  private:
   replay::LiveListener listener();
@@ -24,7 +25,7 @@ class Watch {
   FeedStore* store_;
   Metrics* metrics_;
   std::vector<Announcement> announcements_;
-  storage::Position saved_next_ = 0;
+  storage::Position saved_next_{};
   std::size_t saved_open_ = 0;
   std::chrono::steady_clock::time_point save_at_;
   replay::LiveVerifier verifier_;
