@@ -8,7 +8,7 @@ hindsight_library(replay
     keys/model/wording.cpp
     keys/model/source_model_endings.cpp keys/rules/roster.cpp keys/key_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
-    verify/match_verifier.cpp verify/recording_rules.cpp verify/verify.cpp verify/verify_report.cpp
+    verify/match_verifier.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp verify/verify_report.cpp
     state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp state/timeline.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
     index/match_index.cpp
@@ -26,8 +26,8 @@ target_compile_options(hindsight_replay PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU
 # Logs, traces and other files, as matches to replay.
 hindsight_library(input
   SOURCES
-    input/import.cpp input/input_file.cpp input/input_walk.cpp input/log_shelf.cpp input/recording.cpp
-    input/shelved_match.cpp
+    input/import.cpp input/input_file.cpp input/input_walk.cpp input/log_input.cpp input/recording.cpp
+    input/input_match.cpp
     input/files/json_record.cpp input/files/staged_run.cpp input/files/staging.cpp input/files/text_decoder.cpp
     input/files/text_reader.cpp input/files/trace_file.cpp input/files/unpack.cpp
     input/unreal/call_order.cpp input/unreal/engine_line.cpp input/unreal/line_time.cpp input/unreal/message.cpp

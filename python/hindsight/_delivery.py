@@ -34,7 +34,7 @@ class ToRecorder:
     def has_room(self) -> bool:
         return self._bytes < _MOST_BYTES_IN_FLIGHT and len(self._offers) < _MOST_BATCHES_IN_FLIGHT
 
-    def settled(self) -> int:
+    def answered(self) -> int:
         """How many of the first batches need no more sending."""
         return next(iter(self._offers), self.added + 1) - 1
 
@@ -46,7 +46,7 @@ class ToRecorder:
         self._bytes += len(batch)
 
     def work(self, seconds: float) -> None:
-        if self._sent > self.settled() and time.monotonic() > self._progress_at + self._patience:
+        if self._sent > self.answered() and time.monotonic() > self._progress_at + self._patience:
             # Connecting afresh empties the socket's queue, where copies would otherwise pile up.
             self._socket.disconnect(self._endpoint)
             self._socket.connect(self._endpoint)
@@ -65,7 +65,7 @@ class ToRecorder:
                 self._socket.send_multipart(frames, zmq.DONTWAIT)
             except zmq.Again:
                 return
-            if self._sent <= self.settled():
+            if self._sent <= self.answered():
                 self._progress_at = time.monotonic()
             self._sent = number
 
@@ -79,7 +79,7 @@ class ToRecorder:
                 done.append(refusal.Id())
         self._patience = _FIRST_PATIENCE_SECONDS
         # Only the oldest counts as progress, so a batch that went astray is noticed while later ones are answered.
-        if self.settled() + 1 in done:
+        if self.answered() + 1 in done:
             self._progress_at = time.monotonic()
         for number in done:
             if frames := self._offers.pop(number, None):
@@ -102,7 +102,7 @@ class ToFile:
     def has_room(self) -> bool:
         return True
 
-    def settled(self) -> int:
+    def answered(self) -> int:
         return self.added
 
     def add(self, batch: bytes) -> None:

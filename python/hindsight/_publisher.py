@@ -69,7 +69,7 @@ class Publisher:
         self._due: dict[Source, None] = {}  # Those with events waiting, in turn.
         self._open: set[Source] = set()
         self._flushes = 0
-        self._settled = 0
+        self._answered = 0
         self._running = True
         self._failure = ""
         self._thread = threading.Thread(target=self._run, name="hindsight publisher", daemon=True)
@@ -96,10 +96,10 @@ class Publisher:
                 lambda: not self._running or all(source._sent_seq >= seq for source, seq in goals), timeout)
             batches = self._outlet.added
             done = done and self._changed.wait_for(
-                lambda: not self._running or self._settled >= batches, deadline - time.monotonic())
+                lambda: not self._running or self._answered >= batches, deadline - time.monotonic())
             self._flushes -= 1
             problem = self._failure or self._outlet.first_loss
-            if problem or not done or self._settled < batches:
+            if problem or not done or self._answered < batches:
                 raise Error(problem or self._outlet.delay)
 
     def close(self, timeout: float = 10) -> None:
@@ -145,7 +145,7 @@ class Publisher:
                     self._seal_due()
                 self._outlet.work(_TURN_SECONDS)
                 with self._changed:
-                    self._settled = self._outlet.settled()
+                    self._answered = self._outlet.answered()
                     self._changed.notify_all()
         except Exception as error:
             self._failure = f"the publisher has failed: {error}"

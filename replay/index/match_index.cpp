@@ -39,7 +39,7 @@ Seq IndexedSource::end_of(const KeyEntry& key) const {
 MatchIndex::MatchIndex(const Match& match, std::size_t limit)
     : ids_(match),
       sources_(match.sources().size()),
-      checkpoints_(match.sources().size()),
+      snapshots_(match.sources().size()),
       walks_(match.sources().size()) {
   MessageFinder finder;
   for (std::size_t source = 0; source < sources_.size(); ++source) read(source, limit, finder);
@@ -59,11 +59,11 @@ double MatchIndex::duration() const {
 }
 
 void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& finder) {
-  constexpr std::size_t kEventsPerCheckpoint = 16'384;
+  constexpr std::size_t kEventsPerSnapshot = 16'384;
   IndexedSource& indexed = sources_[source];
   KeyLister lister(ids_, source);
   SourceWalk& walk = lister.walk();
-  std::size_t due = kEventsPerCheckpoint;
+  std::size_t due = kEventsPerSnapshot;
   while (const Event* event = walk.next()) {
     if (indexed.stamps.size() == limit) {
       is_whole_ = false;
@@ -79,9 +79,9 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
         samples.push_back({event->seq, change.after});
     }
     if (indexed.stamps.size() == due) {
-      checkpoints_[source].push_back({due, Snapshot::save(walk.model())});
+      snapshots_[source].push_back({due, Snapshot::save(walk.model())});
       // A large state is saved less often, so that snapshots never outweigh the events.
-      due += std::max(kEventsPerCheckpoint, checkpoints_[source].back().snapshot.size() / 16);
+      due += std::max(kEventsPerSnapshot, snapshots_[source].back().snapshot.size() / 16);
     }
   }
   indexed.name = walk.model().name();
@@ -176,7 +176,7 @@ std::vector<Message> MatchIndex::messages_between(Rank first, Rank end) const {
 
 SourceWalk& MatchIndex::walk_after(std::size_t source, std::size_t count) {
   const IndexedSource& indexed = sources_[source];
-  const std::vector<Checkpoint>& saved = checkpoints_[source];
+  const std::vector<Saved>& saved = snapshots_[source];
   const auto after =
       std::partition_point(saved.begin(), saved.end(), [&](auto& each) { return each.count <= count; });
   const auto seq_after = [&](std::size_t events) { return events == 0 ? 0 : indexed.stamps[events - 1].seq; };

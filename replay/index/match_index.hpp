@@ -73,7 +73,7 @@ class MatchIndex {
   SourceWalk& walk_after(std::size_t source, std::size_t count);
 
  private:
-  struct Checkpoint {
+  struct Saved {
     std::size_t count = 0;
     std::string snapshot;
   };
@@ -91,7 +91,7 @@ class MatchIndex {
   std::vector<IndexedSource> sources_;
   std::vector<Message> messages_;
   std::vector<std::pair<Rank, Rank>> message_bounds_;  // The least and the most rank in each run of them.
-  std::vector<std::vector<Checkpoint>> checkpoints_;
+  std::vector<std::vector<Saved>> snapshots_;
   // Two for each source, the last used first, so that reading each stretch twice need not go back.
   std::vector<std::array<std::optional<SourceWalk>, 2>> walks_;
 };

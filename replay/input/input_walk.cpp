@@ -7,7 +7,7 @@
 
 #include "replay/input/files/unusable_file.hpp"
 #include "replay/input/input_file.hpp"
-#include "replay/input/log_shelf.hpp"
+#include "replay/input/log_input.hpp"
 #include "storage/log/directory.hpp"
 
 namespace hindsight::replay {
@@ -54,7 +54,7 @@ void InputWalk::add(const std::string& input) {
 void InputWalk::add_directory(const fs::path& directory) {
   // A log that has lost its marker is opened too, so that it is reported as damaged.
   if (storage::is_log(directory) || storage::read_durable_size(directory) != 0)
-    return logs_.push_back(open_log_shelf(directory));
+    return logs_.push_back(open_log_input(directory));
   for (const fs::path& path : paths_in(directory)) {
     std::error_code broken_link;
     const fs::file_status status = fs::status(path, broken_link);
@@ -86,7 +86,7 @@ void InputWalk::add_file(File file, bool was_found) {
   });
 }
 
-std::vector<std::unique_ptr<Shelf>> InputWalk::finish() {
+std::vector<std::unique_ptr<Input>> InputWalk::finish() {
   const bool found_nothing = logs_.empty() && !has_staged_;
   if (found_nothing && nothing_to_check_.size() == 1) throw Error(nothing_to_check_.front());
   if (found_nothing && nothing_to_check_.empty() && inputs_.size() == 1)

@@ -22,7 +22,7 @@ class InputWalk {
   // damaged, or if the path itself names an unrelated file.
   void add(const std::string& input);
   // Tells the user what was passed over, and hands out what was not. Throws if that is nothing.
-  std::vector<std::unique_ptr<Shelf>> finish();
+  std::vector<std::unique_ptr<Input>> finish();
 
  private:
   bool is_new(const std::filesystem::path& path);
@@ -31,7 +31,7 @@ class InputWalk {
 
   const InputOptions* options_;
   std::set<std::filesystem::path> seen_;
-  std::vector<std::unique_ptr<Shelf>> logs_;
+  std::vector<std::unique_ptr<Input>> logs_;
   std::unique_ptr<Staging> staging_ = std::make_unique<Staging>();
   bool has_staged_ = false;
   std::vector<std::string> inputs_;            // As the user named them.

@@ -10,10 +10,10 @@
 namespace hindsight::replay {
 namespace {
 
-std::set<std::string> all_matches(std::span<const std::unique_ptr<Shelf>> shelves) {
+std::set<std::string> all_matches(std::span<const std::unique_ptr<Input>> inputs) {
   std::set<std::string> names;
-  for (const auto& shelf : shelves) {
-    for (std::string& name : shelf->matches()) names.insert(std::move(name));
+  for (const auto& input : inputs) {
+    for (std::string& name : input->matches()) names.insert(std::move(name));
   }
   return names;
 }
@@ -35,7 +35,7 @@ Recording::Recording(std::span<const std::string> inputs, InputOptions options)
     : options_(std::move(options)) {
   InputWalk walk(options_);
   for (const std::string& input : inputs) walk.add(input);
-  shelves_ = walk.finish();
+  inputs_ = walk.finish();
   select();
 }
 
@@ -43,18 +43,17 @@ void Recording::select() {
   const Selection& selection = options_.selection;
   std::set<std::string> candidates(selection.matches.begin(), selection.matches.end());
   for (const std::string& name : candidates) {
-    if (ShelvedMatch(name, shelves_, options_).sources().empty()) {
-      const auto remembers = [&name](const auto& shelf) { return shelf->remembers(name); };
-      if (std::ranges::any_of(shelves_, remembers)) throw Error("match {} was pruned", in_quotes(name));
-      throw Error("there is no match {}; the input holds {}", in_quotes(name),
-                  some_of(all_matches(shelves_)));
+    if (InputMatch(name, inputs_, options_).sources().empty()) {
+      const auto remembers = [&name](const auto& input) { return input->remembers(name); };
+      if (std::ranges::any_of(inputs_, remembers)) throw Error("match {} was pruned", in_quotes(name));
+      throw Error("there is no match {}; the input holds {}", in_quotes(name), some_of(all_matches(inputs_)));
     }
   }
-  if (candidates.empty()) candidates = all_matches(shelves_);
+  if (candidates.empty()) candidates = all_matches(inputs_);
   if (candidates.empty()) throw Error("the input holds no events");
   const bool narrowed = !selection.labels.empty() || selection.since || selection.until;
   for (const std::string& name : candidates) {
-    if (!narrowed || ShelvedMatch(name, shelves_, options_).is_selected()) matches_.push_back(name);
+    if (!narrowed || InputMatch(name, inputs_, options_).is_selected()) matches_.push_back(name);
   }
   if (matches_.empty())
     throw Error("no match has the labels and times asked for; the input holds {}", some_of(candidates));
@@ -64,10 +63,10 @@ void Recording::select() {
   }
 }
 
-std::unique_ptr<ShelvedMatch> Recording::open_shelved(std::size_t place) const {
-  if (!options_.progress) return std::make_unique<ShelvedMatch>(matches_[place], shelves_, options_);
-  auto match = std::make_unique<ShelvedMatch>(matches_[place], shelves_, options_,
-                                              [this](std::uint64_t events) { report_read(events); });
+std::unique_ptr<InputMatch> Recording::open_input_match(std::size_t place) const {
+  if (!options_.progress) return std::make_unique<InputMatch>(matches_[place], inputs_, options_);
+  auto match = std::make_unique<InputMatch>(matches_[place], inputs_, options_,
+                                            [this](std::uint64_t events) { report_read(events); });
   for (std::size_t source = 0; source < match->sources().size(); ++source)
     events_opened_ += match->last_seq(source);
   ++matches_opened_;

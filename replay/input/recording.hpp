@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "replay/input/input_match.hpp"
 #include "replay/input/parts/input_options.hpp"
-#include "replay/input/shelved_match.hpp"
 
 namespace hindsight::replay {
 
@@ -19,15 +19,15 @@ class Recording final : public MatchSet {
   explicit Recording(std::span<const std::string> inputs, InputOptions options = {});
 
   std::size_t size() const override { return matches_.size(); }
-  std::unique_ptr<Match> open(std::size_t place) const override { return open_shelved(place); }
-  std::unique_ptr<ShelvedMatch> open_shelved(std::size_t place) const;
+  std::unique_ptr<Match> open(std::size_t place) const override { return open_input_match(place); }
+  std::unique_ptr<InputMatch> open_input_match(std::size_t place) const;
 
  private:
   void select();
   void report_read(std::uint64_t events) const;
 
   InputOptions options_;
-  std::vector<std::unique_ptr<Shelf>> shelves_;
+  std::vector<std::unique_ptr<Input>> inputs_;
   std::vector<std::string> matches_;
 
   // For showing progress. The total is estimated from the matches opened so far, since counting all would

@@ -1,7 +1,9 @@
 #include "replay/live/live_match.hpp"
 
-#include "base/error/error.hpp"
+#include <deque>
+
 #include "base/terminal/printable.hpp"
+#include "replay/verify/side_by_side.hpp"
 #include "schemas/events/limits.hpp"
 #include "storage/log/source_scan.hpp"
 
@@ -10,7 +12,44 @@ namespace {
 
 constexpr std::chrono::milliseconds kWaitForLatecomers(400);
 
+class BatchEvents final : public EventCursor {
+ public:
+  explicit BatchEvents(BatchReader& reader) : reader_(&reader) {}
+  const Event* next() override { return reader_->next(); }
+
+ private:
+  BatchReader* reader_;
+};
+
 }  // namespace
+
+// A source's stored events after those already checked. It keeps the source's record up to date as it goes.
+class LiveMatch::StoredEvents final : public EventCursor {
+ public:
+  StoredEvents(const storage::LogView& log, storage::SourceId id, Names& names, storage::Position through,
+               LiveSource& source, bool skip_holes)
+      : scan_(log, id, names, source.checked + 1, through), source_(&source), skip_holes_(skip_holes) {}
+
+  const Event* next() override {
+    const Event* event = scan_.next();
+    while (event == nullptr && open_next_batch()) event = scan_.next();
+    return event;
+  }
+
+ private:
+  bool open_next_batch() {
+    const BatchHeader* header = scan_.next_batch();
+    source_->checked = std::max(source_->checked, scan_.last_pruned());
+    source_->newest = std::max({source_->newest, source_->checked, header != nullptr ? header->last_seq : 0});
+    if (header == nullptr || (header->previous_seq > source_->checked && !skip_holes_)) return false;
+    source_->checked = header->last_seq;
+    return true;
+  }
+
+  storage::SourceScan scan_;
+  LiveSource* source_;
+  bool skip_holes_;
+};
 
 LiveMatch::LiveMatch(std::string name, storage::History& history, storage::Position through, WallTime now,
                      const LiveOptions& options, const LiveListener& listener)
@@ -21,97 +60,104 @@ LiveMatch::LiveMatch(std::string name, storage::History& history, storage::Posit
       position_(through),
       verifier_(name_, options.rules, listener.on_finding),
       heard_(now) {
-  for (const storage::StoredSource& source : history.view_through(through).sources_through(name_, through)) {
-    if (Strand* strand = strand_of(source.name, now)) read_stored(source.name, *strand, false);
+  std::vector<NamedSource*> all;
+  for (const storage::StoredSource& stored : history.view_through(through).sources_through(name_, through)) {
+    all.push_back(source_named(stored.name, now));
   }
+  if (!failed_) read_stored(all, false);
 }
 
-LiveMatch::Strand* LiveMatch::strand_of(const std::string& source, WallTime now) {
-  if (const auto known = strands_.find(source); known != strands_.end()) return &known->second;
-  if (strands_.size() == limits::kMaxMatchSources)
-    fail(fmt::format("it has more than {} sources", limits::kMaxMatchSources));
-  Strand strand{.heard = now, .advanced = now};
-  attempt([&] { strand.id = verifier_.add_source(names_.intern(source)); });
-  return failed_ ? nullptr : &strands_.emplace(source, strand).first->second;
+LiveMatch::NamedSource* LiveMatch::source_named(const std::string& name, WallTime now) {
+  if (failed_) return nullptr;
+  if (const auto known = sources_.find(name); known != sources_.end()) return &*known;
+  if (sources_.size() == limits::kMaxMatchSources) {
+    failed_ = true;
+    listener_->on_problem(fmt::format("match {} cannot be checked further: it has more than {} sources",
+                                      in_quotes(name_), limits::kMaxMatchSources));
+    return nullptr;
+  }
+  const LiveSource source{.place = verifier_.add_source(names_.intern(name)), .heard = now, .advanced = now};
+  return &*sources_.emplace(name, source).first;
 }
 
-void LiveMatch::take(const storage::LogRecord& entry, WallTime now) {
-  const storage::Envelope& envelope = entry.envelope;
+void LiveMatch::take(const storage::LogRecord& record, WallTime now) {
+  const storage::Envelope& envelope = record.envelope;
   position_ = envelope.position;
   heard_ = now;
-  Strand* strand = strand_of(envelope.source, now);
-  if (strand == nullptr || failed_) return;
-  stale_ = stale_ || strand->let_go || envelope.first_seq <= strand->checked;
+  NamedSource* named = source_named(envelope.source, now);
+  if (named == nullptr) return;
+  LiveSource& source = named->second;
+  stale_ = stale_ || source.let_go || envelope.first_seq <= source.checked;
   if (stale_) return;
-  if (strand->newest == strand->checked) strand->advanced = now;
-  strand->heard = now;
-  strand->newest = std::max(strand->newest, envelope.last_seq);
-  if (!entry.batch) {
-    strand->checked = envelope.last_seq;
-  } else if (!check(*strand, reader_.open(*entry.batch), reader_, false)) {
-    return;
+  if (source.newest == source.checked) source.advanced = now;
+  source.heard = now;
+  source.newest = std::max(source.newest, envelope.last_seq);
+
+  if (record.batch) {
+    // A batch that comes before its turn waits in the log.
+    if (reader_.open(*record.batch).previous_seq > source.checked) return;
+    BatchEvents events(reader_);
+    Reading reading{source.place, &events};
+    feed_side_by_side(verifier_, {&reading, 1});
+    tell_of_limit(*named);
   }
-  strand->advanced = now;
-  if (strand->newest > strand->checked) read_stored(envelope.source, *strand, false);
+  source.checked = envelope.last_seq;
+  source.advanced = now;
+  if (source.newest > source.checked) read_stored({&named, 1}, false);
 }
 
-// False if a batch before it is still to come.
-template <class Events>
-bool LiveMatch::check(Strand& strand, const BatchHeader& header, Events& events, bool skip_holes) {
-  if (header.previous_seq > strand.checked && !skip_holes) return false;
-  strand.checked = header.last_seq;
-  attempt([&] {
-    while (const Event* event = events.next()) {
-      verifier_.feed(strand.id, *event);
-      strand.stopped = strand.stopped || std::holds_alternative<event::SourceStopped>(event->body);
-    }
-  });
-  return true;
-}
-
-void LiveMatch::read_stored(const std::string& source, Strand& strand, bool skip_holes) {
+void LiveMatch::read_stored(std::span<NamedSource* const> sources, bool skip_holes) {
+  if (sources.empty()) return;
   const storage::LogView log = history_->view_through(position_);
-  const std::optional<storage::SourceId> id = log.find_source(name_, source);
-  if (!id) return;
-  storage::SourceScan scan(log, *id, names_, strand.checked + 1, position_);
-  while (!failed_) {
-    const BatchHeader* header = scan.next_batch();
-    strand.checked = std::max(strand.checked, scan.last_pruned());
-    strand.newest = std::max({strand.newest, strand.checked, header != nullptr ? header->last_seq : 0});
-    if (header == nullptr || !check(strand, *header, scan, skip_holes)) return;
+  std::deque<StoredEvents> cursors;
+  std::vector<Reading> readings;
+  for (NamedSource* source : sources) {
+    if (const std::optional<storage::SourceId> id = log.find_source(name_, source->first)) {
+      readings.push_back({source->second.place,
+                          &cursors.emplace_back(log, *id, names_, position_, source->second, skip_holes)});
+    }
   }
+  feed_side_by_side(verifier_, readings);
+  for (NamedSource* source : sources) tell_of_limit(*source);
 }
 
-bool LiveMatch::settle(WallTime now) {
+void LiveMatch::tell_of_limit(NamedSource& source) {
+  const SourceStatus& status = verifier_.status(source.second.place);
+  if (status.past_limit.empty() || std::exchange(source.second.told_of_limit, true)) return;
+  listener_->on_problem(
+      fmt::format("in match {}, {} {}", in_quotes(name_), in_quotes(source.first), status.shortfall()));
+}
+
+bool LiveMatch::expire(WallTime now) {
   if (failed_) return now - heard_ >= options_->silence;
   bool over = now - heard_ >= kWaitForLatecomers;
-  for (auto& [source, strand] : strands_) {
-    if (strand.newest > strand.checked && now - strand.advanced >= options_->silence) {
-      read_stored(source, strand, true);
+  for (NamedSource& named : sources_) {
+    LiveSource& source = named.second;
+    if (source.newest > source.checked && now - source.advanced >= options_->silence) {
+      NamedSource* const late = &named;
+      read_stored({&late, 1}, true);
     }
-    if (strand.stopped || strand.let_go) continue;
-    strand.let_go = now - strand.heard >= options_->silence;
-    over = over && strand.let_go;
-    if (!strand.let_go) continue;
-    verifier_.close(strand.id);
-    listener_->on_let_go(name_, source, strand.checked);
+    if (verifier_.status(source.place).stopped || source.let_go) continue;
+    source.let_go = now - source.heard >= options_->silence;
+    over = over && source.let_go;
+    if (!source.let_go) continue;
+    verifier_.close(source.place);
+    listener_->on_let_go(name_, named.first, source.checked);
   }
-  if (over) attempt([this] { verifier_.finish(); });
   return over;
 }
 
-// One match that is past a limit of the model must not end the checking of the others.
-void LiveMatch::attempt(const std::function<void()>& work) {
-  try {
-    if (!failed_) work();
-  } catch (const Error& error) {
-    fail(error.what());
+void LiveMatch::finish() {
+  std::vector<SourceSummary> summaries;
+  if (!failed_) {
+    std::vector<NamedSource*> late;
+    for (NamedSource& named : sources_) {
+      if (named.second.newest > named.second.checked && !named.second.let_go) late.push_back(&named);
+    }
+    read_stored(late, true);
+    summaries = verifier_.finish();
   }
-}
-
-void LiveMatch::fail(const std::string& reason) {
-  if (std::exchange(failed_, true)) return;
-  listener_->on_problem(fmt::format("match {} cannot be checked further: {}", in_quotes(name_), reason));
+  if (listener_->on_end) listener_->on_end(name_, std::move(summaries));
 }
 
 }  // namespace hindsight::replay

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <span>
 
 #include "replay/verify/match_verifier.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
@@ -20,8 +21,10 @@ struct LiveOptions {
 struct LiveListener {
   std::function<void(Finding)> on_finding;
   std::function<void(std::string_view match, std::string_view source, Seq last_checked)> on_let_go;
-  // The match cannot be checked any further.
+  // The match, or one of its sources, cannot be checked any further.
   std::function<void(const std::string& problem)> on_problem;
+  // The match is over, for now. It has no sources if it could not be checked. This one may be left empty.
+  std::function<void(const std::string& match, std::vector<SourceSummary> sources)> on_end{};
 };
 
 // Checks one match while it is recorded. It puts each source's batches in order of seq, and leaves those that
@@ -33,34 +36,39 @@ class LiveMatch {
             const LiveOptions& options, const LiveListener& listener);
   LiveMatch(LiveMatch&&) = delete;
 
-  void take(const storage::LogRecord& entry, WallTime now);
-  // Gives up on what has been awaited too long. True if the match is over, and has told all.
-  bool settle(WallTime now);
+  void take(const storage::LogRecord& record, WallTime now);
+  // Gives up on what has been awaited too long. Returns true if the match is over, and then finish() is due.
+  bool expire(WallTime now);
+  // Judges the match as it stands, with no more waiting for what is late. Call it once, last.
+  void finish();
 
   // Something came that it had given up on, so the match must be read again.
   bool is_stale() const { return stale_; }
-  // It is only waiting a moment, in case another source joins, before it tells what its end settles.
+  // It is only waiting a moment, in case another source joins, before it tells what only its end can show.
   bool is_ending() const { return !failed_ && verifier_.all_stopped(); }
   // Of the newest batch that it has taken.
   storage::Position position() const { return position_; }
 
  private:
-  struct Strand {
-    MatchVerifier::Place id = 0;
+  class StoredEvents;
+
+  struct LiveSource {
+    MatchVerifier::Place place = 0;
     Seq checked = 0;
     Seq newest = 0;  // Above `checked` while a batch is late.
     WallTime heard{};
     WallTime advanced{};
-    bool stopped = false;
     bool let_go = false;
+    bool told_of_limit = false;
   };
+  using NamedSource = std::pair<const std::string, LiveSource>;
 
-  Strand* strand_of(const std::string& source, WallTime now);  // Null after a failure.
-  template <class Events>
-  bool check(Strand& strand, const BatchHeader& header, Events& events, bool skip_holes);
-  void read_stored(const std::string& source, Strand& strand, bool skip_holes);
-  void attempt(const std::function<void()>& work);
-  void fail(const std::string& reason);
+  // Adds it if it is new. Null once the match has failed.
+  NamedSource* source_named(const std::string& name, WallTime now);
+  // Feeds what the log holds of those sources, each up to its first late batch or, with `skip_holes`, past
+  // it.
+  void read_stored(std::span<NamedSource* const> sources, bool skip_holes);
+  void tell_of_limit(NamedSource& source);
 
   std::string name_;
   storage::History* history_;
@@ -70,7 +78,7 @@ class LiveMatch {
   Names names_;
   BatchReader reader_{names_};
   MatchVerifier verifier_;
-  std::map<std::string, Strand> strands_;
+  std::map<std::string, LiveSource> sources_;
   WallTime heard_;
   bool stale_ = false;
   bool failed_ = false;

@@ -20,28 +20,31 @@ struct Progress {
 class LiveVerifier {
  public:
   // It checks only the `matches` given, or with none, all.
-  LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener,
+  LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener, WallTime now,
                const Progress& from = {}, std::vector<std::string> matches = {});
   LiveVerifier(LiveVerifier&&) = delete;
 
-  // Does a bounded amount of work. True if there is more to do at once.
-  bool work();
+  // Does a bounded amount of work, and returns true if there is more to do at once. It has no clock of its
+  // own: `now` decides which sources have been silent too long.
+  bool work(WallTime now);
+  // Judges every match that is still being played as it stands, as `verify` would. Call it once, last.
+  void finish(WallTime now);
 
   storage::Position next() const { return next_; }
   // The events before this position have given every finding that they will, unless more events come.
-  storage::Position settled() const;
+  storage::Position checked_end() const;
   Progress progress() const;
 
  private:
   void open_match(const std::string& name, WallTime now);
-  void settle(WallTime now);
+  void expire(WallTime now);
 
   storage::History* history_;
   LiveOptions options_;
   LiveListener listener_;
   std::vector<std::string> selected_;
   storage::Position next_;
-  WallTime settled_at_{};
+  WallTime expired_at_{};
   std::map<std::string, std::unique_ptr<LiveMatch>> matches_;
 };
 

@@ -21,7 +21,9 @@ bool fails(const VerifyReport& report, FailOn fail_on);
 std::string finding_text(const Finding& finding, bool colour);
 // "alice has no clock (3 times)", with the user's text not yet safe for a terminal.
 std::string skipped_text(std::string_view source, const Skipped& skipped);
-// What could not be checked, and the verdict.
+// Notes on what could not be checked.
+std::string unchecked_text(const VerifyReport& report);
+// Those notes, and the verdict.
 std::string verdict_text(const VerifyReport& report, bool colour);
 // Every finding, then the verdict.
 std::string report_text(const VerifyReport& report, bool colour);

@@ -194,11 +194,15 @@ std::string skipped_text(std::string_view source, const Skipped& skipped) {
                      skipped.count > 1 ? fmt::format(" ({} times)", grouped(skipped.count)) : "");
 }
 
+std::string unchecked_text(const VerifyReport& report) {
+  return incomplete_text(report) + absent_text(report) + skipped_notes(report);
+}
+
 std::string verdict_text(const VerifyReport& report, bool colour) {
   const Verdict verdict = report.verdict();
   std::string_view style = verdict == Verdict::clean ? kGreen : kYellow;
   if (verdict == Verdict::violations) style = kRed;
-  return omitted_text(report) + incomplete_text(report) + absent_text(report) + skipped_notes(report) +
+  return omitted_text(report) + unchecked_text(report) +
          fmt::format("{}: {} and {} in {} of {}; {} confirmed and {} rejected\n",
                      paint(to_string(verdict), style, colour), counted(report.errors(), "error"),
                      counted(report.warnings(), "warning"), counted(report.events(), "event"),

@@ -65,8 +65,7 @@ std::vector<Key> waiting_keys(const KeyTable& table) {
 
 bool may_change_actors(const SourceModel& model, const EventBody& body) {
   // A catch-up changes an actor only by making a predicted stack the server's.
-  if (std::holds_alternative<event::KeyCaughtUp>(body) || std::holds_alternative<event::KeySwept>(body))
-    return model.has_had_stacks();
+  if (std::holds_alternative<event::KeyCaughtUp>(body)) return model.has_had_stacks();
   return !class_of(body).stateless;
 }
 

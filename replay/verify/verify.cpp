@@ -8,39 +8,11 @@
 #include <thread>
 
 #include "replay/narrate/narrate.hpp"
+#include "replay/verify/side_by_side.hpp"
 
 namespace hindsight::replay {
 
 namespace {
-
-// One source on its way into the verifier.
-class Feeder {
- public:
-  Feeder(const Match& match, std::size_t source, MatchVerifier& verifier)
-      : verifier_(&verifier),
-        id_(verifier.add_source(match.sources()[source])),
-        cursor_(match.read(source)) {}
-
-  bool done() const { return cursor_ == nullptr; }
-  bool is_client() const { return verifier_->status(id_).is_client(); }
-  bool is_ahead() const { return verifier_->is_ahead(id_); }
-
-  void feed(std::size_t events) {
-    for (; events != 0 && !done(); --events) {
-      if (const Event* event = cursor_->next()) {
-        verifier_->feed(id_, *event);
-      } else {
-        verifier_->close(id_);
-        cursor_.reset();
-      }
-    }
-  }
-
- private:
-  MatchVerifier* verifier_;
-  MatchVerifier::Place id_;
-  std::unique_ptr<EventCursor> cursor_;
-};
 
 // Runs job(0) to job(count - 1). If any throw, it throws what the first of them did, as one thread would
 // have.
@@ -73,29 +45,15 @@ void run_in_parallel(std::size_t count, std::size_t threads, const std::function
 
 std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
                                         std::function<void(Finding)> on_finding) {
-  constexpr std::size_t kTurn = 1024;
   MatchVerifier verifier(std::string(match.name()), options, std::move(on_finding));
-  std::vector<Feeder> feeders;
-  feeders.reserve(match.sources().size());
-  for (std::size_t source = 0; source < match.sources().size(); ++source)
-    feeders.emplace_back(match, source, verifier);
-  verifier.seal();
-  for (Feeder& feeder : feeders) feeder.feed(1);  // The first event says which side it is.
-
-  while (!feeders.empty()) {
-    const bool servers_left = !std::all_of(feeders.begin(), feeders.end(), std::mem_fn(&Feeder::is_client));
-    bool clients_moved = false;
-    for (Feeder& feeder : feeders) {
-      if (!feeder.is_client() || (servers_left && feeder.is_ahead())) continue;
-      feeder.feed(kTurn);
-      clients_moved = true;
-    }
-    // The servers go only when every client is ahead of them.
-    for (Feeder& feeder : feeders) {
-      if (!clients_moved && !feeder.is_client()) feeder.feed(kTurn);
-    }
-    std::erase_if(feeders, std::mem_fn(&Feeder::done));
+  std::vector<std::unique_ptr<EventCursor>> cursors;
+  std::vector<Reading> readings;
+  for (std::size_t source = 0; source < match.sources().size(); ++source) {
+    cursors.push_back(match.read(source));
+    readings.push_back({verifier.add_source(match.sources()[source]), cursors.back().get(), true});
   }
+  verifier.seal();
+  feed_side_by_side(verifier, readings);
   return verifier.finish();
 }
 

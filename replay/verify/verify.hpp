@@ -10,8 +10,7 @@
 
 namespace hindsight::replay {
 
-// Checks a stored match. It reads the sources side by side, keeping each client level with its server by keys
-// and never by clocks, so that memory follows what is unresolved. The findings are not narrated.
+// Checks a stored match. The findings are not narrated.
 std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
                                         std::function<void(Finding)> on_finding);
 

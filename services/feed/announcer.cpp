@@ -19,7 +19,7 @@ Announcer::Announcer(storage::History& history, FeedStore& store, const replay::
     : history_(&history),
       store_(&store),
       metrics_(&metrics),
-      verifier_(history, options, listener(), stored_progress()) {}
+      verifier_(history, options, listener(), wall_clock_now(), stored_progress()) {}
 
 replay::Progress Announcer::stored_progress() {
   replay::Progress progress = store_->progress();
@@ -47,7 +47,7 @@ replay::LiveListener Announcer::listener() {
 }
 
 bool Announcer::work() {
-  const bool more = verifier_.work();
+  const bool more = verifier_.work(wall_clock_now());
   metrics_->set_verifier_lag(history_->end() - verifier_.next());
   const auto now = std::chrono::steady_clock::now();
   if (announcements_.empty() && now < save_at_) return more;

@@ -15,7 +15,7 @@ class Announcer {
   // Does a bounded amount of work. True if there is more to do at once.
   bool work();
   // Every finding that the events before this position can give is in the store.
-  storage::Position checked_end() const { return verifier_.settled(); }
+  storage::Position checked_end() const { return verifier_.checked_end(); }
 
  private:
   replay::LiveListener listener();

@@ -24,7 +24,7 @@ Checked check_match(const replay::Match& match, const replay::VerifyOptions& rul
 ListedMatch::ListedMatch(std::shared_ptr<const replay::Recording> recording, std::size_t place,
                          replay::VerifyOptions rules, std::uint64_t edition)
     : recording_(std::move(recording)), place_(place), rules_(std::move(rules)), edition_(edition) {
-  const auto match = recording_->open_shelved(place_);
+  const auto match = recording_->open_input_match(place_);
   name_ = match->name();
   for (std::size_t source = 0; source < match->sources().size(); ++source)
     last_seqs_.push_back(match->last_seq(source));

@@ -70,7 +70,7 @@ class MergedRuns final : public EventCursor {
   SeqMerge<StagedRunCursor> merge_;
 };
 
-class StagedSource final : public ShelvedSource {
+class StagedSource final : public SourcePart {
  public:
   StagedSource(const Staging& staging, const Staging::SourceParts& parts)
       : staging_(&staging), parts_(&parts) {}
@@ -301,8 +301,8 @@ std::vector<std::string> Staging::matches() const {
   return names;
 }
 
-std::vector<std::unique_ptr<ShelvedSource>> Staging::sources(const std::string& match) const {
-  std::vector<std::unique_ptr<ShelvedSource>> found;
+std::vector<std::unique_ptr<SourcePart>> Staging::sources(const std::string& match) const {
+  std::vector<std::unique_ptr<SourcePart>> found;
   if (const auto sources = matches_.find(match); sources != matches_.end()) {
     for (const auto& [name, parts] : sources->second)
       found.push_back(std::make_unique<StagedSource>(*this, parts));

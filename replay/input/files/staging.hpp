@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "replay/input/files/staged_run.hpp"
-#include "replay/input/parts/shelf.hpp"
+#include "replay/input/parts/input.hpp"
 
 namespace hindsight::replay {
 
@@ -20,7 +20,7 @@ struct Given {
 
 // Holds the events of files, which may come in any order and more than once, so that they can be read by
 // source and seq. Past `memory_bytes` it sorts through a temporary file.
-class Staging final : public Shelf {
+class Staging final : public Input {
  public:
   // What one file holds of one source.
   struct Source {
@@ -61,7 +61,7 @@ class Staging final : public Shelf {
   void finish(const std::function<void(const std::string&)>& warn);
 
   std::vector<std::string> matches() const override;
-  std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const override;
+  std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const override;
 
   std::unique_ptr<EventCursor> read(const SourceParts& parts, Names& names, Seq from) const;
   // Throws unless the later of two events with one seq repeats the earlier.

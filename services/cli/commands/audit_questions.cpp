@@ -51,7 +51,7 @@ void list_attempts(const QuestionArguments& arguments) {
   const replay::Recording recording = arguments.input.open();
   bool found = false;
   for (std::size_t place = 0; place < recording.size(); ++place) {
-    const auto match = recording.open_shelved(place);
+    const auto match = recording.open_input_match(place);
     std::vector<std::optional<WallTime>> origins;
     for (std::size_t source = 0; source < match->sources().size(); ++source)
       origins.push_back(match->clock_origin(source));

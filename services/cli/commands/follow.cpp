@@ -16,7 +16,7 @@
 namespace hindsight::cli {
 namespace {
 
-// Prints each finding once, with its story.
+// Prints each finding once, with its story, and what was not checked of each match that ends.
 class FindingPrinter {
  public:
   FindingPrinter(std::string log, bool as_json, Output& output)
@@ -29,18 +29,35 @@ class FindingPrinter {
       waiting_.push_back(std::move(finding));
     };
     const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
-      incomplete = true;
       const std::string warning = let_go_warning(match, source, last);
       if (told_.insert(warning).second) print_warning(warning);
     };
-    const auto on_problem = [this](const std::string& problem) {
-      incomplete = true;
-      print_warning(problem);
+    const auto on_end = [this](const std::string& match, std::vector<replay::SourceSummary> sources) {
+      // A source that was pruned has no events, and `verify` would not see it.
+      if (std::erase_if(sources, [](const auto& source) { return source.events == 0; }) != 0 &&
+          sources.empty())
+        return;
+      ended_.matches.push_back({match, std::move(sources)});
+      if (ended_.matches.back().verdict() == replay::Verdict::incomplete) {
+        incomplete.insert(match);
+      } else {
+        incomplete.erase(match);
+      }
     };
-    return {on_finding, on_let_go, on_problem};
+    return {on_finding, on_let_go, [](const std::string& problem) { print_warning(problem); }, on_end};
   }
 
   void flush() {
+    print_findings();
+    if (!ended_.matches.empty()) fmt::print(stderr, "{}", replay::unchecked_text(std::exchange(ended_, {})));
+  }
+
+  std::uint64_t errors = 0;
+  std::uint64_t warnings = 0;
+  std::set<std::string> incomplete;  // Matches, as they last ended.
+
+ private:
+  void print_findings() {
     if (waiting_.empty()) return;
     std::sort(waiting_.begin(), waiting_.end(), replay::comes_before);
     narrate_waiting();
@@ -52,11 +69,6 @@ class FindingPrinter {
     waiting_.clear();
   }
 
-  std::uint64_t errors = 0;
-  std::uint64_t warnings = 0;
-  bool incomplete = false;
-
- private:
   void narrate_waiting() {
     replay::InputOptions options;
     for (const replay::Finding& finding : waiting_) {
@@ -82,6 +94,7 @@ class FindingPrinter {
   Output* output_;
   std::set<std::string> told_;
   std::vector<replay::Finding> waiting_;
+  replay::VerifyReport ended_;  // The matches whose skipped checks have yet to be told.
 };
 
 }  // namespace
@@ -101,17 +114,33 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   }
   storage::History history(log, tail);
   FindingPrinter printer(log, as_json, output);
-  replay::LiveVerifier verifier(history, options, printer.listener(), {}, input.matches);
-  while (!stop_requested()) {
-    tail.mark_durable(std::max(tail.size(), storage::read_durable_size(log)));
-    const bool more = verifier.work();
+  replay::LiveVerifier verifier(history, options, printer.listener(), wall_clock_now(), {}, input.matches);
+  const auto work = [&] {
+    const bool more = verifier.work(wall_clock_now());
     printer.flush();
-    if (!more) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    return more;
+  };
+  const auto look_for_more = [&] {
+    tail.mark_durable(std::max(tail.size(), storage::read_durable_size(log)));
+  };
+  while (!stop_requested()) {
+    look_for_more();
+    if (!work()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  print_note(fmt::format("checked up to position {}; errors: {}, warnings: {}", verifier.next(),
-                         printer.errors, printer.warnings));
+
+  // What was recorded just before the signal counts, but a long backlog must not keep the program from
+  // stopping.
+  look_for_more();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  bool is_behind = work();
+  while (is_behind && std::chrono::steady_clock::now() < deadline) is_behind = work();
+  verifier.finish(wall_clock_now());
+  printer.flush();
+  print_note(fmt::format("checked up to position {}{}; errors: {}, warnings: {}, incomplete matches: {}",
+                         verifier.next(), is_behind ? ", and not the rest of the log" : "", printer.errors,
+                         printer.warnings, printer.incomplete.size()));
   const bool failed = printer.errors != 0 || (fail_on.warning && printer.warnings != 0) ||
-                      (fail_on.incomplete && printer.incomplete);
+                      (fail_on.incomplete && (is_behind || !printer.incomplete.empty()));
   return failed ? Exit::findings : Exit::ok;
 }
 

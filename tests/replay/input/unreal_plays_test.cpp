@@ -93,7 +93,7 @@ TEST_F(UnrealLog, NothingRestsOnAGuessedSideAndTheUserIsTold) {
   EXPECT_EQ(report().counts.at("no-answer"), 1);
 }
 
-TEST_F(UnrealLog, ALineThatOnlyAServerPrintsSettlesTheSide) {
+TEST_F(UnrealLog, ALineThatOnlyAServerPrintsDecidesTheSide) {
   for (const char* line :
        {"LogNet: Join request: /Game/Maps/Yard?Name=a", "LogGameplayEffects: Verbose: Added GE: GE_A"}) {
     log.clear();

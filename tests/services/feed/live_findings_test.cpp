@@ -130,5 +130,27 @@ TEST(VerifyFollow, PrintsOldAndThenNewFindingsAsVerifyDoes) {
   EXPECT_THAT(run_hindsight({"verify", "-", "--follow"}).err, testing::HasSubstr("one log directory"));
 }
 
+TEST(Following, FailsOnWhatVerifyFailsOn) {
+  for (const char* sample :
+       {"legal-confirmed", "incomplete-cut-off", "incomplete-joined-late", "no-answer", "wrong-amount"}) {
+    const TemporaryDirectory directory;
+    const std::string log = directory / "log";
+    ASSERT_EQ(run_hindsight({"import", "-", "--log", log}, sample_trace(sample)).status, 0);
+    // The finding of a second match shows that the follower has started.
+    ASSERT_EQ(run_hindsight({"import", "-", "--log", log, "--as-match", "marker"},
+                            sample_trace("prediction-skipped"))
+                  .status,
+              0);
+    for (const char* fail_on : {"incomplete", "error"}) {
+      Running following({"verify", log, "--follow", "--format", "json", "--fail-on", fail_on});
+      following->read_line();
+      following->signal(SIGINT);
+      following->read_rest();
+      EXPECT_EQ(following->wait(), run_hindsight({"verify", log, "--fail-on", fail_on}).status)
+          << sample << " " << fail_on;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace hindsight::test

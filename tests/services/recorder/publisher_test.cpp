@@ -134,7 +134,7 @@ TEST_F(Publishing, WritesAFileThatIsReadLikeAnyInput) {
   write(1);
   publisher.reset();
   const auto last_seq = [this] {
-    return replay::Recording({&settings.file, 1}).open_shelved(0)->last_seq(0);
+    return replay::Recording({&settings.file, 1}).open_input_match(0)->last_seq(0);
   };
   EXPECT_EQ(last_seq(), 7);
   std::filesystem::resize_file(settings.file, std::filesystem::file_size(settings.file) - 1);

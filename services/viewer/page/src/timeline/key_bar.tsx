@@ -62,10 +62,10 @@ export function KeyBar({ controls, scene: { stretch, digest } }: { controls: Con
         {chosen && stretch && <Chain controls={controls} chain={chainOf(stretch, chosen)} chosen={chosen} />}
       </div>
       <div class="legend">
-        {(["confirmed", "rejected", "pending", "settled"] as const).map((look) => (
+        {(["confirmed", "rejected", "pending", "neutral"] as const).map((look) => (
           <span>
             <Sign look={look} />
-            {look === "settled" ? "no verdict due" : look}
+            {look === "neutral" ? "no verdict due" : look}
           </span>
         ))}
         {MESSAGE_KINDS.map((kind) => (

@@ -2,7 +2,7 @@ import type { KeyName, Message, MessageEnd, Outcome } from "../data/documents";
 import { isSameKey, keyId, type Stretch } from "../data/stretch";
 import { GUTTER, labelWidth, type Bar, type Lane, type Scale } from "./layout";
 
-export type Look = "confirmed" | "rejected" | "pending" | "settled";
+export type Look = "confirmed" | "rejected" | "pending" | "neutral";
 
 export const LOOKS: Record<Outcome, Look> = {
   confirmed: "confirmed",
@@ -10,9 +10,9 @@ export const LOOKS: Record<Outcome, Look> = {
   "rejected with its parent": "rejected",
   dropped: "rejected",
   pending: "pending",
-  "caught up": "settled",
-  void: "settled",
-  "needed no answer": "settled",
+  "caught up": "neutral",
+  void: "neutral",
+  "needed no answer": "neutral",
 };
 
 /** A tick in a circle, a cross in a square, a hollow triangle and a diamond, so that colour is never needed. */
@@ -25,7 +25,7 @@ export function Glyph({ look, x, y, size = 15 }: { look: Look; x: number; y: num
         <path class="ink" d="M-3-3l6 6m0-6l-6 6" />,
       ]}
       {look === "pending" && <path class="hollow" d="M-5-6L6 0-5 6z" />}
-      {look === "settled" && <path d="M0-6l6 6-6 6-6-6z" />}
+      {look === "neutral" && <path d="M0-6l6 6-6 6-6-6z" />}
     </g>
   );
 }

@@ -4,17 +4,17 @@
 #include <memory>
 #include <vector>
 
+#include "replay/input/parts/input.hpp"
 #include "replay/input/parts/input_options.hpp"
-#include "replay/input/parts/shelf.hpp"
 
 namespace hindsight::replay {
 
-// One match, gathered from every shelf that holds some of it.
-class ShelvedMatch final : public Match {
+// One match, gathered from every input that holds some of it.
+class InputMatch final : public Match {
  public:
   // Cursors tell `on_read` how many events they have given, now and then.
-  ShelvedMatch(const std::string& name, std::span<const std::unique_ptr<Shelf>> shelves,
-               const InputOptions& options, std::function<void(std::uint64_t)> on_read = {});
+  InputMatch(const std::string& name, std::span<const std::unique_ptr<Input>> inputs,
+             const InputOptions& options, std::function<void(std::uint64_t)> on_read = {});
 
   std::string_view name() const override { return name_; }
   Names& names() const override { return names_; }
@@ -39,7 +39,7 @@ class ShelvedMatch final : public Match {
   std::function<void(std::uint64_t)> on_read_;
   mutable Names names_;
   std::vector<Name> sources_;
-  std::vector<std::vector<std::unique_ptr<ShelvedSource>>> parts_;  // For each source.
+  std::vector<std::vector<std::unique_ptr<SourcePart>>> parts_;  // For each source.
 };
 
 // The wall-clock time of an event, given its source's clock_origin().

@@ -1,4 +1,4 @@
-#include "replay/input/log_shelf.hpp"
+#include "replay/input/log_input.hpp"
 
 #include <fmt/core.h>
 
@@ -24,7 +24,7 @@ class LogCursor final : public EventCursor {
   storage::SourceScan scan_;
 };
 
-class LoggedSource final : public ShelvedSource {
+class LoggedSource final : public SourcePart {
  public:
   LoggedSource(const storage::LogReader& log, storage::StoredSource source)
       : log_(&log), source_(std::move(source)) {}
@@ -54,9 +54,9 @@ class LoggedSource final : public ShelvedSource {
   storage::StoredSource source_;
 };
 
-class LogShelf final : public Shelf {
+class LogInput final : public Input {
  public:
-  explicit LogShelf(const std::filesystem::path& directory) : log_(directory) {}
+  explicit LogInput(const std::filesystem::path& directory) : log_(directory) {}
 
   std::vector<std::string> matches() const override {
     std::vector<std::string> names = log_.view().matches();
@@ -69,8 +69,8 @@ class LogShelf final : public Shelf {
 
   bool remembers(const std::string& match) const override { return !log_.view().sources(match).empty(); }
 
-  std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const override {
-    std::vector<std::unique_ptr<ShelvedSource>> found;
+  std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const override {
+    std::vector<std::unique_ptr<SourcePart>> found;
     for (storage::StoredSource& source : log_.view().sources(match)) {
       if (log_.view().has_events(source.id))
         found.push_back(std::make_unique<LoggedSource>(log_, std::move(source)));
@@ -84,8 +84,8 @@ class LogShelf final : public Shelf {
 
 }  // namespace
 
-std::unique_ptr<Shelf> open_log_shelf(const std::filesystem::path& directory) {
-  return std::make_unique<LogShelf>(directory);
+std::unique_ptr<Input> open_log_input(const std::filesystem::path& directory) {
+  return std::make_unique<LogInput>(directory);
 }
 
 }  // namespace hindsight::replay

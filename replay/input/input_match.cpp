@@ -1,4 +1,4 @@
-#include "replay/input/shelved_match.hpp"
+#include "replay/input/input_match.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -57,14 +57,14 @@ class FilteredCursor final : public EventCursor {
 
 WallTime wall_time_of(const Event& event, WallTime origin) { return origin + bounded_duration(event.time); }
 
-ShelvedMatch::ShelvedMatch(const std::string& name, std::span<const std::unique_ptr<Shelf>> shelves,
-                           const InputOptions& options, std::function<void(std::uint64_t)> on_read)
+InputMatch::InputMatch(const std::string& name, std::span<const std::unique_ptr<Input>> inputs,
+                       const InputOptions& options, std::function<void(std::uint64_t)> on_read)
     : name_(options.as_match.empty() ? name : options.as_match),
       options_(&options),
       on_read_(std::move(on_read)) {
-  std::map<std::string, std::vector<std::unique_ptr<ShelvedSource>>> by_name;
-  for (const auto& shelf : shelves) {
-    for (auto& part : shelf->sources(name)) by_name[part->name()].push_back(std::move(part));
+  std::map<std::string, std::vector<std::unique_ptr<SourcePart>>> by_name;
+  for (const auto& input : inputs) {
+    for (auto& part : input->sources(name)) by_name[part->name()].push_back(std::move(part));
   }
   for (auto& [source, parts] : by_name) {
     sources_.push_back(names_.intern(source));
@@ -72,14 +72,14 @@ ShelvedMatch::ShelvedMatch(const std::string& name, std::span<const std::unique_
   }
 }
 
-std::unique_ptr<EventCursor> ShelvedMatch::read_all(std::size_t source, Seq from) const {
+std::unique_ptr<EventCursor> InputMatch::read_all(std::size_t source, Seq from) const {
   std::vector<std::unique_ptr<EventCursor>> parts;
   for (const auto& part : parts_[source]) parts.push_back(part->read(names_, from));
   if (parts.size() == 1) return std::move(parts.front());
   return std::make_unique<MergedParts>(sources_[source], std::move(parts));
 }
 
-std::unique_ptr<EventCursor> ShelvedMatch::read_from(std::size_t source, Seq from) const {
+std::unique_ptr<EventCursor> InputMatch::read_from(std::size_t source, Seq from) const {
   std::unique_ptr<EventCursor> cursor = read_all(source, from);
   if (on_read_) {
     cursor = std::make_unique<FilteredCursor>(std::move(cursor), [this](const Event& event) {
@@ -97,18 +97,18 @@ std::unique_ptr<EventCursor> ShelvedMatch::read_from(std::size_t source, Seq fro
       });
 }
 
-std::string ShelvedMatch::identity(std::size_t source) const {
+std::string InputMatch::identity(std::size_t source) const {
   return parts_[source].size() == 1 && !options_->clip_to_times ? parts_[source].front()->identity()
                                                                 : std::string();
 }
 
-Seq ShelvedMatch::last_seq(std::size_t source) const {
+Seq InputMatch::last_seq(std::size_t source) const {
   Seq last = 0;
   for (const auto& part : parts_[source]) last = std::max(last, part->last_seq());
   return last;
 }
 
-std::optional<WallTime> ShelvedMatch::clock_origin(std::size_t source) const {
+std::optional<WallTime> InputMatch::clock_origin(std::size_t source) const {
   const auto cursor = read_all(source, 1);
   const Event* first = cursor->next();
   if (first == nullptr) return std::nullopt;
@@ -119,7 +119,7 @@ std::optional<WallTime> ShelvedMatch::clock_origin(std::size_t source) const {
   return start;
 }
 
-bool ShelvedMatch::has_label(const std::string& name, const std::string& value) const {
+bool InputMatch::has_label(const std::string& name, const std::string& value) const {
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     const auto cursor = read_all(source, 1);
     const Event* first = cursor->next();
@@ -132,7 +132,7 @@ bool ShelvedMatch::has_label(const std::string& name, const std::string& value) 
   return false;
 }
 
-bool ShelvedMatch::was_played_between_times() const {
+bool InputMatch::was_played_between_times() const {
   const Selection& selection = options_->selection;
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     const std::optional<WallTime> origin = clock_origin(source);
@@ -150,7 +150,7 @@ bool ShelvedMatch::was_played_between_times() const {
   return false;
 }
 
-bool ShelvedMatch::is_selected() const {
+bool InputMatch::is_selected() const {
   const Selection& selection = options_->selection;
   return std::ranges::all_of(selection.labels,
                              [this](const auto& label) { return has_label(label.first, label.second); }) &&

@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
-#include "replay/input/parts/shelf.hpp"
+#include "replay/input/parts/input.hpp"
 
 namespace hindsight::replay {
 
 // A stored log as it stands now. Pruned events are left out, and so is a source that has no others.
-std::unique_ptr<Shelf> open_log_shelf(const std::filesystem::path& directory);
+std::unique_ptr<Input> open_log_input(const std::filesystem::path& directory);
 
 }  // namespace hindsight::replay

@@ -10,10 +10,10 @@
 
 namespace hindsight::replay {
 
-// What one shelf holds of one source.
-class ShelvedSource {
+// What one input holds of one source.
+class SourcePart {
  public:
-  virtual ~ShelvedSource() = default;
+  virtual ~SourcePart() = default;
 
   virtual const std::string& name() const = 0;
   virtual Seq last_seq() const = 0;
@@ -27,15 +27,15 @@ class ShelvedSource {
 
 // One place that events are read from: a log, or the files that were staged. Several threads may read it at
 // once.
-class Shelf {
+class Input {
  public:
-  virtual ~Shelf() = default;
+  virtual ~Input() = default;
 
   virtual std::vector<std::string> matches() const = 0;
   // Whether it once held the match, if it now has no source of it.
   virtual bool remembers(const std::string& /*match*/) const { return false; }
-  // They must not outlive the shelf.
-  virtual std::vector<std::unique_ptr<ShelvedSource>> sources(const std::string& match) const = 0;
+  // They must not outlive the input.
+  virtual std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const = 0;
 };
 
 }  // namespace hindsight::replay

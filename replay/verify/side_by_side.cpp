@@ -1,0 +1,45 @@
+#include "replay/verify/side_by_side.hpp"
+
+#include <algorithm>
+
+namespace hindsight::replay {
+namespace {
+
+// Leaves `events` null once there are no more.
+void feed(MatchVerifier& verifier, Reading& reading, std::size_t count) {
+  for (; count != 0 && reading.events != nullptr; --count) {
+    if (const Event* event = reading.events->next()) {
+      verifier.feed(reading.source, *event);
+    } else {
+      if (reading.is_last) verifier.close(reading.source);
+      reading.events = nullptr;
+    }
+  }
+}
+
+}  // namespace
+
+void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings) {
+  constexpr std::size_t kTurn = 1024;
+  const auto is_client = [&](const Reading& reading) { return verifier.status(reading.source).is_client(); };
+  // The first event says which side a source is.
+  for (Reading& reading : readings) feed(verifier, reading, 1);
+
+  while (!readings.empty()) {
+    const bool servers_left = !std::ranges::all_of(readings, is_client);
+    bool clients_moved = false;
+    for (Reading& reading : readings) {
+      if (!is_client(reading) || (servers_left && verifier.is_ahead(reading.source))) continue;
+      feed(verifier, reading, kTurn);
+      clients_moved = true;
+    }
+    // The servers go only when every client is ahead of them.
+    for (Reading& reading : readings) {
+      if (!clients_moved && !is_client(reading)) feed(verifier, reading, kTurn);
+    }
+    readings =
+        readings.first(readings.size() - std::ranges::remove(readings, nullptr, &Reading::events).size());
+  }
+}
+
+}  // namespace hindsight::replay
