@@ -73,6 +73,7 @@ StreamStep SourceStream::advance(const Event& event) {
     step.frame_ended = later_frame || stops;
     step.time_passed = step.frame_ended || (later_time && !status_.has_frames);
   }
+  step.changes_standing = step.gap || stops || started != nullptr || status_.stopped || !status_.role;
   status_.stopped = stops;
 
   if (started != nullptr && !status_.started) start(*started);

@@ -85,6 +85,7 @@ struct StreamStep {
   bool gap = false;
   bool frame_ended = false;
   bool time_passed = false;
+  bool changes_standing = false;  // The source may have taken a role, or become partial or stopped.
 
   // Calls observer.on() with each fact that holds.
   template <class Observer>

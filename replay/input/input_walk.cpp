@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/terminal/first_few.hpp"
 #include "replay/input/files/unusable_file.hpp"
 #include "replay/input/input_file.hpp"
 #include "replay/input/log_input.hpp"
@@ -25,14 +26,6 @@ std::vector<fs::path> paths_in(const fs::path& directory) {
     return ::strverscmp(left.c_str(), right.c_str()) < 0;
   });
   return paths;
-}
-
-std::string first_few(const std::vector<std::string>& names) {
-  constexpr std::size_t kShown = 5;
-  std::string text;
-  for (std::size_t at = 0; at < std::min(names.size(), kShown); ++at)
-    text += (at == 0 ? "" : ", ") + names[at];
-  return names.size() > kShown ? fmt::format("{} and {} more", text, names.size() - kShown) : text;
 }
 
 }  // namespace

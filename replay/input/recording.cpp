@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error/error.hpp"
+#include "base/terminal/first_few.hpp"
 #include "base/terminal/printable.hpp"
 #include "replay/input/input_walk.hpp"
 
@@ -16,17 +17,6 @@ std::set<std::string> all_matches(std::span<const std::unique_ptr<Input>> inputs
     for (std::string& name : input->matches()) names.insert(std::move(name));
   }
   return names;
-}
-
-std::string some_of(const std::set<std::string>& names) {
-  constexpr std::size_t kShown = 5;
-  std::string text;
-  std::size_t shown = 0;
-  for (const std::string& name : names) {
-    if (shown == kShown) return text + fmt::format(" and {} more", names.size() - kShown);
-    text += (shown++ == 0 ? "" : ", ") + in_quotes(name);
-  }
-  return names.empty() ? "none" : text;
 }
 
 }  // namespace
@@ -46,7 +36,8 @@ void Recording::select() {
     if (InputMatch(name, inputs_, options_).sources().empty()) {
       const auto remembers = [&name](const auto& input) { return input->remembers(name); };
       if (std::ranges::any_of(inputs_, remembers)) throw Error("match {} was pruned", in_quotes(name));
-      throw Error("there is no match {}; the input holds {}", in_quotes(name), some_of(all_matches(inputs_)));
+      throw Error("there is no match {}; the input holds {}", in_quotes(name),
+                  first_few(all_matches(inputs_), in_quotes));
     }
   }
   if (candidates.empty()) candidates = all_matches(inputs_);
@@ -56,10 +47,11 @@ void Recording::select() {
     if (!narrowed || InputMatch(name, inputs_, options_).is_selected()) matches_.push_back(name);
   }
   if (matches_.empty())
-    throw Error("no match has the labels and times asked for; the input holds {}", some_of(candidates));
+    throw Error("no match has the labels and times asked for; the input holds {}",
+                first_few(candidates, in_quotes));
   if (!options_.as_match.empty() && matches_.size() > 1) {
     throw Error("only one match can be renamed, and the input holds {}: choose one with --match",
-                some_of(candidates));
+                first_few(candidates, in_quotes));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error/error.hpp"
+#include "base/terminal/first_few.hpp"
 #include "base/terminal/printable.hpp"
 
 namespace hindsight::replay {
@@ -28,17 +29,6 @@ std::vector<std::size_t> sources_answering_to(const Match& match, std::string_vi
 }
 
 }  // namespace
-
-std::string first_few(const std::set<std::string>& names) {
-  constexpr std::size_t kShown = 8;
-  std::string text;
-  std::size_t shown = 0;
-  for (const std::string& name : names) {
-    if (shown == kShown) return fmt::format("{} and {} more", text, names.size() - kShown);
-    text += (shown++ == 0 ? "" : ", ") + printable(name);
-  }
-  return text;
-}
 
 std::vector<SourcePlace> find_sources(const MatchSet& matches, std::string_view name) {
   std::vector<SourcePlace> found;

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <set>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,9 +12,6 @@ struct SourcePlace {
   std::size_t match = 0;   // In the MatchSet.
   std::size_t source = 0;  // In Match::sources().
 };
-
-// "a, b and 7 more", safe for a terminal, for an error that offers choices.
-std::string first_few(const std::set<std::string>& names);
 
 // Every source that answers to the name; in a match, an exact name wins. Throws Error if there is none.
 std::vector<SourcePlace> find_sources(const MatchSet& matches, std::string_view name);

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <string_view>
 #include <variant>
 
 #include "base/error/error.hpp"
+#include "base/terminal/first_few.hpp"
 #include "base/terminal/printable.hpp"
-#include "replay/match/source_choice.hpp"
 #include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {

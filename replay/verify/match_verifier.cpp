@@ -24,6 +24,7 @@ constexpr std::array kModels = {ModelKind{make_key_model, list_key_rules},
 
 // What one source's events were, whatever any model made of them.
 struct Census {
+  CheckedSource* source = nullptr;
   std::uint64_t events = 0;
   std::uint64_t judged = 0;
   std::uint64_t confirmed = 0;
@@ -150,19 +151,19 @@ MatchVerifier::Place MatchVerifier::add_source(Name name) {
   if (!std::exchange(source.present, true)) {
     ++state_->match.changes;
     state_->censuses.resize(state_->match.sources.size());
+    state_->censuses[source.place].source = &source;
   }
   return source.place;
 }
 
 void MatchVerifier::feed(Place place, const Event& event) {
-  CheckedSource& source = state_->match.sources[place];
+  Census& census = state_->censuses[place];
+  CheckedSource& source = *census.source;
   const SourceStatus& status = source.status();
   if (event.seq <= status.seq) return;
-  const auto standing = [&] { return std::tuple(status.role, status.partial, status.stopped); };
-  const auto before = standing();
   const StreamStep step = source.stream.advance(event);
-  if (standing() != before) ++state_->match.changes;
-  state_->censuses[place].count(event.body);
+  if (step.changes_standing) ++state_->match.changes;
+  census.count(event.body);
   if (!status.past_limit.empty()) return;
   try {
     for (const auto& model : state_->models) model->feed(source, event, step);

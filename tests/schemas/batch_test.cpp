@@ -182,6 +182,22 @@ TEST(Batch, OneLongTextSharedByManyEventsIsRefused) {
       HasSubstr("unfold"));
 }
 
+TEST(Batch, WhatTheFirstReleaseStoredAsUnknownIsStillRead) {
+  Names names;
+  const Extra traits{names.intern("traits"), R"(["cumulative_acks"])"};
+  std::string bytes;
+  BatchEncoder encoder([&](SealedBatch batch) { bytes = std::move(batch.bytes); });
+  encoder.start("m", "s");
+  EXPECT_TRUE(encoder.add({.seq = 1, .body = event::SourceStarted{}, .extra = {&traits, 1}}).passed());
+  EXPECT_TRUE(encoder.add({.seq = 2, .body = event::Unknown{names.intern("world_ended")}}).passed());
+  EXPECT_FALSE(encoder.add({.seq = 3, .body = event::Unknown{names.intern("note")}}).passed());
+  encoder.seal();
+  BatchReader reader(names);
+  reader.open(bytes);
+  EXPECT_THAT(line_of(*reader.next()), HasSubstr(R"("traits":["cumulative_acks"])"));
+  EXPECT_THAT(line_of(*reader.next()), HasSubstr(R"("type":"world_ended")"));
+}
+
 TEST(Batch, ATypeFromALaterSchemaIsReadAsUnknown) {
   Names names;
   BatchReader reader(names);

@@ -1,5 +1,6 @@
 // Games whose server does something that the client does not expect.
 
+#include <memory>
 #include <string>
 
 #include "services/game/bugs/faults.hpp"
@@ -22,12 +23,17 @@ void end_after_aiming(Kit& kit) {
 }
 
 void hidden_block(Kit& kit) {
-  // A client predicts only its own hero, so this fails on the server alone.
-  for (const hp::AbilityId id : {kit.rules.dash, kit.rules.bolt}) {
-    hp::Ability ability = *kit.rules.book.find(id);
-    ability.can_activate = [](const hp::Peer& peer, hp::ActorId actor) { return peer.controls(actor); };
-    kit.rules.book.ability(std::move(ability));
-  }
+  hp::Ability dash = *kit.rules.book.find(kit.rules.dash);
+  // The server controls no hero, so this fails there alone.
+  dash.can_activate = [](const hp::Peer& peer, hp::ActorId actor) { return peer.controls(actor); };
+  dash.run = [correct = dash.run, presses = std::make_shared<int>()](hp::Activation self) {
+    // The player holds the button for three tries.
+    if (hp::Client* client = self.client(); client != nullptr && ++*presses % 3 != 0) {
+      client->on_rejected(self.key(), [client, self] { client->activate(self.actor(), self.ability()); });
+    }
+    correct(self);
+  };
+  kit.rules.book.ability(std::move(dash));
 }
 
 void numbered_clients(Kit& kit) {

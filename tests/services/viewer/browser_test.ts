@@ -158,13 +158,18 @@ test("an Unreal log opens at its finding, and says what could not be checked", a
 
 test("an ending is marked, voids its keys and takes its actor out of the state", async () => {
   await visit(await WAYS.served(["tests/data/traces/legal-world-change.jsonl"]), async (page) => {
-    await page.locator(".ending.world", { hasText: "the world ended (world changed)" }).waitFor({ state: "attached" });
+    await page
+      .locator(".ending.world", { hasText: "the world ended (world changed)" })
+      .waitFor({ state: "attached" });
     await page.locator(".bar.neutral").waitFor();
     await page.locator(".events tbody").getByText("predicted set_block").click();
     await shows(page, "block_a", "attribute state", [/0/]);
     await page.locator(".events tbody").getByText("the world ended").click();
     await reaches(page, "alice #5 ");
-    await page.locator('[data-actor="block_a"] td', { hasText: "predicted" }).first().waitFor({ state: "detached" });
+    await page
+      .locator('[data-actor="block_a"] td', { hasText: "predicted" })
+      .first()
+      .waitFor({ state: "detached" });
   });
 });
 

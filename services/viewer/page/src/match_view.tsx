@@ -32,7 +32,9 @@ function caveats(reader: Reader, findings: Findings | undefined, live: boolean):
         `${source} ${reason}, so ${counted(unchecked, "rule")} could not be checked.`,
     );
   // What falls short and is checked in full lacks only its end.
-  const unfinished = shortfalls.filter(({ unchecked, ended }) => unchecked === 0 && !ended).map(({ source }) => source);
+  const unfinished = shortfalls
+    .filter(({ unchecked, ended }) => unchecked === 0 && !ended)
+    .map(({ source }) => source);
   if (unfinished.length > 0) {
     const who = unfinished.length > 4 ? counted(unfinished.length, "source") : unfinished.join(", ");
     said.push(`No end was recorded for ${who}: the match is still going on, or was cut short.`);
