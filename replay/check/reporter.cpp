@@ -70,7 +70,8 @@ void Reporter::report(const RuleInfo& rule, Report report) {
   const Seq seq = report.seq != 0 ? report.seq : status().seq;
   report.evidence.emplace_back(seq);
   std::string help(report.help.empty() ? rule.help : report.help);
-  if (!report.unless.empty()) help.append("; ").append(report.unless);
+  // Unreal has none of the traits.
+  if (!report.unless.empty() && !status().is_unreal) help.append("; ").append(report.unless);
   match_->on_finding({
       .rule = &rule,
       .severity = report.severity.value_or(rule.severity),

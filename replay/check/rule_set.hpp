@@ -116,6 +116,7 @@ template <class Derived, class Facts, class Left = Facts>
 class Forwarder : public ObserverOf<Facts> {};
 
 template <class Derived, class Facts, class Fact, class... Rest>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): each link of the chain constructs the next.
 class Forwarder<Derived, Facts, List<Fact, Rest...>> : public Forwarder<Derived, Facts, List<Rest...>> {
  public:
   using Forwarder<Derived, Facts, List<Rest...>>::on;

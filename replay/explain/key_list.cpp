@@ -129,6 +129,7 @@ KeyList list_keys(const Match& match, std::size_t source, const Point& point) {
     const auto place = lister.read(*event);
     if (place && point.includes(*event)) list.at_point = place;
   }
+  list.past_limit = lister.walk().model().status().past_limit;
   list.entries = lister.finish();
   return list;
 }

@@ -73,6 +73,7 @@ class KeyLister final : private fact::Observer {
 struct KeyList {
   std::size_t source = 0;
   std::vector<KeyEntry> entries;        // Oldest first.
+  std::string past_limit;               // As in SourceStatus. Later keys are not listed.
   std::optional<std::size_t> at_point;  // The key of the last event within the point that was about one.
 };
 

@@ -84,6 +84,10 @@ class Storyteller {
       server_saw_it_ |= !on_client;
       std::visit([&](const auto& body) { follow(walk, body); }, event->body);
     }
+    if (on_client) client_restarts_ = walk.model().keys().clock().restarts();
+    const KeyClock* seen = walk.model().clock_of(story.key.id.client);
+    story.pairing_is_unsure |=
+        seen != nullptr && client_restarts_.value_or(seen->restarts()) != seen->restarts();
   }
 
   void conclude() {
@@ -175,8 +179,9 @@ class Storyteller {
   Seq client_from_ = 0;
   Seq client_until_ = std::numeric_limits<Seq>::max();
   bool server_saw_it_ = false;
-  KeyId activation_;                    // The one that the key carried data for.
-  std::map<Handle, std::size_t> live_;  // Places in story.predictions.
+  std::optional<std::int64_t> client_restarts_;  // The client is read first.
+  KeyId activation_;                             // The one that the key carried data for.
+  std::map<Handle, std::size_t> live_;           // Places in story.predictions.
   std::multimap<std::pair<std::string_view, std::string_view>, std::vector<Modifier>>
       applied_;  // By actor and effect.
 };

@@ -46,6 +46,9 @@ struct KeyStory {
   std::vector<StoryStep>
       steps;  // By aligned time. They include what else decided it, such as an ancestor's rejection.
   std::vector<PredictionFate> predictions;
+  // The sides record its client's counter starting again differently, so a server's steps may be of another
+  // world.
+  bool pairing_is_unsure = false;
   std::vector<Finding> findings;  // Narrated.
 };
 

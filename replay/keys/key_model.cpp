@@ -66,6 +66,12 @@ class KeyModel final : public Model {
       roster_.release(*side);
       if (side->source->present && side->status().is_client() && roster_.has_server()) note_unpaired(*side);
     }
+    for (Side* side : roster_.sides()) {
+      side->check.release_doubted(true);
+      if (roster_.has_server()) continue;
+      for (const RuleInfo* rule : side->check.wanting_a_server)
+        side->check.skip(*rule, "was rejected, and no server recorded why", 0);
+    }
     note_absent_clients();
   }
 
@@ -238,6 +244,8 @@ class KeyModel final : public Model {
 
 template <class Input>
 void SideChecker::show(const Input& input) {
+  if constexpr (std::is_same_v<Input, fact::AnsweredLate>) side.check.on(input);
+  if constexpr (std::is_same_v<Input, fact::TimePassed>) side.check.release_doubted(false);
   rules_.show(input, side.check, side.check);
   if (side.check.can_judge(Needs::both_sides)) owner_->show(*this, input);
 }

@@ -101,6 +101,11 @@ std::string story_text(const KeyStory& story, bool colour) {
       fmt::format("key {} of {} in match {}: {}{}{}, {}", key.id.number(), key.id.client.text(), story.match,
                   purpose_of(key), key.actor ? " by " : "", key.actor.text(), to_string(key.outcome)));
   text += "\n" + chain_text(story) + steps_text(story) + fates_text(story);
+  if (story.pairing_is_unsure) {
+    text +=
+        "\nnote: the sides record this client's keys starting again differently, so the server's part may be "
+        "of another world, or missing\n";
+  }
   for (const Finding& finding : story.findings) text += "\n" + finding_text(finding, colour);
   return text;
 }
@@ -117,7 +122,9 @@ std::string story_json(const KeyStory& story) {
   for (const PredictionFate& fate : story.predictions) write_fate(out, fate);
   out.end_array().key("findings").begin_array();
   for (const Finding& finding : story.findings) write_finding(out, finding);
-  out.end_array().end_object();
+  out.end_array();
+  if (story.pairing_is_unsure) out.field("pairing_is_unsure", true);
+  out.end_object();
   return text + "\n";
 }
 

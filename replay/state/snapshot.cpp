@@ -122,7 +122,7 @@ enum IssueFlag : std::uint8_t {
   kRejectedItself = 8,
   kDependent = 16,
   kVoid = 32,
-  kMayGetLateVerdict = 64,
+  kMayGetLateAnswer = 64,
 };
 
 std::uint8_t flags_of(const Issue& issue) {
@@ -130,7 +130,7 @@ std::uint8_t flags_of(const Issue& issue) {
                                    (issue.rejected != 0 ? kRejected : 0) |
                                    (issue.rejected_itself ? kRejectedItself : 0) |
                                    (issue.chain.depth != 0 ? kDependent : 0) | (issue.is_void ? kVoid : 0) |
-                                   (issue.may_get_late_verdict ? kMayGetLateVerdict : 0));
+                                   (issue.may_get_late_answer ? kMayGetLateAnswer : 0));
 }
 
 enum class RequestState : std::uint8_t { open, waived, answered };
@@ -194,7 +194,7 @@ void Snapshot::restore_keys(Reader& in, SourceModel& model) {
     issue.caught_up = when(kCaughtUp);
     issue.rejected = when(kRejected);
     issue.rejected_itself = when(kRejectedItself) != 0;
-    issue.may_get_late_verdict = when(kMayGetLateVerdict) != 0;
+    issue.may_get_late_answer = when(kMayGetLateAnswer) != 0;
     if (when(kDependent) != 0 && issue.chain.depth == 0) issue.chain.depth = 1;
     issue.requests.resize(requests);
     for (Request& request : issue.requests) {

@@ -105,6 +105,7 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
                         {}};
   note_shortcomings(match, source, census, summary);
   summary.skipped = std::move(source.skipped);
+  summary.is_past_limit = !source.status().past_limit.empty();
   std::ranges::sort(summary.skipped, {}, &Skipped::reason);
   for (Skipped& skipped : summary.skipped) std::ranges::sort(skipped.rules, {}, &RuleInfo::name);
   return summary;
@@ -116,8 +117,12 @@ std::span<const RuleInfo* const> all_rules() {
   static const std::vector<const RuleInfo*> all = [] {
     std::vector<const RuleInfo*> infos;
     for (const ModelKind& kind : kModels) kind.list_rules(infos);
-    std::ranges::stable_sort(infos, {}, &RuleInfo::severity);
-    return infos;
+    std::vector<const RuleInfo*> errors_first;
+    for (const Severity severity : {Severity::error, Severity::warning}) {
+      std::ranges::copy_if(infos, std::back_inserter(errors_first),
+                           [&](auto* rule) { return rule->severity == severity; });
+    }
+    return errors_first;
   }();
   return all;
 }

@@ -32,6 +32,7 @@ struct SourceSummary {
   std::vector<const RuleInfo*>
       unchecked;                 // Rules that were off for some or all of it, for want of events or a clock.
   std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
+  bool is_past_limit = false;
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
@@ -51,7 +52,7 @@ class MatchVerifier {
   Place add_source(Name name);
   // An event at or before the source's latest seq is ignored. A source that goes past a limit of a model is
   // partial from there on, and its summary says why.
-  void feed(Place source, const Event& event);
+  void feed(Place place, const Event& event);
   void feed(Name source, const Event& event) { feed(add_source(source), event); }
 
   // True if there are sources, and each has stopped.
@@ -59,10 +60,10 @@ class MatchVerifier {
 
   // Three optional aids for a caller that knows the sources and chooses which to read. They change no
   // finding, and without them one side's records wait in memory for the other's.
-  void seal();                        // No more sources will be added.
-  void close(Place source);           // No more of its events will come.
-  bool is_ahead(Place source) const;  // It is a client that has run ahead of its server.
-  const SourceStatus& status(Place source) const;
+  void seal();                       // No more sources will be added.
+  void close(Place place);           // No more of its events will come.
+  bool is_ahead(Place place) const;  // It is a client that has run ahead of its server.
+  const SourceStatus& status(Place place) const;
 
   // Hands out the findings that only the end can show. The sources are sorted by name. Call it once, last.
   std::vector<SourceSummary> finish();

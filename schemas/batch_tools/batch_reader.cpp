@@ -9,6 +9,7 @@
 #include "base/text/utf8.hpp"
 #include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
+#include "schemas/batch_tools/upgrade.hpp"
 #include "schemas/events/event_check.hpp"
 
 namespace hindsight {
@@ -95,6 +96,8 @@ class BatchReader::Decoder {
     check.check_rest(event_);
     if (!check.passed()) refuse(check.problem());
     unfold(check.unfolded_bytes());
+    if (!event_.extra.empty() || std::holds_alternative<event::Unknown>(event_.body))
+      upgrader_.upgrade(event_);
     return &event_;
   }
 
@@ -227,6 +230,7 @@ class BatchReader::Decoder {
   }
 
   Names* table_;
+  EventUpgrader upgrader_{*table_};
   AlignedBytes aligned_;
   BatchHeader header_;
   std::vector<Name> names_;

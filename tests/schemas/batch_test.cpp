@@ -182,7 +182,7 @@ TEST(Batch, OneLongTextSharedByManyEventsIsRefused) {
       HasSubstr("unfold"));
 }
 
-TEST(Batch, WhatTheFirstReleaseStoredAsUnknownIsStillRead) {
+TEST(Batch, WhatTheFirstReleaseStoredAsUnknownIsReadAsWhatItNowIs) {
   Names names;
   const Extra traits{names.intern("traits"), R"(["cumulative_acks"])"};
   std::string bytes;
@@ -190,12 +190,14 @@ TEST(Batch, WhatTheFirstReleaseStoredAsUnknownIsStillRead) {
   encoder.start("m", "s");
   EXPECT_TRUE(encoder.add({.seq = 1, .body = event::SourceStarted{}, .extra = {&traits, 1}}).passed());
   EXPECT_TRUE(encoder.add({.seq = 2, .body = event::Unknown{names.intern("world_ended")}}).passed());
-  EXPECT_FALSE(encoder.add({.seq = 3, .body = event::Unknown{names.intern("note")}}).passed());
+  EXPECT_TRUE(encoder.add({.seq = 3, .body = event::Unknown{names.intern("actor_destroyed")}}).passed());
+  EXPECT_FALSE(encoder.add({.seq = 4, .body = event::Unknown{names.intern("note")}}).passed());
   encoder.seal();
   BatchReader reader(names);
   reader.open(bytes);
-  EXPECT_THAT(line_of(*reader.next()), HasSubstr(R"("traits":["cumulative_acks"])"));
-  EXPECT_THAT(line_of(*reader.next()), HasSubstr(R"("type":"world_ended")"));
+  EXPECT_EQ(std::get<event::SourceStarted>(reader.next()->body).traits.size(), 1U);
+  EXPECT_TRUE(std::holds_alternative<event::WorldEnded>(reader.next()->body));
+  EXPECT_TRUE(std::holds_alternative<event::Unknown>(reader.next()->body)) << "it lacks its actor";
 }
 
 TEST(Batch, ATypeFromALaterSchemaIsReadAsUnknown) {

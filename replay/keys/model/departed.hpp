@@ -10,7 +10,8 @@ namespace hindsight::replay {
 class Departed {
  public:
   static NameTuple prediction(Handle handle) { return {.number = static_cast<std::int64_t>(handle)}; }
-  static NameTuple activation(Name actor, Name ability) { return {actor, ability}; }
+  // A key of 0 stands for any, since an end may leave its key out.
+  static NameTuple activation(Name actor, Name ability, Key key = 0) { return {actor, ability, {}, key}; }
 
   void add(const NameTuple& what) {
     if (order_.size() == kRemembered) {

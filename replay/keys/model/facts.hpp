@@ -45,6 +45,11 @@ struct Orphaned {
   const Issue& issue;
 };
 
+// A key that may get a late answer has had more than its share, so one of them was for the world before.
+struct AnsweredLate {
+  const Issue& issue;
+};
+
 // A verdict on a client key arrived. `request` is as it was before, and null if there was none.
 struct Verdict {
   Key key = 0;
@@ -115,9 +120,9 @@ struct SlotUsed {
   const Slot& slot;
 };
 
-using All =
-    List<Gap, FrameEnded, TimePassed, Reissued, BeganWaiting, Overtaken, Resolved, Swept, Orphaned, Verdict,
-         Predicted, PredictedStale, Removed, Started, Ended, Interrupted, CueUnlisted, SlotUsed>;
+using All = List<Gap, FrameEnded, TimePassed, Reissued, BeganWaiting, Overtaken, Resolved, Swept, Orphaned,
+                 AnsweredLate, Verdict, Predicted, PredictedStale, Removed, Started, Ended, Interrupted,
+                 CueUnlisted, SlotUsed>;
 
 // Takes the facts of one source. This base ignores them all.
 using Observer = ObserverOf<All>;

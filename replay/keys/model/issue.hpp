@@ -34,7 +34,7 @@ struct Request {
   bool is_open() const { return sent != 0 && answered == 0 && !waived; }
 };
 
-// A prediction that restated one of the server's effects.
+// A key's part in an effect that is not its alone: it restated the server's, or another key has restated it.
 struct Stack {
   Handle handle = 0;
   Seq predicted = 0;
@@ -88,8 +88,8 @@ struct Issue {
   bool rejected_itself = false;  // By a verdict or a sweep, not only by the cascade.
   bool swept = false;
   bool is_void = false;  // Its world has ended.
-  // This issue, if it is void, or else the one before it, was still owed a verdict when its world ended.
-  bool may_get_late_verdict = false;
+  // This issue, if it is void, or else the one before it, was still waiting when its world ended.
+  bool may_get_late_answer = false;
 
   SmallVector<Request, 1> requests;
   SmallVector<PredictedCue, 1> cues;

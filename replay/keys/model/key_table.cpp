@@ -44,10 +44,10 @@ Issue& KeyTable::replace(Key key, KeyIndex index, const Event& now) {
     observer_->on(fact::Reissued{*issue});
     if (issue->waiting) stop_waiting(*issue);
     if (issue->is_void) of_this_world_.push_back(key);
-    const bool may_get_late_verdict = issue->is_void && issue->may_get_late_verdict;
+    const bool may_get_late_answer = issue->is_void && issue->may_get_late_answer;
     unlink(*issue);
     *issue = Issue();
-    issue->may_get_late_verdict = may_get_late_verdict;
+    issue->may_get_late_answer = may_get_late_answer;
   } else {
     of_this_world_.push_back(key);
     if (key >= slots_.size()) slots_.resize(key + 1U);
@@ -142,7 +142,7 @@ void KeyTable::waive(Issue& issue, Request& request) {
 void KeyTable::end_world() {
   for (const Key key : std::exchange(of_this_world_, {})) {
     Issue& issue = *find(key);
-    issue.may_get_late_verdict = issue.owed.verdicts != 0;
+    issue.may_get_late_answer = issue.waiting;
     for (Request& request : issue.requests) waive(issue, request);
     issue.is_void = true;
     issue.cues.clear();

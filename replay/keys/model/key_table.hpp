@@ -33,6 +33,7 @@ class KeyTable {
   const std::vector<Issue>& issues() const { return issues_; }
   // The keys that are waiting, in no order.
   std::span<const Key> waiting() const { return waiting_; }
+  bool has_any_caught_up() const { return newest_caught_up_ != 0; }
   // Whether a newer key of its world has caught up.
   bool has_newer_caught_up(const Issue& issue) const { return newest_caught_up_ > issue.issued; }
   // The counter has gone back with no end of a world, so an index may stand for two issues.

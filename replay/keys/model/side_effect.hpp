@@ -36,6 +36,7 @@ struct SideEffect {
   Term term{};
   // It began as the server's, and a prediction has restated it. The prediction owes no removal.
   bool is_stack = false;
+  bool is_restated = false;  // It was already live when this event applied it.
   Seq replicated = 0;        // When the server's word on it last came.
   IssueRef earlier_issue{};  // Of the prediction that it restates, if that was under another key.
   Key key = 0;

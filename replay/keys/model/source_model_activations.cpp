@@ -15,7 +15,7 @@ void SourceModel::on(const event::AbilityGranted& granted) {
 void SourceModel::on(const event::AbilityStarted& started) {
   if (started.key != 0 && !started.server_key) {
     if (status_->is_server()) {
-      adopt(started.client, started.key);
+      started.client ? adopt(started.client, started.key) : mention({}, started.key);
     } else {
       use(started.key);
     }
@@ -33,7 +33,7 @@ void SourceModel::on(const event::AbilityStarted& started) {
 void SourceModel::on(const event::AbilityEnded& ended) {
   ActivationId id{ended.actor, ended.ability, ended.client, ended.key};
   const Activation* activation = activations_.find_running(id);
-  if (activation == nullptr && departed_.take(Departed::activation(id.actor, id.ability))) return;
+  if (activation == nullptr && departed_.take(Departed::activation(id.actor, id.ability, id.key))) return;
   Ability& ability = activations_.ability(ended.actor, ended.ability);
   if (activation != nullptr) {
     subject_ = activation->key_id;
@@ -67,7 +67,7 @@ Slot& SourceModel::use_slot(fact::SlotUse how, const Data& data) {
   }
   subject_ = activation->key_id;
   Slot& slot = slot_of(*activation, data.slot);
-  if (activation->running != 0 || !departed_.contains(Departed::activation(id.actor, id.ability))) {
+  if (activation->running != 0 || !departed_.contains(Departed::activation(id.actor, id.ability, id.key))) {
     observer_->on(fact::SlotUsed{how, id, *activation, slot});
   }
   return slot;

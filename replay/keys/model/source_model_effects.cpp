@@ -8,21 +8,29 @@ std::uint32_t& live_count(Issue& issue, UndoOn undo_on) {
   return undo_on == UndoOn::reject ? issue.owed.undos_on_reject : issue.owed.undos_on_resolve;
 }
 
+void add_stack(Issue& issue, const Stack& stack) {
+  if (issue.stacks.size() == kMaxItemsPerKey)
+    throw PastLimit("key {} predicts more than {} stacks", issue.key, kMaxItemsPerKey);
+  issue.stacks.push_back(stack);
+}
+
 // What an effect keeps when it is restated.
 struct Restated {
   std::pair<std::uint64_t, Seq> rank;
   Term term;
   Seq replicated = 0;
   IssueRef issue;
+  Seq applied = 0;
 };
 
 std::optional<Restated> restated_by(const event::EffectApplied& applied, const SideEffects& all) {
   const SideEffect* live = all.find(applied.handle);
   if (live == nullptr || live->is_action || live->actor != applied.actor) return std::nullopt;
-  return Restated{live->rank, live->term, live->replicated, live->issue()};
+  return Restated{live->rank, live->term, live->replicated, live->issue(), live->applied};
 }
 
 void carry_over(const Restated& before, SideEffect& effect, const Traits& traits) {
+  effect.is_restated = true;
   if (!traits.newest_override_wins) effect.rank.second = before.rank.second;
   // A stack may or may not restart the timer, so the effect may end at the earlier of the two times.
   if (before.term.seconds <= 0 || (effect.term.seconds > 0 && before.term.end() < effect.term.end()))
@@ -57,7 +65,7 @@ SideEffect& SourceModel::add(Handle handle, Name actor) {
   added.issued = added.replicated = 0;
   added.key_id = {};
   added.term = {};
-  added.is_stack = false;
+  added.is_stack = added.is_restated = false;
   added.earlier_issue = {};
   return added;
 }
@@ -100,6 +108,11 @@ void SourceModel::on(const event::EffectApplied& applied) {
   effect.origin = applied.origin;
   effect.undo_on = UndoOn::resolve;
   if (before) carry_over(*before, effect, status_->traits);
+  // The earlier key's part is still in the effect, and must come out if that key is rejected.
+  if (before && predicted && !effect.is_stack && before->issue.key != applied.key &&
+      keys_.find(before->issue) != nullptr) {
+    add_stack(*keys_.find(before->issue.key), {applied.handle, before->applied});
+  }
   if (applied.period.value_or(0) <= 0) {
     for (const Modifier& modifier : applied.modifiers) effect.modifiers.push_back(modifier);
   }
@@ -145,14 +158,11 @@ void SourceModel::predict(SideEffect& prediction, const event::EffectApplied* ef
 void SourceModel::bind(SideEffect& prediction, Issue& issue) {
   prediction.issued = issue.issued;
   if (prediction.is_stack) {
-    if (issue.stacks.size() == kMaxItemsPerKey) {
-      throw PastLimit("key {} predicts more than {} stacks", issue.key, kMaxItemsPerKey);
-    }
     has_had_stacks_ = true;
-    issue.stacks.push_back({prediction.handle, prediction.applied});
-    return;
+    add_stack(issue, {prediction.handle, prediction.applied});
+  } else {
+    issue.predictions.push_back(prediction.handle);
   }
-  issue.predictions.push_back(prediction.handle);
   ++live_count(issue, prediction.undo_on);
   keys_.refresh(issue);
 }
@@ -185,7 +195,7 @@ void SourceModel::discard(const SideEffect& target) {
     }
     if (target.origin == Origin::predicted) --live_predicted_effects_;
   }
-  Issue* issue = !target.is_stack && keys_.find(target.issue()) != nullptr ? keys_.find(target.key) : nullptr;
+  Issue* issue = keys_.find(target.issue()) != nullptr ? keys_.find(target.key) : nullptr;
   if (issue != nullptr) --live_count(*issue, target.undo_on);
   side_effects_.remove(target.handle);
   if (issue == nullptr) return;

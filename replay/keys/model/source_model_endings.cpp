@@ -32,8 +32,13 @@ void SourceModel::on(const event::ActorDestroyed& destroyed) {
       const SideEffect* live = live_prediction(issue, handle);
       return live != nullptr && live->actor == actor;
     };
+    const auto is_its_stack = [&](const Stack& stack) {
+      const SideEffect* live = side_effects_.find(stack.handle);
+      return live != nullptr && live->actor == actor;
+    };
     if (std::ranges::none_of(issue.requests, is_its_request) &&
-        std::ranges::none_of(issue.predictions, is_its_prediction))
+        std::ranges::none_of(issue.predictions, is_its_prediction) &&
+        std::ranges::none_of(issue.stacks, is_its_stack))
       continue;
     observer_->on(fact::Orphaned{issue});
     for (Request& request : issue.requests) {
@@ -41,6 +46,14 @@ void SourceModel::on(const event::ActorDestroyed& destroyed) {
     }
   }
 
+  // An action that names no actor belongs to the one that its key was requested for.
+  const std::span<SideEffect* const> unowned = side_effects_.on_actor({});
+  for (const SideEffect* action : std::vector(unowned.begin(), unowned.end())) {
+    const Issue* issue = keys_.find(action->issue());
+    const auto is_for_it = [actor](const Request& request) { return request.actor == actor; };
+    if (issue != nullptr && !issue->requests.empty() && std::ranges::all_of(issue->requests, is_for_it))
+      drop(*action);
+  }
   interrupt(activations_.running_on(actor));
   while (!side_effects_.on_actor(actor).empty()) drop(*side_effects_.on_actor(actor).back());
   activations_.forget_actor(actor);
@@ -54,6 +67,7 @@ void SourceModel::interrupt(const std::vector<ActivationId>& running) {
     observer_->on(fact::Interrupted{id, activation});
     for (std::uint64_t left = activation.running; left != 0; --left) {
       departed_.add(Departed::activation(id.actor, id.ability));
+      if (id.key != 0) departed_.add(Departed::activation(id.actor, id.ability, id.key));
       activations_.end(id, activations_.ability(id.actor, id.ability), status_->seq);
     }
   }

@@ -75,7 +75,16 @@ void SourceModel::on(const event::WindowClosed& closed) {
 void SourceModel::on(const event::KeyCaughtUp& caught_up) {
   if (caught_up.key == 0 || caught_up.server_key || !status_->is_client()) return;
   Issue* issue = hear(caught_up.key);
+  // A cumulative acknowledgement may be of an input that predicted nothing, and so issued no key.
+  const KeyIndex nearest = keys_.clock().locate(caught_up.key);
+  if (status_->traits.cumulative_acks && issue != nullptr && issue->index < nearest &&
+      (!issue->is_void || issue->caught_up != 0)) {
+    issue = nullptr;
+    subject_.index = nearest;
+  }
   if (issue != nullptr && issue->is_void) return;
+  if (issue != nullptr && issue->caught_up != 0 && issue->may_get_late_answer)
+    observer_->on(fact::AnsweredLate{*issue});
   while (Issue* covered = keys_.next_covered_by(subject_.index, issue != nullptr ? issue->issued : 0)) {
     catch_up(*covered);
   }
@@ -136,7 +145,8 @@ void SourceModel::on_verdict(Key key, Name actor, Name ability, bool accepted) {
   if (issue != nullptr && issue->is_void) return;
   // A verdict that does not fit this issue may be the one that the number's last issue was owed.
   const bool fits = request != nullptr && request->answered == 0;
-  if (issue != nullptr && !fits && std::exchange(issue->may_get_late_verdict, false)) return;
+  if (issue != nullptr && !fits && issue->may_get_late_answer)
+    return observer_->on(fact::AnsweredLate{*issue});
 
   if (!ability && request != nullptr) ability = request->ability;
   observer_->on(fact::Verdict{key, ability, accepted, issue, request});

@@ -79,6 +79,13 @@ Wait wait_of(const SourceModel& model, const Issue& issue) {
     return {live->actor, live->applied, fmt::format("{} was still predicted under it", live->name.text()),
             harm_of(model, *live)};
   }
+  for (const Stack& stack : issue.stacks) {
+    const SideEffect* live = model.side_effects().find(stack.handle);
+    if (live == nullptr || live->applied != stack.predicted) continue;
+    return {live->actor, live->applied,
+            fmt::format("a stack of {} was still predicted under it", live->name.text()),
+            fmt::format("the stack of {} should have been answered", live->name.text())};
+  }
   return {};
 }
 

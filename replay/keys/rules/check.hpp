@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <vector>
+
 #include "replay/check/reporter.hpp"
 #include "replay/keys/model/source_model.hpp"
 
@@ -32,8 +35,27 @@ class Check : public Reporter {
     return key_concern(id, issue != nullptr && issue->index == id.index ? issue->issued : 0);
   }
 
+  // As Reporter::report(), but for a key whose answers may be those of an earlier world's key of that number.
+  // Its findings wait for the timeout, and are dropped if a second answer shows that the first was late.
+  void report(const RuleInfo& rule, Report report);
+  void on(const fact::AnsweredLate& late);
+  // Reports what has waited long enough or, with `all`, all that is waiting.
+  void release_doubted(bool all);
+
+  // Rules that would have had something to check if the match had a server.
+  std::vector<const RuleInfo*> wanting_a_server;
+
  private:
+  struct Doubted {
+    const RuleInfo* rule = nullptr;
+    Report report;
+    std::optional<fact::FrameEnded> frame;
+    double since = 0;
+  };
+
   const SourceModel* model_;
+  std::vector<Doubted> doubted_;
+  std::set<Seq> answered_late_;  // The events that issued those keys.
 };
 
 }  // namespace hindsight::replay

@@ -24,6 +24,7 @@ class Observations {
     std::string label;
     std::uint64_t use = 0;
     Seq seq = 0;
+    std::uint64_t world = 0;  // How many had ended before it.
     bool comparable = false;
     bool paired = false;
     bool has_tags = false;
@@ -49,6 +50,12 @@ class Observations {
     by_use_[key_of(entry, entry.use)] = &entry;
     ++since_paired;
     return entry;
+  }
+
+  // Whether the label has been used for that actor more than once, as far as is remembered.
+  bool repeats(const Observation& like) const {
+    const std::uint64_t* uses = find_in(uses_, key_of(like, 0));
+    return uses != nullptr && *uses > 1;
   }
 
   Observation* counterpart_of(const Observation& other) {
@@ -92,7 +99,11 @@ class Divergence {
 {"source":"server","type":"state_observed","actor":"hero","attributes":{"mana":90},"sync":"round-1"}
 )"};
 
-  using Hears = List<event::StateObserved>;
+  using Hears = List<event::StateObserved, event::WorldEnded>;
+
+  void on(Roster&, Side& side, const event::WorldEnded& ended) {
+    if (!ended.client) ++worlds_ended_[side.name()];
+  }
 
   void on(Roster& roster, Side& side, const event::StateObserved& observed) {
     if (observed.sync.empty()) return;
@@ -106,6 +117,7 @@ class Divergence {
 
     Observations& own = *sides_[side.source->place];
     Observations::Observation& entry = own.add(observed, model.status().seq);
+    if (const std::uint64_t* world = find_in(worlds_ended_, side.name())) entry.world = *world;
     entry.comparable = model.keys().waiting().empty() && model.live_predicted_effects() == 0;
     if (is_client) ++(entry.comparable ? own.unpaired : own.in_flight);
     for (const std::size_t place : is_client ? servers_ : clients_) {
@@ -113,15 +125,23 @@ class Divergence {
       if (other == nullptr) continue;
       own.since_paired = sides_[place]->since_paired = 0;
       if (is_client) {
-        compare(side, entry, roster.at(place).name(), *other);
+        compare(side, entry, roster.at(place), *other);
       } else {
-        compare(roster.at(place), *other, side.name(), entry);
+        compare(roster.at(place), *other, side, entry);
       }
     }
   }
 
   void finish(Roster& roster) {
     if (!roster.has_server()) return;
+    for (auto& [client, server, observation, report] : across_worlds_) {
+      Check& check = roster.at(client).check;
+      if (sides_[client]->repeats(observation) || sides_[server]->repeats(observation)) {
+        check.skip(kInfo, "observed a sync label that comes again in another world");
+      } else {
+        check.report(kInfo, std::move(report));
+      }
+    }
     for (const std::size_t place : clients_) {
       Check& check = roster.at(place).check;
       const Observations& own = *sides_[place];
@@ -139,18 +159,19 @@ class Divergence {
   }
 
  private:
-  void compare(Side& client, Observations::Observation& own, Name server,
+  void compare(Side& client, Observations::Observation& own, const Side& server,
                const Observations::Observation& theirs) {
     if (!own.comparable) return;
     if (!std::exchange(own.paired, true)) --sides_[client.source->place]->unpaired;
     const std::string difference = difference_between(own, theirs);
     if (difference.empty()) return;
     own.comparable = false;
-    client.check.report(
-        kInfo, {.seq = own.seq,
-                .actor = own.actor,
-                .message = fmt::format("at sync {}, with nothing pending, {}", own.label, difference),
-                .evidence = {{server, theirs.seq}}});
+    Report report{.seq = own.seq,
+                  .actor = own.actor,
+                  .message = fmt::format("at sync {}, with nothing pending, {}", own.label, difference),
+                  .evidence = {{server.name(), theirs.seq}}};
+    if (own.world == theirs.world) return client.check.report(kInfo, std::move(report));
+    across_worlds_.push_back({client.source->place, server.source->place, own, std::move(report)});
   }
 
   static std::string difference_between(const Observations::Observation& own,
@@ -176,6 +197,17 @@ class Divergence {
   std::vector<std::unique_ptr<Observations>> sides_;  // By place in the roster.
   std::vector<std::size_t> clients_;
   std::vector<std::size_t> servers_;
+  NameMap<std::uint64_t> worlds_ended_;
+
+  // The sides have ended different numbers of worlds, so a difference counts only if its label is not used
+  // again.
+  struct AcrossWorlds {
+    std::size_t client = 0;
+    std::size_t server = 0;
+    Observations::Observation observation;
+    Report report;
+  };
+  std::vector<AcrossWorlds> across_worlds_;
 };
 
 }  // namespace hindsight::replay::rules

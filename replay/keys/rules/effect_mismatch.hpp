@@ -54,7 +54,7 @@ class EffectMismatch {
 {"source":"server","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"authority","instant":true,"key":1,"client":"alice","modifiers":[{"attribute":"mana","op":"add","value":-50}]}
 )"};
 
-  using Hears = List<fact::Predicted, fact::Verdict, fact::Resolved, ServerAct>;
+  using Hears = List<fact::Predicted, fact::Verdict, fact::Resolved, fact::Orphaned, ServerAct>;
 
   void on(Roster& roster, Side& client, const fact::Predicted& predicted) {
     const event::EffectApplied* effect = predicted.effect;
@@ -75,6 +75,11 @@ class EffectMismatch {
     if (!verdict.accepted || verdict.issue == nullptr || client.model.keys().went_back()) return;
     Ledger* ledger = find_in(ledgers_, NameTuple{.first = client.name(), .number = verdict.issue->index});
     if (ledger != nullptr) ledger->confirmed = true;
+  }
+
+  void on(Roster&, Side& client, const fact::Orphaned& orphaned) {
+    Ledger* ledger = find_in(ledgers_, NameTuple{.first = client.name(), .number = orphaned.issue.index});
+    if (ledger != nullptr) ledger->is_orphaned = true;
   }
 
   void on(Roster&, Side& client, const fact::Resolved& resolved) {
@@ -143,6 +148,7 @@ class EffectMismatch {
     SmallVector<Application, 4> all;
     Seq caught_up = 0;
     bool confirmed = false;
+    bool is_orphaned = false;  // Its actor or world went first, so the server need not have acted.
 
     // Past this many a key is not judged, which keeps the searches short.
     bool is_full() const { return all.size() > 128; }
@@ -181,7 +187,8 @@ class EffectMismatch {
     // Unless the client's recording goes on to the end, a rejection may still have been on its way.
     const bool never_rejected =
         ledger.confirmed || (client.status().whole() && !client.model.keys().went_back());
-    if (ledger.caught_up == 0 || !never_rejected || client.status().traits.acks_answer) return;
+    if (ledger.caught_up == 0 || ledger.is_orphaned || !never_rejected || client.status().traits.acks_answer)
+      return;
     for (const Application& each : ledger.all) {
       if (each.server || ledger.answer_to(each, &Application::is_of_same) != nullptr) continue;
       if (!roster.silence_is_proof(client, kInfo, id.index)) return;

@@ -18,18 +18,24 @@ class EndMismatch {
       .fires_when =
           "An activation ended on one side, and ran for more than 5 seconds (`--timeout`) longer on the "
           "other. Each "
-          "side's run is timed on its own clock.",
+          "side's run is timed on its own clock, and counts only for as long as the side that ended stayed "
+          "in that world.",
       .cause = "an end or a cancel was not sent to the other side, or was ignored there",
       .help = "replicate every end and cancel of an ability that runs on both sides",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"ability_started","actor":"hero","ability":"beam","key":1}
 {"source":"alice","type":"ability_ended","actor":"hero","ability":"beam","key":1,"cancelled":true,"frame":60,"time":1}
+{"source":"alice","type":"source_stopped","frame":3600,"time":60}
 {"source":"server","type":"source_started","role":"server"}
 {"source":"server","type":"ability_started","client":"alice","actor":"hero","ability":"beam","key":1}
 {"source":"server","type":"source_stopped","frame":3600,"time":60}
 )"};
 
-  using Hears = List<fact::Started, fact::Ended, fact::Interrupted, ServerAct>;
+  using Hears = List<event::WorldEnded, fact::Started, fact::Ended, fact::Interrupted, ServerAct>;
+
+  void on(Roster&, Side& side, const event::WorldEnded& ended) {
+    departures_[{side.name(), ended.client}].push_back(mark_of(side));
+  }
 
   void on(Roster& roster, Side& side, const fact::Started& started) {
     const event::AbilityStarted& event = started.event;
@@ -70,13 +76,13 @@ class EndMismatch {
         const Side& side = roster.side(run->began.source);
         run->last = side.status().partial ? run->began : mark_of(side);
       }
-      if (differs(roster, id, pair)) awaiting_clocks_.emplace_back(id, pair);
+      if (differs(roster, id, pair)) suspects_.emplace_back(id, pair);
     }
-    std::ranges::sort(awaiting_clocks_, {}, [](const auto& each) {
+    std::ranges::sort(suspects_, {}, [](const auto& each) {
       return std::tuple(each.first.first.text(), each.second.client.began.seq);
     });
-    for (const auto& [id, pair] : awaiting_clocks_) {
-      if (have_clocks(roster, pair)) report(roster, id, pair);
+    for (const auto& [id, pair] : suspects_) {
+      if (is_proven(roster, id, pair)) report(roster, id, pair);
     }
   }
 
@@ -119,7 +125,9 @@ class EndMismatch {
                     [&](const auto& entry) { return is_hopeless(roster, entry.first, entry.second); });
     Pair& pair = pairs_[id];
     if (actor) pair.actor = actor;
-    pair.is_ambiguous |= (pair.*side).state != State::unseen;
+    if ((pair.*side).state != State::unseen && !std::exchange(pair.is_ambiguous, true)) {
+      roster.side(id.first).check.skip(kInfo, "ran an ability twice under one key", 0);
+    }
     pair.*side = {State::running, mark, mark};
   }
 
@@ -139,7 +147,7 @@ class EndMismatch {
     (pair.*side).last = mark;
     if (!pair.client.is_over() || !pair.server.is_over()) return;
     if (differs(roster, id, pair))
-      have_clocks(roster, pair) ? report(roster, id, pair) : void(awaiting_clocks_.emplace_back(id, pair));
+      is_proven(roster, id, pair) ? report(roster, id, pair) : void(suspects_.emplace_back(id, pair));
     pairs_.erase(found);
   }
 
@@ -163,9 +171,21 @@ class EndMismatch {
     return outlasts(pair.client, pair.server) || outlasts(pair.server, pair.client);
   }
 
-  static bool have_clocks(const Roster& roster, const Pair& pair) {
+  // Whether both sides have clocks, and the one that ended first did not simply leave. It can only become
+  // true.
+  bool is_proven(const Roster& roster, const NameTuple& id, const Pair& pair) const {
+    const Run& shorter = pair.client.seconds() < pair.server.seconds() ? pair.client : pair.server;
+    const Side& side = roster.side(shorter.began.source);
+    double stayed_until = side.status().time;
+    for (const Name client : {Name(), id.first}) {
+      const std::vector<Mark>* ends = find_in(departures_, NameTuple{side.name(), client});
+      if (ends == nullptr) continue;
+      const auto next = std::ranges::upper_bound(*ends, shorter.last.seq, {}, &Mark::seq);
+      if (next != ends->end()) stayed_until = std::min(stayed_until, next->time);
+    }
     return roster.side(pair.client.began.source).status().has_clock &&
-           roster.side(pair.server.began.source).status().has_clock;
+           roster.side(pair.server.began.source).status().has_clock &&
+           side.check.is_past_timeout(stayed_until - shorter.last.time);
   }
 
   static void report(Roster& roster, const NameTuple& id, const Pair& pair) {
@@ -192,8 +212,8 @@ class EndMismatch {
   }
 
   TupleMap<Pair> pairs_;
-  std::vector<std::pair<NameTuple, Pair>>
-      awaiting_clocks_;  // A side whose time has yet to move may have no clock.
+  std::vector<std::pair<NameTuple, Pair>> suspects_;  // They differ, and are not yet proven.
+  TupleMap<std::vector<Mark>> departures_;  // Ends of worlds, by source and any client that they name.
   Purge purge_;
 };
 

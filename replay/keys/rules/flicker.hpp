@@ -21,7 +21,9 @@ class Flicker {
           "brings it "
           "back, with no newer prediction of it between. The copy is the same effect under the same key or, "
           "within "
-          "a second of a rollback, the same effect with no key or the value that the prediction had shown.",
+          "a second of a rollback, the same effect with no key or the value that the prediction had shown. "
+          "For a value whose key "
+          "was not confirmed, that is half a second.",
       .cause = "the acknowledgement overtook the state that it stands for",
       .help = "send an acknowledgement with its state, or keep the prediction until that state has come",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
@@ -74,6 +76,7 @@ class Flicker {
       if (!attribute.base().recorded || values_agree(before, after) || moved > effect->applied) continue;
       if (!value.gone || is_later(now, *value.gone)) value.first_shown = before;
       value.last_shown = before;
+      value.shift = before - after;
       value.gone = gone;
     }
   }
@@ -85,7 +88,15 @@ class Flicker {
     const double before = std::exchange(value->base, base);
     if (base == before) return;
     (base > before ? value->rose : value->fell) = check.status().seq;
-    see_value(check, changed.actor, changed.attribute, *value);
+    if ((base > before) == (value->shift > 0))
+      return see_value(check, changed.actor, changed.attribute, *value);
+    // A change the other way, such as regeneration, moves what the copy would bring it back to.
+    value->first_shown += base - before;
+    value->last_shown += base - before;
+    if (value->gone && values_agree(check.model().find_attribute(changed.actor, changed.attribute)->current(),
+                                    value->last_shown - value->shift))
+      return;
+    value->gone.reset();
   }
 
   void on(Check& check, const event::EffectApplied& applied) {
@@ -128,6 +139,7 @@ class Flicker {
     // Several predictions may go in one frame. This is the value before the first went, and before the last.
     double first_shown = 0;
     double last_shown = 0;
+    double shift = 0;  // What the last one had added.
   };
 
   struct Followed {
@@ -154,6 +166,8 @@ class Flicker {
   }
 
   static void see_copy(Check& check, const event::EffectApplied& copy, Shown& shown) {
+    // An effect that was already there brings nothing back, and may have taken the copy in as a stack.
+    if (check.model().side_effects().find(copy.handle)->is_restated) shown = {};
     if (copy.server_key || (copy.key != 0 && copy.key != shown.key)) return;
     const std::optional<Gone> gone = std::exchange(shown, {}).gone;
     const SourceStatus& now = check.status();
@@ -171,6 +185,9 @@ class Flicker {
     // A value alone does not show that the server agreed, so a request must have had its verdict.
     const Issue* issue = issue_of(check, *gone);
     if (issue == nullptr || issue->owed.verdicts != 0) return;
+    // With no yes from the server, a later change of the same size is more likely to be chance.
+    const bool confirmed = std::ranges::any_of(issue->requests, &Request::accepted);
+    if (!confirmed && check.status().time - gone->time > 0.5) return;
     const double current = check.model().find_attribute(actor, attribute)->current();
     if (values_agree(current, value.first_shown) || values_agree(current, value.last_shown)) {
       report(check, actor, *gone,

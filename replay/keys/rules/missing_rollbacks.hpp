@@ -74,7 +74,7 @@ class Overdue {
       const SideEffect* effect = check.model().side_effects().find(stack.handle);
       if (effect == nullptr || effect->replicated > stack.predicted || effect->applied > issue.rejected)
         continue;
-      if (!effect->is_stack) continue;
+      if (!effect->is_restated) continue;
       const bool rejected_late = issue.caught_up != 0 && issue.caught_up < issue.rejected;
       check.report(
           rule, {.seq = issue.rejected,
@@ -86,7 +86,7 @@ class Overdue {
                  .frame = &frame,
                  .state = fmt::format("{} should have been restated without it", effect->name.text()),
                  .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error,
-                 .help = "when the key is rejected, put the effect back as the server last gave it"});
+                 .help = "when the key is rejected, restate the effect without that key's part"});
     }
   }
 
@@ -103,7 +103,7 @@ struct MissingRollback : Overdue {
           "A prediction is still live at the end of the frame in which it fell due, or a rejected one that "
           "was stacked on the server's effect has not been restated. Unreal skips "
           "rejection callbacks once a key has caught up, so under its profiles an `undo_on: reject` "
-          "action that was rejected after catch-up earns only a warning.",
+          "action or a stack that was rejected after catch-up earns only a warning.",
       .cause = "the undo is bound to only one of the two ways in which a key resolves, or to neither",
       .help = "bind the undo to the key's rejection as well as to its catch-up",
       .example = R"({"source":"alice","type":"source_started","role":"client"}

@@ -83,7 +83,8 @@ void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Rep
 }
 
 bool Roster::is_misnamed(const Side& client) {
-  return client.source->present && client.status().is_client() && client.model.keys().clock().started() &&
+  return client.source->present && client.status().is_client() &&
+         (client.model.has_had_verdicts() || client.model.keys().has_any_caught_up()) &&
          client.named_by.empty() && servers().name_a_stranger && servers().all_whole;
 }
 

@@ -114,7 +114,7 @@ class Roster {
 
   // Whether every server's recording is whole.
   bool servers_are_whole() { return servers().all_whole; }
-  // Whether it issued keys that no server names as its, while a server names a client that is no source.
+  // Whether it has had answers and no server names it, while a server names a client that is no source.
   bool is_misnamed(const Side& client);
   // Why the client's keys cannot be paired with a server's, as for Skipped. Empty if they can.
   std::string_view obstacle_to_pairing(const Side& client);

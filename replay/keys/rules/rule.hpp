@@ -14,7 +14,9 @@
 // one, write it in the file of its theme, and name it in that file's last line.
 //
 // A rule that compares two sides has one copy for the match, and is named in all.hpp. Its overloads take
-// (Roster&, Side&, const X&), where X may also be a ServerAct, and it has a finish(Roster&).
+// (Roster&, Side&, const X&), where X may also be a ServerAct, and it has a finish(Roster&). If it pairs
+// keys, it belongs in PairingRules and reports through Roster::report_paired(), which minds counters that
+// start again.
 namespace hindsight::replay::rules {
 
 // What a finding's help adds when a trait would make it go away.

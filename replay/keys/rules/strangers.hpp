@@ -109,7 +109,7 @@ struct UnknownClient {
       .severity = Severity::warning,
       .needs = Needs::both_sides,
       .fires_when =
-          "A server names a client that is no source of the match, while a client that issued keys is never "
+          "A server names a client that is no source of the match, while a client that got answers is never "
           "named. "
           "It fires once for a match, and the rules that pair keys are off for each such client. Every "
           "server's "
@@ -119,6 +119,7 @@ struct UnknownClient {
       .help = "have each client send its source's full name, with any suffix, and give that as `client`",
       .example = R"({"source":"player-1","type":"source_started","role":"client"}
 {"source":"player-1","type":"activation_requested","actor":"hero","ability":"dash","key":1}
+{"source":"player-1","type":"activation_confirmed","ability":"dash","key":1}
 {"source":"server","type":"source_started","role":"server"}
 {"source":"server","type":"activation_accepted","client":"alice","actor":"hero","ability":"dash","key":1}
 {"source":"server","type":"source_stopped"}

@@ -14,7 +14,7 @@ struct UnknownKey {
       .needs = Needs::every_event,
       .fires_when =
           "A client receives a verdict on something it never requested, or a catch-up, effect or cue "
-          "that carries a client key it never issued.",
+          "that carries a client key it never issued. Under `cumulative_acks` a catch-up is exempt.",
       .cause = "one client's key was replicated to another, or an answer outlived the session that asked",
       .help = "send a key only to the client that made it; everyone else must read key 0",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
@@ -32,7 +32,7 @@ struct UnknownKey {
   }
 
   static void on(Check& check, const event::KeyCaughtUp& caught_up) {
-    require_issued(check, caught_up, {}, {});
+    if (!check.status().traits.cumulative_acks) require_issued(check, caught_up, {}, {});
   }
 
   static void on(Check& check, const event::EffectApplied& applied) {
@@ -274,7 +274,7 @@ struct RepeatedRefusal {
 {"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"dash","key":3,"reason":"cooldown","time":1.2}
 )"};
 
-  using Hears = List<event::ActivationRefused>;
+  using Hears = List<event::ActivationRefused, event::ActivationRejected>;
 
   static constexpr double kSeconds = 1 + 1e-6;
 
@@ -290,6 +290,13 @@ struct RepeatedRefusal {
   };
   TupleMap<Burst> bursts;  // By client, actor, ability and reason.
   Purge purge;
+
+  std::uint64_t rejections = 0;
+
+  // Only a server knows the reason.
+  void on(Check& check, const event::ActivationRejected&) {
+    if (++rejections == 3) check.wanting_a_server.push_back(&kInfo);
+  }
 
   void on(Check& check, const event::ActivationRefused& refused) {
     const SourceStatus& now = check.status();

@@ -47,7 +47,7 @@ class Names {
   Names() = default;
   Names(const Names&) = delete;
   Names& operator=(const Names&) = delete;
-  Names(Names&&) = default;
+  Names(Names&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque may allocate.
   Names& operator=(Names&&) = default;
   ~Names() = default;
 

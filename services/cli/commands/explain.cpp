@@ -6,6 +6,7 @@
 #include "services/cli/flags/input_flags.hpp"
 #include "services/cli/flags/replay_flags.hpp"
 #include "services/cli/io/output.hpp"
+#include "services/cli/io/terminal.hpp"
 
 namespace hindsight::cli {
 
@@ -37,6 +38,7 @@ void add_explain(Command& program) {
     arguments.query.key = as_key(arguments.key);
     const replay::KeyList keys = replay::list_keys(*match, place.source, arguments.query.point);
     const std::vector<std::size_t> fitting = replay::choose_keys(keys, arguments.query);
+    if (!keys.past_limit.empty()) print_warning("replay stopped at a limit " + keys.past_limit);
     if (fitting.empty()) {
       throw Error(
           "{} has no {}", in_quotes(arguments.source),

@@ -58,6 +58,16 @@ void serve_debugger(viewer::Catalog& catalog, const ViewArguments& arguments) {
   while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 
+void warn_of_limits(const viewer::Catalog& catalog) {
+  for (const auto& match : catalog.listing().matches) {
+    for (const replay::SourceSummary& source : match->check()->summary.sources) {
+      if (source.is_past_limit)
+        print_warning(
+            fmt::format("match {} is incomplete: {} {}", match->name(), source.name, source.shortfall));
+    }
+  }
+}
+
 }  // namespace
 
 void add_view(Command& program) {
@@ -81,6 +91,7 @@ void add_view(Command& program) {
     viewer::Catalog catalog(arguments.input.inputs, arguments.input.options(), arguments.rules.options());
     if (arguments.output) {
       write_debugger(catalog, output, most_bytes);
+      warn_of_limits(catalog);
     } else {
       serve_debugger(catalog, arguments);
     }

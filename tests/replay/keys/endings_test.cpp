@@ -97,7 +97,7 @@ const std::string kTwoWorlds = R"(alice:
 )";
 
 TEST(WorldEnded, EachWorldsKeysArePairedWithItsOwn) {
-  for (const std::string ending : {"world_ended", "world_ended client=alice"}) {
+  for (const char* ending : {"world_ended", "world_ended client=alice"}) {
     const std::string first_world = kTwoWorlds + "server:\n activation_accepted key=1\n" + ending;
     EXPECT_THAT(fired(first_world + "\n activation_refused key=1\n source_stopped"), IsEmpty());
     EXPECT_THAT(fired(first_world + "\n activation_accepted key=1\n source_stopped"),
@@ -141,6 +141,48 @@ TEST(WorldEnded, OneClientLeavingDoesNotEndTheServersWorld) {
     ability_ended key=1 client=bob
     state_observed attributes={"mana":100})"),
               ElementsAre("state-mismatch"));
+}
+
+TEST_P(Ending, ForgivesALateEndOnceTheAbilityRunsAgain) {
+  EXPECT_THAT(
+      fired(kInFlight + GetParam() + "\n ability_started key=2\n ability_ended key=1\n ability_ended key=2"),
+      IsEmpty());
+}
+
+TEST_P(Ending, ExcusesTheServerFromActing) {
+  EXPECT_THAT(
+      fired(kInFlight + GetParam() + "\n key_caught_up key=1\n source_stopped\n server:\n source_stopped"),
+      IsEmpty());
+}
+
+TEST_P(Ending, TakesAnActionThatNamesNoActor) {
+  EXPECT_THAT(fired(kInFlight + "action_predicted handle=2 action=wave undo_on=resolve key=1\n" + GetParam() +
+                    "\n source_stopped time=60"),
+              IsEmpty());
+}
+
+TEST(WorldEnded, ASecondAnswerShowsThatTheFirstWasForTheOldWorld) {
+  const std::string first_answer = kInFlight + R"(world_ended
+    activation_requested key=1
+    effect_applied handle=2 effect=cost origin=predicted key=1
+    activation_confirmed key=1 frame=2 time=0.1
+    key_caught_up key=1
+    note text=a frame=3 time=0.2
+  )";
+  const std::string both = first_answer +
+                           "activation_confirmed key=1\n key_caught_up key=1\n effect_removed handle=2 "
+                           "cause=rollback\n source_stopped";
+  EXPECT_THAT(fired(both), IsEmpty());
+  EXPECT_THAT(skipped_in(both), Contains(testing::ContainsRegex("old world's answer.*missing-rollback")));
+  EXPECT_THAT(fired(first_answer + "source_stopped"), ElementsAre("missing-rollback 1"));
+}
+
+TEST(WorldEnded, ASyncLabelIsComparedAcrossWorldsOnlyIfItIsUsedOnce) {
+  const std::string client = "alice:\n world_ended\n state_observed attributes={\"mana\":50} sync=r1\n";
+  const std::string server = "server:\n state_observed attributes={\"mana\":100} sync=r1\n";
+  EXPECT_THAT(fired(client + server), ElementsAre("divergence"));
+  EXPECT_THAT(fired(client + server + "world_ended\n state_observed attributes={\"mana\":50} sync=r1"),
+              IsEmpty());
 }
 
 }  // namespace

@@ -140,5 +140,34 @@ TEST(RestatedEffect, ARefreshedOverrideKeepsItsAge) {
               IsEmpty());
 }
 
+TEST(CumulativeAcks, MayBeOfAnInputThatPredictedNothing) {
+  EXPECT_THAT(fired(R"(alice: traits=["cumulative_acks"]
+    effect_applied handle=1 effect=a origin=predicted key=5
+    key_caught_up key=8
+    effect_removed handle=1 cause=rollback
+    source_stopped)"),
+              IsEmpty());
+}
+
+TEST(RestatedEffect, AStackWaitsForItsAnswer) {
+  EXPECT_THAT(fired(R"(alice:
+    effect_applied handle=1 effect=guard origin=replicated
+    effect_applied handle=1 effect=guard origin=predicted key=1
+    source_stopped time=60)"),
+              ElementsAre("no-answer 1"));
+}
+
+TEST(RestatedEffect, APredictionThatAnotherKeyRestatedMustStillComeOutIfRejected) {
+  const std::string play = R"(alice:
+    activation_requested key=1
+    effect_applied handle=1 effect=guard origin=predicted key=1
+    effect_applied handle=1 effect=guard origin=predicted key=2
+    activation_rejected key=1
+  )";
+  EXPECT_THAT(fired(play + "source_stopped"), ElementsAre("missing-rollback 1"));
+  EXPECT_THAT(fired(play + "effect_applied handle=1 effect=guard origin=predicted key=2\n source_stopped"),
+              IsEmpty());
+}
+
 }  // namespace
 }  // namespace hindsight::replay

@@ -242,5 +242,31 @@ TEST(StateMismatch, FiresAgainOnceTheValueHasAgreed) {
   EXPECT_THAT(seqs, ElementsAre(3, 6, 7, 10));
 }
 
+TEST(Flicker, RegenerationInBetweenDoesNotHideIt) {
+  EXPECT_THAT(fired(kCost + kAck +
+                    "attribute_changed attribute=mana base=101 frame=7 time=0.12\n"
+                    "attribute_changed attribute=mana base=91 frame=8 time=0.14"),
+              ElementsAre("flicker 1"));
+}
+
+TEST(Flicker, AnEffectThatWasThereAllAlongIsNotBroughtBack) {
+  const std::string copy = "effect_applied handle=2 effect=cost origin=replicated ";
+  EXPECT_THAT(fired("alice:\n" + copy + "\n effect_applied handle=1 effect=cost origin=predicted key=1\n" +
+                    kAck + copy + "frame=9 time=0.2"),
+              IsEmpty());
+}
+
+TEST(EndMismatch, ASideThatLeftAsItEndedWasNotIgnored) {
+  EXPECT_THAT(fired(beam("ability_ended time=2\n world_ended", "ability_ended time=531")), IsEmpty());
+  EXPECT_THAT(fired(beam("ability_ended time=31", "ability_ended time=502\n world_ended client=alice")),
+              IsEmpty());
+}
+
+TEST(RepeatedRefusal, IsListedAsUncheckedForAClientAlone) {
+  EXPECT_THAT(skipped_in("alice: partial=true\n activation_rejected key=1\n activation_rejected key=2\n "
+                         "activation_rejected key=3"),
+              Contains("alice was rejected, and no server recorded why: repeated-refusal"));
+}
+
 }  // namespace
 }  // namespace hindsight::replay
