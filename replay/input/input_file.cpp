@@ -52,6 +52,41 @@ bool opens_json(std::string_view text) {
   return text.empty() || text.starts_with(']') || text.starts_with('{');
 }
 
+bool has_message(const JsonRecord& record) { return record.find("log") || record.find("message"); }
+
+bool is_event(const JsonRecord& record) {
+  const std::optional<std::string_view> type = record.find("type");
+  return type && (find_event_type(as_keyword(*type)) || (record.find("source") && !has_message(record)));
+}
+
+bool is_collected(const JsonRecord& record) {
+  return has_message(record) && !record.find("type") && !record.find("source");
+}
+
+// Whether the text is a collector's records, in an array or spread over many lines.
+bool holds_collected_objects(std::string_view start) {
+  if (!ignores_line_ends(trimmed(start))) return false;
+  bool has_collected_records = false;
+  JsonRecord record;
+  unreal::Unwrapper unwrapper;
+  for (std::string_view rest = start;;) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(kBetweenObjects), rest.size()));
+    const std::string_view object = rest.substr(0, object_length(rest).value_or(0));
+    if (!record.parse(object)) return has_collected_records;
+    if (is_event(record)) return false;
+    if (unreal::split_line(unwrapper.unwrap(object).text)) return true;
+    has_collected_records = has_collected_records || is_collected(record);
+    rest.remove_prefix(object.size());
+  }
+}
+
+// Whether the line starts with a tag in braces or brackets, such as {app="game"}, and goes on after it.
+bool starts_with_tag(std::string_view line) {
+  if (!line.starts_with('{') && !line.starts_with('[')) return false;
+  const std::string_view rest = trimmed(line.substr(object_length(line).value_or(line.size())));
+  return !rest.empty() && !rest.starts_with(',') && !rest.starts_with(']');
+}
+
 // The first line that is clearly an event, or clearly the engine's, decides.
 bool is_trace(std::string_view start) {
   const bool starts_as_json = opens_json(start);
@@ -62,12 +97,9 @@ bool is_trace(std::string_view start) {
     const std::string_view line = trimmed(rest.substr(0, rest.find_first_of("\r\n")));
     rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size() - 1) + 1);
     if (record.parse(line)) {
-      const bool has_message = record.find("log") || record.find("message");
-      const std::optional<std::string_view> type = record.find("type");
-      if (type && (find_event_type(as_keyword(*type)) || (record.find("source") && !has_message)))
-        return true;
-      has_collected_records = has_collected_records || (has_message && !type && !record.find("source"));
-    } else if (starts_as_json && line.find('"') != std::string_view::npos) {
+      if (is_event(record)) return true;
+      has_collected_records = has_collected_records || is_collected(record);
+    } else if (starts_as_json && line.find('"') != std::string_view::npos && !starts_with_tag(line)) {
       continue;  // It is a piece of an event, whose text may quote the engine.
     }
     if (unreal::split_line(unwrapper.unwrap(line).text)) return false;
@@ -86,7 +118,8 @@ void stage_file(const UnpackedFile& file, bool was_found, Staging& staging, cons
     staging.begin_file(file.name, was_found);
     return stage_batch_file(text, staging, options);
   }
-  if (is_trace(start)) {
+  const LogLayout layout = holds_collected_objects(start) ? LogLayout::objects : LogLayout::lines;
+  if (layout == LogLayout::lines && is_trace(start)) {
     staging.begin_file(file.name, was_found);
     return stage_trace(text, staging, options);
   }
@@ -96,7 +129,8 @@ void stage_file(const UnpackedFile& file, bool was_found, Staging& staging, cons
   // Unreal gives every log of a game the same name, so that name is no claim that two belong together.
   staging.begin_file(file.name, true);
   const std::filesystem::path path(file.name);
-  stage_unreal_log(text, (file.was_compressed ? path.stem() : path).stem().string(), staging, options);
+  stage_unreal_log(text, layout, (file.was_compressed ? path.stem() : path).stem().string(), staging,
+                   options);
 }
 
 }  // namespace hindsight::replay

@@ -16,6 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The file that marks a folder as a Hindsight log.
+constexpr const char* kLogMarker = "HINDSIGHT";
+
 // In the order that a person would count them, with part-9 before part-10.
 std::vector<fs::path> paths_in(const fs::path& directory) {
   std::error_code error;
@@ -75,12 +78,28 @@ void InputWalk::add_file(File file, bool was_found) {
     } catch (const UnrelatedFile&) {
       if (!was_found && !unpacked.is_member) throw;
       unrelated_.push_back(unpacked.name);
+      if (const fs::path path(unpacked.name); unpacked.is_member && path.filename() == kLogMarker)
+        packed_logs_.push_back(path.parent_path());
     }
   });
 }
 
+// A log is a database, which can be opened only on disk. Its files are not named one by one.
+void InputWalk::tell_of_packed_logs(bool found_nothing) {
+  for (const std::string& log : packed_logs_) {
+    const std::string advice = fmt::format(
+        "{} is a Hindsight log, which cannot be read inside an archive; unpack it and give the folder", log);
+    if (found_nothing) throw Error(advice);
+    options_->warn(advice);
+    const auto is_inside = [folder = log + "/"](const std::string& text) { return text.starts_with(folder); };
+    std::erase_if(unrelated_, is_inside);
+    std::erase_if(nothing_to_check_, is_inside);
+  }
+}
+
 std::vector<std::unique_ptr<Input>> InputWalk::finish() {
   const bool found_nothing = logs_.empty() && !has_staged_;
+  tell_of_packed_logs(found_nothing);
   if (found_nothing && nothing_to_check_.size() == 1) throw Error(nothing_to_check_.front());
   if (found_nothing && nothing_to_check_.empty() && inputs_.size() == 1)
     throw Error("{} is not a Hindsight log, and holds no trace or log", inputs_.front());

@@ -28,6 +28,7 @@ class InputWalk {
   bool is_new(const std::filesystem::path& path);
   void add_directory(const std::filesystem::path& directory);
   void add_file(File file, bool was_found);
+  void tell_of_packed_logs(bool found_nothing);
 
   const InputOptions* options_;
   std::set<std::filesystem::path> seen_;
@@ -37,6 +38,7 @@ class InputWalk {
   std::vector<std::string> inputs_;            // As the user named them.
   std::vector<std::string> nothing_to_check_;  // A message for each such file.
   std::vector<std::string> unrelated_;         // The names of the files.
+  std::vector<std::string> packed_logs_;       // The folders in archives that are Hindsight logs.
 };
 
 }  // namespace hindsight::replay

@@ -36,4 +36,27 @@ std::optional<std::string_view> JsonRecord::find(std::string_view name) const {
   return found != members_.end() ? std::optional<std::string_view>(found->text) : std::nullopt;
 }
 
+std::optional<std::size_t> object_length(std::string_view text) {
+  std::size_t depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (letter == '\\') ++at;
+      if (letter == '\n') return at;  // No string spans lines, so the parser can name the fault.
+    } else if (letter == '{' || letter == '[') {
+      ++depth;
+    } else if ((letter == '}' || letter == ']') && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return std::nullopt;
+}
+
+bool ignores_line_ends(std::string_view start) {
+  return start.starts_with('[') || start.starts_with("{\n") || start.starts_with("{\r");
+}
+
 }  // namespace hindsight::replay

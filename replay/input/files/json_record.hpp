@@ -34,4 +34,13 @@ class JsonRecord {
   std::vector<Member> members_;
 };
 
+// What may stand around the objects of a file.
+inline constexpr std::string_view kBetweenObjects("[],\0\x1A \t\r\n", 9);
+
+// The length of the object or array that `text` starts with. Empty if the text ends first.
+std::optional<std::size_t> object_length(std::string_view text);
+
+// Whether JSON that starts like this is one array, or objects that a tool has spread over many lines.
+bool ignores_line_ends(std::string_view start);
+
 }  // namespace hindsight::replay

@@ -1,10 +1,12 @@
 #include "replay/input/files/text_reader.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "base/error/error.hpp"
 #include "base/text/utf8.hpp"
+#include "replay/input/files/json_record.hpp"
 #include "schemas/events/limits.hpp"
 #include "schemas/trace/trace_parser.hpp"
 
@@ -75,6 +77,30 @@ std::optional<std::string_view> TextReader::next_line(bool cut_long_lines) {
   line = without_utf8_mark(line);
   while (line.ends_with('\r')) line.remove_suffix(1);
   return line;
+}
+
+std::optional<std::string_view> TextReader::next_object() {
+  const auto take = [this](std::size_t bytes) {
+    const std::string_view taken = window().substr(0, bytes);
+    line_ends_passed_ += std::ranges::count(taken, line_end_);
+    consume(taken.size());
+    return taken;
+  };
+  do {
+    take(window().find_first_not_of(kBetweenObjects));
+  } while (window().empty() && read_more());
+  if (window().empty()) return std::nullopt;
+  line_number_ = line_ends_passed_ + 1;
+  const auto find_end = [this] {
+    return window().starts_with('{') ? object_length(window()).value_or(std::string_view::npos)
+                                     : window().find_first_of("{\r\n");
+  };
+  std::size_t length = find_end();
+  while (length == std::string_view::npos && window().size() <= limits::kMaxLineBytes && read_more())
+    length = find_end();
+  if (std::min(length, window().size()) > limits::kMaxLineBytes)
+    throw Error("{}:{}: the record is longer than the limit of 1 MiB", name(), line_number_);
+  return take(length);
 }
 
 }  // namespace hindsight::replay

@@ -31,7 +31,10 @@ class TextReader {
   // The next line with no line ending, or nothing at the end. Throws if it is longer than the limit, unless
   // `cut_long_lines`, which gives its start instead.
   std::optional<std::string_view> next_line(bool cut_long_lines = false);
-  // The number of the line that next_line() last gave, counted from 1.
+  // The next object of a JSON array or of a series, or nothing at the end. Stray text and an object that was
+  // cut off are given as they are. Throws if it is longer than the limit. Do not mix it with next_line().
+  std::optional<std::string_view> next_object();
+  // The number of the line on which the last line or object started, counted from 1.
   std::uint64_t line_number() const { return line_number_; }
 
   const std::string& name() const { return file_->name; }
@@ -47,6 +50,7 @@ class TextReader {
   std::size_t end_ = 0;
   bool in_long_line_ = false;  // The rest of a line that was cut has yet to be skipped.
   std::uint64_t line_number_ = 0;
+  std::uint64_t line_ends_passed_ = 0;  // By next_object().
 };
 
 }  // namespace hindsight::replay

@@ -18,26 +18,6 @@ namespace {
 // A crash can leave NULs at the end of a file, and old Windows tools a Ctrl-Z.
 constexpr std::string_view kBlank("\0\x1A \t\r\n", 6);
 
-// The length of the object that `text` starts with. Empty if the text ends first.
-std::optional<std::size_t> object_length(std::string_view text) {
-  std::size_t depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (letter == '\\') ++at;
-      if (letter == '\n') return at;  // No string spans lines, so the parser can name the fault.
-    } else if (letter == '{' || letter == '[') {
-      ++depth;
-    } else if ((letter == '}' || letter == ']') && --depth == 0) {
-      return at + 1;
-    }
-  }
-  return std::nullopt;
-}
-
 // Tells a trace whose first event is bad from a report, a package's manifest or a page that quotes a trace.
 bool is_meant_as_trace(std::string_view name, std::string_view start) {
   const std::string text = as_keyword(start);
@@ -60,8 +40,7 @@ class TraceStager {
   void stage() {
     const std::string_view start = trimmed(text_->window());
     is_meant_as_trace_ = is_meant_as_trace(text_->name(), start);
-    // One array, or objects that a tool has spread over many lines.
-    if (start.starts_with('[') || start.starts_with("{\n") || start.starts_with("{\r")) {
+    if (ignores_line_ends(start)) {
       stage_objects();
     } else {
       stage_lines();
@@ -86,7 +65,6 @@ class TraceStager {
   }
 
   void stage_objects() {
-    constexpr std::string_view kBetweenObjects("[],\0\x1A \t\r\n", 9);
     while (skip(kBetweenObjects)) {
       line_ = lines_skipped_ + 1;
       if (!text_->window().starts_with('{')) refuse("it is not a JSON object: " + in_quotes(text_->window()));

@@ -6,7 +6,6 @@
 #include <cassert>
 #include <cmath>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 namespace hindsight::replay::unreal {
@@ -33,7 +32,7 @@ class PlayStager {
   struct World {
     std::unordered_map<Name, const AbilityLine*> latest_request;  // By ability.
     std::unordered_map<std::uint16_t, const AbilityLine*> request_by_key;
-    std::unordered_set<std::uint16_t> unanswered;
+    std::unordered_map<std::uint16_t, double> unanswered;  // The time of each request, by key.
     std::uint16_t last_acknowledged = 0;
   };
 
@@ -91,9 +90,13 @@ class PlayStager {
     for (const AbilityLine& line : play.lines)
       line.side == Role::client ? stage_on_client(line) : stage_on_server(line);
     if (play.end_reason.empty()) {
-      // A line of any category shows that the game ran on, and would have printed an answer. With no request
-      // waiting there is no stop, so that a log which has grown can be imported again.
-      if (!world_.unanswered.empty() && transcript_->is_verbose && play.last_line.moment.time > client_->time)
+      // A line of any category shows that the game ran on, and would have printed an answer. The stop also
+      // ends the last frame, so that it is judged. If no request has waited there is no stop, so that a log
+      // which has grown can be imported again.
+      const auto has_waited = [&play](const auto& request) {
+        return request.second < play.last_line.moment.time;
+      };
+      if (transcript_->is_verbose && std::ranges::any_of(world_.unanswered, has_waited))
         add(Role::client, play.last_line, event::SourceStopped{staging_->names().intern("the log ends")});
       return;
     }
@@ -118,7 +121,7 @@ class PlayStager {
     // A request from before the log turned verbose would seem never to be answered.
     if (line.verbose_by_now || !transcript_->is_verbose) {
       add(line, event::ActivationRequested{or_unknown(line.owner), line.ability, line.key});
-      world_.unanswered.insert(line.key);
+      world_.unanswered[line.key] = line.place.moment.time;
     }
     stage_on_either(line, {});
     if (has_parent) add(line, event::WindowClosed{line.key});

@@ -4,6 +4,13 @@
 #include "schemas/events/limits.hpp"
 
 namespace hindsight::replay::unreal {
+namespace {
+
+bool is_on_console(const EngineLine& line) {
+  return !line.verbosity.empty() && !line.verbosity.ends_with("Verbose");
+}
+
+}  // namespace
 
 void Transcript::take(const EngineLine& line, std::uint64_t number) {
   const bool went_back = clock.follow(line.stamp);
@@ -17,10 +24,20 @@ void Transcript::take(const EngineLine& line, std::uint64_t number) {
     if (!landmark->world_end.empty()) end_world(landmark->world_end, end);
     has_connected_ = has_connected_ || landmark->connects;
   }
-  if (line.is_about_abilities()) take_message(line, place);
+  const bool may_be_copy = (is_on_console(line) ? console_copies_ : other_copies_).take(line);
+  if (line.is_about_abilities()) take_message(line, place, may_be_copy);
   if (!is_playing()) return;
   plays.back().last_line = place;
   plays.back().has_client = has_connected_;
+}
+
+void Transcript::drop_copies() {
+  const auto is_copy = [this](const AbilityLine& line) {
+    return line.may_be_copy &&
+           (other_copies_.are_the_rule() || (line.on_console && console_copies_.are_the_rule()));
+  };
+  for (Play& play : plays) copies_dropped += std::erase_if(play.lines, is_copy);
+  std::erase_if(plays, [](const Play& play) { return play.lines.empty(); });
 }
 
 // One change of map prints several such lines, and only the first finds a play to end.
@@ -31,7 +48,7 @@ void Transcript::end_world(std::string_view reason, LinePlace place) {
   has_connected_ = false;
 }
 
-void Transcript::take_message(const EngineLine& line, LinePlace place) {
+void Transcript::take_message(const EngineLine& line, LinePlace place, bool may_be_copy) {
   is_verbose = is_verbose || (line.category == "LogAbilitySystem" && line.verbosity.ends_with("Verbose"));
   const std::optional<Message> said = read_message(line.message);
   if (!said) return;
@@ -46,6 +63,8 @@ void Transcript::take_message(const EngineLine& line, LinePlace place) {
   if (!is_playing()) plays.emplace_back();
   plays.back().lines.push_back({.place = place,
                                 .verbose_by_now = is_verbose,
+                                .may_be_copy = may_be_copy,
+                                .on_console = is_on_console(line),
                                 .kind = said->kind,
                                 .owner = intern(said->owner),
                                 .handle = intern(said->handle),

@@ -7,6 +7,7 @@
 
 #include <hindsight/events.hpp>
 
+#include "replay/input/unreal/copies.hpp"
 #include "replay/input/unreal/line_time.hpp"
 #include "replay/input/unreal/message.hpp"
 
@@ -22,6 +23,8 @@ struct LinePlace {
 struct AbilityLine {
   LinePlace place{};
   bool verbose_by_now = false;
+  bool may_be_copy = false;  // An earlier line has the same time and words.
+  bool on_console = false;   // Standard output shows its level by default.
 
   // As in Message.
   Kind kind = Kind::warning;
@@ -75,20 +78,26 @@ class Transcript {
 
   // Give it every line of the engine's, in order. It keeps no view of one.
   void take(const EngineLine& line, std::uint64_t number);
+  // Takes out the second of each line, if the log was collected twice. Call it after the last line.
+  void drop_copies();
 
   std::vector<Play> plays;  // None is empty.
   SidesSeen sides;
   bool is_verbose = false;  // The level that prints confirmations was on.
   std::size_t ability_lines = 0;
+  std::size_t copies_dropped = 0;
   LogClock clock;
   std::uint64_t clock_went_back_at = 0;  // The number of the first such line, or 0.
 
  private:
   bool is_playing() const { return !plays.empty() && plays.back().end_reason.empty(); }
   void end_world(std::string_view reason, LinePlace place);
-  void take_message(const EngineLine& line, LinePlace place);
+  void take_message(const EngineLine& line, LinePlace place, bool may_be_copy);
 
   Names* names_;
+  // Standard output may stop at the level Display, and then only those lines come twice.
+  Copies console_copies_;
+  Copies other_copies_;
   bool has_connected_ = false;  // Since the last play ended.
 };
 

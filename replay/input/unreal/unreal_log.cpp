@@ -24,11 +24,12 @@ constexpr const char* kVerbosityAdvice =
 // A log's ability lines are all held in memory, and a small compressed file can unfold to any number.
 constexpr std::size_t kMaxAbilityLines = 10'000'000;
 
-std::vector<Transcript> read_transcripts(TextReader& text, Names& names) {
+std::vector<Transcript> read_transcripts(TextReader& text, LogLayout layout, Names& names) {
   Writers writers(names);
   Unwrapper unwrapper;
   bool has_engine_lines = false;
-  while (const std::optional<std::string_view> collected = text.next_line(true)) {
+  while (const std::optional<std::string_view> collected =
+             layout == LogLayout::lines ? text.next_line(true) : text.next_object()) {
     const UnwrappedLine unwrapped = unwrapper.unwrap(*collected);
     for (std::string_view rest = unwrapped.text; !rest.empty(); rest = after(rest, "\n")) {
       std::optional<EngineLine> line = split_line(before(rest, "\n"));
@@ -49,6 +50,7 @@ std::vector<Transcript> read_transcripts(TextReader& text, Names& names) {
 
 // Leaves only the lines that become events, each with its side and in the order in which it happened.
 void interpret(Transcript& transcript, std::optional<Role> forced_side) {
+  transcript.drop_copies();
   for (Play& play : transcript.plays) assign_sides(play, transcript.sides, forced_side);
   match_requests_to_verdicts(transcript.plays);
   for (Play& play : transcript.plays) {
@@ -74,6 +76,11 @@ void tell_of_limits(const std::vector<Transcript>& transcripts, const std::strin
   if (transcripts.size() > 1)
     options.note(
         fmt::format("{} mixes the lines of {} processes, which are read apart", name, transcripts.size()));
+  std::size_t copies = 0;
+  for (const Transcript& transcript : transcripts) copies += transcript.copies_dropped;
+  if (copies != 0)
+    options.note(fmt::format("{} has its lines twice, so the copies of ability lines ({}) are left out", name,
+                             copies));
   if (!std::ranges::all_of(transcripts, &Transcript::is_verbose)) {
     const auto count_of = [&transcripts](Kind kind) {
       return count_lines(transcripts, [kind](const AbilityLine& line) { return line.kind == kind; });
@@ -103,9 +110,9 @@ void tell_of_limits(const std::vector<Transcript>& transcripts, const std::strin
 }  // namespace
 }  // namespace unreal
 
-void stage_unreal_log(TextReader& text, std::string_view match, Staging& staging,
+void stage_unreal_log(TextReader& text, LogLayout layout, std::string_view match, Staging& staging,
                       const InputOptions& options) {
-  std::vector<unreal::Transcript> transcripts = unreal::read_transcripts(text, staging.names());
+  std::vector<unreal::Transcript> transcripts = unreal::read_transcripts(text, layout, staging.names());
   for (unreal::Transcript& transcript : transcripts) unreal::interpret(transcript, options.side);
   std::erase_if(transcripts, [](const unreal::Transcript& transcript) { return transcript.plays.empty(); });
   if (transcripts.empty()) {

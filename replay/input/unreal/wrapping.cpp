@@ -71,7 +71,11 @@ std::string_view Unwrapper::without_colour(std::string_view line) {
 bool Unwrapper::open_record(UnwrappedLine& line) {
   const std::string_view text = trimmed(line.text);
   if (!text.ends_with('}')) return false;
-  const std::size_t brace = text.rfind('{', text.find('"'));
+  std::size_t brace = text.rfind('{', text.find('"'));
+  if (brace == std::string_view::npos) return false;
+  // A collector's labels may stand in braces of their own before the record.
+  if (const auto labels = object_length(text.substr(brace)); labels && brace + *labels < text.size())
+    brace = text.find('{', brace + *labels);
   if (brace == std::string_view::npos) return false;
   const std::string_view prefix = text.substr(0, brace);
   // JSON that follows a category is part of the engine's own message.

@@ -1,12 +1,36 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "replay/input/unreal/transcript.hpp"
 
 namespace hindsight::replay::unreal {
+
+// Tells from the keys whether several clients wrote a file. Each client connects and counts its keys by
+// itself, and the verdict on a request is printed by the process that made it.
+class ClientTally {
+ public:
+  void take(const EngineLine& line, const std::string& writer);
+  bool shows_several() const;
+
+ private:
+  struct Key {
+    std::optional<std::string> first_to_activate{};
+    std::optional<std::string> first_to_hear{};
+    std::set<std::string> waiting{};
+  };
+
+  void take_verdict(Key& key, const std::string& writer);
+
+  std::optional<std::string> first_to_connect_;
+  std::map<std::uint16_t, Key> keys_;
+  bool has_rivals_ = false;  // Two writers did what a client does only once.
+  std::uint64_t own_verdicts_ = 0;
+  std::uint64_t stray_verdicts_ = 0;  // Printed by a writer that was not waiting, while another was.
+};
 
 // Sorts the lines of a file by the process that printed them, since a collector may have mixed several.
 //
@@ -38,6 +62,7 @@ class Writers {
   bool has_too_many_writers_ = false;
   bool has_several_processes_ = false;
   std::optional<std::string> first_to_start_;
+  ClientTally clients_;
   std::map<std::string, LastLine, std::less<>> last_by_verbosity_;
 };
 

@@ -91,6 +91,16 @@ TEST_F(Reading, AnArchiveIsReadAsAFolder) {
               HasSubstr("1.txt/t.jsonl:3: "));
 }
 
+TEST_F(Reading, AHindsightLogInAnArchiveMustBeUnpacked) {
+  Files files{{"d/LOCK", ""}, {"d/HINDSIGHT", "format 1\nid 0\n"}, {"d/CURRENT", "MANIFEST-000001\n"}};
+  const auto advises = AllOf(HasSubstr("1.txt/d is a Hindsight log"), HasSubstr("unpack it"));
+  EXPECT_THAT(read(packed("pax", "gzip", files)), advises);
+  files.emplace_back("a.jsonl", run_with("x"));
+  EXPECT_THAT(read(packed("zip", nullptr, files)), HasSubstr(R"("text":"x")"));
+  EXPECT_THAT(warnings, ElementsAre(advises));
+  EXPECT_THAT(notes, IsEmpty());
+}
+
 TEST_F(Reading, APackedFileThatWasCutOffIsAnError) {
   std::string trace;
   for (int line = 0; line < 3000; ++line) trace += note_line(std::to_string(line * 7919));

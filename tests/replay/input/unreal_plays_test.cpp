@@ -57,6 +57,24 @@ TEST_F(UnrealLog, AKeyWaitsUntilTheLastLineOfAnyCategoryInItsWorld) {
   EXPECT_EQ(report().counts.at("unresolved-key"), 1);
 }
 
+TEST_F(UnrealLog, TheLastFrameCountsThoughItHoldsAnAbilityLine) {
+  say("Verbose: Something of no interest");
+  activated("Hero", "GA_Shoot", "[1/0]");
+  activated("Hero", "GA_Shoot", "[2/0]");
+  confirmed("GA_Shoot", "[2/0]");
+  frame += 600;
+  activated("Hero", "GA_Shoot", "[3/0]");
+  EXPECT_EQ(report().counts.at("unresolved-key"), 1);
+  confirmed("GA_Shoot", "[3/0]");
+  EXPECT_EQ(report().counts.at("unresolved-key"), 1);
+}
+
+TEST_F(UnrealLog, ARequestInTheLastFrameLeavesTheLogOpen) {
+  play_on(1);
+  activated("Hero", "GA_Dash", "[4/0]");
+  EXPECT_THAT(read(log), Not(HasSubstr("source_stopped")));
+}
+
 TEST_F(UnrealLog, AnAbilityThatBorrowsAKeyAsksForNothing) {
   play_on(1);
   activated("Hero", "GA_Kick", "[4/0]");

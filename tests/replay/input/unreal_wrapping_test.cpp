@@ -55,6 +55,11 @@ TEST_F(Reading, TheEnginesLineAndItsTimeAreFoundInsideAnything) {
            "D/UE4     ( 1234): <stamp><text>",
            "1><stamp><text>",
            "{launcher} [v1.2] <stamp><text>",
+           R"({app="game"} <stamp><text>)",
+           R"({"app":"game"} <stamp><text>)",
+           R"([{"app":"game"}] <stamp><text>)",
+           R"({app="game"} {"time":"<iso>","message":"<text>"})",
+           "{\n \"time\": \"<iso>\",\n \"message\": \"<text>\"\n}",
            "[1.2] <iso> <text>",
            "[2026-01-05 01:00:00] [info] <stamp><text>",
            "[2020.01.01-00.00.00:000][  7]LogPlayLevel: UAT: <stamp><text>",
@@ -85,6 +90,20 @@ TEST_F(Reading, TheEnginesLineAndItsTimeAreFoundInsideAnything) {
               HasSubstr(R"("time":8,"type":"activation_rejected","ability":"GA_Dash","key":1})")))
         << form;
   }
+}
+
+TEST_F(Reading, AnArrayOfRecordsReadsAsItsLinesDo) {
+  const std::string lines = log_in_form(R"({"message":"<text>","time":"<iso>"})");
+  const std::string expected = read(lines);
+  const std::string array = "[" + replaced(lines, "}\n{", "},{") + "]";
+  // The filler carries the records over the end of what is read at first.
+  const std::string filler =
+      R"([{"message":"starting"},{"message":")" + std::string(300'000, 'x') + "\"},null,";
+  for (const std::string& saved :
+       {array, replaced(array, "},{", "},\n{"),
+        replaced(replaced(array, "{", "\r\n {\r\n  "), "\",", "\",\r\n  "), filler + array.substr(1),
+        array.substr(0, array.size() - 1) + R"(,{"mess)"})
+    EXPECT_EQ(read(saved), expected) << saved.substr(0, 200);
 }
 
 TEST_F(Reading, ALogWithNoTimesKeepsItsClockAtZero) {
@@ -148,6 +167,69 @@ TEST_F(Reading, ProcessesThatEachStartAreReadApartWhateverTheirLevelsAndFormats)
   }
   EXPECT_THAT(read(mixed),
               ContainsRegex(R"("client","seq":4[^}]*confirmed.*"client-2","seq":4[^}]*confirmed)"));
+}
+
+// Puts each line of the log after each of the prefixes.
+std::string under_each(const std::string& log, const std::vector<std::string>& prefixes) {
+  std::string mixed;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    for (const std::string& prefix : prefixes) mixed += prefix + line + "\n";
+  }
+  return mixed;
+}
+
+TEST_F(UnrealLog, ClientsThatUseTheSameKeysAreReadApart) {
+  play_on(1);
+  log = under_each(log, {"c1 | ", "c2 | "});
+  EXPECT_THAT(report().findings, testing::IsEmpty());
+  EXPECT_EQ(report().confirmed(), 6);
+  EXPECT_THAT(notes, testing::Contains(HasSubstr("2 processes")));
+}
+
+TEST_F(UnrealLog, ClientsThatEachConnectAreReadApart) {
+  std::string mixed;
+  for (const int client : {1, 2}) {
+    print("LogNet: Welcomed by server (Level: /Game/Maps/Yard)");
+    play_on(10 * client);
+    mixed += under_each(std::exchange(log, ""), {fmt::format("c{} | ", client)});
+  }
+  EXPECT_THAT(read(mixed), HasSubstr(R"("source":"client-2")"));
+}
+
+TEST_F(UnrealLog, WordsThatPartRequestsFromTheirVerdictsAreNoProcesses) {
+  play_on(1);
+  play_on(1);
+  std::string tagged;
+  std::istringstream lines(log);
+  int count = 0;
+  for (std::string line; std::getline(lines, line);)
+    tagged += fmt::format("worker-{} {}\n", count++ % 4, line);
+  EXPECT_EQ(read(tagged), read(log));
+}
+
+TEST_F(UnrealLog, LinesThatWereCollectedTwiceCountOnce) {
+  play_on(1);
+  const std::string expected = read(log);
+  EXPECT_EQ(read(under_each(log, {"", ""})), expected);
+  EXPECT_THAT(notes, testing::ElementsAre(HasSubstr("has its lines twice")));
+  std::string in_blocks;
+  std::istringstream lines(log);
+  for (std::string request, verdict; std::getline(lines, request) && std::getline(lines, verdict);)
+    in_blocks += fmt::format("{0}\n{1}\n{0}\n{1}\n", request, verdict);
+  EXPECT_EQ(read(in_blocks), expected);
+}
+
+TEST_F(UnrealLog, CopiesFromAConsoleThatStopsAtDisplayCountOnce) {
+  play_on(1);
+  for (const int key : {4, 5}) {
+    activated("Hero", "GA_Dash", fmt::format("[{}/0]", key));
+    const std::string rejection = fmt::format(
+        "Display: ClientActivateAbilityFailed_Implementation. PredictionKey :{} Ability: GA_Dash", key);
+    say(rejection);
+    say(rejection);
+  }
+  EXPECT_THAT(report().findings, testing::IsEmpty());
 }
 
 TEST_F(UnrealLog, ATimeThatGoesBackEndsTheWorldAndTheUserIsTold) {
