@@ -26,7 +26,6 @@ if(HINDSIGHT_TOOLS)
   hindsight_library(formats
     SOURCES ${HINDSIGHT_BASE_FOR_TOOLS}
       batch_tools/batch_reader.cpp batch_tools/upgrade.cpp
-     
       trace/trace_fields.cpp trace/trace_parser.cpp trace/trace_values.cpp trace/trace_writer.cpp
     PUBLIC hindsight::events fmt::fmt $<BUILD_INTERFACE:Boost::headers>
     PRIVATE simdjson::simdjson)

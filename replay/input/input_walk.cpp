@@ -16,9 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The file that marks a folder as a Hindsight log.
-constexpr const char* kLogMarker = "HINDSIGHT";
-
 // In the order that a person would count them, with part-9 before part-10.
 std::vector<fs::path> paths_in(const fs::path& directory) {
   std::error_code error;
@@ -78,7 +75,7 @@ void InputWalk::add_file(File file, bool was_found) {
     } catch (const UnrelatedFile&) {
       if (!was_found && !unpacked.is_member) throw;
       unrelated_.push_back(unpacked.name);
-      if (const fs::path path(unpacked.name); unpacked.is_member && path.filename() == kLogMarker)
+      if (const fs::path path(unpacked.name); unpacked.is_member && path.filename() == storage::kMarker)
         packed_logs_.push_back(path.parent_path());
     }
   });

@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kMarker = "HINDSIGHT";
 // Stands in for the marker while a log is being made, so that an interrupted start can be finished.
 constexpr const char* kUnfinishedMarker = "HINDSIGHT.new";
 constexpr const char* kDurableSize = "DURABLE";

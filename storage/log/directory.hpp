@@ -11,6 +11,9 @@
 // is known to be durable.
 namespace hindsight::storage {
 
+// The file that marks a folder as a log.
+inline constexpr const char* kMarker = "HINDSIGHT";
+
 inline constexpr int kLogFormat = 1;
 
 // A fresh volume's lost+found does not count.

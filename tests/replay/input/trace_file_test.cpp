@@ -50,10 +50,9 @@ TEST_F(Reading, Utf16SurvivesAPairSplitBetweenReadsAndHalfAPair) {
     faces += u"😀";
     expected += "😀";
   }
+  const std::u16string line = uR"({"source":"a","type":"note","text":")" + faces + u'\xD83D' + u"!\"}";
   for (const std::u16string start : {u"", u" "}) {
-    const std::u16string line =
-        start + uR"({"source":"a","type":"note","text":")" + faces + u'\xD83D' + u"!\"}";
-    EXPECT_TRUE(read(utf16_bytes(line, true)).ends_with(expected + "\uFFFD!\"}\n"));
+    EXPECT_TRUE(read(utf16_bytes(start + line, true)).ends_with(expected + "\uFFFD!\"}\n"));
   }
 }
 

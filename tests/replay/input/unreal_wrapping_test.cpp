@@ -130,8 +130,8 @@ TEST_F(Reading, ALineThatQuotesAnotherIsNotThatLine) {
 
 TEST_F(Reading, ATraceThatQuotesTheEngineIsStillATrace) {
   const std::string trace = R"({"source":"a","type":"note","text":"LogInit: x","message":"LogInit: y"})";
-  for (const std::string& saved :
-       {trace, replaced(replaced(trace, "{", "{\n"), ",", ",\n"), "[\n" + trace + ",\n" + trace + "]"})
+  const std::string array = "[\n" + trace + ",\n" + trace + "]";
+  for (const std::string& saved : {trace, replaced(replaced(trace, "{", "{\n"), ",", ",\n"), array})
     EXPECT_THAT(read(saved), HasSubstr(R"("type":"note","text":"LogInit: x")")) << saved;
   EXPECT_THAT(read(R"({"source":"a","message":"hello"})"), HasSubstr("\"type\" is missing"));
 }
