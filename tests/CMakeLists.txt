@@ -1,5 +1,8 @@
 include(GoogleTest)
 
+# Debian's own interpreter sees its python3-zmq and python3-flatbuffers, whatever else is on PATH.
+find_program(HINDSIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
+
 add_subdirectory(support)
 add_subdirectory(base)
 add_subdirectory(schemas)

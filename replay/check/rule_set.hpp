@@ -113,6 +113,7 @@ class ObserverOf<List<Fact, Rest...>> : public ObserverOf<List<Rest...>> {
 
 // An ObserverOf<Facts> that passes every one of them to Derived::show().
 template <class Derived, class Facts, class Left = Facts>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the first link of the chain constructs it.
 class Forwarder : public ObserverOf<Facts> {};
 
 template <class Derived, class Facts, class Fact, class... Rest>

@@ -8,14 +8,14 @@ namespace hindsight::replay {
 namespace {
 
 void refuse_conflicts(const Match& match, const storage::LogView& log) {
-  BatchChecker checker;
+  storage::BatchPreparer preparer;
   for (std::size_t source = 0; source < match.sources().size(); ++source) {
     const std::optional<storage::SourceId> stored =
         log.find_source(match.name(), match.sources()[source].text());
     if (!stored) continue;
     encode_source(match, source, [&](SealedBatch batch) {
       const auto conflict =
-          storage::find_overlap(log, *stored, storage::prepare(std::move(batch.bytes), checker)).conflict;
+          storage::find_overlap(log, *stored, preparer.prepare(std::move(batch.bytes))).conflict;
       if (conflict)
         throw Error("{}, so nothing was stored; --as-match gives the match another name", *conflict);
     });

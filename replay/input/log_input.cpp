@@ -16,7 +16,7 @@ class LogCursor final : public EventCursor {
 
   const Event* next() override {
     const Event* event = scan_.next();
-    while (event == nullptr && scan_.next_batch() != nullptr) event = scan_.next();
+    while (event == nullptr && scan_.next_batch()) event = scan_.next();
     return event;
   }
 
@@ -47,7 +47,9 @@ class LoggedSource final : public SourcePart {
     return identity;
   }
 
-  std::optional<WallTime> first_received() const override { return log_->view().first_received(source_.id); }
+  std::optional<WallTime> first_received() const override {
+    return log_->view().first_receipt(source_.id).time;
+  }
 
  private:
   const storage::LogReader* log_;

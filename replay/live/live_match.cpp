@@ -12,16 +12,25 @@ namespace {
 
 constexpr std::chrono::milliseconds kWaitForLatecomers(400);
 
-class BatchEvents final : public EventCursor {
+}  // namespace
+
+// The events of batches that are in memory.
+class LiveMatch::TakenEvents final : public EventCursor {
  public:
-  explicit BatchEvents(BatchReader& reader) : reader_(&reader) {}
-  const Event* next() override { return reader_->next(); }
+  TakenEvents(Names& names, std::span<const storage::Payload> batches) : reader_(names), batches_(batches) {}
+
+  const Event* next() override {
+    const Event* event = reader_.next();
+    if (event != nullptr || batches_.empty()) return event;
+    reader_.open(batches_.front());
+    batches_ = batches_.subspan(1);
+    return reader_.next();
+  }
 
  private:
-  BatchReader* reader_;
+  storage::PayloadReader reader_;
+  std::span<const storage::Payload> batches_;
 };
-
-}  // namespace
 
 // A source's stored events after those already checked. It keeps the source's record up to date as it goes.
 class LiveMatch::StoredEvents final : public EventCursor {
@@ -38,11 +47,12 @@ class LiveMatch::StoredEvents final : public EventCursor {
 
  private:
   bool open_next_batch() {
-    const BatchHeader* header = scan_.next_batch();
+    const std::optional<storage::SourceScan::Batch> batch = scan_.next_batch();
     source_->checked = std::max(source_->checked, scan_.last_pruned());
-    source_->newest = std::max({source_->newest, source_->checked, header != nullptr ? header->last_seq : 0});
-    if (header == nullptr || (header->previous_seq > source_->checked && !skip_holes_)) return false;
-    source_->checked = header->last_seq;
+    source_->newest = std::max({source_->newest, source_->checked, batch ? batch->seqs.last : 0});
+    if (!batch || (batch->previous_seq > source_->checked && !skip_holes_)) return false;
+    source_->checked = batch->seqs.last;
+    source_->advanced = source_->heard;
     return true;
   }
 
@@ -51,23 +61,25 @@ class LiveMatch::StoredEvents final : public EventCursor {
   bool skip_holes_;
 };
 
-LiveMatch::LiveMatch(std::string name, storage::History& history, storage::Position through, WallTime now,
-                     const LiveOptions& options, const LiveListener& listener)
+LiveMatch::LiveMatch(std::string name, storage::History& history, std::optional<storage::Position> through,
+                     WallTime now, const LiveOptions& options, const LiveListener& listener)
     : name_(std::move(name)),
       history_(&history),
       options_(&options),
       listener_(&listener),
-      position_(through),
+      position_(through.value_or(storage::Position{})),
       verifier_(name_, options.rules, listener.on_finding),
       heard_(now) {
+  if (!through) return;
   std::vector<NamedSource*> all;
-  for (const storage::StoredSource& stored : history.view_through(through).sources_through(name_, through)) {
+  for (const storage::StoredSource& stored :
+       history.view_through(position_).sources_through(name_, position_)) {
     all.push_back(source_named(stored.name, now));
   }
   if (!failed_) read_stored(all, false);
 }
 
-LiveMatch::NamedSource* LiveMatch::source_named(const std::string& name, WallTime now) {
+LiveMatch::NamedSource* LiveMatch::source_named(std::string_view name, WallTime now) {
   if (failed_) return nullptr;
   if (const auto known = sources_.find(name); known != sources_.end()) return &*known;
   if (sources_.size() == limits::kMaxMatchSources) {
@@ -80,30 +92,54 @@ LiveMatch::NamedSource* LiveMatch::source_named(const std::string& name, WallTim
   return &*sources_.emplace(name, source).first;
 }
 
-void LiveMatch::take(const storage::LogRecord& record, WallTime now) {
-  const storage::Envelope& envelope = record.envelope;
-  position_ = envelope.position;
+bool LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
+  const bool is_first = !std::exchange(has_taken_, true);
+  position_ = row.position;
   heard_ = now;
-  NamedSource* named = source_named(envelope.source, now);
-  if (named == nullptr) return;
+  NamedSource* named = source_named(row.source, now);
+  if (named == nullptr) return is_first;
   LiveSource& source = named->second;
-  stale_ = stale_ || source.let_go || envelope.first_seq <= source.checked;
-  if (stale_) return;
+  stale_ = stale_ || source.let_go || row.seqs.first <= source.checked;
+  if (stale_) return is_first;
   if (source.newest == source.checked) source.advanced = now;
   source.heard = now;
-  source.newest = std::max(source.newest, envelope.last_seq);
+  source.newest = std::max(source.newest, row.seqs.last);
 
-  if (record.batch) {
-    // A batch that comes before its turn waits in the log.
-    if (reader_.open(*record.batch).previous_seq > source.checked) return;
-    BatchEvents events(reader_);
-    Reading reading{source.place, &events};
-    feed_side_by_side(verifier_, {&reading, 1});
-    tell_of_limit(*named);
+  // A batch that comes before its turn waits in the log.
+  if (row.journaled.empty()) {
+    source.has_stored = true;
+  } else if (row.previous_seq <= source.checked && !source.has_stored) {
+    source.taken.push_back(row.journaled_payload());
+    source.checked = row.seqs.last;
+    source.advanced = now;
+    source.has_stored = source.newest > source.checked;
   }
-  source.checked = envelope.last_seq;
-  source.advanced = now;
-  if (source.newest > source.checked) read_stored({&named, 1}, false);
+  return is_first;
+}
+
+void LiveMatch::check() {
+  has_taken_ = false;
+  const bool goes_on = !failed_ && !stale_;
+  if (goes_on) read_taken();
+  std::vector<NamedSource*> stored;
+  for (NamedSource& named : sources_) {
+    named.second.taken.clear();
+    if (std::exchange(named.second.has_stored, false)) stored.push_back(&named);
+  }
+  if (goes_on) read_stored(stored, false);
+}
+
+void LiveMatch::read_taken() {
+  std::deque<TakenEvents> cursors;
+  std::vector<Reading> readings;
+  for (auto& [name, source] : sources_) {
+    if (!source.taken.empty())
+      readings.push_back({source.place, &cursors.emplace_back(names_, source.taken)});
+  }
+  feed_side_by_side(verifier_, readings);
+  for (NamedSource& named : sources_) {
+    if (!named.second.taken.empty()) tell_of_limit(named);
+  }
 }
 
 void LiveMatch::read_stored(std::span<NamedSource* const> sources, bool skip_holes) {

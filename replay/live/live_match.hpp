@@ -6,7 +6,6 @@
 #include <span>
 
 #include "replay/verify/match_verifier.hpp"
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/tail/history.hpp"
 
 namespace hindsight::replay {
@@ -31,12 +30,17 @@ struct LiveListener {
 // come early in the log until their turn.
 class LiveMatch {
  public:
-  // Reads what the log holds of the match, up to and with `through`.
-  LiveMatch(std::string name, storage::History& history, storage::Position through, WallTime now,
-            const LiveOptions& options, const LiveListener& listener);
+  // Reads what the log holds of the match up to and with `through`. With none, the match is new to the log.
+  LiveMatch(std::string name, storage::History& history, std::optional<storage::Position> through,
+            WallTime now, const LiveOptions& options, const LiveListener& listener);
   LiveMatch(LiveMatch&&) = delete;
 
-  void take(const storage::LogRecord& record, WallTime now);
+  // Notes a batch for the next check(). If the row holds the batch, that must stay valid until then. Returns
+  // true for the first since the last check().
+  bool take(const storage::EnvelopeRow& row, WallTime now);
+  // Checks all that was taken: from memory where it can, and the rest from the log. It must come before any
+  // of the calls below.
+  void check();
   // Gives up on what has been awaited too long. Returns true if the match is over, and then finish() is due.
   bool expire(WallTime now);
   // Judges the match as it stands, with no more waiting for what is late. Call it once, last.
@@ -50,12 +54,15 @@ class LiveMatch {
   storage::Position position() const { return position_; }
 
  private:
+  class TakenEvents;
   class StoredEvents;
 
   struct LiveSource {
     MatchVerifier::Place place = 0;
-    Seq checked = 0;
-    Seq newest = 0;  // Above `checked` while a batch is late.
+    std::vector<storage::Payload> taken{};  // Batches in memory whose turn has come, in order.
+    bool has_stored = false;                // The log may hold a batch whose turn has come.
+    Seq checked = 0;                        // It includes those taken.
+    Seq newest = 0;                         // Above `checked` while a batch is late.
     WallTime heard{};
     WallTime advanced{};
     bool let_go = false;
@@ -64,7 +71,8 @@ class LiveMatch {
   using NamedSource = std::pair<const std::string, LiveSource>;
 
   // Adds it if it is new. Null once the match has failed.
-  NamedSource* source_named(const std::string& name, WallTime now);
+  NamedSource* source_named(std::string_view name, WallTime now);
+  void read_taken();
   // Feeds what the log holds of those sources, each up to its first late batch or, with `skip_holes`, past
   // it.
   void read_stored(std::span<NamedSource* const> sources, bool skip_holes);
@@ -76,10 +84,10 @@ class LiveMatch {
   const LiveListener* listener_;
   storage::Position position_;
   Names names_;
-  BatchReader reader_{names_};
   MatchVerifier verifier_;
-  std::map<std::string, LiveSource> sources_;
+  std::map<std::string, LiveSource, std::less<>> sources_;
   WallTime heard_;
+  bool has_taken_ = false;
   bool stale_ = false;
   bool failed_ = false;
 };

@@ -36,7 +36,8 @@ class LiveVerifier {
   Progress progress() const;
 
  private:
-  void open_match(const std::string& name, WallTime now);
+  LiveMatch& open_match(const std::string& name, std::optional<storage::Position> through, WallTime now);
+  std::optional<WallTime> check_turn(storage::Position end, WallTime now);
   void expire(WallTime now);
 
   storage::History* history_;
@@ -45,7 +46,7 @@ class LiveVerifier {
   std::vector<std::string> selected_;
   storage::Position next_;
   WallTime expired_at_{};
-  std::map<std::string, std::unique_ptr<LiveMatch>> matches_;
+  std::map<std::string, std::unique_ptr<LiveMatch>, std::less<>> matches_;
 };
 
 }  // namespace hindsight::replay

@@ -54,7 +54,7 @@ class BatchEncoder::Builder {
     events_.push_back(
         wire::CreateEvent(buffer_, static_cast<wire::Body>(event.body.index() + 1), body, extra));
     unfolded_bytes_ += unfolded_bytes;
-    if (is_full()) seal();
+    if (seal_events_ != kNeverFull && is_full()) seal();
   }
 
   void seal() {

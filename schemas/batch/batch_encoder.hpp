@@ -16,6 +16,9 @@ class BatchEncoder {
  public:
   using Output = std::function<void(SealedBatch)>;
 
+  // For `seal_events`: no size seals a batch, so the caller must see that it stays within the limits.
+  static constexpr std::size_t kNeverFull = 0;
+
   explicit BatchEncoder(Output output, std::size_t seal_events = limits::kMaxBatchEvents);
   BatchEncoder(BatchEncoder&&) noexcept;
   BatchEncoder& operator=(BatchEncoder&&) noexcept;

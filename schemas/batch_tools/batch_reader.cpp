@@ -1,7 +1,6 @@
 #include "schemas/batch_tools/batch_reader.hpp"
 
 #include <array>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "base/text/utf8.hpp"
 #include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
+#include "schemas/batch_tools/event_lists.hpp"
 #include "schemas/batch_tools/upgrade.hpp"
 #include "schemas/events/event_check.hpp"
 
@@ -44,6 +44,13 @@ std::string_view checked_name(const flatbuffers::String& name, const char* what)
   return *wire::GetBatch(bytes.data());
 }
 
+// `last_known` is where the last field that this build knows lies in the table's vtable.
+template <class Table>
+HINDSIGHT_INLINE bool has_later_field(const Table& table, flatbuffers::voffset_t last_known) {
+  const std::uint8_t* vtable = reinterpret_cast<const flatbuffers::Table&>(table).GetVTable();
+  return flatbuffers::ReadScalar<flatbuffers::voffset_t>(vtable) > last_known + sizeof last_known;
+}
+
 }  // namespace
 
 class BatchReader::Decoder {
@@ -57,6 +64,7 @@ class BatchReader::Decoder {
     }
     const wire::Batch& batch = verified_batch(aligned_.of(bytes));
     read_header(batch);
+    met_later_schema_ = has_later_field(batch, wire::Batch::VT_EVENTS);
     if (batch.names()->size() > limits::kMaxBatchNames)
       throw Error("it has over {} names", limits::kMaxBatchNames);
     unfolded_bytes_ = 0;
@@ -74,6 +82,12 @@ class BatchReader::Decoder {
   }
 
   const Event* next() {
+    if (next_as_sent() == nullptr) return nullptr;
+    upgrader_.upgrade(event_);
+    return &event_;
+  }
+
+  const Event* next_as_sent() {
     static constexpr auto kReaders = []<std::size_t... Type>(std::index_sequence<Type...>) {
       return std::array{&Decoder::read_body<Type>...};
     }(std::make_index_sequence<kEventTypes>());
@@ -85,29 +99,25 @@ class BatchReader::Decoder {
     --left_in_tick_;
     const auto type = static_cast<std::size_t>(stored.body_type());
     if (type == 0 || stored.body() == nullptr) refuse("it has no body");
+    met_later_schema_ |= has_later_field(stored, wire::Event::VT_EXTRA);
     EventCheck check;
     if (type <= kEventTypes) {
       kReaders[type - 1](*this, *static_cast<const flatbuffers::Table*>(stored.body()), check);
     } else {
-      met_newer_type_ = true;
+      met_later_schema_ = true;
       event_.body = event::Unknown{table_->intern(fmt::format("unknown_type_{}", type))};
     }
     event_.extra = stored.extra() != nullptr ? read_extra(*stored.extra()) : std::span<const Extra>();
     check.check_rest(event_);
     if (!check.passed()) refuse(check.problem());
     unfold(check.unfolded_bytes());
-    if (!event_.extra.empty() || std::holds_alternative<event::Unknown>(event_.body))
-      upgrader_.upgrade(event_);
     return &event_;
   }
 
-  bool met_newer_type() const { return met_newer_type_; }
+  bool met_later_schema() const { return met_later_schema_; }
+  std::size_t unfolded_bytes() const { return unfolded_bytes_; }
 
  private:
-  // An event has at most this many lists of one kind of item.
-  template <class Item>
-  using ListPool = std::array<std::vector<Item>, 4>;
-
   [[noreturn]] void refuse(std::string_view problem) const {
     throw Error("event #{}: {}", event_.seq, problem);
   }
@@ -176,9 +186,7 @@ class BatchReader::Decoder {
 
   template <class Item>
   std::span<const Item> read_list(const flatbuffers::Vector<std::uint8_t>& stored) {
-    std::vector<Item>& list = std::get<ListPool<Item>>(lists_).at(lists_used_++);
-    // One item past the limit is enough for the check to refuse it.
-    list.resize(std::min<std::size_t>(stored.size(), limits::kMaxListItems + 1));
+    const std::span<Item> list = lists_.add<Item>(stored.size());
     const std::uint8_t* at = stored.Data();
     for (Item& item : list) {
       if constexpr (std::is_same_v<Item, Name>) {
@@ -213,10 +221,13 @@ class BatchReader::Decoder {
   template <std::size_t Type>
   static void read_body(Decoder& self, const flatbuffers::Table& table, EventCheck& check) {
     auto& body = self.event_.body.emplace<Type>();
-    self.lists_used_ = 0;
+    self.lists_.clear();
+    flatbuffers::voffset_t last_known = 0;
     for_each_field(body, [&]<class Member>(const Field& field, Member& member) {
       if (const std::uint8_t* at = table.GetAddressOf(field.offset)) member = self.read_member<Member>(at);
+      last_known = field.offset;
     });
+    self.met_later_schema_ |= has_later_field(table, last_known);
     check.check_fields(body);
   }
 
@@ -224,6 +235,7 @@ class BatchReader::Decoder {
     extra_.clear();
     for (const wire::Extra* field : stored) {
       unfold(field->json()->size());
+      met_later_schema_ |= has_later_field(*field, wire::Extra::VT_MODIFIER);
       extra_.push_back({name_at(field->name()), read_text(*field->json()), field->modifier()});
     }
     return extra_;
@@ -240,11 +252,10 @@ class BatchReader::Decoder {
   const std::uint8_t* tick_ = nullptr;
   std::uint32_t left_in_tick_ = 0;
   std::size_t unfolded_bytes_ = 0;
-  bool met_newer_type_ = false;
+  bool met_later_schema_ = false;
 
   Event event_;
-  std::tuple<ListPool<Name>, ListPool<Modifier>, ListPool<AttributeValue>, ListPool<Label>> lists_;
-  std::size_t lists_used_ = 0;
+  EventLists lists_;
   std::vector<Extra> extra_;
 };
 
@@ -255,16 +266,8 @@ BatchReader::~BatchReader() = default;
 
 const BatchHeader& BatchReader::open(std::string_view bytes) { return decoder_->open(bytes); }
 const Event* BatchReader::next() { return decoder_->next(); }
-bool BatchReader::met_newer_type() const { return decoder_->met_newer_type(); }
-
-const BatchHeader& BatchChecker::check(std::string_view bytes) {
-  constexpr std::size_t kNamesKept = 4096;
-  if (names_.size() > kNamesKept) names_ = Names();
-  const BatchHeader& header = reader_.open(bytes);
-  while (const Event* event = reader_.next()) {
-    ends_source_ = std::holds_alternative<event::SourceStopped>(event->body);
-  }
-  return header;
-}
+const Event* BatchReader::next_as_sent() { return decoder_->next_as_sent(); }
+bool BatchReader::met_later_schema() const { return decoder_->met_later_schema(); }
+std::size_t BatchReader::unfolded_bytes() const { return decoder_->unfolded_bytes(); }
 
 }  // namespace hindsight

@@ -20,29 +20,16 @@ class BatchReader {
   const BatchHeader& open(std::string_view bytes);
   // Null after the last event, or if nothing is open. The event is valid until the next call.
   const Event* next();
-  // Whether an event read so far had a type from a later schema, of which only the number can be shown.
-  bool met_newer_type() const;
+  // The same, but what its sender did not know is left unknown, even if this build knows it.
+  const Event* next_as_sent();
+  // Whether what has been read of this batch had a type or field from a later schema, which is passed over.
+  bool met_later_schema() const;
+  // The size of its names, and of the text and lists of the events read so far, with nothing shared.
+  std::size_t unfolded_bytes() const;
 
  private:
   class Decoder;
   std::unique_ptr<Decoder> decoder_;
-};
-
-// Reads every event of a batch only to see that it can be read. Its memory is bounded however long it is
-// used.
-class BatchChecker {
- public:
-  BatchChecker() = default;
-  BatchChecker(BatchChecker&&) = delete;
-
-  const BatchHeader& check(std::string_view bytes);
-  // Whether the batch last checked ends with `source_stopped`.
-  bool ends_source() const { return ends_source_; }
-
- private:
-  bool ends_source_ = false;
-  Names names_;
-  BatchReader reader_{names_};
 };
 
 }  // namespace hindsight

@@ -23,9 +23,9 @@ bool holds_what_is_now_known(const Event& event) {
 
 }  // namespace
 
-void EventUpgrader::upgrade(Event& event) {
+void EventUpgrader::upgrade_unknown_parts(Event& event) {
   if (!holds_what_is_now_known(event)) return;
-  if (!parser_) parser_.emplace(*names_);
+  if (!parser_) parser_ = std::make_unique<TraceParser>(*names_);
   line_.clear();
   append_trace_line(line_, "match", "source", event);
   const std::size_t size = line_.size();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "schemas/trace/trace_parser.hpp"
@@ -15,11 +15,16 @@ class EventUpgrader {
 
   // Leaves the event as it is if nothing unknown in it is now known, or if that is not valid. What it puts
   // into the event is valid until the next call.
-  void upgrade(Event& event);
+  void upgrade(Event& event) {
+    if (!event.extra.empty() || std::holds_alternative<event::Unknown>(event.body))
+      upgrade_unknown_parts(event);
+  }
 
  private:
+  void upgrade_unknown_parts(Event& event);
+
   Names* names_;
-  std::optional<TraceParser> parser_;
+  std::unique_ptr<TraceParser> parser_;
   std::string line_;
 };
 

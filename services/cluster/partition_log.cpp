@@ -43,16 +43,23 @@ void PartitionLog::set_stream_seq(std::uint64_t seq) { storage::write_guarded_nu
 std::uint64_t PartitionLog::append(storage::LogWriter& log, StreamMessage& message) {
   std::optional<storage::PreparedBatch> batch;
   try {
-    batch = storage::prepare(std::move(message.batch), checker_);
+    batch = preparer_.prepare(std::move(message.batch), message.form);
   } catch (const Error& error) {
     spdlog::error("message {} of the stream is not a batch, and is passed over: {}", message.seq,
                   printable(error.what()));
     return 0;
   }
+  if (batch->form() != message.form) {
+    throw Error(
+        "message {} of the stream has an event type or field that its gateway knows and this build does not: "
+        "upgrade this worker",
+        message.seq);
+  }
   const storage::Appended appended = log.append(*batch, message.receipt);
-  if (appended.conflict)
-    log.append(storage::prepare(record_of_refusal(batch->header.match, message.seq, *appended.conflict)),
-               message.receipt);
+  if (appended.conflict) {
+    const SealedBatch refusal = record_of_refusal(batch->header.match, message.seq, *appended.conflict);
+    log.append(preparer_.prepare(refusal.bytes, message.form), message.receipt);
+  }
   return appended.new_events;
 }
 

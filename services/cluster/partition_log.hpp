@@ -26,7 +26,7 @@ class PartitionLog {
 
  private:
   File stream_seq_file_;
-  BatchChecker checker_;
+  storage::BatchPreparer preparer_;
 };
 
 }  // namespace hindsight::cluster

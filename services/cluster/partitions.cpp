@@ -7,13 +7,13 @@
 
 #include "base/error/error.hpp"
 #include "services/cluster/nats.hpp"
-#include "storage/log/big_endian.hpp"
+#include "storage/bytes/big_endian.hpp"
 #include "storage/tree/sha256.hpp"
 
 namespace hindsight::cluster {
 namespace {
 
-constexpr int kStreamFormat = 1;
+constexpr int kStreamFormat = 2;
 
 // A stream exists with other settings than those asked for. Waiting will not mend that.
 class StreamMismatch : public Error {
@@ -44,10 +44,11 @@ void create_stream(const Nats& nats, const NatsOptions& options, const StreamSet
   check_nats(js_AddStream(nullptr, nats.jetstream(), &config, nullptr, nullptr), "make the stream " + name);
 }
 
-void ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& wanted,
-                   std::uint64_t partition) {
+StreamState ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& wanted,
+                          std::uint64_t partition) {
+  if (!read_stream(nats, options, partition)) create_stream(nats, options, wanted, partition);
   const std::optional<StreamState> stream = read_stream(nats, options, partition);
-  if (!stream) return create_stream(nats, options, wanted, partition);
+  if (!stream) throw Error("the stream {} was made, and is not there", stream_name(options, partition));
   const StreamSettings& found = stream->settings;
   if (found.partitions != wanted.partitions || found.replicas != wanted.replicas) {
     throw StreamMismatch("the stream {} has {} partitions and {} replicas, not {} and {}",
@@ -58,6 +59,7 @@ void ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSet
     throw StreamMismatch("the stream {} keeps batches for another length of time",
                          stream_name(options, partition));
   }
+  return *stream;
 }
 
 }  // namespace
@@ -101,25 +103,27 @@ std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& opti
   int format = 0;
   description >> word >> format;
   if (word == "hindsight" && format > kStreamFormat) {
-    throw StreamMismatch("the stream {} has format {}, and this build reads format {}", name, format,
+    throw StreamMismatch("the stream {} has format {}, and this build reads up to format {}", name, format,
                          kStreamFormat);
   }
   description >> word >> state.settings.partitions >> word >> state.id;
-  const bool ours = format == kStreamFormat && !state.id.empty() && config.SubjectsLen == 1 &&
+  const bool ours = format >= 1 && format <= kStreamFormat && !state.id.empty() && config.SubjectsLen == 1 &&
                     config.Subjects[0] == batch_subject(options, partition);
   if (!ours || config.Storage != js_FileStorage || config.Retention != js_LimitsPolicy) {
     throw StreamMismatch(
         "the stream {} was not made by a gateway, or its subject, storage or retention was changed", name);
   }
+  state.takes_packed = format >= 2;
   return state;
 }
 
-void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSettings& settings) {
+std::vector<StreamState> ensure_streams(const Nats& nats, const NatsOptions& options,
+                                        const StreamSettings& settings) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  for (std::uint64_t partition = 0; partition < settings.partitions;) {
+  std::vector<StreamState> streams;
+  while (streams.size() < settings.partitions) {
     try {
-      ensure_stream(nats, options, settings, partition);
-      ++partition;
+      streams.push_back(ensure_stream(nats, options, settings, streams.size()));
     } catch (const StreamMismatch&) {
       throw;
     } catch (const Error&) {
@@ -128,6 +132,7 @@ void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSe
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }
   }
+  return streams;
 }
 
 std::vector<PartitionStatus> read_status(const NatsOptions& options) {

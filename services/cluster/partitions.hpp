@@ -17,6 +17,9 @@ class Nats;
 
 inline constexpr const char* kSenderHeader = "Hindsight-Sender";
 inline constexpr const char* kReceivedHeader = "Hindsight-Received-Us";
+// A message with this header is stored packed, and any other as sent. The gateway decides, so that every
+// build makes the same tree of a stream.
+inline constexpr const char* kPackedHeader = "Hindsight-Packed";
 inline constexpr const char* kConsumerName = "worker";
 // In a worker's log: how far it has read the stream, and how many findings it has relayed.
 inline constexpr const char* kStreamFile = "STREAM";
@@ -41,6 +44,8 @@ struct StreamState {
   std::string leader;
   std::uint64_t first_seq = 0;
   std::uint64_t last_seq = 0;
+  // False for a stream that the first release made, whose workers may know nothing of kPackedHeader.
+  bool takes_packed = false;
 };
 
 // Empty if there is no such stream. Throws if JetStream does not answer, or the stream is not one of ours.
@@ -48,7 +53,8 @@ std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& opti
 
 // Makes the streams that are missing, waiting a while for JetStream to elect its leaders. Throws if one has
 // other settings.
-void ensure_streams(const Nats& nats, const NatsOptions& options, const StreamSettings& settings);
+std::vector<StreamState> ensure_streams(const Nats& nats, const NatsOptions& options,
+                                        const StreamSettings& settings);
 
 struct PartitionStatus {
   std::string leader;

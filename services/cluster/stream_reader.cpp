@@ -26,7 +26,8 @@ StreamMessage entry_of(natsMsg* message) {
   std::from_chars(stamp.data(), stamp.data() + stamp.size(), received_us);
   return {details->Sequence.Stream,
           {std::string(header_of(message, kSenderHeader)), WallTime(WallTime::duration(received_us))},
-          std::string(data_of(*message))};
+          std::string(data_of(*message)),
+          header_of(message, kPackedHeader).empty() ? storage::Form::as_sent : storage::Form::packed};
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct StreamMessage {
   std::uint64_t seq = 0;
   storage::Receipt receipt;
   std::string batch;
+  storage::Form form = storage::Form::as_sent;  // In which it must be stored.
 };
 
 // The stream no longer has what comes next, and waiting will not mend that.

@@ -101,14 +101,13 @@ class StreamWriter::Waiting {
 StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes,
                            Metrics& metrics)
     : options_(std::move(options)),
-      partitions_(settings.partitions),
       nats_(options_),
       waiting_(std::make_shared<Waiting>(std::move(on_outcomes), metrics)) {
   const std::int64_t max_payload = natsConnection_GetMaxPayload(nats_.connection());
   if (std::cmp_less(max_payload, limits::kMaxBatchBytes + kHeaderAllowance)) {
     throw Error("NATS has a max_payload of {} bytes, and a batch needs its default of 1 MB", max_payload);
   }
-  ensure_streams(nats_, options_, settings);
+  streams_ = ensure_streams(nats_, options_, settings);
 
   natsInbox* inbox = nullptr;
   check_nats(natsInbox_Create(&inbox), "make a NATS inbox");
@@ -134,17 +133,18 @@ StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, 
 
 StreamWriter::~StreamWriter() { waiting_->abandon(); }
 
-void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) {
+void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) {
   nats_.check_open();
-  const std::uint64_t id = waiting_->add(std::move(ticket), checked.header.events());
+  const std::uint64_t id = waiting_->add(std::move(ticket), batch.header.events());
   try {
     // While NATS is away, its client would queue the batch, and send it long after we had given up.
     if (natsConnection_Status(nats_.connection()) != NATS_CONN_STATUS_CONNECTED)
       throw Error("no NATS server can be reached");
-    const std::string subject = batch_subject(options_, partition_of(checked.header.match, partitions_));
+    const std::uint64_t partition = partition_of(batch.header.match, streams_.size());
+    const std::string subject = batch_subject(options_, partition);
     natsMsg* message = nullptr;
     check_nats(natsMsg_Create(&message, subject.c_str(), (inbox_ + std::to_string(id)).c_str(),
-                              checked.bytes.data(), static_cast<int>(checked.bytes.size())),
+                              batch.sent.data(), static_cast<int>(batch.sent.size())),
                "make a NATS message");
     const NatsMessage owned(message);
     check_nats(natsMsgHeader_Set(message, kReceivedHeader,
@@ -152,6 +152,8 @@ void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, Sea
                "stamp it");
     if (!receipt.sender.empty())
       check_nats(natsMsgHeader_Set(message, kSenderHeader, receipt.sender.c_str()), "stamp it");
+    if (batch.form() == storage::Form::packed && streams_[partition].takes_packed)
+      check_nats(natsMsgHeader_Set(message, kPackedHeader, "1"), "stamp it");
     check_nats(natsConnection_PublishMsg(nats_.connection(), message), "publish to NATS");
   } catch (const Error& error) {
     waiting_->answer(id, error.what());

@@ -15,7 +15,7 @@ class StreamWriter final : public recorder::Destination {
   StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes, Metrics& metrics);
   ~StreamWriter() override;
 
-  void submit(recorder::Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;
+  void submit(recorder::Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) override;
   // Gives up on the batches that JetStream has left unanswered for too long.
   void dispatch() override;
 
@@ -23,7 +23,7 @@ class StreamWriter final : public recorder::Destination {
   class Waiting;
 
   NatsOptions options_;
-  std::uint64_t partitions_;
+  std::vector<StreamState> streams_;  // By partition, as they were at the start.
   Nats nats_;
   std::string inbox_;
   std::shared_ptr<Waiting> waiting_;

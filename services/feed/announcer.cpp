@@ -36,12 +36,12 @@ replay::LiveListener Announcer::listener() {
                           .source = finding.source,
                           .finding = {id, finding.rule->name, to_string(finding.severity), finding.seq,
                                       finding.key(), finding.message, json}};
-    announcements_.push_back({id, encode(PackedMessage{message})});
+    announcements_.push_back({id, encode(WireMessage{message})});
   };
   const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
     const Message message{.kind = Message::Kind::let_go, .match = match, .source = source, .last_seq = last};
     announcements_.push_back(
-        {fmt::format("{}/{}/{}{}", last, match.size(), match, source), encode(PackedMessage{message})});
+        {fmt::format("{}/{}/{}{}", last, match.size(), match, source), encode(WireMessage{message})});
   };
   return {on_finding, on_let_go, [](const std::string& problem) { spdlog::warn("{}", printable(problem)); }};
 }

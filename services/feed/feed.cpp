@@ -54,8 +54,8 @@ void Feed::serve() {
   });
 }
 
-// A commit does not wake this thread. It looks for work at intervals, so that many small commits share one
-// read of the disk.
+// A commit does not wake this thread. It looks for work at intervals, so that each match has a run of
+// batches to check.
 void Feed::verify() {
   storage::History history(log_, tail_);
   std::optional<Announcer> announcer;

@@ -14,7 +14,7 @@ struct FeedOptions {
   std::string plain_feed_endpoint{};  // Empty for no plain feed.
   bool verify = true;
   replay::LiveOptions live{};
-  std::size_t tail_bytes = std::size_t{16} << 20U;
+  std::size_t tail_bytes = storage::kDefaultTailBytes;
 };
 
 // All that goes out of a log while it is written: subscriptions, the plain feed and live findings. It works
@@ -33,7 +33,7 @@ class Feed {
   void stop();
 
   // For the writer's thread. Neither waits for a subscriber.
-  void on_append(const storage::Envelope& envelope, std::string_view batch) { tail_.append(envelope, batch); }
+  void on_append(storage::SharedBlock block) { tail_.append(std::move(block)); }
   void on_durable(std::uint64_t size);
   // For the router's thread, with a request whose first frame is_request().
   void take(net::Request request);

@@ -5,8 +5,8 @@
 #include <random>
 #include <set>
 
-#include "storage/log/big_endian.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/big_endian.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -108,11 +108,11 @@ std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& an
   for (const auto& [identity, message] : announcements) {
     const std::string key = "identity/" + identity;
     if (!seen.insert(key).second || get(key)) continue;
-    PackedMessage packed = decode_message(message);
-    packed.number = number;
-    packed.message.position = to_number(progress.next - 1);
+    WireMessage framed = decode_message(message);
+    framed.number = number;
+    framed.message.position = to_number(progress.next - 1);
     batch.Put(key, {});
-    batch.Put(message_key(number++), added.emplace_back(encode(packed)));
+    batch.Put(message_key(number++), added.emplace_back(encode(framed)));
   }
   std::string state = storage::to_big_endian(to_number(progress.next));
   for (const std::string& match : progress.open_matches)

@@ -30,12 +30,9 @@ bool PageDraft::is_last(storage::Position checked_end) const {
 }
 
 void PageDraft::add_batches(storage::History& history) {
-  const storage::History::Wanted wanted = [this](const storage::Envelope& envelope) {
-    return passes_(envelope.match, envelope.source);
-  };
   for (; cursor_.position < end_.position && !is_full(); ++lookups_) {
-    if (auto record = history.at(storage::Position{cursor_.position++}, wanted))
-      add(packed_message(*records_.emplace_back(std::move(record))));
+    if (auto record = history.at(storage::Position{cursor_.position++}, passes_))
+      add(wire_message(*records_.emplace_back(std::move(record))));
   }
 }
 
@@ -43,17 +40,17 @@ void PageDraft::add_batches(storage::History& history) {
 void PageDraft::add_findings(FeedStore& store) {
   const bool more_batches_follow = request_->follow || cursor_.position < end_.position;
   for (; cursor_.number < end_.number && !is_full(); ++lookups_) {
-    const PackedMessage packed = decode_message(findings_.emplace_back(store.message(cursor_.number)));
-    if (packed.message.position >= cursor_.position && more_batches_follow) return;
+    const WireMessage framed = decode_message(findings_.emplace_back(store.message(cursor_.number)));
+    if (framed.message.position >= cursor_.position && more_batches_follow) return;
     ++cursor_.number;
-    if (passes_(packed.message.match, packed.message.source)) add(packed);
+    if (passes_(framed.message.match, framed.message.source)) add(framed);
   }
 }
 
-void PageDraft::add(PackedMessage packed) {
-  packed.end = cursor_;
-  bytes_ += encoded_size(packed);
-  messages_.push_back(packed);
+void PageDraft::add(WireMessage framed) {
+  framed.end = cursor_;
+  bytes_ += encoded_size(framed);
+  messages_.push_back(framed);
 }
 
 }  // namespace hindsight::feed

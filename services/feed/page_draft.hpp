@@ -10,11 +10,11 @@ namespace hindsight::feed {
 // The messages that follow a request's cursor, up to the bounds of a page, with what they point into.
 class PageDraft {
  public:
-  using Passes = std::function<bool(std::string_view match, std::string_view source)>;
+  using Passes = storage::History::Wanted;
 
   PageDraft(const FeedRequest& request, Passes passes, storage::History& history, FeedStore& store);
 
-  const std::vector<PackedMessage>& messages() const { return messages_; }
+  const std::vector<WireMessage>& messages() const { return messages_; }
   // Where the next page starts: after these messages, and after those that the filter left out.
   Cursor cursor() const { return cursor_; }
   // Whether it stopped at a bound, so that more may follow at once.
@@ -25,7 +25,7 @@ class PageDraft {
  private:
   void add_batches(storage::History& history);
   void add_findings(FeedStore& store);
-  void add(PackedMessage packed);
+  void add(WireMessage framed);
 
   const FeedRequest* request_;
   Passes passes_;
@@ -33,7 +33,7 @@ class PageDraft {
   Cursor end_;
   std::size_t bytes_ = 0;
   std::size_t lookups_ = 0;
-  std::vector<PackedMessage> messages_;
+  std::vector<WireMessage> messages_;
   std::vector<std::shared_ptr<const storage::LogRecord>> records_;
   std::deque<std::string> findings_;
 };

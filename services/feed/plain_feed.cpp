@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "services/feed/batch_message.hpp"
 #include "services/net/connect/frames.hpp"
@@ -46,8 +47,8 @@ void write_batch(JsonWriter& out, std::string_view batch) {
   out.end_array();
 }
 
-std::string message_json(const PackedMessage& packed) {
-  const Message& message = packed.message;
+std::string message_json(const WireMessage& framed) {
+  const Message& message = framed.message;
   constexpr std::array kKinds{"events", "finding", "let_go", "pruned"};
   std::string json;
   JsonWriter out(json);
@@ -55,13 +56,13 @@ std::string message_json(const PackedMessage& packed) {
   out.field("position", message.position).field("match", message.match).field("source", message.source);
   switch (message.kind) {
     case Message::Kind::events:
-      write_batch(out, packed.batch);
+      write_batch(out, framed.batch);
       break;
     case Message::Kind::finding:
-      out.field("number", packed.number).key("finding").raw(message.finding.json);
+      out.field("number", framed.number).key("finding").raw(message.finding.json);
       break;
     case Message::Kind::let_go:
-      out.field("number", packed.number).field("last_seq", message.last_seq);
+      out.field("number", framed.number).field("last_seq", message.last_seq);
       break;
     case Message::Kind::pruned:
       out.field("first_seq", message.first_seq).field("last_seq", message.last_seq);
@@ -106,11 +107,11 @@ bool PlainFeed::work(storage::History& history, FeedStore& store) {
   const Cursor end{history.size(), announced};
   read_subscriptions();
   if (!cursor_ || prefixes_.empty()) cursor_ = end;
-  const storage::History::Wanted all = [](const storage::Envelope&) { return true; };
+  const storage::History::Wanted all = [](std::string_view, std::string_view) { return true; };
   for (int sent = 0; sent < kMessagesPerTurn && *cursor_ != end; ++sent) {
     if (cursor_->number < end.number) {
       const std::string stored = store.message(cursor_->number);
-      const PackedMessage finding = decode_message(stored);
+      const WireMessage finding = decode_message(stored);
       if (finding.message.position < cursor_->position || cursor_->position == end.position) {
         ++cursor_->number;
         publish(finding);
@@ -119,7 +120,7 @@ bool PlainFeed::work(storage::History& history, FeedStore& store) {
     }
     // The record of a pruning has no topic, so a heartbeat accounts for its position.
     if (const auto record = history.at(storage::Position{cursor_->position++}, all)) {
-      publish(packed_message(*record));
+      publish(wire_message(*record));
     } else {
       send_heartbeat();
     }
@@ -147,13 +148,13 @@ bool PlainFeed::is_wanted(std::string_view topic) const {
   return false;
 }
 
-void PlainFeed::publish(const PackedMessage& packed) {
-  const Message& message = packed.message;
+void PlainFeed::publish(const WireMessage& framed) {
+  const Message& message = framed.message;
   const bool is_batch = message.kind == Message::Kind::events || message.kind == Message::Kind::pruned;
   std::string topic =
       (is_batch ? "events/" : "findings/") + topic_part(message.match) + topic_part(message.source);
-  if (is_wanted(topic)) send(topic, encode(packed));
-  if (is_wanted(topic.insert(0, kJson))) send(topic, message_json(packed));
+  if (is_wanted(topic)) send(topic, encode(framed));
+  if (is_wanted(topic.insert(0, kJson))) send(topic, message_json(framed));
 }
 
 void PlainFeed::send_heartbeat() {

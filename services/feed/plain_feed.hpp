@@ -27,7 +27,7 @@ class PlainFeed {
   std::string listen();
   void read_subscriptions();
   bool is_wanted(std::string_view topic) const;
-  void publish(const PackedMessage& packed);
+  void publish(const WireMessage& framed);
   void send_heartbeat();
   void send(std::string_view topic, std::string_view body);
 

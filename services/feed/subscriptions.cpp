@@ -7,7 +7,7 @@
 #include "replay/match/match.hpp"
 #include "services/feed/page_draft.hpp"
 #include "services/net/listen/protocol_version.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/directory.hpp"
 
 namespace hindsight::feed {

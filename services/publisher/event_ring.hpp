@@ -6,15 +6,15 @@
 #include <cstring>
 #include <vector>
 
-#include "schemas/events/packed_event.hpp"
+#include "schemas/events/flat_event.hpp"
 
 namespace hindsight {
 
-// Packed events on their way from one writing thread to one reading thread, with no lock.
+// Flat events on their way from one writing thread to one reading thread, with no lock.
 class EventRing {
  public:
   // Zeroing the buffer also makes the system map its pages now, and not under a game's first writes.
-  explicit EventRing(std::size_t bytes) : buffer_(bytes - bytes % kPackedAlignment) {}
+  explicit EventRing(std::size_t bytes) : buffer_(bytes - bytes % kFlatAlignment) {}
 
   std::size_t capacity() const { return buffer_.size(); }
 
@@ -46,7 +46,7 @@ class EventRing {
       if (std::memcmp(&buffer_[offset], &kSkipMark, sizeof kSkipMark) == 0) {
         at += capacity() - offset;
       } else {
-        at += unpack(&buffer_[offset], event, no_extra);
+        at += view_flat(&buffer_[offset], event, no_extra);
         visit(event);
       }
     }
@@ -54,7 +54,7 @@ class EventRing {
   }
 
  private:
-  // A packed event starts with its seq, which is never 0.
+  // A flat event starts with its seq, which is never 0.
   static constexpr Seq kSkipMark = 0;
   static constexpr std::size_t kCacheLine = 64;
 
@@ -62,7 +62,7 @@ class EventRing {
 
   bool try_push(const Stamp& stamp, const EventBody& body) {
     const std::size_t room = std::min(free_bytes(), capacity() - write_offset_);
-    const std::size_t size = pack(stamp, body, {}, {buffer_.data() + write_offset_, room});
+    const std::size_t size = flatten(stamp, body, {}, {buffer_.data() + write_offset_, room});
     if (size > room) return false;
     advance(size);
     return true;

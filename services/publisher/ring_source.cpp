@@ -49,7 +49,7 @@ class RingSource final : public Source {
 
  private:
   bool wait_for_room(const EventBody& body) {
-    if (!channel_->may_block || pack(stamp_, body, {}, {}) > channel_->ring.capacity()) return false;
+    if (!channel_->may_block || flatten(stamp_, body, {}, {}) > channel_->ring.capacity()) return false;
     while (channel_->may_block) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
       if (channel_->ring.push(stamp_, body)) return true;

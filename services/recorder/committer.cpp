@@ -19,16 +19,8 @@ Committer::~Committer() {
   thread_.join();
 }
 
-void Committer::submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) {
-  // The writing thread is left about a millisecond of this work for each group.
-  constexpr std::size_t kMostUnpreparedBytes = std::size_t{512} << 10U;
-  const std::size_t bytes = checked.bytes.size();
-  if (bytes >= storage::kCompressFromBytes && unprepared_bytes_ < kMostUnpreparedBytes) {
-    unprepared_bytes_ += bytes;
-    submitted_.push_back({std::move(ticket), std::move(receipt), std::move(checked)});
-  } else {
-    submitted_.push_back({std::move(ticket), std::move(receipt), storage::prepare(std::move(checked))});
-  }
+void Committer::submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) {
+  submitted_.push_back({std::move(ticket), std::move(receipt), std::move(batch)});
 }
 
 void Committer::dispatch() {
@@ -47,7 +39,6 @@ BatchSupply::Gathered Committer::gather() {
   std::unique_lock lock(mutex_);
   dispatched_.wait_for(lock, kLongestWait, [this] { return stopping_ || !queue_.empty(); });
   group_.swap(queue_);
-  unprepared_bytes_ = 0;
   Gathered gathered{.batches = group_.size(), .is_last = stopping_};
   lock.unlock();
   for (const Submission& submission : group_) gathered.bytes += submission.ticket.bytes;
@@ -57,8 +48,7 @@ BatchSupply::Gathered Committer::gather() {
 std::uint64_t Committer::append_to(storage::LogWriter& log) {
   std::uint64_t events = 0;
   for (auto& [ticket, receipt, batch] : group_) {
-    if (auto* sealed = std::get_if<SealedBatch>(&batch)) batch = storage::prepare(std::move(*sealed));
-    const storage::Appended appended = log.append(std::get<storage::PreparedBatch>(batch), receipt);
+    const storage::Appended appended = log.append(batch, receipt);
     outcomes_.push_back(appended.conflict ? Outcome{ticket, ingest::RefusalKind::conflict, *appended.conflict}
                                           : Outcome{ticket});
     events += appended.new_events;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <variant>
 
 #include "services/recorder/destination.hpp"
 #include "services/recorder/write_loop.hpp"
@@ -20,16 +18,14 @@ class Committer final : public Destination, private BatchSupply {
   // Commits what was dispatched.
   ~Committer() override;
 
-  // Hashing and compressing are most of the work. The caller's thread does them for small batches, and for
-  // large ones while the writing thread is behind.
-  void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) override;
+  void submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) override;
   void dispatch() override;
 
  private:
   struct Submission {
     Ticket ticket;
     storage::Receipt receipt;
-    std::variant<SealedBatch, storage::PreparedBatch> batch;
+    storage::PreparedBatch batch;
   };
 
   Gathered gather() override;
@@ -39,7 +35,6 @@ class Committer final : public Destination, private BatchSupply {
 
   OnOutcomes on_outcomes_;
   std::vector<Submission> submitted_;  // The caller's thread only.
-  std::atomic<std::size_t> unprepared_bytes_ = 0;
 
   // The writing thread only.
   WriteLoop loop_;

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "schemas/batch/batch_header.hpp"
 #include "schemas/batch/ingest_protocol.hpp"
 #include "storage/log/envelope.hpp"
+#include "storage/payload/prepared_batch.hpp"
 
 namespace hindsight::recorder {
 
@@ -32,8 +32,8 @@ class Destination {
 
   virtual ~Destination() = default;
 
-  // Never waits for the disk. The batch must have passed a BatchChecker. One thread makes both calls.
-  virtual void submit(Ticket ticket, storage::Receipt receipt, SealedBatch checked) = 0;
+  // Never waits for the disk. One thread makes both calls.
+  virtual void submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) = 0;
   // No more submissions are waiting just now, so it is a good time to start on those so far.
   virtual void dispatch() = 0;
 };

@@ -29,9 +29,9 @@ void Intake::take(net::Request request, Destination& destination) {
 }
 
 std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, Destination& destination) {
-  SealedBatch batch{{}, std::move(request.frames[1])};
+  storage::PreparedBatch batch;
   try {
-    batch.header = checker_.check(batch.bytes);
+    batch = preparer_.prepare(std::move(request.frames[1]));
   } catch (const Error& error) {
     return Refusal{id, RefusalKind::malformed, error.what()};
   }
@@ -51,7 +51,7 @@ std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, De
 
   const Clock::time_point now = Clock::now();
   forget_idle_sources(now);
-  Ticket ticket{request.peer, allowed ? request.public_key : request.peer, id, batch.bytes.size()};
+  Ticket ticket{request.peer, allowed ? request.public_key : request.peer, id, batch.sent.size()};
   Account& account = accounts_[ticket.account];
   if (account.unacknowledged_bytes + ticket.bytes > limits_.peer_unacknowledged_bytes) {
     return Refusal{
@@ -60,7 +60,7 @@ std::optional<Refusal> Intake::admit(net::Request& request, std::uint64_t id, De
   }
   const std::size_t source =
       std::hash<std::string>()(header.match) * 31 + std::hash<std::string>()(header.source);
-  if (checker_.ends_source()) {
+  if (batch.ends_source) {
     account.open_sources.erase(source);
   } else if (account.open_sources.size() < limits_.peer_open_sources ||
              account.open_sources.contains(source)) {

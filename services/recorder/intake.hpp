@@ -6,7 +6,6 @@
 #include <string>
 #include <unordered_map>
 
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "services/metrics/metrics.hpp"
 #include "services/net/listen/router.hpp"
 #include "services/recorder/destination.hpp"
@@ -56,7 +55,7 @@ class Intake {
   const net::AccessControl* access_;
   Metrics* metrics_;
   IntakeLimits limits_;
-  BatchChecker checker_;
+  storage::BatchPreparer preparer_;
   std::unordered_map<std::string, Account> accounts_;
   std::size_t unacknowledged_bytes_ = 0;
   Clock::time_point sweep_at_;

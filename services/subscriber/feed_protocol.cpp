@@ -49,40 +49,40 @@ flatbuffers::Offset<wire::Finding> add_finding(flatbuffers::FlatBufferBuilder& b
 }
 
 flatbuffers::Offset<wire::Message> add_message(flatbuffers::FlatBufferBuilder& buffer,
-                                               const PackedMessage& packed) {
-  const Message& message = packed.message;
+                                               const WireMessage& framed) {
+  const Message& message = framed.message;
   flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> batch;
-  if (!packed.batch.empty()) {
-    buffer.ForceVectorAlignment(packed.batch.size(), 1, alignof(std::uint64_t));
+  if (!framed.batch.empty()) {
+    buffer.ForceVectorAlignment(framed.batch.size(), 1, alignof(std::uint64_t));
     batch =
-        buffer.CreateVector(reinterpret_cast<const std::uint8_t*>(packed.batch.data()), packed.batch.size());
+        buffer.CreateVector(reinterpret_cast<const std::uint8_t*>(framed.batch.data()), framed.batch.size());
   }
   const auto finding = message.kind == Message::Kind::finding ? add_finding(buffer, message.finding) : 0;
   const auto match = buffer.CreateString(message.match);
   const auto source = buffer.CreateString(message.source);
-  const wire::Cursor end = stored_cursor(packed.end.value_or(Cursor()));
+  const wire::Cursor end = stored_cursor(framed.end.value_or(Cursor()));
   return wire::CreateMessage(buffer, static_cast<wire::MessageKind>(message.kind), message.position,
-                             packed.number, match, source, message.first_seq, message.last_seq, batch,
-                             finding, packed.end ? &end : nullptr);
+                             framed.number, match, source, message.first_seq, message.last_seq, batch,
+                             finding, framed.end ? &end : nullptr);
 }
 
-PackedMessage read_message(const wire::Message& stored) {
-  PackedMessage packed{{.kind = static_cast<Message::Kind>(stored.kind()),
-                        .position = stored.position(),
-                        .match = view_of(stored.match()),
-                        .source = view_of(stored.source()),
-                        .first_seq = stored.first_seq(),
-                        .last_seq = stored.last_seq()},
-                       stored.number()};
+WireMessage read_message(const wire::Message& stored) {
+  WireMessage framed{{.kind = static_cast<Message::Kind>(stored.kind()),
+                      .position = stored.position(),
+                      .match = view_of(stored.match()),
+                      .source = view_of(stored.source()),
+                      .first_seq = stored.first_seq(),
+                      .last_seq = stored.last_seq()},
+                     stored.number()};
   if (const auto* batch = stored.batch())
-    packed.batch = {reinterpret_cast<const char*>(batch->data()), batch->size()};
+    framed.batch = {reinterpret_cast<const char*>(batch->data()), batch->size()};
   if (const wire::Finding* finding = stored.finding()) {
-    packed.message.finding = {view_of(finding->id()),  view_of(finding->rule()), view_of(finding->severity()),
+    framed.message.finding = {view_of(finding->id()),  view_of(finding->rule()), view_of(finding->severity()),
                               finding->seq(),          finding->key(),           view_of(finding->message()),
                               view_of(finding->json())};
   }
-  packed.end = cursor_of(stored.end());
-  return packed;
+  framed.end = cursor_of(stored.end());
+  return framed;
 }
 
 }  // namespace
@@ -92,10 +92,10 @@ bool is_request(std::string_view frame) {
          flatbuffers::BufferHasIdentifier(frame.data(), kRequestIdentifier);
 }
 
-std::size_t encoded_size(const PackedMessage& packed) {
+std::size_t encoded_size(const WireMessage& framed) {
   constexpr std::size_t kFixedBytes = 128;
-  const Message& message = packed.message;
-  return kFixedBytes + message.match.size() + message.source.size() + packed.batch.size() +
+  const Message& message = framed.message;
+  return kFixedBytes + message.match.size() + message.source.size() + framed.batch.size() +
          message.finding.message.size() + message.finding.json.size();
 }
 
@@ -116,11 +116,11 @@ std::string encode(const FeedRequest& request) {
 
 std::string encode(const Page& page) {
   std::size_t bytes = 256;
-  for (const PackedMessage& packed : page.messages) bytes += encoded_size(packed);
+  for (const WireMessage& framed : page.messages) bytes += encoded_size(framed);
   flatbuffers::FlatBufferBuilder buffer(bytes);
   std::vector<flatbuffers::Offset<wire::Message>> messages;
   messages.reserve(page.messages.size());
-  for (const PackedMessage& packed : page.messages) messages.push_back(add_message(buffer, packed));
+  for (const WireMessage& framed : page.messages) messages.push_back(add_message(buffer, framed));
   const wire::Cursor cursor = stored_cursor(page.cursor);
   const auto list = buffer.CreateVector(messages);
   const auto refusal = page.refusal.empty() ? 0 : buffer.CreateString(page.refusal);
@@ -131,9 +131,9 @@ std::string encode(const Page& page) {
   return std::string(finished_bytes(buffer));
 }
 
-std::string encode(const PackedMessage& packed) {
-  flatbuffers::FlatBufferBuilder buffer(encoded_size(packed));
-  wire::FinishMessageBuffer(buffer, add_message(buffer, packed));
+std::string encode(const WireMessage& framed) {
+  flatbuffers::FlatBufferBuilder buffer(encoded_size(framed));
+  wire::FinishMessageBuffer(buffer, add_message(buffer, framed));
   return std::string(finished_bytes(buffer));
 }
 
@@ -189,7 +189,7 @@ std::optional<Page> decode_page(const std::string& frame) {
   return page;
 }
 
-PackedMessage decode_message(const std::string& frame) {
+WireMessage decode_message(const std::string& frame) {
   AlignedBytes aligned;
   const auto* stored = aligned.verified_root<wire::Message>(frame, wire::MessageIdentifier());
   if (stored == nullptr) throw Error("a message of the feed is malformed");

@@ -39,7 +39,7 @@ struct FeedRequest {
 };
 
 // A Message as it travels, with its events still in their batch. It is a view.
-struct PackedMessage {
+struct WireMessage {
   Message message{};
   std::uint64_t number = 0;
   std::string_view batch{};
@@ -55,24 +55,24 @@ struct Page {
   Cursor cursor{};
   std::uint64_t size = 0;
   bool finished = false;
-  std::vector<PackedMessage> messages{};  // Each has an `end`.
+  std::vector<WireMessage> messages{};  // Each has an `end`.
 };
 
 // Whether a frame claims to be a FeedRequest, as opposed to a publisher's offer.
 bool is_request(std::string_view frame);
 
 // About how many bytes it adds to a page.
-std::size_t encoded_size(const PackedMessage& packed);
+std::size_t encoded_size(const WireMessage& framed);
 
 std::string encode(const FeedRequest& request);
 std::string encode(const Page& page);
-std::string encode(const PackedMessage& packed);
+std::string encode(const WireMessage& framed);
 std::string encode_heartbeat(Cursor end);
 
 std::optional<FeedRequest> decode_request(std::string_view frame);
 // These two point into `frame`, which is a string since that is aligned. The second throws if it is
 // malformed.
 std::optional<Page> decode_page(const std::string& frame);
-PackedMessage decode_message(const std::string& frame);
+WireMessage decode_message(const std::string& frame);
 
 }  // namespace hindsight::feed

@@ -22,10 +22,10 @@ curve::ClientKeys keys_of(const Credentials& credentials) {
 }
 
 // Makes all of a batch's events readable at once.
-class BatchUnpacker {
+class BatchEvents {
  public:
   // They are valid until the next call.
-  std::span<const Event> unpack(std::string_view batch) {
+  std::span<const Event> read(std::string_view batch) {
     constexpr std::size_t kNamesKept = 4096;
     if (names_.size() > kNamesKept) names_ = Names();
     store_ = EventStore();
@@ -184,11 +184,12 @@ class Subscriber::Session {
   }
 
   const Message& take_message() {
-    feed::PackedMessage& packed = unread_.front();
-    if (packed.message.kind == Message::Kind::events) packed.message.events = unpacker_.unpack(packed.batch);
+    feed::WireMessage& framed = unread_.front();
+    if (framed.message.kind == Message::Kind::events)
+      framed.message.events = batch_events_.read(framed.batch);
     unread_ = unread_.subspan(1);
-    given_ = unread_.empty() ? fetched_ : *packed.end;
-    return packed.message;
+    given_ = unread_.empty() ? fetched_ : *framed.end;
+    return framed.message;
   }
 
   SubscriberOptions options_;
@@ -211,9 +212,9 @@ class Subscriber::Session {
   bool last_page_ = false;
 
   std::string frame_;
-  std::vector<feed::PackedMessage> messages_;
-  std::span<feed::PackedMessage> unread_;
-  BatchUnpacker unpacker_;
+  std::vector<feed::WireMessage> messages_;
+  std::span<feed::WireMessage> unread_;
+  BatchEvents batch_events_;
 };
 
 Subscriber::Subscriber(SubscriberOptions options) : session_(std::make_unique<Session>(std::move(options))) {}

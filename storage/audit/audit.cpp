@@ -4,8 +4,9 @@
 #include <map>
 
 #include "base/terminal/printable.hpp"
-#include "schemas/batch_tools/batch_reader.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/audit/payload_check.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/log/envelope_reader.hpp"
 #include "storage/log/index_check.hpp"
 
 namespace hindsight::storage {
@@ -15,7 +16,7 @@ namespace {
 class Auditor {
  public:
   Auditor(const LogReader& log, std::vector<Checkpoint> checkpoints)
-      : log_(log.view()), indexes_(log_), checkpoints_(std::move(checkpoints)) {
+      : log_(log.view()), envelopes_(log_), indexes_(log_), checkpoints_(std::move(checkpoints)) {
     std::ranges::sort(checkpoints_, {}, &Checkpoint::size);
     for (const Checkpoint& checkpoint : checkpoints_) {
       if (checkpoint.origin == origin_of(log.id())) continue;
@@ -27,10 +28,11 @@ class Auditor {
   AuditSummary run(const Progress& progress) {
     const std::uint64_t size = log_.size();
     check_checkpoints();
-    EnvelopeScan scan = log_.envelopes();
-    while (const Envelope* envelope = scan.next()) {
-      check_tree(*envelope, scan);
-      envelope->is_batch() ? check_batch(*envelope) : check_pruning(*envelope);
+    for (Position position{}; position < log_.end(); ++position) {
+      const StoredRecord record = envelopes_.record(position);
+      check_tree(position, record.leaf_hash);
+      const Envelope envelope = decode_envelope(record.leaf);
+      envelope.is_batch() ? check_batch(envelope, record.payload) : check_pruning(envelope);
       check_checkpoints();
       if (progress) progress(tree_.size(), size);
     }
@@ -49,28 +51,21 @@ class Auditor {
   }
 
  private:
-  void check_tree(const Envelope& envelope, const EnvelopeScan& scan) {
-    if (!scan.stores_nodes(tree_.append(merkle::leaf_hash(scan.leaf())))) {
-      throw Damage("position {} was edited: the tree's hashes there do not follow from the envelopes",
-                   envelope.position);
+  void check_tree(Position position, const Hash& leaf_hash) {
+    const std::span<const Hash> nodes = tree_.append(leaf_hash);
+    for (const TreeNode& stored : envelopes_.block(position)->nodes_ending_at(position)) {
+      if (stored.hash == nodes[stored.level]) continue;
+      const Position first = position + 1 - (std::uint64_t{1} << stored.level);
+      throw Damage("{} was edited: the tree's hashes there do not follow from the envelopes",
+                   first == position ? fmt::format("position {}", position)
+                                     : fmt::format("a position from {} to {}", first, position));
     }
   }
 
-  void check_batch(const Envelope& envelope) {
-    const std::optional<std::string> payload = log_.payload(envelope);
-    indexes_.account_for(envelope);
+  void check_batch(const Envelope& envelope, const std::optional<Payload>& payload) {
     (payload ? summary_.events : summary_.pruned_events) += envelope.events();
-    if (!payload) return note_absent(envelope.position);
-    BatchHeader header;
-    try {
-      header = checker_.check(*payload);
-    } catch (const Error& error) {
-      throw Damage("the batch at position {} is malformed: {}", envelope.position, error.what());
-    }
-    if (header.match != envelope.match || header.source != envelope.source ||
-        header.first_seq != envelope.first_seq || header.last_seq != envelope.last_seq) {
-      throw Damage("position {} was edited: its envelope describes another batch", envelope.position);
-    }
+    payload ? payloads_.check(envelope, *payload) : note_absent(envelope.position);
+    indexes_.account_for(envelopes_.row(envelope.position));
   }
 
   void note_absent(Position position) {
@@ -108,11 +103,12 @@ class Auditor {
   }
 
   LogView log_;
+  EnvelopeReader envelopes_;
   IndexCheck indexes_;
   std::vector<Checkpoint> checkpoints_;
   std::size_t next_checkpoint_ = 0;
   merkle::Frontier tree_;
-  BatchChecker checker_;
+  PayloadCheck payloads_;
   std::map<Position, Position> unexplained_;  // Runs of absent batches that no pruning has yet accounted for.
   AuditSummary summary_;
 };

@@ -2,22 +2,25 @@
 
 #include <charconv>
 
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/audit/base64.hpp"
-#include "storage/log/compression.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/audit/payload_check.hpp"
+#include "storage/bytes/compression.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/log/envelope_reader.hpp"
 
 namespace hindsight::storage {
 namespace {
 
-constexpr std::string_view kProofHeading = "hindsight proof 1";
+// The first release can check the proof of a batch that is stored as sent, and refuses the other by name.
+constexpr std::string_view kSentHeading = "hindsight proof 1";
+constexpr std::string_view kPackedHeading = "hindsight proof 2";
 
 }  // namespace
 
 Proof Proof::of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpoint) {
   BatchScan scan = log.batches(source, seq);
   const StoredBatch* stored = scan.next();
-  if (stored == nullptr || stored->first_seq > seq)
+  if (stored == nullptr || stored->seqs.first > seq)
     throw Error("the log has no event #{} of that source", seq);
   const Position position = stored->position;
   if (stored->is_pruned) throw Error("event #{} was pruned, from position {}", seq, position);
@@ -25,7 +28,7 @@ Proof Proof::of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpo
     throw Error("event #{} is at position {}, past the checkpoint", seq, position);
   if (checkpoint.size > log.size())
     throw Damage("the checkpoint has {} entries, and the log only {}", checkpoint.size, log.size());
-  Proof proof{seq, log.leaf(position), std::string(scan.bytes()),
+  Proof proof{seq, EnvelopeReader(log).record(position).leaf, std::string(scan.payload().bytes),
               merkle::inclusion_proof(to_number(position), checkpoint.size, log.tree()),
               std::move(checkpoint)};
   proof.check();
@@ -33,7 +36,8 @@ Proof Proof::of(const LogView& log, SourceId source, Seq seq, Checkpoint checkpo
 }
 
 std::string Proof::to_string() const {
-  std::string text = fmt::format("{}\nseq {}\nenvelope {}\nbatch {}\n", kProofHeading, seq,
+  std::string text = fmt::format("{}\nseq {}\nenvelope {}\nbatch {}\n",
+                                 payload().form == Form::packed ? kPackedHeading : kSentHeading, seq,
                                  to_base64(envelope), to_base64(compress(batch)));
   for (const Hash& hash : path) text += "path " + to_base64(bytes_of(hash)) + '\n';
   return text + '\n' + checkpoint.to_string();
@@ -41,8 +45,9 @@ std::string Proof::to_string() const {
 
 Proof Proof::parse(std::string_view text, std::string_view file) {
   const auto lines = numbered_lines(text);
-  if (lines.empty() || lines[0].second != kProofHeading) {
-    throw Error("{} is not a proof that this build can read: those start with \"{}\"", file, kProofHeading);
+  if (lines.empty() || (lines[0].second != kSentHeading && lines[0].second != kPackedHeading)) {
+    throw Error("{} is not a proof that this build can read: those start with \"{}\" or \"{}\"", file,
+                kSentHeading, kPackedHeading);
   }
   std::size_t at = 1;
   const auto has = [&](std::string_view label) {
@@ -74,6 +79,11 @@ Proof Proof::parse(std::string_view text, std::string_view file) {
   return proof;
 }
 
+Payload Proof::payload() const {
+  const Envelope decoded = decode_envelope(envelope);
+  return {decoded.form, {decoded.first_seq, decoded.last_seq}, batch};
+}
+
 Envelope Proof::check() const {
   Envelope decoded = decode_envelope(envelope);
   if (!merkle::verify_inclusion(to_number(decoded.position), checkpoint.size, merkle::leaf_hash(envelope),
@@ -81,11 +91,9 @@ Envelope Proof::check() const {
     throw Damage("the envelope does not hash up to the checkpoint's root");
   }
   if (sha256({batch}) != decoded.payload_hash) throw Damage("the batch does not have its envelope's hash");
-  BatchChecker checker;
-  const BatchHeader& header = checker.check(batch);
-  if (header.match != decoded.match || header.source != decoded.source)
-    throw Damage("the envelope describes another batch");
-  if (seq < header.first_seq || seq > header.last_seq) throw Damage("the batch does not hold event #{}", seq);
+  PayloadCheck().check(decoded, payload());
+  if (seq < decoded.first_seq || seq > decoded.last_seq)
+    throw Damage("the batch does not hold event #{}", seq);
   return decoded;
 }
 

@@ -12,8 +12,8 @@ namespace hindsight::storage {
 // whole batches, so the proof carries the event's batch.
 struct Proof {
   Seq seq = 0;
-  std::string envelope{};  // As stored.
-  std::string batch{};
+  std::string envelope{};  // Its leaf.
+  std::string batch{};     // In the form that the envelope names.
   std::vector<Hash> path{};
   Checkpoint checkpoint{};
 
@@ -26,6 +26,7 @@ struct Proof {
   // Returns the event's envelope. Throws Damage unless the batch holds the event and hashes up to the
   // checkpoint.
   Envelope check() const;
+  Payload payload() const;
 };
 
 }  // namespace hindsight::storage

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::storage {
 

@@ -2,11 +2,10 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
-#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
-#include "storage/log/big_endian.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/log/layout.hpp"
 #include "storage/log/table_file.hpp"
 
 namespace hindsight::storage {
@@ -23,7 +22,8 @@ class SilentLogger final : public rocksdb::Logger {
 
 rocksdb::DBOptions database_options(Database::Mode mode) {
   rocksdb::DBOptions options;
-  options.create_if_missing = options.create_missing_column_families = mode == Database::Mode::create;
+  options.create_if_missing = mode == Database::Mode::create;
+  options.create_missing_column_families = mode == Database::Mode::create || mode == Database::Mode::write;
   options.info_log = std::make_shared<SilentLogger>();
   options.info_log_level = rocksdb::InfoLogLevel::HEADER_LEVEL;
   options.paranoid_checks = true;
@@ -32,7 +32,7 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   // Recovered writes may never have been synced, and a repeat of one is acknowledged without a write.
   options.avoid_flush_during_recovery = false;
-  // The three tables then hold the same prefix of the log, whatever is lost.
+  // The tables then hold the same prefix of the log, whatever is lost.
   options.atomic_flush = true;
   // A secondary must hold every file open, since the writer may delete it.
   options.max_open_files = -1;
@@ -40,7 +40,7 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   // Spreads out the writing of table files, which would otherwise hold up a sync of the write-ahead log.
   options.bytes_per_sync = kMebibyte;
   options.max_background_jobs = 2;
-  options.allow_concurrent_memtable_write = false;  // There is one writer, and it may then use hints.
+  options.allow_concurrent_memtable_write = false;  // There is one writer.
   options.max_bgerror_resume_count = 0;             // We recover by reopening.
   options.allow_fallocate = false;                  // It reserves tens of megabytes for even a tiny log.
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
@@ -50,36 +50,33 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
 }  // namespace
 
 const char* Database::table_name(Table table) {
-  constexpr std::array kNames{"default", "envelopes", "batches"};
+  constexpr std::array kNames{"default", "envelopes", "batches", "journal"};
   return kNames.at(static_cast<std::size_t>(table));
 }
 
 rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   rocksdb::BlockBasedTableOptions blocks;
   blocks.block_size = table == Table::batches ? 32768 : 8192;
-  // Reading by position visits every open source in turn, so the cache must hold a block of each.
-  blocks.block_cache = rocksdb::NewLRUCache((table == Table::batches ? 64 : 2) * kMebibyte, 0);
+  blocks.block_cache = rocksdb::NewLRUCache(2 * kMebibyte, 0);
   // A seek then reads no block of a file that starts after its key.
   blocks.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;
   blocks.format_version = 5;
   blocks.checksum = rocksdb::kXXH3;
   blocks.index_block_restart_interval = 16;
-  // Without a filter, looking up one batch would decompress a block of every file that holds its source.
-  if (table != Table::envelopes) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  // Every new source is looked for, and is in no file.
+  if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
 
   rocksdb::ColumnFamilyOptions options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
-  options.compression = rocksdb::kZSTD;
+  // What is in the journal is deleted within seconds under load, so it is not worth compressing or keeping.
+  options.compression = table == Table::journal ? rocksdb::kNoCompression : rocksdb::kZSTD;
   options.compression_opts.level = 1;
-  // Each source appends to its own run of keys, so where its last batch went is where its next one goes.
-  if (table == Table::batches)
-    options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(kNumberBytes));
   // A reader of a live log replays this much before it starts.
   options.write_buffer_size = 32 * kMebibyte;
   options.max_write_buffer_number = 3;
   options.compaction_style = rocksdb::kCompactionStyleLevel;
   // Every flush overlaps all that the open sources have written, so merge many at a time.
-  options.level0_file_num_compaction_trigger = 12;
+  options.level0_file_num_compaction_trigger = table == Table::journal ? 2 : 12;
   options.level0_slowdown_writes_trigger = 32;
   options.level0_stop_writes_trigger = 48;
   options.max_bytes_for_level_base = 512 * kMebibyte;
@@ -102,6 +99,10 @@ Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::E
   std::vector<rocksdb::ColumnFamilyDescriptor> tables;
   tables.reserve(kTables.size());
   for (const Table table : kTables) tables.emplace_back(table_name(table), table_options(table));
+  if (std::vector<std::string> stored; !options.create_missing_column_families) {
+    check(rocksdb::DB::ListColumnFamilies(options, directory, &stored), "open");
+    if (std::ranges::count(stored, table_name(Table::journal)) == 0) tables.pop_back();
+  }
   rocksdb::DB* opened = nullptr;
   rocksdb::Status status;
   if (mode == Mode::secondary) {
@@ -142,7 +143,7 @@ std::optional<std::string> Database::get(Table table, std::string_view key) cons
 std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table) const {
   rocksdb::ReadOptions options;
   options.verify_checksums = true;
-  options.fill_cache = table != Table::batches;  // A scan reads each batch once.
+  options.fill_cache = table == Table::catalog || table == Table::envelopes;  // The rest is read once.
   return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, handle(table)));
 }
 
@@ -152,13 +153,42 @@ bool Database::valid(const rocksdb::Iterator& iterator) const {
   return false;
 }
 
-std::uint64_t Database::log_size() const {
-  const auto envelopes = iterate(Table::envelopes);
-  envelopes->SeekToLast();
-  return valid(*envelopes) ? from_big_endian(envelopes->key().ToStringView()) + 1 : 0;
+// Debian's RocksDB can abort if a flush that was asked for meets one that began by itself.
+void Database::flush() const {
+  check(db_->PauseBackgroundWork(), "write");
+  check(db_->ContinueBackgroundWork(), "write");
+  check(db_->Flush(rocksdb::FlushOptions(), handles_), "write");
 }
 
-void Database::check_complete(std::uint64_t durable_size) const {
+void Database::compact(Table table, const std::optional<std::pair<std::string, std::string>>& keys) const {
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const rocksdb::Slice first = keys ? keys->first : rocksdb::Slice();
+  const rocksdb::Slice last = keys ? keys->second : rocksdb::Slice();
+  check(db_->CompactRange(options, handle(table), keys ? &first : nullptr, keys ? &last : nullptr), "write");
+}
+
+std::uint64_t Database::stored_bytes() const {
+  std::uint64_t bytes = 0;
+  for (rocksdb::ColumnFamilyHandle* table : handles_) {
+    rocksdb::TablePropertiesCollection files;
+    check(db_->GetPropertiesOfAllTables(table, &files), "read");
+    for (const auto& [name, properties] : files)
+      bytes += properties->raw_key_size + properties->raw_value_size;
+  }
+  return bytes;
+}
+
+Database::AtRest Database::envelopes_at_rest() const {
+  const auto envelopes = iterate(Table::envelopes);
+  envelopes->SeekToLast();
+  if (!valid(*envelopes)) return {};
+  const std::string_view key = envelopes->key().ToStringView();
+  return {layout::read_block(BlockPlace::at_rest, key, envelopes->value().ToStringView())->end(),
+          layout::read_block_key(key).entries_before + 1};
+}
+
+void Database::check_complete() const {
   // Envelopes are never overwritten, so RocksDB's own counts show a lost file with no scan.
   rocksdb::TablePropertiesCollection files;
   check(db_->GetPropertiesOfAllTables(handle(Table::envelopes), &files), "read");
@@ -169,11 +199,8 @@ void Database::check_complete(std::uint64_t durable_size) const {
     std::uint64_t entries = 0;
     if (db_->GetIntProperty(handle(Table::envelopes), property, &entries)) held += entries;
   }
-  const std::uint64_t size = log_size();
-  if (size < durable_size)
-    refuse_damaged_log(directory_,
-                       fmt::format("it ends at position {}, and once reached {}", size, durable_size));
-  if (held < size) refuse_damaged_log(directory_, fmt::format("it holds {} of {} entries", held, size));
+  if (const std::uint64_t entries = envelopes_at_rest().entries; held < entries)
+    refuse_damaged_log(directory_, fmt::format("it holds {} of {} blocks of envelopes", held, entries));
 }
 
 }  // namespace hindsight::storage

@@ -8,11 +8,13 @@
 #include <optional>
 #include <string>
 
+#include "storage/log/position.hpp"
+
 namespace hindsight::storage {
 
-// RocksDB's column families.
-enum class Table : std::uint8_t { catalog, envelopes, batches };
-inline constexpr std::array kTables{Table::catalog, Table::envelopes, Table::batches};
+// RocksDB's column families. A log of format 1 has no journal until a writer opens it.
+enum class Table : std::uint8_t { catalog, envelopes, batches, journal };
+inline constexpr std::array kTables{Table::catalog, Table::envelopes, Table::batches, Table::journal};
 
 // A log's RocksDB, opened with our options. A bad status becomes Damage or Error.
 class Database {
@@ -32,6 +34,7 @@ class Database {
   static rocksdb::ColumnFamilyOptions table_options(Table table);
   static const char* table_name(Table table);
 
+  bool has(Table table) const { return static_cast<std::size_t>(table) < handles_.size(); }
   std::optional<std::string> get(Table table, std::string_view key) const;
   std::unique_ptr<rocksdb::Iterator> iterate(Table table) const;
   // Whether the iterator is on an entry. Throws if it stopped for any reason but the end.
@@ -39,12 +42,21 @@ class Database {
   void check(const rocksdb::Status& status, const char* action) const;
 
   // Moves all that is in memory into table files.
-  rocksdb::Status flush() const { return db_->Flush(rocksdb::FlushOptions(), handles_); }
+  void flush() const;
+  // Rewrites the table files that hold keys from `first` to `last`, or all, which frees what was deleted or
+  // replaced in them. It may take seconds.
+  void compact(Table table, const std::optional<std::pair<std::string, std::string>>& keys = {}) const;
 
-  // One more than the last envelope's position.
-  std::uint64_t log_size() const;
-  // Throws Damage unless the envelopes are at least `durable_size`, with no hole among them.
-  void check_complete(std::uint64_t durable_size) const;
+  // The size of the keys and values in its table files, before their compression.
+  std::uint64_t stored_bytes() const;
+
+  struct AtRest {
+    Position end{};             // Where the journal starts.
+    std::uint64_t entries = 0;  // Of "envelopes".
+  };
+  AtRest envelopes_at_rest() const;
+  // Throws Damage if "envelopes" has a hole.
+  void check_complete() const;
 
   rocksdb::DB& db() const { return *db_; }
   rocksdb::ColumnFamilyHandle* handle(Table table) const { return handles_[static_cast<std::size_t>(table)]; }

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <thread>
 
-#include "storage/log/big_endian.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/big_endian.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -54,7 +54,7 @@ bool is_log(const fs::path& directory) {
   return fs::exists(directory / kMarker, ignored);
 }
 
-std::string read_log_id(const fs::path& directory) {
+Marker read_marker(const fs::path& directory) {
   const File exists(directory, O_RDONLY);
   if (!is_log(directory)) {
     if (read_durable_size(directory) != 0 && !fs::exists(directory / kUnfinishedMarker))
@@ -68,12 +68,12 @@ std::string read_log_id(const fs::path& directory) {
   int format = 0;
   marker >> format_word >> format >> id_word >> id;
   if (format_word == "format" && format > kLogFormat) {
-    throw Error("{} has log format {}, and this build reads format {}: upgrade Hindsight", directory.string(),
-                format, kLogFormat);
+    throw Error("{} has log format {}, and this build reads up to format {}: upgrade Hindsight",
+                directory.string(), format, kLogFormat);
   }
-  if (format_word != "format" || format != kLogFormat || id_word != "id" || marker.get() == EOF)
+  if (format_word != "format" || format < 1 || id_word != "id" || marker.get() == EOF)
     refuse_damaged_log(directory, fmt::format("its {} file cannot be read", kMarker));
-  return id;
+  return {format, id};
 }
 
 std::uint64_t read_guarded_number(const File& file) {
@@ -109,10 +109,10 @@ WriterDirectory::WriterDirectory(const fs::path& directory)
   }
 }
 
-void WriterDirectory::finish_creating(std::string id) {
+void WriterDirectory::write_marker(std::string id) {
   std::random_device random;
   if (id.empty()) id = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-  File marker(path_ / kUnfinishedMarker, O_WRONLY | O_TRUNC);
+  File marker(path_ / kUnfinishedMarker, O_WRONLY | O_CREAT | O_TRUNC);
   marker.write(fmt::format("format {}\nid {}\n", kLogFormat, id));
   marker.sync();
   fs::rename(path_ / kUnfinishedMarker, path_ / kMarker);

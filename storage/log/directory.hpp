@@ -14,14 +14,20 @@ namespace hindsight::storage {
 // The file that marks a folder as a log.
 inline constexpr const char* kMarker = "HINDSIGHT";
 
-inline constexpr int kLogFormat = 1;
+inline constexpr int kLogFormat = 2;
 
 // A fresh volume's lost+found does not count.
 bool holds_nothing(const std::filesystem::path& directory);
 bool is_log(const std::filesystem::path& directory);
 
-// The log's random identity. Throws if the directory is missing, is not a log, or has a later format.
-std::string read_log_id(const std::filesystem::path& directory);
+struct Marker {
+  int format = kLogFormat;
+  std::string id{};  // Chosen at random.
+};
+
+// Throws if the directory is missing, is not a log, or has a later format.
+Marker read_marker(const std::filesystem::path& directory);
+inline std::string read_log_id(const std::filesystem::path& directory) { return read_marker(directory).id; }
 
 // A file of a number and its complement, so that a torn one reads as 0.
 std::uint64_t read_guarded_number(const File& file);
@@ -41,8 +47,9 @@ class WriterDirectory {
   explicit WriterDirectory(const std::filesystem::path& directory);
 
   bool is_new() const { return is_new_; }
-  // Marks a new directory as a log, once its database exists. An empty `id` is chosen at random.
-  void finish_creating(std::string id);
+  // Marks the directory as a log of this build's format, in one step. A new one must have its database by
+  // then. An empty `id` is chosen at random.
+  void write_marker(std::string id);
   void set_durable_size(std::uint64_t size);
 
  private:

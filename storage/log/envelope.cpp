@@ -4,11 +4,50 @@
 
 #include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/envelope_generated.h"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/bytes/varint.hpp"
 
 namespace hindsight::storage {
+namespace {
+
+// No FlatBuffer of an envelope starts so, since its second four bytes are its identifier.
+constexpr std::string_view kPackedLeaf = "HSPACKED";
+
+// Such a leaf is not stored but made again, so its bytes must rest on no library.
+std::string encode_packed(const Envelope& envelope) {
+  constexpr std::size_t kMostOtherBytes = 96;
+  std::string leaf;
+  leaf.reserve(kMostOtherBytes + envelope.receipt.sender.size() + envelope.match.size() +
+               envelope.source.size());
+  leaf += kPackedLeaf;
+  put_varint(leaf, to_number(envelope.position));
+  put_varint(leaf, microseconds_of(envelope.receipt.time));
+  put_text(leaf, envelope.receipt.sender);
+  put_text(leaf, envelope.match);
+  put_text(leaf, envelope.source);
+  put_varint(leaf, envelope.first_seq);
+  put_varint(leaf, envelope.last_seq);
+  leaf += bytes_of(envelope.payload_hash);
+  return leaf;
+}
+
+Envelope decode_packed(ByteReader in) {
+  const Position position{in.varint()};
+  const WallTime received = wall_time_from(in.varint());
+  return {.position = position,
+          .receipt = {std::string(in.text()), received},
+          .match = std::string(in.text()),
+          .source = std::string(in.text()),
+          .first_seq = in.varint(),
+          .last_seq = in.varint(),
+          .payload_hash = hash_from(in.take(sizeof(Hash))),
+          .form = Form::packed};
+}
+
+}  // namespace
 
 std::string encode_envelope(const Envelope& envelope) {
+  if (envelope.form == Form::packed) return encode_packed(envelope);
   thread_local flatbuffers::FlatBufferBuilder buffer;
   buffer.Clear();
   const auto text = [](std::string_view value) {
@@ -38,6 +77,7 @@ std::string encode_envelope(const Envelope& envelope) {
 }
 
 Envelope decode_envelope(std::string_view bytes) {
+  if (bytes.starts_with(kPackedLeaf)) return decode_packed(ByteReader(bytes.substr(kPackedLeaf.size())));
   AlignedBytes aligned;
   const auto* stored = aligned.verified_root<wire::Envelope>(bytes, wire::EnvelopeIdentifier());
   if (stored == nullptr) throw Damage("an envelope cannot be read");

@@ -1,15 +1,17 @@
 #include "storage/log/index_check.hpp"
 
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/layout.hpp"
 
 namespace hindsight::storage {
 
-void IndexCheck::account_for(const Envelope& envelope) {
-  ++batches_;
-  if (log_.find_source(envelope.match, envelope.source) == layout::source_starting_at(envelope.position))
-    ++sources_;
+void IndexCheck::account_for(const EnvelopeRow& row) {
+  const std::optional<SourceId> source = log_.find_source(row.match, row.source);
+  if (!source || row.source_id.value_or(*source) != source)
+    throw Damage("the batch at position {} was removed from its source", row.position);
+  if (row.journaled.empty()) ++batches_at_rest_;
+  if (source == layout::source_starting_at(row.position)) ++sources_;
 }
 
 void IndexCheck::finish() const {
@@ -21,19 +23,23 @@ void IndexCheck::finish() const {
       Seq last_seq = 0;
       BatchScan scan = log_.batches(source.id);
       while (const StoredBatch* batch = scan.next()) {
-        if (batch->first_seq <= last_seq)
+        if (batch->seqs.first <= last_seq)
           throw Damage("the batch at position {} repeats stored events", batch->position);
-        last_seq = batch->last_seq;
+        last_seq = batch->seqs.last;
       }
     }
   }
   const Database& database = log_.database();
   const auto all = database.iterate(Table::batches);
-  for (all->SeekToFirst(); database.valid(*all); all->Next()) ++batches;
+  Run run;
+  for (all->SeekToFirst(); database.valid(*all); all->Next()) {
+    run.open(layout::read_first_seq(all->key().ToStringView()), all->value().ToStringView());
+    batches += run.batches().size();
+  }
   if (sources != sources_)
     throw Damage("the catalog lists {} sources, and the envelopes start {}", sources, sources_);
-  if (batches != batches_)
-    throw Damage("the log holds {} batches, and has envelopes for {}", batches, batches_);
+  if (batches != batches_at_rest_)
+    throw Damage("the log holds {} batches, and has envelopes for {}", batches, batches_at_rest_);
 }
 
 }  // namespace hindsight::storage

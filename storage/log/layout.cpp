@@ -1,7 +1,8 @@
 #include "storage/log/layout.hpp"
 
-#include "storage/log/big_endian.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/big_endian.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/bytes/varint.hpp"
 #include "storage/tree/merkle.hpp"
 
 namespace hindsight::storage::layout {
@@ -13,27 +14,35 @@ constexpr char kNameSeparator = '\xFF';
 
 }  // namespace
 
-std::string envelope_key(Position position) { return to_big_endian(to_number(position)); }
-Position read_envelope_key(std::string_view key) { return Position{from_big_endian(key)}; }
+std::string position_key(Position position) { return to_big_endian(to_number(position)); }
+std::string block_key(BlockKey key) { return position_key(key.first) + to_big_endian(key.entries_before); }
+std::string key_after(Position position) { return position_key(position) + '\xFF'; }
 
-std::string envelope_value(std::span<const Hash> nodes, std::string_view leaf) {
-  std::string value;
-  value.reserve(nodes.size_bytes() + leaf.size());
-  for (const Hash& node : nodes) value += bytes_of(node);
-  return value += leaf;
+BlockKey read_block_key(std::string_view key) {
+  const std::uint64_t first = from_big_endian(key.substr(0, kNumberBytes));
+  return {Position{first}, key.size() == kNumberBytes ? first : from_big_endian(key.substr(kNumberBytes))};
 }
 
-EnvelopeValue read_envelope_value(Position position, std::string_view value) {
-  const std::size_t node_bytes = merkle::nodes_completed_by(to_number(position)) * sizeof(Hash);
-  if (value.size() < node_bytes) throw Damage("the envelope at position {} is cut short", position);
-  return {value.substr(0, node_bytes), value.substr(node_bytes)};
+SharedBlock read_block(BlockPlace place, std::string_view key, std::string_view value) {
+  const Position first = read_block_key(key).first;
+  try {
+    if (place == BlockPlace::journal || key.size() != kNumberBytes)
+      return std::make_shared<const EnvelopeBlock>(place, first, std::string(value));
+    ByteReader in(value);
+    const std::string_view nodes = in.take(merkle::nodes_completed_by(to_number(first)) * sizeof(Hash));
+    return std::make_shared<const EnvelopeBlock>(first, nodes, in.rest());
+  } catch (const Damage& damage) {
+    throw Damage("the envelopes from position {} cannot be read: {}", first, damage.what());
+  }
 }
 
 std::string batch_prefix(SourceId source) { return to_big_endian(to_number(source)); }
 std::string batch_key(SourceId source, Seq first_seq) {
   return batch_prefix(source) + to_big_endian(first_seq);
 }
-Seq read_first_seq(std::string_view batch_key) { return from_big_endian(batch_key.substr(kNumberBytes)); }
+Seq read_first_seq(std::string_view batch_key) {
+  return from_big_endian(batch_key.substr(std::min(batch_key.size(), kNumberBytes)));
+}
 
 std::string batch_value_header(const BatchValue& value) {
   return to_big_endian(to_number(value.position)) +
@@ -46,7 +55,7 @@ BatchValue read_batch_value(std::string_view value) {
   const std::uint64_t details = from_big_endian(value.substr(kNumberBytes, kNumberBytes));
   const auto events = static_cast<std::uint32_t>(details >> 32U);
   const auto codec = static_cast<std::uint32_t>(details);
-  if (events == 0 || codec > static_cast<std::uint32_t>(Codec::pruned)) {
+  if (events == 0 || codec > static_cast<std::uint32_t>(Codec::pruned_run)) {
     throw Damage("the batch at position {} has a bad header", position);
   }
   return {position, events, static_cast<Codec>(codec), value.substr(kBatchHeaderBytes)};

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
-#include "storage/log/envelope.hpp"
+#include "storage/log/envelope_block.hpp"
 
 // The keys and values of a log, as docs/log-format.md describes them. What reads a value throws Damage if it
 // is not of the right shape. Only storage/log/ includes this.
 namespace hindsight::storage {
 
-enum class Codec : std::uint8_t { raw, zstd, pruned };
+// What a value of "batches" holds. The first three are one batch as it was sent, and the others a run of
+// packed ones.
+enum class Codec : std::uint8_t { raw, zstd, pruned, run, pruned_run };
 
 namespace layout {
 
@@ -19,15 +20,19 @@ namespace layout {
 inline SourceId source_starting_at(Position position) { return SourceId{to_number(position)}; }
 inline Position first_position_of(SourceId source) { return Position{to_number(source)}; }
 
-// In "envelopes".
-std::string envelope_key(Position position);
-Position read_envelope_key(std::string_view key);
-struct EnvelopeValue {
-  std::string_view nodes;  // The hashes of the subtrees that this leaf completed.
-  std::string_view leaf;
+// In "envelopes", and in "journal", whose keys have no count.
+struct BlockKey {
+  Position first{};
+  // How many entries of "envelopes" come before it, by which a lost file shows. Format 1 has one for each
+  // position.
+  std::uint64_t entries_before = 0;
 };
-std::string envelope_value(std::span<const Hash> nodes, std::string_view leaf);
-EnvelopeValue read_envelope_value(Position position, std::string_view value);
+std::string position_key(Position position);
+std::string block_key(BlockKey key);
+// What sorts after the key of every block that starts at or before `position`, and before all others.
+std::string key_after(Position position);
+BlockKey read_block_key(std::string_view key);
+SharedBlock read_block(BlockPlace place, std::string_view key, std::string_view value);
 
 // In "batches".
 struct BatchValue {

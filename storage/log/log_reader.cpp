@@ -6,7 +6,7 @@
 #include <map>
 #include <thread>
 
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/directory.hpp"
 
@@ -26,6 +26,13 @@ std::map<std::string, std::uintmax_t> manifest_sizes(const std::filesystem::path
 
 }  // namespace
 
+void check_log_at_rest(const std::filesystem::path& directory, rocksdb::Env* env) {
+  const Database database(directory, Database::Mode::strict, env);
+  Journal journal;
+  journal.catch_up(database);
+  LogView(database, journal).check_complete(read_durable_size(directory));
+}
+
 LogReader::LogReader(const std::filesystem::path& directory)
     : directory_(directory), id_(read_log_id(directory)) {
   open();
@@ -41,9 +48,10 @@ void LogReader::open() {
     // With no writer, a failure cannot be a race. A live writer made the strict check when it started.
     const std::optional<File> at_rest = exclude_writers(directory_);
     try {
-      if (at_rest) Database(directory_, Database::Mode::strict).check_complete(read_durable_size(directory_));
+      if (at_rest) check_log_at_rest(directory_);
       database_ = std::make_unique<Database>(directory_, Database::Mode::secondary);
-      if (!at_rest) catch_up();
+      journal_ = std::make_unique<Journal>();
+      at_rest ? journal_->catch_up(*database_) : catch_up();
       return;
     } catch (const Error&) {
       if (at_rest || attempt == kAttempts) throw;
@@ -60,14 +68,18 @@ void LogReader::catch_up() {
   for (int round = 0; round < kRounds; ++round) {
     const auto before = manifest_sizes(directory_);
     database_->check(database_->db().TryCatchUpWithPrimary(), "read");
-    if (manifest_sizes(directory_) == before) return database_->check_complete(durable_size);
+    if (manifest_sizes(directory_) != before) continue;
+    journal_->catch_up(*database_);
+    return view().check_complete(durable_size);
   }
   throw Error("cannot read the log {}: its files change too fast", directory_.string());
 }
 
 void LogReader::refresh() {
   try {
-    if (database_) return catch_up();
+    // A writer that opens a log of format 1 adds a table, which only a new reader sees.
+    if (database_ && (database_->has(Table::journal) || read_marker(directory_).format == 1))
+      return catch_up();
   } catch (const Error&) {
     // Files moved under us. Opening afresh tells that from damage.
     database_.reset();

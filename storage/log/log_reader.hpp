@@ -6,6 +6,10 @@
 
 #include "storage/log/log_view.hpp"
 
+namespace rocksdb {
+class Env;
+}
+
 namespace hindsight::storage {
 
 // A log as it stood when it was opened. A writer may be at work on it; nothing is written inside it.
@@ -23,7 +27,7 @@ class LogReader {
   // durable.
   void sync() const;
 
-  LogView view() const { return LogView(*database_); }
+  LogView view() const { return LogView(*database_, *journal_); }
   const std::string& id() const { return id_; }
 
  private:
@@ -33,6 +37,11 @@ class LogReader {
   std::filesystem::path directory_;
   std::string id_;
   std::unique_ptr<Database> database_;
+  std::unique_ptr<Journal> journal_;
 };
+
+// Throws Damage unless all that a log was known to hold is there. No writer may be at work on it. `env` is as
+// in Database.
+void check_log_at_rest(const std::filesystem::path& directory, rocksdb::Env* env = nullptr);
 
 }  // namespace hindsight::storage

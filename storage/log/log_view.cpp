@@ -1,84 +1,14 @@
 #include "storage/log/log_view.hpp"
 
 #include <algorithm>
-#include <cassert>
-#include <cstring>
 
 #include "schemas/events/limits.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
+#include "storage/log/envelope_reader.hpp"
 #include "storage/log/layout.hpp"
-#include "storage/log/payload.hpp"
 
 namespace hindsight::storage {
-namespace {
-
-StoredBatch batch_at(const rocksdb::Iterator& iterator) {
-  const Seq first_seq = layout::read_first_seq(iterator.key().ToStringView());
-  const layout::BatchValue value = layout::read_batch_value(iterator.value().ToStringView());
-  return {value.position, first_seq, first_seq + value.events - 1, value.payload.size(),
-          value.codec == Codec::pruned};
-}
-
-}  // namespace
-
-BatchScan::BatchScan(const Database& database, SourceId source, Seq from)
-    : database_(&database),
-      iterator_(database.iterate(Table::batches)),
-      prefix_(layout::batch_prefix(source)),
-      from_(from) {
-  const std::string key = layout::batch_key(source, from);
-  if (from > 1) iterator_->SeekForPrev(key);
-  if (from <= 1 || !database.valid(*iterator_) || !iterator_->key().starts_with(prefix_))
-    iterator_->Seek(key);
-}
-BatchScan::BatchScan(BatchScan&&) noexcept = default;
-BatchScan& BatchScan::operator=(BatchScan&&) noexcept = default;
-BatchScan::~BatchScan() = default;
-
-const StoredBatch* BatchScan::next() {
-  do {
-    if (std::exchange(started_, true) && iterator_->Valid()) iterator_->Next();
-    if (!database_->valid(*iterator_) || !iterator_->key().starts_with(prefix_)) return nullptr;
-    batch_ = batch_at(*iterator_);
-  } while (batch_.last_seq < from_);
-  return &batch_;
-}
-
-std::string_view BatchScan::bytes() {
-  assert(started_ && iterator_->Valid() && !batch_.is_pruned);
-  return batch_bytes(layout::read_batch_value(iterator_->value().ToStringView()), buffer_);
-}
-
-EnvelopeScan::EnvelopeScan(const Database& database, Position from)
-    : database_(&database), iterator_(database.iterate(Table::envelopes)), next_(from) {
-  iterator_->Seek(layout::envelope_key(from));
-}
-EnvelopeScan::EnvelopeScan(EnvelopeScan&&) noexcept = default;
-EnvelopeScan& EnvelopeScan::operator=(EnvelopeScan&&) noexcept = default;
-EnvelopeScan::~EnvelopeScan() = default;
-
-const Envelope* EnvelopeScan::next() {
-  if (std::exchange(started_, true) && iterator_->Valid()) iterator_->Next();
-  if (!database_->valid(*iterator_)) return nullptr;
-  if (iterator_->key() != layout::envelope_key(next_))
-    throw Damage("the envelope at position {} was removed", next_);
-  const layout::EnvelopeValue stored = layout::read_envelope_value(next_, iterator_->value().ToStringView());
-  nodes_ = stored.nodes;
-  leaf_ = stored.leaf;
-  envelope_ = decode_envelope(leaf_);
-  if (envelope_.position != next_) {
-    throw Damage("position {} holds the envelope of position {}", next_, envelope_.position);
-  }
-  ++next_;
-  return &envelope_;
-}
-
-bool EnvelopeScan::stores_nodes(std::span<const Hash> nodes) const {
-  return layout::envelope_value(nodes, {}) == nodes_;
-}
-
-std::uint64_t LogView::size() const { return database_->log_size(); }
 
 std::vector<std::string> LogView::matches() const {
   std::vector<std::string> names;
@@ -110,6 +40,13 @@ std::vector<StoredSource> LogView::sources_through(std::string_view match, Posit
   return found;
 }
 
+bool LogView::has_match(std::string_view match) const {
+  const std::string prefix = layout::catalog_key({match, {}});
+  const auto catalog = database_->iterate(Table::catalog);
+  catalog->Seek(prefix);
+  return database_->valid(*catalog) && catalog->key().starts_with(prefix);
+}
+
 std::optional<SourceId> LogView::find_source(std::string_view match, std::string_view source) const {
   const auto value = database_->get(Table::catalog, layout::catalog_key({match, source}));
   return value ? std::optional(layout::read_catalog_value(*value)) : std::nullopt;
@@ -118,11 +55,15 @@ std::optional<SourceId> LogView::find_source(std::string_view match, std::string
 Seq LogView::last_seq(SourceId source) const {
   const auto batches = database_->iterate(Table::batches);
   batches->SeekForPrev(layout::batch_key(source, limits::kMaxSeq));
-  const std::string prefix = layout::batch_prefix(source);
-  if (!database_->valid(*batches) || !batches->key().starts_with(prefix)) {
-    throw Damage("the source first stored at position {} has no batches", layout::first_position_of(source));
+  const std::span journaled = journal_->rows_of(source);
+  Seq last = journaled.empty() ? 0 : journaled.back()->seqs.last;
+  if (database_->valid(*batches) && batches->key().starts_with(layout::batch_prefix(source))) {
+    last = std::max(last, layout::read_first_seq(batches->key().ToStringView()) +
+                              layout::read_batch_value(batches->value().ToStringView()).events - 1);
   }
-  return batch_at(*batches).last_seq;
+  if (last == 0)
+    throw Damage("the source first stored at position {} has no batches", layout::first_position_of(source));
+  return last;
 }
 
 bool LogView::has_events(SourceId source) const {
@@ -137,55 +78,43 @@ std::vector<SeqRange> LogView::readable_ranges(SourceId source) const {
   BatchScan scan = batches(source);
   while (const StoredBatch* batch = scan.next()) {
     if (batch->is_pruned) continue;
-    if (ranges.empty() || ranges.back().last + 1 != batch->first_seq) ranges.push_back({batch->first_seq});
-    ranges.back().last = batch->last_seq;
+    if (ranges.empty() || ranges.back().last + 1 != batch->seqs.first) ranges.push_back({batch->seqs.first});
+    ranges.back().last = batch->seqs.last;
   }
   return ranges;
 }
 
-WallTime LogView::first_received(SourceId source) const {
-  return envelope(layout::first_position_of(source)).receipt.time;
+Receipt LogView::first_receipt(SourceId source) const {
+  const Position position = layout::first_position_of(source);
+  const SharedBlock block = block_at(position);
+  return {std::string(block->row(position).sender), block->row(position).received};
 }
 
-std::string LogView::envelope_value(Position position) const {
-  std::optional<std::string> value = database_->get(Table::envelopes, layout::envelope_key(position));
-  if (!value) throw Damage("the envelope at position {} was removed", position);
-  return std::move(*value);
-}
-
-std::string LogView::leaf(Position position) const {
-  return std::string(layout::read_envelope_value(position, envelope_value(position)).leaf);
-}
-
-std::optional<std::string> LogView::payload(const Envelope& envelope) const {
-  const std::optional<SourceId> source = find_source(envelope.match, envelope.source);
-  const auto stored =
-      source ? database_->get(Table::batches, layout::batch_key(*source, envelope.first_seq)) : std::nullopt;
-  if (!stored) throw Damage("the batch at position {} was removed", envelope.position);
-  const layout::BatchValue value = layout::read_batch_value(*stored);
-  if (value.position != envelope.position || value.events != envelope.events()) {
-    throw Damage("the batch at position {} was edited: its header disagrees with its envelope",
-                 envelope.position);
+SharedBlock LogView::block_at(Position position) const {
+  SharedBlock block = block_holding(journal_->blocks(), position);
+  if (position < journal_->first()) {
+    const auto stored = database_->iterate(Table::envelopes);
+    stored->SeekForPrev(layout::key_after(position));
+    if (database_->valid(*stored))
+      block = layout::read_block(BlockPlace::at_rest, stored->key().ToStringView(),
+                                 stored->value().ToStringView());
   }
-  if (value.codec == Codec::pruned) return std::nullopt;
-  std::string buffer;
-  const std::string_view bytes = batch_bytes(value, buffer);
-  if (sha256({bytes}) != envelope.payload_hash) {
-    throw Damage("the batch at position {} was edited: it does not have its envelope's hash",
-                 envelope.position);
-  }
-  return value.codec == Codec::raw ? std::string(bytes) : std::move(buffer);
+  if (!block || !block->holds(position)) throw Damage("the envelope at position {} was removed", position);
+  return block;
 }
 
 merkle::NodeLookup LogView::tree() const {
-  return [*this](unsigned level, std::uint64_t index) {
-    const Position last_leaf{((index + 1) << level) - 1};
-    const std::string value = envelope_value(last_leaf);
-    Hash hash{};
-    std::memcpy(hash.data(), layout::read_envelope_value(last_leaf, value).nodes.data() + level * sizeof hash,
-                sizeof hash);
-    return hash;
+  return [reader = std::make_shared<EnvelopeReader>(*this)](unsigned level, std::uint64_t index) {
+    return reader->node(level, index);
   };
+}
+
+void LogView::check_complete(std::uint64_t durable_size) const {
+  if (size() < durable_size) {
+    refuse_damaged_log(database_->directory(),
+                       fmt::format("it ends at position {}, and once reached {}", size(), durable_size));
+  }
+  database_->check_complete();
 }
 
 }  // namespace hindsight::storage

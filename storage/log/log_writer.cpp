@@ -7,10 +7,12 @@
 #include <exception>
 
 #include "schemas/events/limits.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/layout.hpp"
+#include "storage/log/log_reader.hpp"
 #include "storage/log/overlap.hpp"
+#include "storage/log/repack.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -34,38 +36,49 @@ class FailureGuard {
 LogWriter::LogWriter(const std::filesystem::path& directory, WriterOptions options)
     : options_(std::move(options)), directory_(directory), pending_(std::make_unique<rocksdb::WriteBatch>()) {
   const bool is_new = directory_.is_new();
-  // Opening to write deletes the files that a damaged manifest has lost track of, so look first.
-  if (!is_new)
-    Database(directory, Database::Mode::strict, options_.env).check_complete(read_durable_size(directory));
+  if (!is_new) {
+    // Opening to write deletes the files that a damaged manifest has lost track of, so look first.
+    check_log_at_rest(directory, options_.env);
+    // What an earlier format stored is read where it lies, so the marker is all that changes.
+    if (const Marker marker = read_marker(directory); marker.format != kLogFormat)
+      directory_.write_marker(marker.id);
+  }
   database_ = std::make_unique<Database>(directory, is_new ? Database::Mode::create : Database::Mode::write,
                                          options_.env);
-  if (is_new) directory_.finish_creating(options_.id);
+  if (is_new) directory_.write_marker(options_.id);
   id_ = read_log_id(directory);
-  const LogView log(*database_);
+  journal_.catch_up(*database_);
+  const LogView log(*database_, journal_);
   tree_ = merkle::Frontier(log.size(), log.tree());
   committed_size_ = tree_.size();
   directory_.set_durable_size(committed_size_);
 }
 
+// This only leaves the log small and quick to open, so a failure loses nothing.
 LogWriter::~LogWriter() {
-  // Only spares the next reader a replay of the write-ahead log, so a failure loses nothing.
-  if (!failed_) database_->flush().PermitUncheckedError();
+  try {
+    const FailureGuard guard(failed_);
+    repack_all();
+    database_->flush();
+    database_->compact(Table::journal);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next writer does it.
+  }
 }
 
 LogView LogWriter::view() {
   const FailureGuard guard(failed_);
   write_pending(false);
-  return LogView(*database_);
+  return {*database_, journal_};
 }
 
 LogWriter::SourceState& LogWriter::state_of(const BatchHeader& header) {
   const auto [entry, is_new] = sources_.try_emplace(layout::catalog_key({header.match, header.source}));
-  if (is_new) {
-    const LogView log(*database_);
-    entry->second.id = log.find_source(header.match, header.source);
-    if (entry->second.id) entry->second.last_seq = log.last_seq(*entry->second.id);
-  }
-  return entry->second;
+  SourceState& state = entry->second;
+  if (!is_new) return state;
+  const LogView log(*database_, journal_);
+  if (const std::optional<SourceId> id = log.find_source(header.match, header.source))
+    state = {id, log.last_seq(*id), log.first_receipt(*id).sender};
+  return state;
 }
 
 Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
@@ -79,7 +92,7 @@ Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
   }
   Appended appended{.conflict = overlap.conflict};
   for (std::string& bytes : overlap.remainder) {
-    const PreparedBatch part = prepare(std::move(bytes), checker_);
+    const PreparedBatch part = preparer_.prepare(std::move(bytes), batch.form());
     put_batch(source, part, receipt);
     appended.new_events += part.header.events();
   }
@@ -87,74 +100,103 @@ Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
 }
 
 std::uint64_t LogWriter::store(std::string batch) {
-  const Appended appended = append(prepare(std::move(batch), checker_), {.time = wall_clock_now()});
+  const Appended appended = append(preparer_.prepare(std::move(batch)), {.time = wall_clock_now()});
   if (appended.conflict) throw Error(*appended.conflict);
   commit_if_large();
   return appended.new_events;
 }
 
+// Returns true if it is the first source of its match.
+bool LogWriter::add_source(SourceState& source, const BatchHeader& header, const Receipt& receipt) {
+  const SourceId id = layout::source_starting_at(Position{tree_.size()});
+  source = {.id = id, .first_sender = receipt.sender};
+  database_->check(
+      pending_->Put(database_->handle(Table::catalog), layout::catalog_key({header.match, header.source}),
+                    layout::catalog_value(id)),
+      "write");
+  return pending_matches_.insert(header.match).second &&
+         !LogView(*database_, journal_).has_match(header.match);
+}
+
 void LogWriter::put_batch(SourceState& source, const PreparedBatch& batch, const Receipt& receipt) {
   const BatchHeader& header = batch.header;
-  const Position position{tree_.size()};
-  if (!source.id) {
-    source.id = layout::source_starting_at(position);
-    database_->check(
-        pending_->Put(database_->handle(Table::catalog), layout::catalog_key({header.match, header.source}),
-                      layout::catalog_value(*source.id)),
-        "write");
-  }
+  const bool opens_match = !source.id && add_source(source, header, receipt);
   source.last_seq = std::max(source.last_seq, header.last_seq);
-  const bool raw = batch.compressed.empty();
-  const std::string key = layout::batch_key(*source.id, header.first_seq);
-  const std::string prefix = layout::batch_value_header(
-      {position, static_cast<std::uint32_t>(header.events()), raw ? Codec::raw : Codec::zstd});
-  const rocksdb::Slice key_part(key);
-  const std::array<rocksdb::Slice, 2> value_parts{prefix, raw ? batch.bytes : batch.compressed};
-  database_->check(pending_->Put(database_->handle(Table::batches), {&key_part, 1}, {value_parts.data(), 2}),
-                   "write");
-  put_envelope(
-      {position, receipt, header.match, header.source, header.first_seq, header.last_seq, batch.hash},
-      batch.bytes);
+  const Payload payload = batch.payload();
+  put_envelope({Position{tree_.size()}, receipt, header.match, header.source, header.first_seq,
+                header.last_seq, batch.hash, payload.form},
+               {.sender = receipt.sender,
+                .match = header.match,
+                .source = header.source,
+                .source_id = source.id,
+                .seqs = payload.seqs,
+                .has_first_sender = receipt.sender == source.first_sender,
+                .journaled = payload.bytes,
+                .previous_seq = header.previous_seq,
+                .opens_match = opens_match});
 }
 
-void LogWriter::put_envelope(const Envelope& envelope, std::string_view batch) {
+void LogWriter::put_envelope(const Envelope& envelope, EnvelopeRow row) {
+  // Damage to a block loses all of it.
+  constexpr std::size_t kMostBlockBytes = std::size_t{64} << 10U;
   assert(envelope.position == Position{tree_.size()});
   const std::string leaf = encode_envelope(envelope);
-  const std::string value = layout::envelope_value(tree_.append(merkle::leaf_hash(leaf)), leaf);
-  database_->check(
-      pending_->Put(database_->handle(Table::envelopes), layout::envelope_key(envelope.position), value),
-      "write");
-  if (options_.on_append) options_.on_append(envelope, batch);
+  const std::span<const Hash> nodes = tree_.append(merkle::leaf_hash(leaf));
+  row.position = envelope.position;
+  row.received = envelope.receipt.time;
+  row.leaf_check = leaf_check_of(nodes.front());
+  if (envelope.form != Form::packed) row.leaf = leaf;
+  open_block_.add(row);
+  for (unsigned level = kLowestStoredLevel; level < nodes.size(); ++level)
+    open_block_.add_node(level, nodes[level]);
+  if (open_block_.size() >= kMostBlockBytes) close_block();
 }
 
-void LogWriter::prune(std::span<const Position> positions, const Receipt& receipt) {
-  assert(std::ranges::adjacent_find(positions, std::greater_equal()) == positions.end());
-  if (positions.empty()) return;
-  const LogView log = view();
+void LogWriter::close_block() {
+  if (open_block_.rows() == 0) return;
+  auto block =
+      std::make_shared<const EnvelopeBlock>(BlockPlace::journal, journal_.end(), open_block_.finish());
+  database_->check(
+      pending_->Put(database_->handle(Table::journal), layout::position_key(block->first()), block->bytes()),
+      "write");
+  if (options_.on_append) options_.on_append(block);
+  journal_.add(std::move(block));
+}
+
+void LogWriter::prune(std::span<const SourceId> sources, const Receipt& receipt) {
+  constexpr std::size_t kRangesPerRecord = 16384;
   const FailureGuard guard(failed_);
-  Envelope record{.position = Position{tree_.size()}, .receipt = receipt};
-  for (const Position position : positions) {
-    const Envelope envelope = log.envelope(position);
-    const std::optional<SourceId> source = log.find_source(envelope.match, envelope.source);
-    if (!source) throw Damage("the batch at position {} has no source", position);
-    // The seq range stays, so that a repeat of these events is still dropped.
-    const std::string stub =
-        layout::batch_value_header({position, static_cast<std::uint32_t>(envelope.events()), Codec::pruned});
-    database_->check(pending_->Put(database_->handle(Table::batches),
-                                   layout::batch_key(*source, envelope.first_seq), stub),
-                     "write");
-    const auto [low, high] = pruned_sources_.value_or(std::pair(*source, *source));
-    pruned_sources_ = {std::min(low, *source), std::max(high, *source)};
-    if (!record.pruned.empty() && record.pruned.back().last + 1 == position) {
-      record.pruned.back().last = position;
-    } else {
-      record.pruned.push_back({position, position});
+  write_pending(false);
+  if (std::ranges::any_of(sources, [this](SourceId source) { return !journal_.rows_of(source).empty(); }))
+    repack_all();
+  std::vector<Position> positions;
+  for (const SourceId source : sources) {
+    BatchScan scan(*database_, journal_, source, 1);
+    while (const StoredBatch* batch = scan.next()) {
+      if (batch->is_pruned) continue;
+      positions.push_back(batch->position);
+      if (scan.index() != 0) continue;
+      database_->check(pending_->Put(database_->handle(Table::batches),
+                                     layout::batch_key(source, batch->seqs.first), scan.run().pruned_value()),
+                       "write");
+      const auto [low, high] = pruned_sources_.value_or(std::pair(source, source));
+      pruned_sources_ = {std::min(low, source), std::max(high, source)};
     }
   }
-  put_envelope(record, {});
+  std::ranges::sort(positions);
+  for (auto position = positions.begin(); position != positions.end();) {
+    Envelope record{.position = Position{tree_.size()}, .receipt = receipt};
+    for (; position != positions.end() && record.pruned.size() < kRangesPerRecord; ++position) {
+      if (record.pruned.empty() || record.pruned.back().last + 1 != *position)
+        record.pruned.push_back({*position});
+      record.pruned.back().last = *position;
+    }
+    put_envelope(record, {});
+  }
 }
 
 void LogWriter::write_pending(bool sync) {
+  close_block();
   rocksdb::WriteOptions options;
   options.sync = sync;
   if (pending_->Count() != 0) {
@@ -163,6 +205,7 @@ void LogWriter::write_pending(bool sync) {
     database_->check(database_->db().SyncWAL(), "write");
   }
   pending_->Clear();
+  pending_matches_.clear();
 }
 
 void LogWriter::commit() {
@@ -172,6 +215,7 @@ void LogWriter::commit() {
   write_pending(true);
   committed_size_ = tree_.size();
   directory_.set_durable_size(committed_size_);
+  keep_repacking();
   // state_of() reads the database, so the cache may be dropped only while no write is pending.
   if (sources_.size() > kSourcesCached) sources_.clear();
 }
@@ -181,17 +225,50 @@ void LogWriter::commit_if_large() {
   if (pending_->GetDataSize() >= kCommitBytes) commit();
 }
 
+// It waits for a repacking only if the journal has doubled meanwhile, which bounds the journal.
+void LogWriter::keep_repacking() {
+  // With many sources, each needs a longer journal to have enough for a run that compresses.
+  constexpr std::size_t kBytesASource = 4096;
+  const std::size_t due =
+      std::clamp(journal_.sources() * kBytesASource, options_.repack_bytes, 4 * options_.repack_bytes);
+  if (repacking_.valid() && (journal_.bytes() >= 2 * due ||
+                             repacking_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+    finish_repack();
+  }
+  if (!repacking_.valid() && journal_.bytes() >= due) start_repack();
+}
+
+void LogWriter::start_repack() {
+  assert(pending_->Count() == 0 && journal_.end() == Position{tree_.size()});
+  repacking_end_ = journal_.end();
+  repacking_ = std::async(std::launch::async,
+                          [part = JournalPart{{journal_.blocks().begin(), journal_.blocks().end()}, tree_},
+                           database = database_.get()] { return repack(part, *database); });
+}
+
+// The write needs no sync: if it is lost, the journal still has all that it moved.
+void LogWriter::finish_repack() {
+  database_->check(database_->db().Write({}, repacking_.get().get()), "write");
+  journal_.forget_before(repacking_end_);
+}
+
+void LogWriter::repack_all() {
+  write_pending(false);
+  if (repacking_.valid()) finish_repack();
+  if (journal_.blocks().empty()) return;
+  start_repack();
+  finish_repack();
+}
+
 void LogWriter::reclaim_space() {
   commit();
   if (!pruned_sources_) return;
-  const std::string first = layout::batch_prefix(pruned_sources_->first);
-  const std::string last = layout::batch_key(pruned_sources_->second, limits::kMaxSeq);
-  const rocksdb::Slice begin(first);
-  const rocksdb::Slice end(last);
-  pruned_sources_.reset();
+  const auto [first, last] = *std::exchange(pruned_sources_, std::nullopt);
   const FailureGuard guard(failed_);
-  database_->check(database_->db().CompactRange({}, database_->handle(Table::batches), &begin, &end),
-                   "write");
+  database_->flush();
+  database_->compact(Table::batches,
+                     {{layout::batch_prefix(first), layout::batch_key(last, limits::kMaxSeq)}});
+  database_->compact(Table::journal);
 }
 
 }  // namespace hindsight::storage

@@ -2,14 +2,16 @@
 
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
 #include "storage/log/directory.hpp"
 #include "storage/log/log_view.hpp"
-#include "storage/log/payload.hpp"
+#include "storage/payload/prepared_batch.hpp"
 
 namespace rocksdb {
 class Env;
@@ -21,8 +23,10 @@ namespace hindsight::storage {
 struct WriterOptions {
   std::string id{};             // For a new log; random if empty.
   rocksdb::Env* env = nullptr;  // Lets a test put a failing disk underneath.
-  // Hears of each envelope and its batch as it is appended. Neither is durable until the next commit().
-  std::function<void(const Envelope&, std::string_view batch)> on_append{};
+  // The journal is repacked once it is this large, or up to four times that if it has thousands of sources.
+  std::size_t repack_bytes = std::size_t{16} << 20U;
+  // Hears of each block of the journal, in order, before it is written. It is not durable until commit().
+  std::function<void(SharedBlock)> on_append{};
 };
 
 struct Appended {
@@ -30,11 +34,13 @@ struct Appended {
   std::optional<std::string> conflict{};  // Why nothing of the batch was stored.
 };
 
-// The one writer of a log, which it creates if need be. One thread at a time may use it. Once append(),
-// prune() or commit() has thrown it refuses more: open a new one, and send again what was not committed.
+// The one writer of a log, which it creates if need be. One thread at a time may use it, and it repacks the
+// journal on another. Once append(), prune() or commit() has thrown it refuses more: open a new one, and send
+// again what was not committed.
 class LogWriter {
  public:
-  // Throws if another writer has the log, if the directory holds something else, or if the log is damaged.
+  // Throws if another writer has the log, if the directory holds something else, or if the log is damaged. A
+  // log of an earlier format takes this build's, and earlier builds then refuse it.
   explicit LogWriter(const std::filesystem::path& directory, WriterOptions options = {});
   LogWriter(LogWriter&&) = delete;
   // What was appended and not committed may or may not be kept.
@@ -47,8 +53,8 @@ class LogWriter {
   // For tools: checks and appends a batch as received now, and commits from time to time. Throws on a
   // conflict.
   std::uint64_t store(std::string batch);
-  // Removes those batches' events, and appends an envelope that says so. Positions must rise.
-  void prune(std::span<const Position> positions, const Receipt& receipt);
+  // Removes all the events that those sources have, and appends envelopes that say so.
+  void prune(std::span<const SourceId> sources, const Receipt& receipt);
   // Returns once all that was appended or pruned is synced to the disk. If it throws, any first part of that
   // may be there when the log is next opened.
   void commit();
@@ -57,7 +63,7 @@ class LogWriter {
   // Commits, and gives the space of what was pruned back to the file system. It may take seconds.
   void reclaim_space();
 
-  // Both include what is not yet committed.
+  // Both include what is not yet committed. A scan of the view must end before the writer's next call.
   const merkle::Frontier& tree() const { return tree_; }
   LogView view();
 
@@ -67,24 +73,40 @@ class LogWriter {
   struct SourceState {
     std::optional<SourceId> id;
     Seq last_seq = 0;
+    std::string first_sender;
   };
 
   SourceState& state_of(const BatchHeader& header);
+  bool add_source(SourceState& source, const BatchHeader& header, const Receipt& receipt);
   void put_batch(SourceState& source, const PreparedBatch& batch, const Receipt& receipt);
-  void put_envelope(const Envelope& envelope, std::string_view batch);
+  void put_envelope(const Envelope& envelope, EnvelopeRow row);
+  void close_block();
   void write_pending(bool sync);
+  void keep_repacking();
+  void start_repack();
+  void finish_repack();
+  void repack_all();
 
   WriterOptions options_;
   WriterDirectory directory_;
   std::string id_;
   std::unique_ptr<Database> database_;
-  std::unique_ptr<rocksdb::WriteBatch> pending_;
+  Journal journal_;
   merkle::Frontier tree_;
   std::uint64_t committed_size_ = 0;
   bool failed_ = false;
+
+  // What has yet to be written to the database.
+  BlockWriter open_block_{BlockPlace::journal};
+  std::unique_ptr<rocksdb::WriteBatch> pending_;
+  std::set<std::string> pending_matches_;  // Those that gain a source by it.
+
+  std::future<std::unique_ptr<rocksdb::WriteBatch>> repacking_;  // Valid while one is under way.
+  Position repacking_end_{};
+
   std::unordered_map<std::string, SourceState> sources_;  // A cache, by catalog key.
   std::optional<std::pair<SourceId, SourceId>> pruned_sources_;
-  BatchChecker checker_;
+  BatchPreparer preparer_;
 };
 
 }  // namespace hindsight::storage

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "storage/log/log_view.hpp"
-#include "storage/log/payload.hpp"
+#include "storage/payload/prepared_batch.hpp"
 
 namespace hindsight::storage {
 

@@ -8,15 +8,15 @@
 #include <vector>
 
 #include "base/os/file.hpp"
-#include "storage/log/envelope.hpp"
+#include "storage/log/envelope_block.hpp"
 
 namespace hindsight::storage {
 
 // What is left of one position of a damaged log.
 struct SalvagedRecord {
   Position position{};
-  std::optional<Envelope> envelope{};
-  // As it was sent, if it can be read at all. It has not been checked.
+  std::optional<Envelope> envelope{};  // Its hash may be unknown.
+  // As a FlatBuffer, if it can be read and no envelope shows that it was changed. It has not been checked.
   std::optional<std::string> batch{};
   bool is_pruned = false;
 };
@@ -38,17 +38,20 @@ class SalvagedRecords {
     std::uint64_t offset = 0;
     std::size_t size = 0;
   };
+  // Each extent is a block of one row, as the journal would have it.
   struct Found {
     Extent envelope;
     Extent batch;
+    Form form = Form::packed;  // Of the batch.
     bool is_pruned = false;
   };
+  class Joiner;
 
-  void add(std::string_view key, std::string_view value);
-  Extent keep(std::string_view bytes);
-  std::string read(Extent extent) const;
-  std::optional<Envelope> read_envelope(Extent extent) const;
-  std::optional<std::string> read_batch(Extent extent) const;
+  void add_block(const EnvelopeBlock& block);
+  void add_run(Seq first_seq, std::string_view value);
+  Extent keep(const EnvelopeRow& row);
+  // Null if nothing was found.
+  SharedBlock read(Position position, Extent extent) const;
 
   File file_ = File::temporary();
   std::uint64_t file_size_ = 0;

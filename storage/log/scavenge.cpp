@@ -11,15 +11,12 @@
 #include <optional>
 
 #include "base/os/file.hpp"
-#include "storage/log/database.hpp"
 #include "storage/log/table_file.hpp"
 
 namespace hindsight::storage {
 namespace {
 
-using OnKeyValue = std::function<void(std::string_view key, std::string_view value)>;
-
-// A key's first 16 bytes as a number. Envelopes and batches have no longer keys.
+// A key's first 16 bytes as a number. Only the catalog has longer keys.
 __extension__ using KeyNumber = unsigned __int128;
 constexpr std::size_t kKeyNumberBytes = sizeof(KeyNumber);
 
@@ -61,13 +58,16 @@ bool scavenge_table(const std::filesystem::path& path, const OnKeyValue& on_key_
   const rocksdb::Options options(rocksdb::DBOptions(), Database::table_options(Table::batches));
   rocksdb::SstFileReader file(options);
   if (would_abort_rocksdb(path) || !file.Open(path).ok()) return false;
-  if (file.GetTableProperties()->column_family_name == Database::table_name(Table::catalog)) return true;
+  const auto* table =
+      std::ranges::find(kTables, file.GetTableProperties()->column_family_name, Database::table_name);
+  if (table == kTables.end()) return false;
+  if (*table == Table::catalog) return true;
   std::unique_ptr<rocksdb::Iterator> entry(file.NewIterator(rocksdb::ReadOptions()));
   entry->SeekToFirst();
   KeyNumber next = 0;
   for (bool whole = true;; whole = false) {
     for (; entry != nullptr && entry->Valid(); entry->Next()) {
-      on_key_value(entry->key().ToStringView(), entry->value().ToStringView());
+      on_key_value(*table, entry->key().ToStringView(), entry->value().ToStringView());
       next = key_number(entry->key().ToStringView()) + 1;
     }
     if (entry == nullptr || entry->status().ok()) return whole;
@@ -81,8 +81,14 @@ class PutHandler final : public rocksdb::WriteBatch::Handler {
 
   rocksdb::Status PutCF(std::uint32_t table, const rocksdb::Slice& key,
                         const rocksdb::Slice& value) override {
-    if (table != static_cast<std::uint32_t>(Table::catalog))
-      (*on_key_value_)(key.ToStringView(), value.ToStringView());
+    if (table < kTables.size() && kTables.at(table) != Table::catalog)
+      (*on_key_value_)(kTables.at(table), key.ToStringView(), value.ToStringView());
+    return rocksdb::Status::OK();
+  }
+
+  // What a repacking took out of the journal is still true.
+  rocksdb::Status DeleteRangeCF(std::uint32_t /*table*/, const rocksdb::Slice& /*first*/,
+                                const rocksdb::Slice& /*end*/) override {
     return rocksdb::Status::OK();
   }
 

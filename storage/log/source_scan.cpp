@@ -1,6 +1,6 @@
 #include "storage/log/source_scan.hpp"
 
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::storage {
 
@@ -18,23 +18,26 @@ auto SourceScan::blaming_the_log(Read read) const {
   }
 }
 
-const BatchHeader* SourceScan::next_batch() {
+std::optional<SourceScan::Batch> SourceScan::next_batch() {
   while (const StoredBatch* batch = batches_.next()) {
     if (through_ && batch->position > *through_) continue;
     if (batch->is_pruned) {
-      last_pruned_ = batch->last_seq;
+      last_pruned_ = batch->seqs.last;
       continue;
     }
     position_ = batch->position;
-    const std::string_view bytes = batches_.bytes();
-    return blaming_the_log([&] {
-      const BatchHeader& header = reader_.open(bytes);
-      if (header.first_seq != batch->first_seq || header.last_seq != batch->last_seq)
-        throw Error("it was moved");
-      return &header;
-    });
+    return Batch{batch->seqs, blaming_the_log([&] { return open(*batch); })};
   }
-  return nullptr;
+  return std::nullopt;
+}
+
+Seq SourceScan::open(const StoredBatch& batch) {
+  Run& run = batches_.run();
+  const auto named_run = run.shares_names() ? std::optional(run.batches().front().position) : std::nullopt;
+  const bool has_names = std::exchange(named_run_, named_run) == named_run;
+  if (!run.shares_names()) return reader_.open(batches_.payload());
+  if (!has_names) reader_.use_names(run.names());
+  return reader_.open(run.parts(batches_.index()), batch.seqs);
 }
 
 const Event* SourceScan::next() {

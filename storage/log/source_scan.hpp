@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/log/log_view.hpp"
+#include "storage/payload/payload_reader.hpp"
 
 namespace hindsight::storage {
 
@@ -16,19 +16,26 @@ class SourceScan {
   SourceScan(const LogView& log, SourceId source, Names& names, Seq from = 1,
              std::optional<Position> through = std::nullopt);
 
-  // Moves to the next batch, or returns null at the end. The header is valid until the next call.
-  const BatchHeader* next_batch();
+  struct Batch {
+    SeqRange seqs{};
+    Seq previous_seq = 0;  // As in BatchHeader.
+  };
+
+  // Moves to the next batch. Empty at the end.
+  std::optional<Batch> next_batch();
   // That batch's next event. Null after its last, or before the first batch. Valid until the next call.
   const Event* next();
   // The last seq of the pruned batches passed so far, or 0. No event up to it is worth waiting for.
   Seq last_pruned() const { return last_pruned_; }
 
  private:
+  Seq open(const StoredBatch& batch);
   template <class Read>
   auto blaming_the_log(Read read) const;
 
   BatchScan batches_;
-  BatchReader reader_;
+  PayloadReader reader_;
+  std::optional<Position> named_run_;  // Where the run starts whose names the reader has.
   Seq from_;
   std::optional<Position> through_;
   Position position_{};  // Of the batch that is open.

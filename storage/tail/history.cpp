@@ -6,21 +6,53 @@ namespace hindsight::storage {
 
 std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wanted) {
   assert(position < end());
-  const auto passes = [&](const Envelope& envelope) { return envelope.is_batch() && wanted(envelope); };
-  if (auto recent = tail_->find(position)) return passes(recent->envelope) ? recent : nullptr;
+  forget_if_outdated();
+  if (const auto* made = records_.find(position))
+    return wanted((*made)->match, (*made)->source) ? *made : nullptr;
+  const SharedBlock recent = tail_->find(position);
+  const EnvelopeRow& row = recent ? recent->row(position) : envelopes_through(position).row(position);
+  if (!row.is_batch() || !wanted(row.match, row.source)) return nullptr;
+  LogRecord record{position, std::string(row.match), std::string(row.source), row.seqs};
+  const std::optional<Payload> payload =
+      recent ? row.journaled_payload() : envelopes_through(position).record(position).payload;
+  if (payload) record.batch = restorer_.restore(record.match, record.source, *payload);
+  const std::size_t weight = 2 * sizeof record + record.match.size() + record.source.size() +
+                             (record.batch ? record.batch->size() : 0);
+  return records_.add(position, std::make_shared<const LogRecord>(std::move(record)), weight);
+}
+
+Position History::read_rows(Position first, Position end, SharedBlock& holder,
+                            const std::function<void(const EnvelopeRow&)>& take) {
+  assert(first < end && end <= this->end());
+  holder = tail_->find(first);
+  EnvelopeReader* stored = holder ? nullptr : &envelopes_through(first);
+  if (stored != nullptr) holder = stored->block(first);
+  end = std::min(end, holder->end());
+  for (Position position = first; position < end; ++position) {
+    const EnvelopeRow& row = stored != nullptr ? stored->row(position) : holder->row(position);
+    if (row.is_batch()) take(row);
+  }
+  return end;
+}
+
+void History::forget_if_outdated() {
+  const std::uint64_t generation = tail_->generation();
+  if (std::exchange(generation_, generation) == generation) return;
+  envelopes_.reset();
+  reader_.reset();
+  records_.clear();
+}
+
+EnvelopeReader& History::envelopes_through(Position position) {
   const LogView log = view_through(position);
-  LogRecord record{log.envelope(position)};
-  if (!passes(record.envelope)) return nullptr;
-  record.batch = log.payload(record.envelope);
-  return std::make_shared<const LogRecord>(std::move(record));
+  if (!envelopes_) return envelopes_.emplace(log);
+  envelopes_->move_to(log);
+  return *envelopes_;
 }
 
 LogView History::view_through(Position position) {
   const Position durable_end = end();
-  if (const std::uint64_t generation = tail_->generation(); generation != generation_) {
-    reader_.reset();
-    generation_ = generation;
-  }
+  forget_if_outdated();
   if (reader_ && position < readable_end_) return reader_->view();
   readable_end_ = {};  // A reader that failed to refresh must not be used.
   if (reader_) {

@@ -3,16 +3,27 @@
 #include <filesystem>
 #include <functional>
 
+#include "storage/log/envelope_reader.hpp"
 #include "storage/log/log_reader.hpp"
+#include "storage/payload/batch_restorer.hpp"
 #include "storage/tail/tail.hpp"
 
 namespace hindsight::storage {
 
+// A batch of the log, as a subscriber is sent it.
+struct LogRecord {
+  Position position{};
+  std::string match{};
+  std::string source{};
+  SeqRange seqs{};
+  std::optional<std::string> batch{};  // A FlatBuffer. Empty if it was pruned.
+};
+
 // Reads the durable part of a log that is being written: from the tail if that has it, or else from the disk.
-// It belongs to one thread.
+// It belongs to one thread. A position must be before end().
 class History {
  public:
-  using Wanted = std::function<bool(const Envelope&)>;
+  using Wanted = std::function<bool(std::string_view match, std::string_view source)>;
 
   History(std::filesystem::path directory, const Tail& tail)
       : directory_(std::move(directory)), tail_(&tail) {}
@@ -20,17 +31,31 @@ class History {
   // How many envelopes are durable, and the position after the last of them.
   std::uint64_t size() const { return tail_->size(); }
   Position end() const { return Position{size()}; }
-  // Null unless it is a batch's envelope, and wanted. `position` must be before end().
+
+  // Null unless it is a batch's envelope, and wanted.
   std::shared_ptr<const LogRecord> at(Position position, const Wanted& wanted);
+  // Hands over the rows of the batches from `first` on, to the end of its block but not past `end`, and
+  // returns the position after them. A row is valid during the call. If it holds its batch, that is valid for
+  // as long as `holder` is kept. `take` must not use this History.
+  Position read_rows(Position first, Position end, SharedBlock& holder,
+                     const std::function<void(const EnvelopeRow&)>& take);
   // A view that holds `position`, and maybe later ones that are not durable. It is valid until the next call.
   LogView view_through(Position position);
 
  private:
+  void forget_if_outdated();
+  EnvelopeReader& envelopes_through(Position position);
+
   std::filesystem::path directory_;
   const Tail* tail_;
+  std::uint64_t generation_ = 0;
   std::optional<LogReader> reader_;
   Position readable_end_{};  // The reader is known to hold every position before this.
-  std::uint64_t generation_ = 0;
+  std::optional<EnvelopeReader> envelopes_;
+
+  // Subscribers that are near one another share the work of making a FlatBuffer.
+  BoundedCache<Position, std::shared_ptr<const LogRecord>> records_{std::size_t{32} << 20U};
+  BatchRestorer restorer_;
 };
 
 }  // namespace hindsight::storage

@@ -3,54 +3,44 @@
 #include <cassert>
 
 namespace hindsight::storage {
-namespace {
 
-std::size_t footprint(const LogRecord& record) {
-  return sizeof record + record.envelope.match.size() + record.envelope.source.size() +
-         (record.batch ? record.batch->size() : 0);
-}
-
-}  // namespace
-
-void Tail::append(const Envelope& envelope, std::string_view batch) {
-  assert(pending_.empty() || pending_.back()->envelope.position + 1 == envelope.position);
-  pending_.push_back(std::make_shared<const LogRecord>(
-      LogRecord{envelope, envelope.is_batch() ? std::optional(std::string(batch)) : std::nullopt}));
+void Tail::append(SharedBlock block) {
+  assert(pending_.empty() || pending_.back()->end() == block->first());
+  pending_.push_back(std::move(block));
 }
 
 bool Tail::mark_durable(std::uint64_t size) {
   const std::scoped_lock lock(mutex_);
   assert(size >= size_);
   const std::uint64_t before = size_;
-  for (auto& record : pending_) {
-    const Envelope& envelope = record->envelope;
-    const bool survived = envelope.position < Position{size};
-    if (!survived || !envelope.is_batch()) ++generation_;
-    if (!survived || envelope.position != Position{size_}) continue;
-    // A pruning may have removed any batch that is in memory.
-    if (!envelope.is_batch()) forget_all();
-    bytes_ += footprint(*record);
-    records_.push_back(std::move(record));
-    ++size_;
+  for (SharedBlock& block : pending_) {
+    const bool survived = block->end() <= Position{size};
+    const bool prunes = !std::ranges::all_of(block->rows(), &EnvelopeRow::is_batch);
+    if (!survived || prunes) ++generation_;
+    if (!survived || block->first() != Position{size_}) continue;
+    // A pruning may have removed any batch that is in memory. None that it removes is in its own block.
+    if (prunes) forget_all();
+    bytes_ += block->footprint();
+    size_ = to_number(block->end());
+    blocks_.push_back(std::move(block));
   }
   pending_.clear();
   // The log holds envelopes that were never appended here, as when it has just been opened.
   if (size_ != size) forget_all();
   size_ = size;
   while (bytes_ > most_bytes_) forget_oldest();
-  assert(records_.empty() || (records_.front()->envelope.position == Position{size_} - records_.size() &&
-                              records_.back()->envelope.position == Position{size_} - 1));
+  assert(blocks_.empty() || blocks_.back()->end() == Position{size_});
   return size != before;
 }
 
 void Tail::forget_oldest() {
-  assert(!records_.empty() && bytes_ >= footprint(*records_.front()));
-  bytes_ -= footprint(*records_.front());
-  records_.pop_front();
+  assert(!blocks_.empty() && bytes_ >= blocks_.front()->footprint());
+  bytes_ -= blocks_.front()->footprint();
+  blocks_.pop_front();
 }
 
 void Tail::forget_all() {
-  records_.clear();
+  blocks_.clear();
   bytes_ = 0;
 }
 
@@ -59,10 +49,9 @@ std::uint64_t Tail::size() const {
   return size_;
 }
 
-std::shared_ptr<const LogRecord> Tail::find(Position position) const {
+SharedBlock Tail::find(Position position) const {
   const std::scoped_lock lock(mutex_);
-  const Position first = Position{size_} - records_.size();
-  return position >= first && position < Position{size_} ? records_[position - first] : nullptr;
+  return block_holding(blocks_, position);
 }
 
 std::uint64_t Tail::generation() const {

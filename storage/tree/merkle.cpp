@@ -6,10 +6,6 @@
 namespace hindsight::storage::merkle {
 namespace {
 
-Hash parent_hash(const Hash& left, const Hash& right) {
-  return sha256({"\x01", bytes_of(left), bytes_of(right)});
-}
-
 // The leaves from `begin` up to `end`, which are a subtree of some tree.
 struct Subtree {
   std::uint64_t begin;
@@ -62,6 +58,10 @@ Hash climb(const Path& path, Hash hash, std::span<const Hash> siblings, bool lef
 
 Hash leaf_hash(std::string_view leaf) { return sha256({std::string_view("\0", 1), leaf}); }
 
+Hash parent_hash(const Hash& left, const Hash& right) {
+  return sha256({"\x01", bytes_of(left), bytes_of(right)});
+}
+
 std::size_t nodes_completed_by(std::uint64_t index) { return 1 + std::countr_one(index); }
 
 Frontier::Frontier(std::uint64_t size, const NodeLookup& node) {
@@ -72,15 +72,15 @@ Frontier::Frontier(std::uint64_t size, const NodeLookup& node) {
   }
 }
 
-std::vector<Hash> Frontier::append(const Hash& leaf) {
-  std::vector<Hash> completed{leaf};
-  while (completed.size() < nodes_completed_by(size_)) {
-    completed.push_back(parent_hash(peaks_.back(), completed.back()));
+std::span<const Hash> Frontier::append(const Hash& leaf) {
+  completed_.assign(1, leaf);
+  while (completed_.size() < nodes_completed_by(size_)) {
+    completed_.push_back(parent_hash(peaks_.back(), completed_.back()));
     peaks_.pop_back();
   }
-  peaks_.push_back(completed.back());
+  peaks_.push_back(completed_.back());
   ++size_;
-  return completed;
+  return completed_;
 }
 
 Hash Frontier::root() const {

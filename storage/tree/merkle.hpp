@@ -14,6 +14,7 @@ namespace hindsight::storage::merkle {
 using NodeLookup = std::function<Hash(unsigned level, std::uint64_t index)>;
 
 Hash leaf_hash(std::string_view leaf);
+Hash parent_hash(const Hash& left, const Hash& right);
 
 // The right edge of a tree, which is all that appending needs.
 class Frontier {
@@ -21,14 +22,18 @@ class Frontier {
   Frontier() = default;
   Frontier(std::uint64_t size, const NodeLookup& node);
 
-  // Returns the hashes of the subtrees that this leaf completes, from the leaf's own upwards.
-  std::vector<Hash> append(const Hash& leaf);
+  // Returns the hashes of the subtrees that this leaf completes, from the leaf's own upwards. They are
+  // valid until the next call.
+  std::span<const Hash> append(const Hash& leaf);
   std::uint64_t size() const { return size_; }
   Hash root() const;
+  // The largest complete subtrees that the tree falls into, one for each bit of its size, largest first.
+  std::span<const Hash> peaks() const { return peaks_; }
 
  private:
   std::uint64_t size_ = 0;
-  std::vector<Hash> peaks_;  // Largest first.
+  std::vector<Hash> peaks_;
+  std::vector<Hash> completed_;
 };
 
 // How many hashes append() returns for the leaf at `index`.

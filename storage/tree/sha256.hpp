@@ -13,4 +13,11 @@ Hash sha256(std::initializer_list<std::string_view> parts);
 
 inline std::string_view bytes_of(const Hash& hash) { return {hash.data(), hash.size()}; }
 
+// `bytes` must be 32.
+inline Hash hash_from(std::string_view bytes) {
+  Hash hash{};
+  bytes.copy(hash.data(), hash.size());
+  return hash;
+}
+
 }  // namespace hindsight::storage

@@ -72,26 +72,31 @@ std::uint64_t back_up(const std::filesystem::path& from, const std::filesystem::
   log.sync();
   const Database& original = log.view().database();
   const Database copy(to, Database::Mode::create);
-  const std::uint64_t size = original.log_size();
+  const std::uint64_t size = log.view().size();
   rocksdb::WriteOptions unlogged;
   unlogged.disableWAL = true;  // The flush below makes it durable.
+  const std::uint64_t total = original.stored_bytes();
   std::uint64_t copied = 0;
   for (const Table table : kTables) {
+    if (!original.has(table)) continue;
     rocksdb::WriteBatch entries;
     const auto entry = original.iterate(table);
     for (entry->SeekToFirst(); original.valid(*entry); entry->Next()) {
       copy.check(entries.Put(copy.handle(table), entry->key(), entry->value()), "write");
-      if (progress) progress(++copied, 2 * size);
+      copied += entry->key().size() + entry->value().size();
+      if (progress) progress(copied, std::max(copied, total));
       if (entries.GetDataSize() < kWriteBytes) continue;
       copy.check(copy.db().Write(unlogged, &entries), "write");
       entries.Clear();
     }
     copy.check(copy.db().Write(unlogged, &entries), "write");
   }
-  copy.check(copy.flush(), "write");
-  copy.check_complete(size);
+  copy.flush();
+  Journal journal;
+  journal.catch_up(copy);
+  LogView(copy, journal).check_complete(size);
   directory.set_durable_size(size);
-  directory.finish_creating(log.id());
+  directory.write_marker(log.id());
   return size;
 }
 

@@ -2,25 +2,29 @@
 
 #include <algorithm>
 
+#include "storage/log/envelope_reader.hpp"
+
 namespace hindsight::storage {
 
 MatchExtent extent_of(const LogView& log, const std::string& match) {
   MatchExtent extent;
   for (const StoredSource& source : log.sources(match)) {
+    extent.sources.push_back(source.id);
     BatchScan scan = log.batches(source.id);
     while (const StoredBatch* batch = scan.next()) {
       if (batch->is_pruned) continue;
-      extent.events += batch->events();
-      extent.bytes += batch->stored_bytes;
-      extent.positions.push_back(batch->position);
+      extent.events += batch->seqs.events();
+      // A packed batch leaves its hash behind.
+      const std::size_t kept = scan.run().form() == Form::packed ? sizeof(Hash) : 0;
+      extent.bytes += batch->stored_bytes - std::min(kept, batch->stored_bytes);
     }
   }
-  std::ranges::sort(extent.positions);
   return extent;
 }
 
 std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
   std::vector<IdleMatch> idle;
+  EnvelopeReader envelopes(log);
   for (std::string& match : log.matches()) {
     std::optional<WallTime> last_received;
     for (const StoredSource& source : log.sources(match)) {
@@ -28,7 +32,8 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
       BatchScan scan = log.batches(source.id, log.last_seq(source.id));
       const StoredBatch* last = scan.next();
       if (last == nullptr || last->is_pruned) continue;
-      last_received = std::max(last_received, std::optional(log.envelope(last->position).receipt.time));
+      last_received = std::max(last_received,
+                               std::optional(envelopes.block(last->position)->row(last->position).received));
     }
     if (last_received && *last_received < before) idle.push_back({std::move(match), *last_received});
   }
@@ -37,12 +42,7 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
 }
 
 void prune_extent(LogWriter& log, const MatchExtent& extent) {
-  constexpr std::size_t kPositionsPerRecord = 16384;
-  for (std::span<const Position> rest = extent.positions; !rest.empty();) {
-    const std::size_t count = std::min(rest.size(), kPositionsPerRecord);
-    log.prune(rest.first(count), {.time = wall_clock_now()});
-    rest = rest.subspan(count);
-  }
+  log.prune(extent.sources, {.time = wall_clock_now()});
 }
 
 }  // namespace hindsight::storage

@@ -13,8 +13,8 @@ namespace hindsight::storage {
 // What is left of a match.
 struct MatchExtent {
   std::uint64_t events = 0;
-  std::uint64_t bytes = 0;  // Before the database's own compression.
-  std::vector<Position> positions{};
+  std::uint64_t bytes = 0;  // That pruning would free, before the database's own compression.
+  std::vector<SourceId> sources{};
 };
 
 MatchExtent extent_of(const LogView& log, const std::string& match);

@@ -1,7 +1,7 @@
 #include "storage/upkeep/salvage.hpp"
 
 #include "base/terminal/printable.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 #include "storage/log/log_writer.hpp"
 #include "storage/log/salvaged_records.hpp"
 #include "storage/upkeep/backup.hpp"
@@ -42,9 +42,7 @@ class Salvager {
   std::optional<PreparedBatch> checked_batch(SalvagedRecord& record) {
     if (!record.batch) return std::nullopt;
     try {
-      PreparedBatch batch = prepare(std::move(*record.batch), checker_);
-      if (record.envelope && batch.hash != record.envelope->payload_hash) return std::nullopt;
-      return batch;
+      return preparer_.prepare(std::move(*record.batch));
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -52,7 +50,7 @@ class Salvager {
 
   LogWriter* copy_;
   SalvageReport* report_;
-  BatchChecker checker_;
+  BatchPreparer preparer_;
   Position next_{};
 };
 

@@ -1,7 +1,5 @@
 hindsight_benchmark(prediction SOURCES prediction_benchmark.cpp LIBRARIES hindsight::game)
 hindsight_benchmark(rules SOURCES rules_benchmark.cpp LIBRARIES hindsight::replay hindsight::game)
-hindsight_benchmark(fan_in SOURCES fan_in_benchmark.cpp
-  LIBRARIES hindsight::program_runner hindsight::subscriber cppzmq)
 hindsight_benchmark(cluster SOURCES cluster_benchmark.cpp
   LIBRARIES hindsight::game hindsight::program_runner hindsight::publisher)
 add_subdirectory(comparison)

@@ -60,7 +60,7 @@ TEST(Faults, KilledRecordersAndCutConnectionsUnderLoadLoseNothing) {
 TEST(Faults, VerifyBesideAWriterThatFlushesAndCompactsSeesNoDamage) {
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
-  storage::LogWriter writer(log);
+  storage::LogWriter writer(log, {.repack_bytes = 500});
   std::atomic<Seq> committed = 0;
   std::atomic<bool> stopping = false;
   std::thread writing([&] {
@@ -71,7 +71,7 @@ TEST(Faults, VerifyBesideAWriterThatFlushesAndCompactsSeesNoDamage) {
       // Pruning another match flushes the tables and compacts them.
       if (batch % 16 != 0) continue;
       writer.store(notes("other", "a", batch + 1, batch + 1).bytes);
-      writer.prune(std::vector{writer.view().end() - 1}, {});
+      writer.prune(std::vector{writer.view().find_source("other", "a").value()}, {});
       writer.reclaim_space();
     }
   });

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "storage/log/log_reader.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 
@@ -24,6 +26,38 @@ TEST_F(LogOfFormatOne, OpensWholeAndCanBeAppendedTo) {
   const Ran audit = run_hindsight({"audit", "verify", log, "--checkpoint", fixture + "checkpoint.txt",
                                    "--verifier", fixture + "verifier.txt"});
   EXPECT_EQ(audit.status, 0) << audit.out << audit.err;
+}
+
+TEST_F(LogOfFormatOne, TakesTheNewFormatOnlyFromAWriterAndItsReadersFollow) {
+  storage::LogReader reader(log);
+  const storage::Envelope last = stored_envelope(log, reader.view().size() - 1);
+  EXPECT_THAT(read_file(log + "/HINDSIGHT"), testing::StartsWith("format 1\n"));
+  const storage::SourceId source = reader.view().find_source(last.match, last.source).value();
+  const Seq next = reader.view().last_seq(source) + 1;
+  {
+    storage::LogWriter writer(log);
+    writer.store(notes(last.match, last.source, next, next).bytes);
+    writer.commit();
+    reader.refresh();
+    EXPECT_EQ(reader.view().last_seq(source), next);
+  }
+  EXPECT_THAT(read_file(log + "/HINDSIGHT"), testing::StartsWith("format 2\n"));
+  EXPECT_EQ(stored_envelope(log, reader.view().size() - 1).source, last.source);
+  EXPECT_EQ(stored_seqs(log, last.match, last.source), seq_range(1, next));
+
+  const std::string events = run_hindsight({"export", log}).out;
+  for (const char* command : {"backup", "salvage"}) {
+    EXPECT_EQ(run_hindsight({command, log, "--to", scratch / command}).status, 0);
+    EXPECT_EQ(run_hindsight({"export", scratch / command}).out, events) << command;
+  }
+  EXPECT_EQ(run_hindsight({"prune", log, "--match", last.match}).status, 0);
+  EXPECT_EQ(run_hindsight({"audit", "verify", log, "--checkpoint", fixture + "checkpoint.txt"}).status, 0);
+}
+
+TEST_F(LogOfFormatOne, DropsItsOwnEventsWhenTheyComeAgain) {
+  const std::string before = run_hindsight({"audit", "checkpoint", log}).out;
+  EXPECT_EQ(run_hindsight({"import", fixture + "events.jsonl", "--log", log}).status, 0);
+  EXPECT_EQ(run_hindsight({"audit", "checkpoint", log}).out, before);
 }
 
 TEST_F(LogOfFormatOne, HasAProofThatStillHolds) {

@@ -17,7 +17,11 @@
 #include "services/game/play/game_server.hpp"
 #include "services/subscriber/feed_protocol.hpp"
 #include "storage/audit/proof.hpp"
-#include "storage/log/batch_filter.hpp"
+#include "storage/log/run.hpp"
+#include "storage/payload/batch_filter.hpp"
+#include "storage/payload/batch_restorer.hpp"
+#include "storage/payload/payload_reader.hpp"
+#include "storage/payload/prepared_batch.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::fuzz {
@@ -54,7 +58,7 @@ bool run_file(std::string_view bytes) {
   return accepts([bytes] {
     const replay::Recording recording = recording_of(bytes);
     const auto match = recording.open(0);
-    const auto check = [](const SealedBatch& batch) { BatchChecker().check(batch.bytes); };
+    const auto check = [](const SealedBatch& batch) { storage::BatchPreparer().prepare(batch.bytes); };
     if (!accepts([&] { replay::encode_source(*match, 0, check); }))
       throw std::logic_error("it was read, but cannot be stored");
     replay::report_text(replay::verify(recording, {}), false);
@@ -69,19 +73,38 @@ void check_filter(std::string_view batch) {
   if (bytes != batch) throw std::logic_error("the log's filter changes it");
 }
 
+std::string trace_of(std::string_view batch) {
+  std::string trace;
+  Names names;
+  BatchReader reader(names);
+  const BatchHeader& header = reader.open(batch);
+  while (const Event* event = reader.next()) append_trace_line(trace, header.match, header.source, *event);
+  return trace;
+}
+
+void check_packing(std::string_view bytes) {
+  const storage::PreparedBatch batch = storage::BatchPreparer().prepare(std::string(bytes));
+  std::string trace;
+  Names names;
+  storage::PayloadReader reader(names);
+  reader.open(batch.payload());
+  while (const Event* event = reader.next())
+    append_trace_line(trace, batch.header.match, batch.header.source, *event);
+  if (trace != trace_of(bytes)) throw std::logic_error("packing changes it");
+  if (!accepts([&] {
+        trace_of(storage::BatchRestorer().restore(batch.header.match, batch.header.source, batch.payload()));
+      }))
+    throw std::logic_error("a subscriber could not read it");
+}
+
 // Whatever is accepted must come back from a trace, and from the log.
 bool run_batch(std::string_view bytes) {
   std::string trace;
-  const bool accepted = accepts([&] {
-    Names names;
-    BatchReader reader(names);
-    const BatchHeader& header = reader.open(bytes);
-    while (const Event* event = reader.next()) append_trace_line(trace, header.match, header.source, *event);
-  });
-  if (accepted && !accepts([&] { recording_of(trace); }))
-    throw std::logic_error("its export cannot be read: " + trace);
-  if (accepted) check_filter(bytes);
-  return accepted;
+  if (!accepts([&] { trace = trace_of(bytes); })) return false;
+  if (!accepts([&] { recording_of(trace); })) throw std::logic_error("its export cannot be read: " + trace);
+  check_filter(bytes);
+  check_packing(bytes);
+  return true;
 }
 
 Seeds batch_seeds() {
@@ -90,6 +113,37 @@ Seeds batch_seeds() {
     const replay::Recording recording = recording_of(trace);
     replay::encode_source(*recording.open(0), 0,
                           [&seeds](SealedBatch batch) { seeds.push_back(std::move(batch.bytes)); });
+  }
+  return seeds;
+}
+
+// The bytes as a value of a log that was edited: a run of batches, or a block of envelopes.
+bool run_stored(std::string_view bytes) {
+  const auto read_run = [bytes] {
+    storage::Run run;
+    run.open(1, bytes);
+    std::string buffer;
+    for (std::size_t index = 0; index < run.batches().size() && !run.is_pruned(); ++index)
+      storage::BatchRestorer().restore("m", "s", run.payload(index, buffer));
+  };
+  const auto read_block = [bytes](storage::BlockPlace place) {
+    return accepts([&] { storage::EnvelopeBlock(place, storage::Position{255}, std::string(bytes)); });
+  };
+  return accepts(read_run) || read_block(storage::BlockPlace::journal) ||
+         read_block(storage::BlockPlace::at_rest);
+}
+
+Seeds stored_seeds() {
+  Seeds seeds;
+  storage::BlockWriter block(storage::BlockPlace::journal);
+  for (std::string& sent : batch_seeds()) {
+    const storage::PreparedBatch batch = storage::BatchPreparer().prepare(std::move(sent));
+    const storage::EnvelopeRow row{
+        .match = "m", .source = "s", .seqs = batch.payload().seqs, .journaled = batch.packed};
+    seeds.push_back(storage::encode_run(std::array{&row}).value);
+    block.add(row);
+    block.add_node(storage::kLowestStoredLevel, batch.hash);
+    seeds.push_back(block.finish());
   }
   return seeds;
 }
@@ -116,17 +170,17 @@ bool run_subscription(std::string_view bytes) {
     return true;
   };
   const auto decode_message = [](const std::string& frame) {
-    std::optional<feed::PackedMessage> packed;
-    accepts([&] { packed = feed::decode_message(frame); });
-    return packed;
+    std::optional<feed::WireMessage> framed;
+    accepts([&] { framed = feed::decode_message(frame); });
+    return framed;
   };
   return survives(feed::decode_request) || survives(feed::decode_page) || survives(decode_message);
 }
 
 Seeds subscription_seeds() {
   const std::string batch = test::notes("m", "alice", 1, 2).bytes;
-  const feed::PackedMessage events{{Message::Kind::events, 4, "m", "alice", 1, 2}, 0, batch, {{5, 0}}};
-  const feed::PackedMessage finding{
+  const feed::WireMessage events{{Message::Kind::events, 4, "m", "alice", 1, 2}, 0, batch, {{5, 0}}};
+  const feed::WireMessage finding{
       {.kind = Message::Kind::finding, .finding = {"id", "rule", "error", 2, 1, "why", "{}"}},
       3,
       {},
@@ -193,8 +247,9 @@ bool run_proof(std::string_view bytes) {
   return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
 }
 
-const std::array<Target, 8> kTargets{{
+const std::array<Target, 9> kTargets{{
     {"batch", run_batch, batch_seeds},
+    {"stored", run_stored, stored_seeds},
     {"protocol", run_protocol, protocol_seeds},
     {"subscription", run_subscription, subscription_seeds},
     {"game-message", run_game_message, game_message_seeds},

@@ -1,6 +1,3 @@
-# Debian's own interpreter sees its python3-zmq and python3-flatbuffers, whatever else is on PATH.
-find_program(HINDSIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 foreach(suite package examples tanstack)
   add_test(NAME python.${suite} COMMAND ${HINDSIGHT_PYTHON} -B -m unittest test_${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

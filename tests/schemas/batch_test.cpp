@@ -2,47 +2,29 @@
 
 #include <limits>
 
-#include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/batch/batch_encoder.hpp"
-#include "schemas/batch_generated.h"
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/events/event_store.hpp"
 #include "schemas/trace/trace_parser.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/odd_batches.hpp"
 
 namespace hindsight {
 namespace {
 
+using test::Filler;
+using test::HandMade;
 using testing::HasSubstr;
 
-// Sets every field of an event to something that is not its default.
-struct Filler {
+BatchHeader checked(std::string_view bytes) {
   Names names;
-  std::vector<Name> tags{names.intern("a"), names.intern("b")};
-  std::vector<Modifier> modifiers{{names.intern("mana"), Op::divide, -0.1}};
-  std::vector<AttributeValue> values{{names.intern("mana"), 1e300}};
-  std::vector<Label> labels{{names.intern("player"), names.intern("玲")}};
-
-  template <class Member>
-  void operator()(const Field& field, Member& member) {
-    if constexpr (kIsOptional<Member>) {
-      (*this)(field, member.emplace());
-    } else if constexpr (kIsList<Member>) {
-      member = std::get<std::vector<typename Member::value_type>&>(std::tie(tags, modifiers, values, labels));
-    } else if constexpr (std::is_same_v<Member, Name>) {
-      member = names.intern(std::string(field.name) + "\n\"é");
-    } else if constexpr (std::is_same_v<Member, std::string_view>) {
-      member = field.timestamp ? "2025-03-14T09:26:00Z" : R"({"a":[1,"x"]})";
-    } else if constexpr (std::is_enum_v<Member>) {
-      member = static_cast<Member>(value_names(member).size() - 1);
-    } else if constexpr (std::is_same_v<Member, std::uint16_t>) {
-      member = limits::kMaxKey;
-    } else {
-      member = std::numeric_limits<Member>::max();
-    }
+  BatchReader reader(names);
+  const BatchHeader& header = reader.open(bytes);
+  while (reader.next() != nullptr) {
   }
-};
+  return header;
+}
 
 std::string line_of(const Event& event) {
   std::string line;
@@ -81,7 +63,7 @@ TEST(Batch, EveryFieldOfEveryTypeSurvivesCopyingEncodingAndATrace) {
 TEST(Batch, IsSealedAtAGapAndNamesTheSeqSentBefore) {
   std::vector<std::array<Seq, 3>> sealed;
   BatchEncoder encoder([&](const SealedBatch& batch) {
-    const BatchHeader header = BatchChecker().check(batch.bytes);
+    const BatchHeader header = checked(batch.bytes);
     sealed.push_back({header.previous_seq, header.first_seq, header.last_seq});
   });
   encoder.start("m", "s");
@@ -93,8 +75,7 @@ TEST(Batch, IsSealedAtAGapAndNamesTheSeqSentBefore) {
 TEST(Batch, StaysWithinItsLimitsWhateverTheEvents) {
   Names names;
   std::uint64_t events = 0;
-  BatchEncoder encoder(
-      [&](const SealedBatch& batch) { events += BatchChecker().check(batch.bytes).events(); });
+  BatchEncoder encoder([&](const SealedBatch& batch) { events += checked(batch.bytes).events(); });
   encoder.start("m", "s");
   const std::string largest(limits::kMaxEventBytes, 'x');
   Seq seq = 0;
@@ -106,34 +87,8 @@ TEST(Batch, StaysWithinItsLimitsWhateverTheEvents) {
   EXPECT_EQ(events, seq);
 }
 
-// A batch of one event, built with flatc's own code so that it can be wrong.
-struct HandMade {
-  using Builder = flatbuffers::FlatBufferBuilder;
-  std::uint16_t version = 1;
-  std::string source = "s";
-  Seq first_seq = 1;
-  Seq previous_seq = 0;
-  std::string name = "hero";
-  wire::Tick tick{0, 0, 1};
-  wire::Body type = wire::Body::KeySwept;
-  std::function<flatbuffers::Offset<void>(Builder&)> body = [](Builder& out) {
-    return wire::CreateKeySwept(out, 1).Union();
-  };
-  std::size_t copies = 1;
-
-  std::string bytes() const {
-    Builder out;
-    const std::vector events(copies, wire::CreateEvent(out, type, body(out)));
-    const std::vector names{out.CreateString(name)};
-    const std::vector ticks{tick};
-    wire::FinishBatchBuffer(out, wire::CreateBatchDirect(out, version, "m", source.c_str(), first_seq,
-                                                         previous_seq, &names, &ticks, &events));
-    return std::string(finished_bytes(out));
-  }
-};
-
 std::string refusal_of(const std::string& bytes) {
-  return test::error_of([&] { BatchChecker().check(bytes); });
+  return test::error_of([&] { checked(bytes); });
 }
 
 TEST(Batch, ABadHeaderIsRefusedWithItsReason) {

@@ -1,4 +1,4 @@
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 
 #include <gmock/gmock.h>
 
@@ -28,12 +28,17 @@ Files files_in(const std::string& directory) {
 // A log as a crash leaves it: table files from two earlier runs, and the rest in the write-ahead log.
 class DamagedLog : public testing::Test {
  protected:
-  void record(Seq batches_a_run, Seq events_a_batch) {
+  void record(Seq commits_a_run, Seq batches_a_commit, std::size_t noise_bytes = 0) {
+    std::mt19937 random(1);
+    std::string noise(noise_bytes, ' ');
     const std::string original = scratch / "original";
     for (int run = 0; run < 3; ++run) {
       LogWriter writer(original);
-      for (Seq batch = 0; batch < batches_a_run; ++batch, events += events_a_batch) {
-        writer.store(notes("m", "a", events + 1, events + events_a_batch).bytes);
+      for (Seq commit = 0; commit < commits_a_run; ++commit, events += batches_a_commit) {
+        for (Seq seq = events + 1; seq <= events + batches_a_commit; ++seq) {
+          std::ranges::generate(noise, [&random] { return static_cast<char>('a' + random() % 26); });
+          writer.store(notes("m", "a", seq, seq, noise).bytes);
+        }
         writer.commit();
       }
       intact = files_in(original);
@@ -115,7 +120,8 @@ TEST_F(DamagedLog, AWriterRefusesATruncatedManifestAndDeletesNothing) {
 }
 
 TEST_F(DamagedLog, SalvageLosesOnlyTheDamagedPartAndAccountsForIt) {
-  record(60, 100);
+  record(60, 10, 2000);
+  const std::vector<Seq> all = seq_range(1, events);
   for (const std::string extension : {".sst", ".log"}) {
     Files files = intact;
     std::string* largest = nullptr;
@@ -129,10 +135,49 @@ TEST_F(DamagedLog, SalvageLosesOnlyTheDamagedPartAndAccountsForIt) {
     EXPECT_EQ(files_in(path), files);
     EXPECT_EQ(audit(LogReader(rescued), {}).events, report.events);
     EXPECT_EQ(report.damage.size(), 1);
-    EXPECT_GT(report.events, events - 1000) << extension;
-    EXPECT_EQ(report.losses.size(), (events - report.events) / 100) << extension;
-    EXPECT_THAT(report.losses, testing::Not(testing::IsEmpty()));
+    EXPECT_GT(report.events, events - 100) << extension;
+    // Each batch here has one event, whose seq is one more than its position.
+    const std::vector<Seq> kept = stored_seqs(rescued, "m", "a");
+    const Seq first_lost = *std::ranges::mismatch(kept, all).in2;
+    ASSERT_THAT(report.losses, testing::Not(testing::IsEmpty()));
+    const Seq last_lost = first_lost + events - kept.size() - 1;
+    if (extension == ".log") {
+      EXPECT_THAT(report.losses, testing::ElementsAre(fmt::format("positions {} to {}: everything",
+                                                                  first_lost - 1, last_lost - 1)));
+    } else {
+      EXPECT_EQ(report.losses.size(), events - kept.size());
+      EXPECT_THAT(report.losses.back(),
+                  testing::HasSubstr(fmt::format(R"(events {0} to {0} of source "a")", last_lost)));
+    }
   }
+}
+
+TEST_F(DamagedLog, SalvageKeepsEventsWhoseEnvelopesAreGoneAndBringsBackNothingPruned) {
+  {
+    LogWriter writer(path);
+    for (const Seq seq : {1, 2}) {
+      for (const char* source : {"a", "b"})
+        writer.append(BatchPreparer().prepare(notes("m", source, seq, seq).bytes), {"alice"});
+    }
+    writer.prune(std::vector{SourceId{1}}, {});
+    writer.commit();
+    intact = files_in(path);
+  }
+  Files without_envelopes = files_in(path);
+  ASSERT_EQ(std::erase_if(without_envelopes,
+                          [](const auto& file) {
+                            return file.first.ends_with(".sst") &&
+                                   file.second.find("envelopes") != std::string::npos;
+                          }),
+            1);
+
+  lay_out(intact);
+  EXPECT_THAT(salvage(path, rescued), testing::FieldsAre(2, testing::IsEmpty(), testing::IsEmpty()));
+  EXPECT_EQ(stored_envelope(rescued, 1).receipt.sender, "alice");
+  lay_out(without_envelopes);
+  EXPECT_THAT(salvage(path, rescued).losses, testing::Contains("position 2: who sent the batch, and when"));
+  EXPECT_EQ(stored_seqs(rescued, "m", "a"), seq_range(1, 2));
+  EXPECT_THAT(stored_seqs(rescued, "m", "b"), testing::IsEmpty());
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "base/os/file.hpp"
 #include "schemas/batch/batch_encoder.hpp"
+#include "storage/log/envelope_reader.hpp"
 #include "storage/log/log_reader.hpp"
 #include "storage/log/source_scan.hpp"
 
@@ -34,10 +35,16 @@ std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std
   if (!id) return seqs;
   Names names;
   storage::SourceScan scan(reader.view(), *id, names);
-  while (scan.next_batch() != nullptr) {
+  while (scan.next_batch()) {
     while (const Event* event = scan.next()) seqs.push_back(event->seq);
   }
   return seqs;
+}
+
+storage::Envelope stored_envelope(const std::string& log, std::uint64_t position) {
+  const storage::LogReader reader(log);
+  return storage::decode_envelope(
+      storage::EnvelopeReader(reader.view()).record(storage::Position{position}).leaf);
 }
 
 std::vector<Seq> seq_range(Seq first, Seq last) {

@@ -6,6 +6,7 @@
 
 #include "base/os/temporary_directory.hpp"
 #include "schemas/batch/batch_header.hpp"
+#include "storage/log/envelope.hpp"
 
 // Small builders and probes that tests of every layer share.
 namespace hindsight::test {
@@ -16,6 +17,7 @@ SealedBatch notes(std::string_view match, std::string_view source, Seq first, Se
 
 // Every seq that the log holds for a source, in the order of a scan. A repeat would show twice.
 std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std::string_view source);
+storage::Envelope stored_envelope(const std::string& log, std::uint64_t position);
 std::vector<Seq> seq_range(Seq first, Seq last);
 
 // Returns the path.

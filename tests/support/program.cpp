@@ -1,6 +1,7 @@
 #include "tests/support/program.hpp"
 
 #include <chrono>
+#include <fstream>
 
 namespace hindsight::test {
 namespace {
@@ -30,6 +31,16 @@ Ran run_program(const std::vector<std::string>& words, std::string_view input) {
 
 Ran run_hindsight(std::vector<std::string> arguments, std::string_view input) {
   return run_program(with_program(std::move(arguments)), input);
+}
+
+double peak_mebibytes(pid_t process) {
+  std::ifstream status("/proc/" + std::to_string(process) + "/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kib = 0;
+  status >> kib;
+  return kib / 1024;
 }
 
 Running::Running(std::vector<std::string> arguments)

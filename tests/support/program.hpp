@@ -21,6 +21,9 @@ struct Ran {
 Ran run_program(const std::vector<std::string>& words, std::string_view input = {});
 Ran run_hindsight(std::vector<std::string> arguments, std::string_view input = {});
 
+// The most memory that a running process has had.
+double peak_mebibytes(pid_t process);
+
 // `hindsight`, left running.
 class Running {
  public:

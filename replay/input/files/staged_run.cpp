@@ -5,7 +5,7 @@
 
 #include "base/error/error.hpp"
 #include "schemas/events/event_fields.hpp"
-#include "schemas/events/packed_event.hpp"
+#include "schemas/events/flat_event.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -62,7 +62,7 @@ const Event* StagedRunCursor::next() {
   do {
     if (offset_ == buffer_.size() && !load_chunk()) return nullptr;
     std::memcpy(&place_, &buffer_[offset_], sizeof place_);
-    offset_ += sizeof place_ + unpack(&buffer_[offset_ + sizeof place_], event_, extra_);
+    offset_ += sizeof place_ + view_flat(&buffer_[offset_ + sizeof place_], event_, extra_);
   } while (event_.seq < from_);
   auto change = [this](Name& name) { adopt(name); };
   change_names(event_.body, change);

@@ -23,7 +23,7 @@ struct Place {
   std::uint64_t borrows_time : 1;
 };
 
-// A stretch of records, each a Place and then a packed event, in memory or in the temporary file.
+// A stretch of records, each a Place and then a flat event, in memory or in the temporary file.
 struct StagedChunk {
   Seq last_seq = 0;
   std::size_t size = 0;

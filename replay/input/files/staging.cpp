@@ -8,8 +8,8 @@
 #include "base/terminal/printable.hpp"
 #include "base/text/utf8.hpp"
 #include "replay/input/parts/seq_merge.hpp"
+#include "schemas/events/flat_event.hpp"
 #include "schemas/events/limits.hpp"
-#include "schemas/events/packed_event.hpp"
 #include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
@@ -41,7 +41,7 @@ class Contradiction : public Error {
 // The place and the event that a record in memory holds.
 struct OpenRecord {
   explicit OpenRecord(const std::byte* record)
-      : size(sizeof place + unpack(record + sizeof place, event, extra)) {
+      : size(sizeof place + view_flat(record + sizeof place, event, extra)) {
     std::memcpy(&place, record, sizeof place);
   }
 
@@ -155,10 +155,10 @@ void Staging::add(Source& source, const Event& event, std::uint64_t line, Given 
   const Place place{source.file & 0xFFFFU, line & 0x3FFF'FFFF'FFFFU, given.seq && !given.frame,
                     given.seq && !given.time};
   record_.resize(std::max(record_.size(), sizeof place));
-  const std::size_t size = sizeof place + pack(event, std::span(record_).subspan(sizeof place));
+  const std::size_t size = sizeof place + flatten(event, std::span(record_).subspan(sizeof place));
   if (size > record_.size()) {
     record_.resize(size);
-    pack(event, std::span(record_).subspan(sizeof place));
+    flatten(event, std::span(record_).subspan(sizeof place));
   }
   std::memcpy(record_.data(), &place, sizeof place);
   append_record(source.unsorted, event.seq, std::span(record_).first(size));

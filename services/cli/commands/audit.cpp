@@ -1,7 +1,6 @@
 #include "base/os/file.hpp"
 #include "base/terminal/printable.hpp"
 #include "replay/match/match.hpp"
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/io/key_files.hpp"
@@ -9,7 +8,8 @@
 #include "services/cli/io/terminal.hpp"
 #include "storage/audit/base64.hpp"
 #include "storage/audit/trust.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
+#include "storage/payload/payload_reader.hpp"
 
 namespace hindsight::cli {
 namespace {
@@ -85,8 +85,8 @@ void check_proof(const AuditArguments& arguments) {
   const storage::Trust trust = arguments.trust();
   const storage::Envelope envelope = trust.check(proof);
   Names names;
-  BatchReader batch(names);
-  batch.open(proof.batch);
+  storage::PayloadReader batch(names);
+  batch.open(proof.payload());
   const Event* event = batch.next();
   while (event->seq != proof.seq) event = batch.next();
   std::string text = fmt::format(

@@ -8,6 +8,7 @@
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/input_flags.hpp"
 #include "services/cli/io/output.hpp"
+#include "storage/log/envelope_reader.hpp"
 #include "storage/log/log_reader.hpp"
 
 namespace hindsight::cli {
@@ -100,17 +101,17 @@ std::string receipt_line(const storage::Envelope& envelope, bool as_json) {
 void list_receipts(const QuestionArguments& arguments) {
   const replay::Selection wanted = arguments.input.options().selection;
   const storage::LogReader log(arguments.log);
-  storage::EnvelopeScan scan = log.view().envelopes();
+  storage::EnvelopeReader envelopes(log.view());
   bool found = false;
-  while (const storage::Envelope* envelope = scan.next()) {
-    const WallTime time = envelope->receipt.time;
+  for (storage::Position position{}; position < log.view().end(); ++position) {
+    const storage::EnvelopeRow& row = envelopes.row(position);
+    const WallTime time = row.received;
     if (time < wanted.since.value_or(time) || time > wanted.until.value_or(time)) continue;
-    if (!wanted.matches.empty() && std::ranges::find(wanted.matches, envelope->match) == wanted.matches.end())
+    if (!wanted.matches.empty() && std::ranges::find(wanted.matches, row.match) == wanted.matches.end())
       continue;
-    if (!arguments.source.empty() && !replay::answers_to(envelope->source, arguments.source)) continue;
-    if (arguments.seq && (*arguments.seq < envelope->first_seq || *arguments.seq > envelope->last_seq))
-      continue;
-    print(receipt_line(*envelope, arguments.format == "json"));
+    if (!arguments.source.empty() && !replay::answers_to(row.source, arguments.source)) continue;
+    if (arguments.seq && (*arguments.seq < row.seqs.first || *arguments.seq > row.seqs.last)) continue;
+    print(receipt_line(row.envelope(), arguments.format == "json"));
     found = true;
   }
   if (!found) throw Error("nothing in {} fits that selection", arguments.log);

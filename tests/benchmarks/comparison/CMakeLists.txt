@@ -1,5 +1,9 @@
 hindsight_executable(comparison_benchmark
-  SOURCES bare_scan.cpp ingest.cpp latency.cpp machine.cpp main.cpp peers.cpp product.cpp publishing.cpp scale.cpp
-    table.cpp verifying.cpp
+  SOURCES crowds.cpp game_rates.cpp ingest.cpp latency.cpp load.cpp machine.cpp main.cpp peers.cpp product.cpp
+    publishing.cpp scale.cpp table.cpp verifying.cpp
   LIBRARIES hindsight::cluster hindsight::game hindsight::program_runner hindsight::publisher hindsight::subscriber
     benchmark::benchmark cppzmq simdjson::simdjson)
+add_dependencies(comparison_benchmark hindsight_python)
+target_compile_definitions(comparison_benchmark PRIVATE HINDSIGHT_PYTHON="${HINDSIGHT_PYTHON}"
+  HINDSIGHT_PYTHON_PACKAGE="${PROJECT_BINARY_DIR}/python"
+  HINDSIGHT_PYTHON_ENCODER="${CMAKE_CURRENT_SOURCE_DIR}/encode_in_python.py")

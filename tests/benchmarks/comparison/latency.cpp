@@ -4,10 +4,8 @@
 
 #include <future>
 
-#include <hindsight/publisher.hpp>
-#include <hindsight/subscriber.hpp>
-
 #include "schemas/batch/ingest_protocol.hpp"
+#include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/support/program.hpp"
@@ -48,24 +46,6 @@ std::vector<double> seconds_to_acknowledge(const std::string& endpoint, const Wo
       const ingest::Answer answer = ingest::decode_answer(frame.to_string_view()).value();
       for (const std::uint64_t id : answer.acknowledged) waits.push_back(seconds_since(sent.at(id)));
     }
-  }
-  return waits;
-}
-
-// From a game's writing of an event that breaks a rule to a subscriber's hearing of the finding, again and
-// again.
-std::vector<double> seconds_to_finding(const std::string& endpoint, double duration) {
-  Subscriber subscriber({.endpoint = endpoint, .events = false, .findings = true, .matches = {"planted"}});
-  const auto publisher = Publisher::create({.endpoints = {endpoint}});
-  const auto source = publisher->open_source({.match = "planted"});
-  const Name name = source->intern("shield");
-  std::vector<double> waits;
-  for (const Clock::time_point start = Clock::now(); waits.empty() || seconds_since(start) < duration;) {
-    const auto unknown_key = static_cast<std::uint16_t>(waits.size() + 1);
-    waits.push_back(seconds_of([&] {
-      source->write(event::EffectApplied{unknown_key, name, name, Origin::replicated, unknown_key});
-      if (subscriber.next(std::chrono::minutes(1)) == nullptr) throw Error("a finding never came");
-    }));
   }
   return waits;
 }

@@ -13,7 +13,8 @@
 int main(int count, char** words) try {
   using namespace hindsight::comparison;
   using Section = std::pair<std::string_view, void (*)(const Effort&)>;
-  constexpr std::array kSections{Section("machine", measure_machine),  Section("ingest", measure_ingest),
+  constexpr std::array kSections{Section("machine", measure_machine),  Section("game", measure_game_rates),
+                                 Section("crowds", measure_crowds),    Section("ingest", measure_ingest),
                                  Section("latency", measure_latency),  Section("publish", measure_publishing),
                                  Section("verify", measure_verifying), Section("scale", measure_scale)};
 
@@ -21,8 +22,8 @@ int main(int count, char** words) try {
   const Effort effort = chosen.erase("--quick") != 0 ? Effort{.runs = 1, .size = 0.01} : Effort();
   for (const std::string_view name : chosen) {
     if (std::ranges::count(kSections, name, &Section::first) != 0) continue;
-    throw hindsight::Error("{} is none of --quick, machine, ingest, latency, publish, verify and scale",
-                           name);
+    throw hindsight::Error(
+        "{} is none of --quick, machine, game, crowds, ingest, latency, publish, verify and scale", name);
   }
   print_head();
   for (const auto& [name, measure] : kSections) {

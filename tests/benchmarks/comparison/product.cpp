@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include <hindsight/publisher.hpp>
 #include <hindsight/subscriber.hpp>
 
 #include "schemas/batch_tools/batch_reader.hpp"
@@ -12,30 +13,42 @@
 
 namespace hindsight::comparison {
 
-double seconds_to_record(const std::string& log, const std::function<void(BlockingSender&)>& send,
-                         Until until) {
+Recorded record(const std::string& log, const Send& send, const std::vector<std::string>& flags,
+                const Credentials& credentials) {
   std::filesystem::remove_all(log);
-  test::RecorderProcess recorder(log);
-  BlockingSender sender({.endpoints = {recorder.endpoint()}}, std::chrono::minutes(1));
-  const double seconds = seconds_of([&] {
-    send(sender);
-    sender.finish();
-    if (until == Until::acknowledged) return;
-    Subscriber findings(
-        {.endpoint = recorder.endpoint(), .follow = false, .events = false, .findings = true});
-    while (!findings.finished()) findings.next(std::chrono::seconds(1));
-  });
+  test::RecorderProcess recorder(log, flags);
+  Recorded recorded{send(recorder.endpoint())};
+  recorded.checked_seconds = recorded.acknowledged_seconds + seconds_of([&] {
+                               Subscriber findings({.endpoint = recorder.endpoint(),
+                                                    .credentials = credentials,
+                                                    .follow = false,
+                                                    .events = false,
+                                                    .findings = true});
+                               while (!findings.finished()) findings.next(std::chrono::seconds(1));
+                             });
+  recorded.peak_mebibytes = test::peak_mebibytes(recorder.process()->id());
   if (recorder.stop(SIGTERM) != 0) throw Error("the recorder failed: {}", recorder.process().err());
-  return seconds;
+  return recorded;
 }
 
-double seconds_to_record(const std::string& log, const Workload& workload, Until until) {
-  return seconds_to_record(
-      log,
-      [&workload](BlockingSender& sender) {
-        for (const std::string& batch : workload.batches) sender.send(batch);
-      },
-      until);
+Recorded record(const std::string& log, const Workload& workload, const Load& load) {
+  return record(log, [&](const std::string& endpoint) { return seconds_to_send(endpoint, workload, load); });
+}
+
+std::vector<double> seconds_to_finding(const std::string& endpoint, double duration) {
+  Subscriber subscriber({.endpoint = endpoint, .events = false, .findings = true, .matches = {"planted"}});
+  const auto publisher = Publisher::create({.endpoints = {endpoint}});
+  const auto source = publisher->open_source({.match = "planted"});
+  const Name name = source->intern("shield");
+  std::vector<double> waits;
+  for (const Clock::time_point start = Clock::now(); waits.empty() || seconds_since(start) < duration;) {
+    const auto unknown_key = static_cast<std::uint16_t>(waits.size() + 1);
+    waits.push_back(seconds_of([&] {
+      source->write(event::EffectApplied{unknown_key, name, name, Origin::replicated, unknown_key});
+      if (subscriber.next(std::chrono::minutes(1)) == nullptr) throw Error("a finding never came");
+    }));
+  }
+  return waits;
 }
 
 double bytes_on_disk(const std::string& log) {

@@ -4,6 +4,7 @@
 
 #include "base/os/file.hpp"
 #include "base/os/temporary_directory.hpp"
+#include "services/sender/blocking_sender.hpp"
 #include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
@@ -28,13 +29,17 @@ class FiledPlay {
 
   double events() const { return static_cast<double>(events_); }
 
-  void send(BlockingSender& sender) const {
+  double seconds_to_send(const std::string& endpoint) const {
+    BlockingSender sender({.endpoints = {endpoint}}, std::chrono::minutes(1));
+    const Clock::time_point start = Clock::now();
     std::uint64_t offset = 0;
     for (const std::size_t size : sizes_) {
       std::string batch(size, '\0');
       offset += file_.read_at(offset, batch);
       sender.send(std::move(batch));
     }
+    sender.finish();
+    return seconds_since(start);
   }
 
  private:
@@ -58,10 +63,10 @@ void compare_sizes(const Effort& effort, const Growth& growth, const std::string
     double mebibytes = 0;
   };
   const auto measure = [&](const FiledPlay& play, int runs) {
-    const auto send = [&play](BlockingSender& sender) { play.send(sender); };
+    const auto send = [&play](const std::string& endpoint) { return play.seconds_to_send(endpoint); };
     std::array<std::vector<double>, 3> samples;
     for (int run = 0; run < runs; ++run) {
-      samples[0].push_back(play.events() / seconds_to_record(log, send));
+      samples[0].push_back(play.events() / record(log, send).checked_seconds);
       const Verified verified = run_verify({log});
       samples[1].push_back(verified.seconds);
       samples[2].push_back(verified.peak_mebibytes);
@@ -73,7 +78,7 @@ void compare_sizes(const Effort& effort, const Growth& growth, const std::string
 
   print_title(fmt::format("From {:.1f} to {:.1f} M events, as {}", growth.small.events() / 1e6,
                           growth.large.events() / 1e6, growth.what));
-  print_row("Ingest",
+  print_row("Stored and checked live",
             fmt::format("{:.2f} to {}", small.ingest_rate / 1e6, events_a_second(large.ingest_rate)),
             Target::at_least(large.ingest_rate / small.ingest_rate, 0.8));
   print_row("`verify`, time", fmt::format("{:.1f} to {:.1f} s", small.seconds, large.seconds),
@@ -87,10 +92,10 @@ void compare_one_match(const Effort& effort, Play play, const std::string& crowd
   const std::uint64_t matches = std::exchange(play.matches, 1);
   const TemporaryDirectory scratch;
   const std::string own_log = scratch / "log";
-  seconds_to_record(own_log, Workload(play));
+  record(own_log, Workload(play));
   const std::vector<double> seconds =
-      medians(4 * effort.runs, {[&] { return run_verify({own_log, "--match", "1"}).seconds; },
-                                [&] { return run_verify({crowded_log, "--match", "1"}).seconds; }});
+      medians(4 * effort.runs, {[&] { return run_verify({own_log, "--match", "a1"}).seconds; },
+                                [&] { return run_verify({crowded_log, "--match", "a1"}).seconds; }});
   print_row(fmt::format("`verify` of one match, alone and out of {}", matches),
             fmt::format("{:.0f} and {:.0f} ms", 1e3 * seconds[0], 1e3 * seconds[1]),
             Target::at_most(seconds[1] / seconds[0], 2));

@@ -17,9 +17,13 @@ struct Effort {
   Play large_batches() const { return {.matches = 10, .seconds = 1200 * size, .batch_events = 1500}; }
   // 1,002 sources, in batches of the size that a publisher makes of the example game.
   Play small_batches() const { return {.matches = 334, .seconds = 20 * size, .batch_events = 10}; }
+  // The same for 30 million events.
+  Play sustained_play() const { return {.matches = 334, .seconds = 360 * size, .batch_events = 10}; }
 };
 
 void measure_machine(const Effort& effort);
+void measure_game_rates(const Effort& effort);
+void measure_crowds(const Effort& effort);
 void measure_ingest(const Effort& effort);
 void measure_latency(const Effort& effort);
 void measure_publishing(const Effort& effort);

@@ -1,11 +1,10 @@
-// `verify`, beside the bare reading of the same input.
+// `verify` of a log, and of a trace beside the bare parsing of it.
 
 #include <fcntl.h>
 #include <simdjson.h>
 
 #include "base/os/file.hpp"
 #include "base/os/temporary_directory.hpp"
-#include "tests/benchmarks/comparison/bare_scan.hpp"
 #include "tests/benchmarks/comparison/product.hpp"
 #include "tests/benchmarks/comparison/sections.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
@@ -29,19 +28,15 @@ void compare_on_log(const Effort& effort) {
   const auto events = static_cast<double>(workload.events);
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
-  seconds_to_record(log, workload);
-  const auto scan = [&] {
-    if (bare_scan(log) != workload.events) throw Error("the log has lost events");
-  };
+  record(log, workload);
   const std::vector<double> rates =
-      medians(effort.runs,
-              {[&] { return events / seconds_of(scan); }, [&] { return events / run_verify({log}).seconds; },
-               [&] { return events / run_verify({log}, 2).seconds; }});
-  print_title(fmt::format("Verifying a log: {:.1f} M events, {} matches", events / 1e6, play.matches));
-  print_row("A bare scan", events_a_second(rates[0]));
-  print_row("`verify`, one thread", events_a_second(rates[1]), Target::at_least(rates[1] / rates[0], 0.4));
-  print_row("`verify`, two threads, against one", events_a_second(rates[2]),
-            Target::at_least(rates[2] / rates[1], 1.7));
+      medians(effort.runs, {[&] { return events / run_verify({log}).seconds; },
+                            [&] { return events / run_verify({log}, 2).seconds; }});
+  print_title(fmt::format("Verifying a log: {:.1f} M events, {} matches, batches of {}", events / 1e6,
+                          play.matches, play.batch_events));
+  print_row("`verify`, one thread", events_a_second(rates[0]));
+  print_row("`verify`, two threads, against one", events_a_second(rates[1]),
+            Target::at_least(rates[1] / rates[0], 1.7));
 }
 
 void compare_on_trace(const Effort& effort) {

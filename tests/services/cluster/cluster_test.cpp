@@ -13,6 +13,7 @@
 #include "storage/log/log_reader.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/nats_servers.hpp"
+#include "tests/support/odd_batches.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight::test {
@@ -213,6 +214,54 @@ TEST_F(Cluster, AConflictBecomesAFindingAndARebuiltLogHasTheSameTree) {
   EXPECT_TRUE(eventually([&] { return run_hindsight({"audit", "checkpoint", log(own)}).out == checkpoint; }));
 }
 
+// A worker of the first release may be reading such a stream, and a rebuilt log must have the tree that it
+// made.
+TEST_F(Cluster, PacksBatchesUnlessTheFirstReleaseMadeTheStream) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  for (const std::size_t partition : {0, 1}) start_worker(partition);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+
+  const cluster::NatsOptions options{.urls = {nats->urls()}};
+  const cluster::Nats admin(options);
+  jsStreamInfo* stream = nullptr;
+  ASSERT_EQ(js_GetStreamInfo(&stream, admin.jetstream(), cluster::stream_name(options, own).c_str(), nullptr,
+                             nullptr),
+            NATS_OK);
+  const cluster::NatsHandle<jsStreamInfo, jsStreamInfo_Destroy> owned(stream);
+  jsStreamConfig config = *stream->Config;
+  const std::string description = std::string(config.Description).replace(0, 11, "hindsight 1");
+  config.Description = description.c_str();
+  ASSERT_EQ(js_UpdateStream(nullptr, admin.jetstream(), &config, nullptr, nullptr), NATS_OK);
+  ASSERT_EQ(run_hindsight({"publish", "-", "--to", start_gateway(0)},
+                          R"({"match":"m","source":"b","type":"note","text":"y"})")
+                .status,
+            0);
+
+  ASSERT_TRUE(workers_catch_up());
+  EXPECT_EQ(stored_envelope(log(own), 0).form, storage::Form::packed);
+  EXPECT_EQ(stored_envelope(log(own), 1).form, storage::Form::as_sent);
+}
+
+TEST_F(Cluster, AWorkerStopsAtABatchThatOnlyALaterBuildCanPack) {
+  start_nats(1);
+  start_gateway(0);
+  const cluster::NatsOptions options{.urls = {nats->urls()}};
+  const cluster::Nats later_gateway(options);
+  const std::string batch = batch_with_later_field();
+  natsMsg* message = nullptr;
+  ASSERT_EQ(natsMsg_Create(&message, cluster::batch_subject(options, own).c_str(), nullptr, batch.data(),
+                           static_cast<int>(batch.size())),
+            NATS_OK);
+  const cluster::NatsMessage owned(message);
+  natsMsgHeader_Set(message, cluster::kPackedHeader, "1");
+  ASSERT_EQ(js_PublishMsg(nullptr, later_gateway.jetstream(), message, nullptr, nullptr), NATS_OK);
+  const Ran worker =
+      run_hindsight(command("worker", {"--partition", std::to_string(own), "--log", log(own)}));
+  EXPECT_THAT(worker.err, HasSubstr("upgrade this worker"));
+  EXPECT_EQ(storage::LogReader(log(own)).view().size(), 0);
+}
+
 TEST_F(Cluster, RefusesWhatDoesNotFitItsStreams) {
   start_nats(1);
   const std::string gateway = start_gateway(0, {"--stream-age", "1s"});
@@ -285,7 +334,7 @@ TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
   EXPECT_EQ(publish(gateway, "x", {"--server-key", server_key, "--key", scratch / "game.key"}).status, 0);
   start_worker(own);
   ASSERT_TRUE(eventually([this] { return storage::LogReader(log(own)).view().size() == 1; }));
-  EXPECT_EQ(storage::LogReader(log(own)).view().envelope(storage::Position{0}).receipt.sender, "玲");
+  EXPECT_EQ(stored_envelope(log(own), 0).receipt.sender, "玲");
 }
 
 }  // namespace

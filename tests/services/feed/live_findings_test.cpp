@@ -4,9 +4,12 @@
 #include <csignal>
 #include <random>
 
+#include "replay/input/recording.hpp"
+#include "replay/live/live_verifier.hpp"
 #include "schemas/batch/batch_encoder.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/log/log_reader.hpp"
+#include "storage/log/log_writer.hpp"
 #include "tests/services/feed/live_recorder.hpp"
 
 namespace hindsight::test {
@@ -46,18 +49,52 @@ std::vector<SealedBatch> sample_batches() {
   }
   EXPECT_EQ(run_hindsight({"import", "-", "--log", log}, traces).status, 0);
   std::vector<SealedBatch> batches;
-  Names names;
-  BatchReader reader(names);
   BatchEncoder encoder([&](SealedBatch batch) { batches.push_back(std::move(batch)); }, 3);
-  const storage::LogReader stored(log);
-  for (storage::Position position{}; position < stored.view().end(); ++position) {
-    const std::string bytes = stored.view().payload(stored.view().envelope(position)).value();
-    const BatchHeader& header = reader.open(bytes);
-    encoder.start(header.match, header.source, header.previous_seq);
-    while (const Event* event = reader.next()) encoder.add(*event);
+  const replay::Recording recording({&log, 1});
+  for (std::size_t place = 0; place < recording.size(); ++place) {
+    const auto match = recording.open(place);
+    for (std::size_t source = 0; source < match->sources().size(); ++source) {
+      encoder.start(match->name(), match->sources()[source].text());
+      for (const auto events = match->read(source); const Event* event = events->next();) encoder.add(*event);
+    }
     encoder.seal();
   }
   return batches;
+}
+
+// With no tail the verifier is as good as far behind, and with a small one it goes between memory and the
+// log.
+TEST(LiveFindings, AreTheSameFromMemoryAndFromTheLog) {
+  std::vector<SealedBatch> batches = sample_batches();
+  std::ranges::stable_sort(batches, {}, [](const SealedBatch& batch) { return batch.header.first_seq; });
+  std::mt19937 random(1);
+  for (int swaps = 0; swaps < 30; ++swaps)
+    std::swap(batches[random() % batches.size()], batches[random() % batches.size()]);
+  for (const std::size_t tail_bytes : {std::size_t{0}, std::size_t{8000}, storage::kDefaultTailBytes}) {
+    const TemporaryDirectory scratch;
+    const std::string log = scratch / "log";
+    storage::Tail tail(tail_bytes);
+    storage::LogWriter writer(
+        log, {.repack_bytes = 3000, .on_append = std::bind_front(&storage::Tail::append, &tail)});
+    storage::History history(log, tail);
+    std::set<std::string> ids;
+    const WallTime now = wall_clock_now();
+    replay::LiveVerifier verifier(
+        history, {},
+        {[&ids](const replay::Finding& finding) { ids.insert(finding.id()); }, [](auto...) {},
+         [](const std::string& problem) { ADD_FAILURE() << problem; }},
+        now);
+    for (const SealedBatch& batch : batches) {
+      writer.store(batch.bytes);
+      const bool is_last = &batch == &batches.back();
+      if (random() % 5 != 0 && !is_last) continue;
+      writer.commit();
+      tail.mark_durable(writer.tree().size());
+      if (random() % 5 == 0 || is_last) verifier.work(now);
+    }
+    verifier.finish(now);
+    EXPECT_THAT(offline_ids(log), testing::UnorderedElementsAreArray(ids)) << tail_bytes;
+  }
 }
 
 TEST(LiveFindings, EqualTheOfflineOnesThoughBatchesComeInAnyOrderAndTheRecorderIsKilled) {

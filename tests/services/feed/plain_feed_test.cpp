@@ -46,9 +46,9 @@ TEST_F(PlainFeed, APrefixMatchesOneWholeName) {
   recorder.send({notes("m10", "a", 1, 1), notes("m1/x", "a", 1, 1), wanted});
   const auto [topic, body] = receive_news();
   EXPECT_EQ(topic, "events/m1/a%2F%25b/");
-  const feed::PackedMessage packed = feed::decode_message(body);
-  EXPECT_EQ(packed.message.position, 2);
-  EXPECT_EQ(packed.batch, wanted.bytes);
+  const feed::WireMessage framed = feed::decode_message(body);
+  EXPECT_EQ(framed.message.position, 2);
+  EXPECT_EQ(framed.batch, wanted.bytes);
 }
 
 TEST_F(PlainFeed, GivesEventsAndThenTheirFindingAsJson) {

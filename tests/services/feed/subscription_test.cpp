@@ -135,7 +135,7 @@ TEST(Subscription, SaysThatAPositionWasPrunedAndGoesOn) {
   recorder.process.stop(SIGTERM);
   {
     storage::LogWriter log(recorder.log);
-    log.prune(std::vector{storage::Position{0}}, {});
+    log.prune(std::vector{storage::SourceId{0}}, {});
     log.commit();
   }
   recorder.process.start();
@@ -243,20 +243,6 @@ TEST(FeedProtocol, KeepsTextWithAZeroByteWhole) {
   const feed::Page page = feed::decode_page(frame).value();
   EXPECT_EQ(page.refusal, text);
   EXPECT_EQ(page.log, text);
-}
-
-TEST(Tail, NeverShowsAWriteThatAFaultLost) {
-  storage::Tail tail;
-  tail.append({.position = storage::Position{0}}, "kept");
-  tail.append({.position = storage::Position{1}}, "lost");
-  EXPECT_EQ(tail.find(storage::Position{0}), nullptr);
-  tail.mark_durable(1);
-  EXPECT_EQ(tail.find(storage::Position{1}), nullptr);
-  EXPECT_EQ(tail.generation(), 1);
-  tail.append({.position = storage::Position{1}}, "again");
-  tail.mark_durable(2);
-  EXPECT_EQ(tail.find(storage::Position{0})->batch, "kept");
-  EXPECT_EQ(tail.find(storage::Position{1})->batch, "again");
 }
 
 }  // namespace

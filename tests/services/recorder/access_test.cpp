@@ -35,7 +35,7 @@ TEST_F(Access, AKeyWritesOnlyItsOwnSourcesAndIsNamedInTheEnvelope) {
   EXPECT_THAT(peer.offer(notes("league-1", "alice", 1, 1)), HasSubstr("forbidden"));
   const storage::LogReader reader(log);
   EXPECT_EQ(reader.view().size(), 1);
-  EXPECT_EQ(reader.view().envelope(storage::Position{0}).receipt.sender, "alice");
+  EXPECT_EQ(stored_envelope(log, 0).receipt.sender, "alice");
 }
 
 TEST_F(Access, AnUnlistedKeyOrNoKeyCannotConnect) {

@@ -1,8 +1,10 @@
-#include "storage/log/batch_filter.hpp"
+#include "storage/payload/batch_filter.hpp"
 
 #include "schemas/batch/aligned_bytes.hpp"
 #include "schemas/batch_generated.h"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/big_endian.hpp"
+#include "storage/bytes/compression.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -21,7 +23,7 @@ void set_word(char* bytes, std::size_t index, Word word) {
   std::memcpy(bytes + index * sizeof word, &word, sizeof word);
 }
 
-char* start_of(BatchFilter::Run run, std::span<char> bytes) {
+char* start_of(BatchFilter::Words run, std::span<char> bytes) {
   if (std::uint64_t{run.first} + run.words > bytes.size() / sizeof(Word))
     throw Damage("a compressed batch has a bad filter");
   return bytes.data() + run.first * sizeof(Word);
@@ -56,6 +58,16 @@ void shift_small_negatives(std::span<char> bytes, Word step) {
   for (; index < words; ++index) shift(index);
 }
 
+std::string stored_words(BatchFilter::Words run) {
+  return to_big_endian(std::uint64_t{run.first} << 32U | run.words);
+}
+
+BatchFilter::Words take_words(std::string_view& stored) {
+  const std::uint64_t both = from_big_endian(stored.substr(0, kNumberBytes));
+  stored.remove_prefix(kNumberBytes);
+  return {static_cast<std::uint32_t>(both >> 32U), static_cast<std::uint32_t>(both)};
+}
+
 }  // namespace
 
 BatchFilter BatchFilter::of(std::string_view batch) {
@@ -63,8 +75,8 @@ BatchFilter BatchFilter::of(std::string_view batch) {
   const std::uint8_t* start = aligned.of(batch).data();
   const wire::Batch& root = *wire::GetBatch(start);
   const auto run = [start](const auto& vector, std::size_t words_each) {
-    return Run{static_cast<Word>((vector.Data() - start) / sizeof(Word)),
-               static_cast<Word>(vector.size() * words_each)};
+    return Words{static_cast<Word>((vector.Data() - start) / sizeof(Word)),
+                 static_cast<Word>(vector.size() * words_each)};
   };
   return {run(*root.events(), 1), run(*root.ticks(), kTickWords)};
 }
@@ -79,6 +91,20 @@ void BatchFilter::undo(std::span<char> bytes) const {
   from_differences(start_of(ticks, bytes), ticks.words, kTickWords);
   from_differences(start_of(events, bytes), events.words, 1);
   shift_small_negatives(bytes, sizeof(Word));
+}
+
+std::string filter_and_compress(std::string_view batch) {
+  const BatchFilter filter = BatchFilter::of(batch);
+  std::string filtered(batch);
+  filter.apply(filtered);
+  return stored_words(filter.events) + stored_words(filter.ticks) + compress(filtered);
+}
+
+std::string_view decompress_and_unfilter(std::string_view stored, std::string& buffer) {
+  const BatchFilter filter{take_words(stored), take_words(stored)};
+  const std::span<char> bytes = decompress(stored, buffer);
+  filter.undo(bytes);
+  return {bytes.data(), bytes.size()};
 }
 
 }  // namespace hindsight::storage

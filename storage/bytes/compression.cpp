@@ -1,11 +1,11 @@
-#include "storage/log/compression.hpp"
+#include "storage/bytes/compression.hpp"
 
 #include <zstd.h>
 
 #include <memory>
 
 #include "schemas/events/limits.hpp"
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 
 namespace hindsight::storage {
 
@@ -24,9 +24,10 @@ std::string compress(std::string_view bytes) {
 std::span<char> decompress(std::string_view frame, std::string& buffer) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
                                                                                   &ZSTD_freeDCtx);
+  constexpr std::size_t kMostBytes = 4 * limits::kMaxBatchBytes;
   // zstd's codes for "unknown" and "not a frame" are past the limit too.
   const auto expected = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (expected > limits::kMaxBatchBytes) throw Damage("a compressed batch has a bad header");
+  if (expected > kMostBytes) throw Damage("a compressed batch has a bad header");
   if (buffer.size() < expected) buffer.resize(expected);
   const std::size_t size =
       ZSTD_decompressDCtx(context.get(), buffer.data(), expected, frame.data(), frame.size());

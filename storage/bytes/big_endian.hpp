@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "storage/log/damage.hpp"
+#include "storage/bytes/damage.hpp"
 
 // Numbers as they are stored: eight bytes, the highest first, so that keys sort as numbers do.
 namespace hindsight::storage {
