@@ -1,7 +1,9 @@
 #include "replay/live/live_match.hpp"
 
+#include <cassert>
 #include <deque>
 
+#include "base/os/prefetch.hpp"
 #include "base/terminal/printable.hpp"
 #include "replay/verify/side_by_side.hpp"
 #include "schemas/events/limits.hpp"
@@ -17,7 +19,9 @@ constexpr std::chrono::milliseconds kWaitForLatecomers(400);
 // The events of batches that are in memory.
 class LiveMatch::TakenEvents final : public EventCursor {
  public:
-  TakenEvents(Names& names, std::span<const storage::Payload> batches) : reader_(names), batches_(batches) {}
+  TakenEvents(Names& names, std::span<const storage::Payload> batches) : reader_(names), batches_(batches) {
+    for (const storage::Payload& batch : batches) prefetch(batch.bytes);
+  }
 
   const Event* next() override {
     const Event* event = reader_.next();
@@ -71,12 +75,11 @@ LiveMatch::LiveMatch(std::string name, storage::History& history, std::optional<
       verifier_(name_, options.rules, listener.on_finding),
       heard_(now) {
   if (!through) return;
+  const storage::LogView log = history.view_through(position_);
   std::vector<NamedSource*> all;
-  for (const storage::StoredSource& stored :
-       history.view_through(position_).sources_through(name_, position_)) {
+  for (const storage::StoredSource& stored : log.sources_through(name_, position_))
     all.push_back(source_named(stored.name, now));
-  }
-  if (!failed_) read_stored(all, false);
+  if (!failed_) read_stored(log, all, false);
 }
 
 LiveMatch::NamedSource* LiveMatch::source_named(std::string_view name, WallTime now) {
@@ -92,15 +95,14 @@ LiveMatch::NamedSource* LiveMatch::source_named(std::string_view name, WallTime 
   return &*sources_.emplace(name, source).first;
 }
 
-bool LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
-  const bool is_first = !std::exchange(has_taken_, true);
+void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
   position_ = row.position;
   heard_ = now;
   NamedSource* named = source_named(row.source, now);
-  if (named == nullptr) return is_first;
+  if (named == nullptr) return;
   LiveSource& source = named->second;
   stale_ = stale_ || source.let_go || row.seqs.first <= source.checked;
-  if (stale_) return is_first;
+  if (stale_) return;
   if (source.newest == source.checked) source.advanced = now;
   source.heard = now;
   source.newest = std::max(source.newest, row.seqs.last);
@@ -114,11 +116,14 @@ bool LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
     source.advanced = now;
     source.has_stored = source.newest > source.checked;
   }
-  return is_first;
 }
 
-void LiveMatch::check() {
-  has_taken_ = false;
+bool LiveMatch::needs_log() const {
+  return std::ranges::any_of(sources_, [](const NamedSource& named) { return named.second.has_stored; });
+}
+
+void LiveMatch::check(const std::optional<storage::LogView>& log) {
+  assert(log || !needs_log());
   const bool goes_on = !failed_ && !stale_;
   if (goes_on) read_taken();
   std::vector<NamedSource*> stored;
@@ -126,7 +131,7 @@ void LiveMatch::check() {
     named.second.taken.clear();
     if (std::exchange(named.second.has_stored, false)) stored.push_back(&named);
   }
-  if (goes_on) read_stored(stored, false);
+  if (goes_on && log) read_stored(*log, stored, false);
 }
 
 void LiveMatch::read_taken() {
@@ -142,9 +147,8 @@ void LiveMatch::read_taken() {
   }
 }
 
-void LiveMatch::read_stored(std::span<NamedSource* const> sources, bool skip_holes) {
-  if (sources.empty()) return;
-  const storage::LogView log = history_->view_through(position_);
+void LiveMatch::read_stored(const storage::LogView& log, std::span<NamedSource* const> sources,
+                            bool skip_holes) {
   std::deque<StoredEvents> cursors;
   std::vector<Reading> readings;
   for (NamedSource* source : sources) {
@@ -171,7 +175,7 @@ bool LiveMatch::expire(WallTime now) {
     LiveSource& source = named.second;
     if (source.newest > source.checked && now - source.advanced >= options_->silence) {
       NamedSource* const late = &named;
-      read_stored({&late, 1}, true);
+      read_stored(history_->view_through(position_), {&late, 1}, true);
     }
     if (verifier_.status(source.place).stopped || source.let_go) continue;
     source.let_go = now - source.heard >= options_->silence;
@@ -190,7 +194,7 @@ void LiveMatch::finish() {
     for (NamedSource& named : sources_) {
       if (named.second.newest > named.second.checked && !named.second.let_go) late.push_back(&named);
     }
-    read_stored(late, true);
+    if (!late.empty()) read_stored(history_->view_through(position_), late, true);
     summaries = verifier_.finish();
   }
   if (listener_->on_end) listener_->on_end(name_, std::move(summaries));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <thread>
 
 #include "replay/verify/match_verifier.hpp"
 #include "storage/tail/history.hpp"
@@ -14,9 +15,12 @@ struct LiveOptions {
   VerifyOptions rules{};
   // How long to wait for a source that has not stopped, or for a batch that is late.
   std::chrono::milliseconds silence{60'000};
+  // How many matches are checked at once while there is much to check.
+  std::size_t threads = std::thread::hardware_concurrency();
 };
 
-// A match that is read again repeats what it has told, so the listener must drop repeats.
+// A match that is read again repeats what it has told, so the listener must drop repeats. The calls come one
+// at a time, but not all from one thread.
 struct LiveListener {
   std::function<void(Finding)> on_finding;
   std::function<void(std::string_view match, std::string_view source, Seq last_checked)> on_let_go;
@@ -35,12 +39,14 @@ class LiveMatch {
             WallTime now, const LiveOptions& options, const LiveListener& listener);
   LiveMatch(LiveMatch&&) = delete;
 
-  // Notes a batch for the next check(). If the row holds the batch, that must stay valid until then. Returns
-  // true for the first since the last check().
-  bool take(const storage::EnvelopeRow& row, WallTime now);
-  // Checks all that was taken: from memory where it can, and the rest from the log. It must come before any
-  // of the calls below.
-  void check();
+  // Notes a batch for the next check(). If the row holds the batch, that must stay valid until then.
+  void take(const storage::EnvelopeRow& row, WallTime now);
+  // Some of what was taken is not in memory.
+  bool needs_log() const;
+  // Checks all that was taken: from memory where it can, and the rest from `log`, which may be left out
+  // unless needs_log(). It must come before any of the calls below. It alone does not use the History, so
+  // several matches may be checked at once.
+  void check(const std::optional<storage::LogView>& log);
   // Gives up on what has been awaited too long. Returns true if the match is over, and then finish() is due.
   bool expire(WallTime now);
   // Judges the match as it stands, with no more waiting for what is late. Call it once, last.
@@ -75,7 +81,7 @@ class LiveMatch {
   void read_taken();
   // Feeds what the log holds of those sources, each up to its first late batch or, with `skip_holes`, past
   // it.
-  void read_stored(std::span<NamedSource* const> sources, bool skip_holes);
+  void read_stored(const storage::LogView& log, std::span<NamedSource* const> sources, bool skip_holes);
   void tell_of_limit(NamedSource& source);
 
   std::string name_;
@@ -87,7 +93,6 @@ class LiveMatch {
   MatchVerifier verifier_;
   std::map<std::string, LiveSource, std::less<>> sources_;
   WallTime heard_;
-  bool has_taken_ = false;
   bool stale_ = false;
   bool failed_ = false;
 };

@@ -1,8 +1,23 @@
 #include "replay/live/live_verifier.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <algorithm>
 
+#include "base/os/parallel.hpp"
+
 namespace hindsight::replay {
+namespace {
+
+template <class... Arguments>
+std::function<void(Arguments...)> one_at_a_time(std::mutex& mutex, std::function<void(Arguments...)> call) {
+  return [&mutex, call = std::move(call)](Arguments... arguments) {
+    const std::scoped_lock lock(mutex);
+    call(std::forward<Arguments>(arguments)...);
+  };
+}
+
+}  // namespace
 
 LiveVerifier::LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener,
                            WallTime now, const Progress& from, std::vector<std::string> matches)
@@ -11,6 +26,9 @@ LiveVerifier::LiveVerifier(storage::History& history, LiveOptions options, LiveL
       listener_(std::move(listener)),
       selected_(std::move(matches)),
       next_(from.next) {
+  // These two are all that LiveMatch::check() calls.
+  listener_.on_finding = one_at_a_time(listener_mutex_, std::move(listener_.on_finding));
+  listener_.on_problem = one_at_a_time(listener_mutex_, std::move(listener_.on_problem));
   for (const std::string& name : from.open_matches) open_match(name, next_ - 1, now);
 }
 
@@ -23,29 +41,37 @@ LiveMatch& LiveVerifier::open_match(const std::string& name, std::optional<stora
 // the processor's caches and lets its batches be read from the disk in runs. Returns when the last of them
 // came.
 std::optional<WallTime> LiveVerifier::check_turn(storage::Position end, WallTime now) {
-  constexpr std::uint64_t kEventsPerTurn = 1'000'000;
+  // A turn reads part of a run of every source, so a short one would unpack each run several times.
+  constexpr std::uint64_t kEventsPerTurn = 4'000'000;
+  constexpr std::uint64_t kEventsWorthAThread = 50'000;
   std::uint64_t events = 0;
   std::optional<WallTime> received;
   std::vector<LiveMatch*> to_check;
+  boost::unordered_flat_map<std::string_view, LiveMatch*, std::hash<std::string_view>> by_name;  // The same.
   // The last batch of each match that is not in memory, and may have a past in the log.
   std::map<std::string, std::pair<storage::Position, WallTime>> to_read;
   const auto take = [&](const storage::EnvelopeRow& row) {
     events += row.seqs.events();
     if (!selected_.empty() && std::ranges::find(selected_, row.match) == selected_.end()) return;
     received = std::min(row.received, now);
+    if (const auto taking = by_name.find(row.match); taking != by_name.end())
+      return taking->second->take(row, *received);
+    if (row.opens_match && !matches_.contains(row.match)) open_match(std::string(row.match), {}, *received);
     const auto known = matches_.find(row.match);
-    if (known == matches_.end() && !row.opens_match) {
+    if (known == matches_.end()) {
       to_read[std::string(row.match)] = {row.position, *received};
       return;
     }
-    LiveMatch& match =
-        known != matches_.end() ? *known->second : open_match(std::string(row.match), {}, *received);
-    if (match.take(row, *received)) to_check.push_back(&match);
+    by_name.emplace(known->first, to_check.emplace_back(known->second.get()));
+    known->second->take(row, *received);
   };
   std::vector<storage::SharedBlock> holders;
-  while (next_ < end && events < kEventsPerTurn)
-    next_ = history_->read_rows(next_, end, holders.emplace_back(), take);
-  for (LiveMatch* match : to_check) match->check();
+  while (next_ < end && events < kEventsPerTurn) next_ = history_->read_rows(next_, end, holders, take);
+
+  std::optional<storage::LogView> log;
+  if (std::ranges::any_of(to_check, &LiveMatch::needs_log)) log = history_->view_through(next_ - 1);
+  run_in_parallel(to_check.size(), std::min<std::uint64_t>(options_.threads, events / kEventsWorthAThread),
+                  [&](std::size_t index) { to_check[index]->check(log); });
   for (const auto& [name, last] : to_read) open_match(name, last.first, last.second);
   return received;
 }

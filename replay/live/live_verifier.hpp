@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,7 @@ class LiveVerifier {
 
   storage::History* history_;
   LiveOptions options_;
+  std::mutex listener_mutex_;
   LiveListener listener_;
   std::vector<std::string> selected_;
   storage::Position next_;

@@ -1,47 +1,15 @@
 #include "replay/verify/verify.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <thread>
 
+#include "base/os/parallel.hpp"
 #include "replay/narrate/narrate.hpp"
 #include "replay/verify/side_by_side.hpp"
 
 namespace hindsight::replay {
-
-namespace {
-
-// Runs job(0) to job(count - 1). If any throw, it throws what the first of them did, as one thread would
-// have.
-void run_in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& job) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::size_t first_failed = count;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    for (std::size_t place = next++; place < count; place = next++) {
-      try {
-        job(place);
-      } catch (...) {
-        next = count;
-        const std::lock_guard lock(mutex);
-        if (place < first_failed) failure = std::current_exception();
-        first_failed = std::min(first_failed, place);
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> others;
-    while (others.size() + 1 < std::min(threads, count)) others.emplace_back(work);
-    work();
-  }
-  if (failure) std::rethrow_exception(failure);
-}
-
-}  // namespace
 
 std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
                                         std::function<void(Finding)> on_finding) {

@@ -1,6 +1,7 @@
 #include "schemas/batch/batch_encoder.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -168,6 +169,9 @@ class BatchEncoder::Builder {
     for_each_field(body, [this]<class Member>(const Field& field, const Member& member) {
       if constexpr (wire_width<Member>() == Width && kIsOptional<Member>) {
         if (member) buffer_.AddElement(field.offset, to_wire(*member));
+      } else if constexpr (wire_width<Member>() == Width && std::is_same_v<Member, double>) {
+        // FlatBuffers would take -0 for the default, and leave it out.
+        if (member != 0 || std::signbit(member)) buffer_.AddElement(field.offset, member);
       } else if constexpr (wire_width<Member>() == Width) {
         buffer_.AddElement(field.offset, to_wire(member), {});
       }

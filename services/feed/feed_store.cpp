@@ -1,6 +1,8 @@
 #include "services/feed/feed_store.hpp"
 
 #include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
 
 #include <random>
 #include <set>
@@ -41,6 +43,14 @@ rocksdb::DB& FeedStore::database() {
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.allow_fallocate = false;
   options.write_buffer_size = std::size_t{2} << 20U;
+  // Findings repeat one another's words, which only a large block lets the compressor see.
+  rocksdb::BlockBasedTableOptions blocks;
+  blocks.block_size = std::size_t{32} << 10U;
+  // Every new finding's identity is looked for, and is in no file.
+  blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+  options.compression = rocksdb::kZSTD;
+  options.compression_opts.level = 1;
   options.max_file_opening_threads = 1;
   options.info_log_level = rocksdb::InfoLogLevel::WARN_LEVEL;
   options.keep_log_file_num = 1;

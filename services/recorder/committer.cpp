@@ -20,6 +20,8 @@ Committer::~Committer() {
 }
 
 void Committer::submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) {
+  // Freed here and now, the same memory takes the next batch while it is still in the processor's cache.
+  if (batch.form() == storage::Form::packed) std::string().swap(batch.sent);
   submitted_.push_back({std::move(ticket), std::move(receipt), std::move(batch)});
 }
 

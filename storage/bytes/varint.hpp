@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,32 +12,65 @@
 // another byte follows.
 namespace hindsight::storage {
 
-inline void put_varint(std::string& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) out.push_back(static_cast<char>(value | 0x80U));
-  out.push_back(static_cast<char>(value));
-}
-
 // Turns 0, -1, 1, -2… in two's complement into 0, 1, 2, 3…, and back.
 constexpr std::uint64_t zigzag(std::uint64_t value) { return (value << 1U) ^ (0 - (value >> 63U)); }
 constexpr std::uint64_t unzigzag(std::uint64_t value) { return (value >> 1U) ^ (0 - (value & 1U)); }
 
-// Writes how far `value` is from `previous`, modulo 2^64, and makes it the previous one.
-inline void put_change(std::string& out, std::uint64_t& previous, std::uint64_t value) {
-  put_varint(out, zigzag(value - std::exchange(previous, value)));
-}
+// Gathers bytes. Most of packing is done here, a byte or two at a time, which a string is slow at.
+class ByteWriter {
+ public:
+  void varint(std::uint64_t value) {
+    constexpr std::size_t kLongest = 10;
+    char* const start = room_for(kLongest);
+    char* at = start;
+    const std::size_t size = size_;
+    for (; value >= 0x80; value >>= 7U) *at++ = static_cast<char>(value | 0x80U);
+    *at++ = static_cast<char>(value);
+    size_ = size + static_cast<std::size_t>(at - start);
+  }
 
-// The number's lowest bytes, the lowest first.
-inline void put_fixed(std::string& out, std::uint64_t value, std::size_t bytes) {
-  for (; bytes != 0; --bytes, value >>= 8U) out.push_back(static_cast<char>(value));
-}
+  // Writes how far `value` is from `previous`, modulo 2^64, and makes it the previous one.
+  void change(std::uint64_t& previous, std::uint64_t value) {
+    varint(zigzag(value - std::exchange(previous, value)));
+  }
 
-// Its size, and then its bytes.
-inline void put_text(std::string& out, std::string_view text) {
-  put_varint(out, text.size());
-  out += text;
-}
+  // The number's lowest bytes, the lowest first.
+  void fixed(std::uint64_t value, std::size_t size) {
+    char* at = room_for(size);
+    for (size_ += size; size != 0; --size, value >>= 8U) *at++ = static_cast<char>(value);
+  }
 
-// Reads what those wrote, from bytes that must outlive it. It throws Damage rather than pass their end.
+  // `bytes` must not lie in this writer.
+  void append(std::string_view bytes) {
+    bytes.copy(room_for(bytes.size()), bytes.size());
+    size_ += bytes.size();
+  }
+
+  // Its size, and then its bytes.
+  void text(std::string_view text) {
+    varint(text.size());
+    append(text);
+  }
+
+  // Valid until the next write.
+  std::string_view view() const { return {buffer_.data(), size_}; }
+  std::size_t size() const { return size_; }
+  // Forgets all after the first `kept` bytes, and keeps the memory.
+  void clear(std::size_t kept = 0) { size_ = std::min(size_, kept); }
+
+ private:
+  char* room_for(std::size_t size) {
+    if (buffer_.size() - size_ < size) grow(size);
+    return buffer_.data() + size_;
+  }
+
+  [[gnu::cold, gnu::noinline]] void grow(std::size_t more) { buffer_.resize(2 * size_ + more + 64); }
+
+  std::string buffer_;
+  std::size_t size_ = 0;
+};
+
+// Reads what that wrote, from bytes that must outlive it. It throws Damage rather than pass their end.
 class ByteReader {
  public:
   ByteReader() = default;

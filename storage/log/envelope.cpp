@@ -15,20 +15,18 @@ constexpr std::string_view kPackedLeaf = "HSPACKED";
 
 // Such a leaf is not stored but made again, so its bytes must rest on no library.
 std::string encode_packed(const Envelope& envelope) {
-  constexpr std::size_t kMostOtherBytes = 96;
-  std::string leaf;
-  leaf.reserve(kMostOtherBytes + envelope.receipt.sender.size() + envelope.match.size() +
-               envelope.source.size());
-  leaf += kPackedLeaf;
-  put_varint(leaf, to_number(envelope.position));
-  put_varint(leaf, microseconds_of(envelope.receipt.time));
-  put_text(leaf, envelope.receipt.sender);
-  put_text(leaf, envelope.match);
-  put_text(leaf, envelope.source);
-  put_varint(leaf, envelope.first_seq);
-  put_varint(leaf, envelope.last_seq);
-  leaf += bytes_of(envelope.payload_hash);
-  return leaf;
+  thread_local ByteWriter leaf;
+  leaf.clear();
+  leaf.append(kPackedLeaf);
+  leaf.varint(to_number(envelope.position));
+  leaf.varint(microseconds_of(envelope.receipt.time));
+  leaf.text(envelope.receipt.sender);
+  leaf.text(envelope.match);
+  leaf.text(envelope.source);
+  leaf.varint(envelope.first_seq);
+  leaf.varint(envelope.last_seq);
+  leaf.append(bytes_of(envelope.payload_hash));
+  return std::string(leaf.view());
 }
 
 Envelope decode_packed(ByteReader in) {

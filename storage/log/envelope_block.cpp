@@ -112,42 +112,43 @@ void BlockWriter::add(const EnvelopeRow& row) {
       place_ == BlockPlace::journal || row.source_id == layout::source_starting_at(row.position);
   unsigned flags = place_ == BlockPlace::journal && row.opens_match ? kOpensMatch : 0;
   if (row.form() == Form::as_sent) {
-    put_varint(bytes_, flags | kHasLeaf);
-    put_text(bytes_, row.leaf);
+    bytes_.varint(flags | kHasLeaf);
+    bytes_.text(row.leaf);
   } else {
     flags |= stands_alone ? kHasNames : 0;
     flags |= stands_alone || !row.has_first_sender ? kHasSender : 0;
     flags |= row.has_first_sender ? kHasFirstSender : 0;
-    put_varint(bytes_, flags);
-    put_change(bytes_, last_received_, microseconds_of(row.received));
-    put_varint(bytes_, row.seqs.first);
-    put_varint(bytes_, row.seqs.events());
-    put_fixed(bytes_, row.leaf_check, kLeafCheckBytes);
+    bytes_.varint(flags);
+    bytes_.change(last_received_, microseconds_of(row.received));
+    bytes_.varint(row.seqs.first);
+    bytes_.varint(row.seqs.events());
+    bytes_.fixed(row.leaf_check, kLeafCheckBytes);
     if ((flags & kHasNames) != 0) {
-      put_text(bytes_, row.match);
-      put_text(bytes_, row.source);
+      bytes_.text(row.match);
+      bytes_.text(row.source);
     }
-    if ((flags & kHasSender) != 0) put_text(bytes_, row.sender);
+    if ((flags & kHasSender) != 0) bytes_.text(row.sender);
   }
   ++rows_;
   if (!row.is_batch()) return;
-  put_change(bytes_, last_source_, to_number(row.source_id.value_or(SourceId{})));
+  bytes_.change(last_source_, to_number(row.source_id.value_or(SourceId{})));
   if (place_ != BlockPlace::journal) return;
-  put_varint(bytes_, row.seqs.first - row.previous_seq);
-  put_text(bytes_, row.journaled);
+  bytes_.varint(row.seqs.first - row.previous_seq);
+  bytes_.text(row.journaled);
 }
 
 void BlockWriter::add_node(unsigned level, const Hash& hash) {
-  put_varint(bytes_, kIsNode);
-  put_varint(bytes_, level);
-  bytes_ += bytes_of(hash);
+  bytes_.varint(kIsNode);
+  bytes_.varint(level);
+  bytes_.append(bytes_of(hash));
 }
 
 std::string BlockWriter::finish() {
+  ByteWriter count;
+  count.varint(rows_);
   std::string block;
-  put_varint(block, rows_);
-  block.reserve(block.size() + bytes_.size());
-  block += bytes_;
+  block.reserve(count.size() + bytes_.size());
+  block.append(count.view()).append(bytes_.view());
   bytes_.clear();
   rows_ = last_received_ = last_source_ = 0;
   return block;

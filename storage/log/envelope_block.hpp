@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/bytes/varint.hpp"
 #include "storage/log/envelope.hpp"
 
 namespace hindsight::storage {
@@ -113,7 +114,7 @@ class BlockWriter {
 
  private:
   BlockPlace place_;
-  std::string bytes_;
+  ByteWriter bytes_;
   std::size_t rows_ = 0;
   std::uint64_t last_received_ = 0;
   std::uint64_t last_source_ = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <filesystem>
 #include <functional>
 #include <future>
@@ -7,7 +9,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 
 #include "storage/log/directory.hpp"
 #include "storage/log/log_view.hpp"
@@ -104,7 +105,7 @@ class LogWriter {
   std::future<std::unique_ptr<rocksdb::WriteBatch>> repacking_;  // Valid while one is under way.
   Position repacking_end_{};
 
-  std::unordered_map<std::string, SourceState> sources_;  // A cache, by catalog key.
+  boost::unordered_flat_map<std::string, SourceState> sources_;  // A cache, by catalog key.
   std::optional<std::pair<SourceId, SourceId>> pruned_sources_;
   BatchPreparer preparer_;
 };

@@ -4,6 +4,7 @@
 #include "base/terminal/printable.hpp"
 #include "schemas/batch/batch_encoder.hpp"
 #include "schemas/trace/trace_writer.hpp"
+#include "storage/payload/batch_restorer.hpp"
 #include "storage/payload/payload_reader.hpp"
 
 namespace hindsight::storage {
@@ -19,7 +20,8 @@ Overlap compare_events(BatchScan& scan, const StoredBatch* stored, const Prepare
   BatchEncoder encoder(
       [&overlap](SealedBatch sealed) { overlap.remainder.push_back(std::move(sealed.bytes)); });
   encoder.start(header.match, header.source, header.previous_seq);
-  offered.open(batch.sent);
+  const std::string bytes = BatchRestorer().restore(header.match, header.source, batch.payload());
+  offered.open(bytes);
   bool held_is_open = false;
   while (const Event* event = offered.next_as_sent()) {
     if (stored != nullptr && stored->seqs.last < event->seq) {

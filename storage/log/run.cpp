@@ -4,6 +4,7 @@
 
 #include <cassert>
 
+#include "base/os/prefetch.hpp"
 #include "storage/bytes/compression.hpp"
 #include "storage/log/layout.hpp"
 #include "storage/payload/batch_filter.hpp"
@@ -18,11 +19,11 @@ constexpr std::size_t kMostPackedBytesInARun = std::size_t{128} << 10U;
 constexpr std::size_t kCompressPackedFromBytes = 1024;
 constexpr std::size_t kCompressSentFromBytes = 8192;
 
-void put_section(std::string& out, std::string_view bytes) {
+void put_section(ByteWriter& out, std::string_view bytes) {
   const std::string frame = bytes.size() >= kCompressPackedFromBytes ? compress(bytes) : std::string();
   const bool is_compressed = !frame.empty() && frame.size() < bytes.size();
-  put_varint(out, is_compressed ? 1 : 0);
-  put_text(out, is_compressed ? frame : bytes);
+  out.varint(is_compressed ? 1 : 0);
+  out.text(is_compressed ? frame : bytes);
 }
 
 ByteReader read_section(ByteReader& in, std::string& buffer) {
@@ -62,21 +63,22 @@ class RunContent {
       numbers_.push_back(known->second);
     }
     const std::size_t uses_before = uses_.size();
-    for (ByteReader in(parts.uses); !in.is_done();) put_varint(uses_, numbers_.at(in.varint()));
-    put_varint(sizes_, uses_.size() - uses_before);
-    put_varint(sizes_, parts.bodies.size());
-    bodies_ += parts.bodies;
-    put_text(clocks_, parts.clock);
+    for (ByteReader in(parts.uses); !in.is_done();) uses_.varint(numbers_.at(in.varint()));
+    sizes_.varint(uses_.size() - uses_before);
+    sizes_.varint(parts.bodies.size());
+    bodies_.append(parts.bodies);
+    clocks_.text(parts.clock);
   }
 
   // Clocks are mostly noise, which would spoil the compressor's tables for the rest.
-  void put(std::string& out) {
-    std::string events;
+  void put(ByteWriter& out) {
+    ByteWriter events;
     put_names(events, names_);
-    put_text(events, sizes_);
-    put_text(events, uses_);
-    put_section(out, events += bodies_);
-    put_section(out, clocks_);
+    events.text(sizes_.view());
+    events.text(uses_.view());
+    events.append(bodies_.view());
+    put_section(out, events.view());
+    put_section(out, clocks_.view());
   }
 
  private:
@@ -84,10 +86,10 @@ class RunContent {
   std::vector<std::uint64_t> numbers_;  // In the run's table, by the number in the batch's own.
   boost::unordered_flat_map<std::string_view, std::uint64_t, std::hash<std::string_view>> number_of_;
   std::vector<std::string_view> names_;
-  std::string sizes_;
-  std::string uses_;
-  std::string bodies_;
-  std::string clocks_;
+  ByteWriter sizes_;
+  ByteWriter uses_;
+  ByteWriter bodies_;
+  ByteWriter clocks_;
 };
 
 }  // namespace
@@ -97,19 +99,21 @@ EncodedRun encode_run(std::span<const EnvelopeRow* const> rows) {
   if (first.form() == Form::as_sent) return {sent_value(first), 1};
   rows = rows.first(packed_run_length(rows));
   const SeqRange seqs{first.seqs.first, rows.back()->seqs.last};
-  std::string value =
-      layout::batch_value_header({first.position, static_cast<std::uint32_t>(seqs.events()), Codec::run});
-  put_text(value, first.match);
-  put_text(value, first.source);
+  ByteWriter value;
+  value.append(
+      layout::batch_value_header({first.position, static_cast<std::uint32_t>(seqs.events()), Codec::run}));
+  value.text(first.match);
+  value.text(first.source);
   std::uint64_t position = to_number(first.position);
   RunContent content;
+  for (const EnvelopeRow* row : rows) prefetch(row->journaled);
   for (const EnvelopeRow* row : rows) {
-    put_change(value, position, to_number(row->position));
-    put_varint(value, row->seqs.events());
+    value.change(position, to_number(row->position));
+    value.varint(row->seqs.events());
     content.add(row->journaled);
   }
   content.put(value);
-  return {std::move(value), rows.size()};
+  return {std::string(value.view()), rows.size()};
 }
 
 void Run::open(Seq first_seq, std::string_view value) {
@@ -192,19 +196,20 @@ Payload Run::payload(std::size_t index, std::string& buffer) {
   if (!shares_names_)
     return {form_, seqs, is_filtered_ ? decompress_and_unfilter(content_, buffer) : content_};
   thread_local NameNumbering numbering;
-  thread_local std::string uses;
+  thread_local ByteWriter uses;
+  thread_local ByteWriter packed;
   numbering.clear();
   uses.clear();
   const PackedParts shared = parts(index);
   for (ByteReader in(shared.uses); !in.is_done();) {
     const std::uint64_t number = in.varint();
     if (number > names_.size()) throw Damage("it uses a name that is not in its run's table");
-    put_varint(uses,
-               number == 0 ? 0 : numbering.number_of(static_cast<std::uint32_t>(number), names_[number - 1]));
+    uses.varint(number == 0 ? 0
+                            : numbering.number_of(static_cast<std::uint32_t>(number), names_[number - 1]));
   }
-  buffer.clear();
-  join_packed(buffer, numbering.names(), {uses, shared.clock, shared.bodies});
-  return {Form::packed, seqs, buffer};
+  packed.clear();
+  join_packed(packed, numbering.names(), {uses.view(), shared.clock, shared.bodies});
+  return {Form::packed, seqs, buffer = packed.view()};
 }
 
 Hash Run::pruned_hash(std::size_t index) const {

@@ -40,18 +40,18 @@ inline std::optional<std::uint64_t> to_fractions(double value, double per_unit) 
 enum class RealKind : std::uint8_t { whole, thousandths, single_precision, double_precision };
 
 // The value must be finite.
-inline void put_real(std::string& out, double value) {
+inline void put_real(ByteWriter& out, double value) {
   const auto put_kind = [&out](RealKind kind, std::uint64_t count) {
-    put_varint(out, zigzag(count) << 2U | static_cast<unsigned>(kind));
+    out.varint(zigzag(count) << 2U | static_cast<unsigned>(kind));
   };
   if (const auto count = to_fractions(value, 1)) return put_kind(RealKind::whole, *count);
   if (const auto count = to_fractions(value, 1e3)) return put_kind(RealKind::thousandths, *count);
   if (std::abs(value) <= std::numeric_limits<float>::max() && same_bits(static_cast<float>(value), value)) {
     put_kind(RealKind::single_precision, 0);
-    return put_fixed(out, std::bit_cast<std::uint32_t>(static_cast<float>(value)), sizeof(float));
+    return out.fixed(std::bit_cast<std::uint32_t>(static_cast<float>(value)), sizeof(float));
   }
   put_kind(RealKind::double_precision, 0);
-  put_fixed(out, std::bit_cast<std::uint64_t>(value), sizeof value);
+  out.fixed(std::bit_cast<std::uint64_t>(value), sizeof value);
 }
 
 inline double read_real(ByteReader& in) {
@@ -74,9 +74,9 @@ struct ClockReading {
 class PackedClock {
  public:
   // The times must be finite.
-  static void put(std::string& out, std::span<const ClockReading> readings) {
+  static void put(ByteWriter& out, std::span<const ClockReading> readings) {
     const std::size_t start = out.size();
-    for (std::size_t unit = 0; !put_in(unit, out, readings); ++unit) out.resize(start);
+    for (std::size_t unit = 0; !put_in(unit, out, readings); ++unit) out.clear(start);
   }
 
   PackedClock() = default;
@@ -95,8 +95,8 @@ class PackedClock {
   // With the unit after the last of these, a time's count is its bits.
   static constexpr std::array kPerSecond{1e3, 1e6, 1e9};
 
-  static bool put_in(std::size_t unit, std::string& out, std::span<const ClockReading> readings) {
-    put_varint(out, unit);
+  static bool put_in(std::size_t unit, ByteWriter& out, std::span<const ClockReading> readings) {
+    out.varint(unit);
     PackedClock clock;
     for (const auto& [frame, time] : readings) {
       const std::optional<std::uint64_t> count = unit < kPerSecond.size()
@@ -104,8 +104,8 @@ class PackedClock {
                                                      : std::bit_cast<std::uint64_t>(time);
       if (!count) return false;
       const std::uint64_t frames = frame - clock.frame_;
-      put_varint(out, zigzag(frames));
-      put_varint(out, zigzag(*count - clock.expected_after(frames)));
+      out.varint(zigzag(frames));
+      out.varint(zigzag(*count - clock.expected_after(frames)));
       clock.advance(frames, *count);
     }
     return true;

@@ -17,9 +17,9 @@ struct PackedParts {
   std::string_view bodies;  // All else.
 };
 
-inline void put_names(std::string& out, std::span<const std::string_view> names) {
-  put_varint(out, names.size());
-  for (const std::string_view name : names) put_text(out, name);
+inline void put_names(ByteWriter& out, std::span<const std::string_view> names) {
+  out.varint(names.size());
+  for (const std::string_view name : names) out.text(name);
 }
 
 inline void read_names(ByteReader& in, std::vector<std::string_view>& names) {
@@ -28,11 +28,11 @@ inline void read_names(ByteReader& in, std::vector<std::string_view>& names) {
 }
 
 // For the result to be the batch's one packed form, `names` must be in order of first use.
-inline void join_packed(std::string& out, std::span<const std::string_view> names, const PackedParts& parts) {
+inline void join_packed(ByteWriter& out, std::span<const std::string_view> names, const PackedParts& parts) {
   put_names(out, names);
-  put_text(out, parts.uses);
-  put_text(out, parts.clock);
-  out += parts.bodies;
+  out.text(parts.uses);
+  out.text(parts.clock);
+  out.append(parts.bodies);
 }
 
 // The parts and the names point into `packed`. Throws Damage.

@@ -23,18 +23,18 @@ void Packer::start(const BatchHeader& header) {
   names_.clear();
   readings_.clear();
   last_ = {};
-  for (std::string* part : {&uses_, &clock_, &bodies_, &whole_}) part->clear();
-  put_varint(clock_, header.first_seq - 1 - header.previous_seq);
+  for (ByteWriter* part : {&uses_, &clock_, &bodies_, &whole_}) part->clear();
+  clock_.varint(header.first_seq - 1 - header.previous_seq);
 }
 
 template <class Member>
 HINDSIGHT_INLINE void Packer::put(const Member& member) {
   if constexpr (std::is_same_v<Member, std::optional<std::uint64_t>>) {
-    put_change(bodies_, last_.order, *member);
+    bodies_.change(last_.order, *member);
   } else if constexpr (kIsOptional<Member>) {
     put(*member);
   } else if constexpr (kIsList<Member>) {
-    put_varint(bodies_, member.size());
+    bodies_.varint(member.size());
     for (const auto& item : member) {
       if constexpr (std::is_same_v<typename Member::value_type, Name>) {
         put(item);
@@ -43,18 +43,18 @@ HINDSIGHT_INLINE void Packer::put(const Member& member) {
       }
     }
   } else if constexpr (std::is_same_v<Member, Name>) {
-    put_varint(uses_, member ? names_.number_of(member.id(), member.text()) : 0);
+    uses_.varint(member ? names_.number_of(member.id(), member.text()) : 0);
   } else if constexpr (std::is_same_v<Member, std::string_view>) {
-    put_text(bodies_, member);
+    bodies_.text(member);
   } else if constexpr (std::is_same_v<Member, double>) {
     put_real(bodies_, member);
   } else if constexpr (std::is_same_v<Member, std::uint16_t>) {
-    put_change(bodies_, last_.key, member);
+    bodies_.change(last_.key, member);
   } else if constexpr (std::is_same_v<Member, std::uint64_t>) {
-    put_change(bodies_, last_.handle, member);
+    bodies_.change(last_.handle, member);
   } else {
     static_assert(std::is_enum_v<Member>, "the packed form has no encoding for a field of this type");
-    put_varint(bodies_, static_cast<std::uint64_t>(member));
+    bodies_.varint(static_cast<std::uint64_t>(member));
   }
 }
 
@@ -65,7 +65,7 @@ void Packer::put_body(const Body& body, bool has_extra) {
   unsigned bit = 0;
   for_each_field(
       body, [&](const Field&, const auto& member) { given |= std::uint64_t{is_given(member)} << ++bit; });
-  put_varint(bodies_, given);
+  bodies_.varint(given);
   for_each_field(body, [this]<class Member>(const Field&, const Member& member) {
     if constexpr (!std::is_same_v<Member, bool>) {
       if (is_given(member)) put(member);
@@ -77,21 +77,21 @@ void Packer::add(const Event& event) {
   const bool clock_moved = readings_.empty() || readings_.back().frame != event.frame ||
                            !same_bits(readings_.back().time, event.time);
   if (clock_moved) readings_.push_back({event.frame, event.time});
-  put_varint(bodies_, event.body.index() << 1U | (clock_moved ? 1U : 0U));
+  bodies_.varint(event.body.index() << 1U | (clock_moved ? 1U : 0U));
   std::visit([&](const auto& body) { put_body(body, !event.extra.empty()); }, event.body);
   if (event.extra.empty()) return;
-  put_varint(bodies_, event.extra.size());
+  bodies_.varint(event.extra.size());
   for (const Extra& extra : event.extra) {
     put(extra.name);
-    put_text(bodies_, extra.json);
-    put_varint(bodies_, extra.modifier);
+    bodies_.text(extra.json);
+    bodies_.varint(extra.modifier);
   }
 }
 
 std::string Packer::finish() {
   PackedClock::put(clock_, readings_);
-  join_packed(whole_, names_.names(), {uses_, clock_, bodies_});
-  return whole_;
+  join_packed(whole_, names_.names(), {uses_.view(), clock_.view(), bodies_.view()});
+  return std::string(whole_.view());
 }
 
 }  // namespace hindsight::storage

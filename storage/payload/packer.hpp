@@ -30,10 +30,10 @@ class Packer {
   NameNumbering names_;
   std::vector<ClockReading> readings_;
   LastNumbers last_;
-  std::string uses_;
-  std::string clock_;
-  std::string bodies_;
-  std::string whole_;
+  ByteWriter uses_;
+  ByteWriter clock_;
+  ByteWriter bodies_;
+  ByteWriter whole_;
 };
 
 }  // namespace hindsight::storage

@@ -13,7 +13,7 @@ namespace hindsight::storage {
 // A batch that has been checked, packed and hashed: all the work of storing that needs no log.
 struct PreparedBatch {
   BatchHeader header{};
-  std::string sent{};
+  std::string sent{};    // A log needs it only if it is the payload.
   std::string packed{};  // Empty if it is to be stored as sent.
   Hash hash{};           // Of its payload.
   bool ends_source = false;

@@ -21,17 +21,20 @@ std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wa
   return records_.add(position, std::make_shared<const LogRecord>(std::move(record)), weight);
 }
 
-Position History::read_rows(Position first, Position end, SharedBlock& holder,
+Position History::read_rows(Position first, Position end, std::vector<SharedBlock>& holders,
                             const std::function<void(const EnvelopeRow&)>& take) {
   assert(first < end && end <= this->end());
-  holder = tail_->find(first);
-  EnvelopeReader* stored = holder ? nullptr : &envelopes_through(first);
-  if (stored != nullptr) holder = stored->block(first);
-  end = std::min(end, holder->end());
+  SharedBlock block = tail_->find(first);
+  EnvelopeReader* stored = block ? nullptr : &envelopes_through(first);
+  if (stored != nullptr) block = stored->block(first);
+  end = std::min(end, block->end());
+  bool holds_batches = false;
   for (Position position = first; position < end; ++position) {
-    const EnvelopeRow& row = stored != nullptr ? stored->row(position) : holder->row(position);
+    const EnvelopeRow& row = stored != nullptr ? stored->row(position) : block->row(position);
+    holds_batches = holds_batches || !row.journaled.empty();
     if (row.is_batch()) take(row);
   }
+  if (holds_batches) holders.push_back(std::move(block));
   return end;
 }
 

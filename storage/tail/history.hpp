@@ -36,8 +36,8 @@ class History {
   std::shared_ptr<const LogRecord> at(Position position, const Wanted& wanted);
   // Hands over the rows of the batches from `first` on, to the end of its block but not past `end`, and
   // returns the position after them. A row is valid during the call. If it holds its batch, that is valid for
-  // as long as `holder` is kept. `take` must not use this History.
-  Position read_rows(Position first, Position end, SharedBlock& holder,
+  // as long as what is added to `holders` is kept. `take` must not use this History.
+  Position read_rows(Position first, Position end, std::vector<SharedBlock>& holders,
                      const std::function<void(const EnvelopeRow&)>& take);
   // A view that holds `position`, and maybe later ones that are not durable. It is valid until the next call.
   LogView view_through(Position position);

@@ -121,6 +121,17 @@ TEST(Packing, KeepsEveryBitOfEveryNumber) {
   }
 }
 
+TEST(Packing, KeepsTheSignOfZeroAllTheWayToASubscriber) {
+  Names names;
+  const Name name = names.intern("x");
+  const std::array events{Event{.seq = 1, .body = event::AttributeChanged{name, name, -0.0}}};
+  const PreparedBatch batch = BatchPreparer().prepare(batch_of(events));
+  const std::string restored = BatchRestorer().restore("m", "s", batch.payload());
+  BatchReader reader(names);
+  reader.open(restored);
+  EXPECT_TRUE(std::signbit(std::get<event::AttributeChanged>(reader.next()->body).base));
+}
+
 TEST(Packing, LeavesABatchAsSentIfItHasATypeOrFieldOfALaterSchema) {
   BatchPreparer preparer;
   for (const std::string& sent : {HandMade{.type = wire::Body{200}}.bytes(), batch_with_later_field()}) {

@@ -10,6 +10,7 @@
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "storage/log/log_reader.hpp"
 #include "storage/log/log_writer.hpp"
+#include "tests/benchmarks/workload.hpp"
 #include "tests/services/feed/live_recorder.hpp"
 
 namespace hindsight::test {
@@ -93,6 +94,33 @@ TEST(LiveFindings, AreTheSameFromMemoryAndFromTheLog) {
       if (random() % 5 == 0 || is_last) verifier.work(now);
     }
     verifier.finish(now);
+    EXPECT_THAT(offline_ids(log), testing::UnorderedElementsAreArray(ids)) << tail_bytes;
+  }
+}
+
+TEST(LiveFindings, AreTheSameWhenSeveralThreadsCatchUp) {
+  for (const std::size_t tail_bytes : {std::size_t{0}, storage::kDefaultTailBytes}) {
+    const TemporaryDirectory scratch;
+    const std::string log = scratch / "log";
+    storage::Tail tail(tail_bytes);
+    storage::LogWriter writer(log, {.on_append = std::bind_front(&storage::Tail::append, &tail)});
+    std::uint64_t events = 0;
+    Play{.matches = 12, .seconds = 60, .batch_events = 10}.run(
+        [&](SealedBatch batch) { events += writer.store(std::move(batch.bytes)); });
+    ASSERT_GT(events, 150'000) << "too few to be worth three threads";
+    writer.commit();
+    tail.mark_durable(writer.tree().size());
+
+    storage::History history(log, tail);
+    std::vector<std::string> ids;
+    replay::LiveVerifier verifier(
+        history, {.threads = 3},
+        {[&ids](const replay::Finding& finding) { ids.push_back(finding.id()); }, [](auto...) {},
+         [](const std::string& problem) { ADD_FAILURE() << problem; }},
+        wall_clock_now());
+    EXPECT_FALSE(verifier.work(wall_clock_now()));
+    verifier.finish(wall_clock_now());
+    EXPECT_GT(ids.size(), 12);
     EXPECT_THAT(offline_ids(log), testing::UnorderedElementsAreArray(ids)) << tail_bytes;
   }
 }
