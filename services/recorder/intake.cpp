@@ -82,7 +82,7 @@ void Intake::forget_idle_sources(Clock::time_point now) {
     erase_if(account.open_sources,
              [&](const auto& source) { return now - source.second > limits_.source_idle; });
   }
-  std::erase_if(accounts_, [](const auto& entry) {
+  erase_if(accounts_, [](const auto& entry) {
     return entry.second.unacknowledged_bytes == 0 && entry.second.open_sources.empty();
   });
 }
@@ -94,7 +94,7 @@ Destination::OnOutcomes Intake::outcome_handler() {
 }
 
 void Intake::answer(const std::vector<Outcome>& outcomes) {
-  std::unordered_map<std::string, ingest::Answer> answers;
+  boost::unordered_flat_map<std::string, ingest::Answer> answers;
   for (const auto& [ticket, refusal, reason] : outcomes) {
     Account& account = accounts_[ticket.account];
     assert(account.unacknowledged_bytes >= ticket.bytes);  // A batch has exactly one outcome.

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <string>
-#include <unordered_map>
 
 #include "services/metrics/metrics.hpp"
 #include "services/net/listen/router.hpp"
@@ -56,7 +55,7 @@ class Intake {
   Metrics* metrics_;
   IntakeLimits limits_;
   storage::BatchPreparer preparer_;
-  std::unordered_map<std::string, Account> accounts_;
+  boost::unordered_flat_map<std::string, Account> accounts_;
   std::size_t unacknowledged_bytes_ = 0;
   Clock::time_point sweep_at_;
   Clock::time_point log_refusal_at_;

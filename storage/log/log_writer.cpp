@@ -230,7 +230,7 @@ void LogWriter::keep_repacking() {
   // With many sources, each needs a longer journal to have enough for a run that compresses.
   constexpr std::size_t kBytesASource = 4096;
   const std::size_t due =
-      std::clamp(journal_.sources() * kBytesASource, options_.repack_bytes, 4 * options_.repack_bytes);
+      std::clamp(journal_.sources() * kBytesASource, options_.repack_bytes, 2 * options_.repack_bytes);
   if (repacking_.valid() && (journal_.bytes() >= 2 * due ||
                              repacking_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
     finish_repack();

@@ -24,8 +24,8 @@ namespace hindsight::storage {
 struct WriterOptions {
   std::string id{};             // For a new log; random if empty.
   rocksdb::Env* env = nullptr;  // Lets a test put a failing disk underneath.
-  // The journal is repacked once it is this large, or up to four times that if it has thousands of sources.
-  std::size_t repack_bytes = std::size_t{16} << 20U;
+  // The journal is repacked once it is this large, or up to twice that if it has thousands of sources.
+  std::size_t repack_bytes = std::size_t{32} << 20U;
   // Hears of each block of the journal, in order, before it is written. It is not durable until commit().
   std::function<void(SharedBlock)> on_append{};
 };
