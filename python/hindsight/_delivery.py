@@ -22,6 +22,7 @@ class ToRecorder:
     def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
         self._socket = connect(endpoint, credentials)
         self._endpoint = endpoint
+        self._credentials = credentials
         self._offers: dict[int, tuple[bytes, bytes]] = {}
         self._sent = 0  # The last offer sent on this connection.
         self._progress_at = 0.0
@@ -47,9 +48,10 @@ class ToRecorder:
 
     def work(self, seconds: float) -> None:
         if self._sent > self.answered() and time.monotonic() > self._progress_at + self._patience:
-            # Connecting afresh empties the socket's queue, where copies would otherwise pile up.
-            self._socket.disconnect(self._endpoint)
-            self._socket.connect(self._endpoint)
+            # A new socket has an empty queue, so copies do not pile up. Reconnecting the old one would not do:
+            # for a moment it still takes messages for the connection that is closing, and loses them.
+            self._socket.close()
+            self._socket = connect(self._endpoint, self._credentials)
             self._sent = 0
             self._patience = min(2 * self._patience, _MOST_PATIENCE_SECONDS)
         self._send_more()
