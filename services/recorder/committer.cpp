@@ -35,8 +35,22 @@ void Committer::dispatch() {
   dispatched_.notify_one();
 }
 
+// Syncing without a pause would use up whatever processor time ingest leaves, and live verification would
+// starve. So under a heavy load commits are spaced out, and under a light one they are not delayed at all.
+void Committer::let_batches_gather() {
+  constexpr std::chrono::milliseconds kSpacing(10);
+  constexpr std::size_t kHeavyLoad = 300;  // Batches in that time.
+  const auto now = std::chrono::steady_clock::now();
+  recent_batches_ += group_.size();
+  if (now < counted_since_ + kSpacing && recent_batches_ < kHeavyLoad) return;
+  std::this_thread::sleep_until(counted_since_ + kSpacing);
+  counted_since_ = std::chrono::steady_clock::now();
+  recent_batches_ = 0;
+}
+
 BatchSupply::Gathered Committer::gather() {
   constexpr auto kLongestWait = std::chrono::milliseconds(500);
+  let_batches_gather();
   group_.clear();
   std::unique_lock lock(mutex_);
   dispatched_.wait_for(lock, kLongestWait, [this] { return stopping_ || !queue_.empty(); });

@@ -28,6 +28,7 @@ class Committer final : public Destination, private BatchSupply {
     storage::PreparedBatch batch;
   };
 
+  void let_batches_gather();
   Gathered gather() override;
   std::uint64_t append_to(storage::LogWriter& log) override;
   void on_committed() override;
@@ -40,6 +41,8 @@ class Committer final : public Destination, private BatchSupply {
   WriteLoop loop_;
   std::vector<Submission> group_;
   std::vector<Outcome> outcomes_;
+  std::chrono::steady_clock::time_point counted_since_;
+  std::size_t recent_batches_ = 0;  // Committed since then.
 
   std::mutex mutex_;
   std::condition_variable dispatched_;

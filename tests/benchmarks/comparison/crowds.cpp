@@ -99,7 +99,6 @@ void measure_python(const Effort& effort, const std::string& log) {
   print_row(fmt::format("{:.1f} M events as Python encodes them, against C++, stored and checked live",
                         events / 1e6),
             events_a_second(rates[1]), rates[1] / rates[0]);
-  print_row("Those on disk, an event", fmt::format("{:.1f} bytes", bytes_on_disk(log) / events));
 }
 
 }  // namespace
