@@ -43,7 +43,7 @@ std::span<const Item> PackedReader::read_list() {
     if constexpr (std::is_same_v<Item, Name>) {
       item = read<Name>();
     } else {
-      for_each_field(item, [this]<class Member>(const Field&, Member& member) { member = read<Member>(); });
+      for_each_field(item, [&]<class Member>(const Field&, Member& member) { member = read<Member>(); });
     }
   }
   return list;

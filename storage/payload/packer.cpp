@@ -66,7 +66,7 @@ void Packer::put_body(const Body& body, bool has_extra) {
   for_each_field(
       body, [&](const Field&, const auto& member) { given |= std::uint64_t{is_given(member)} << ++bit; });
   bodies_.varint(given);
-  for_each_field(body, [this]<class Member>(const Field&, const Member& member) {
+  for_each_field(body, [&]<class Member>(const Field&, const Member& member) {
     if constexpr (!std::is_same_v<Member, bool>) {
       if (is_given(member)) put(member);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <random>
 #include <string>
@@ -67,14 +68,13 @@ inline void move_to_round(std::string& batch, int round) {
 // A play's batches, in the order in which a recorder would get them if all its matches were played at once.
 struct Workload {
   explicit Workload(const Play& play) {
-    std::vector<std::pair<double, std::string>> by_time;
+    std::multimap<double, std::string> by_time;
     play.run([&](SealedBatch batch) {
       events += batch.header.events();
       bytes += batch.bytes.size();
       const auto& ticks = *wire::GetBatch(batch.bytes.data())->ticks();
-      by_time.emplace_back(ticks.Get(ticks.size() - 1)->time(), std::move(batch.bytes));
+      by_time.emplace(ticks.Get(ticks.size() - 1)->time(), std::move(batch.bytes));
     });
-    std::ranges::stable_sort(by_time, {}, &std::pair<double, std::string>::first);
     batches.reserve(by_time.size());
     for (auto& [time, batch] : by_time) batches.push_back(std::move(batch));
   }

@@ -66,9 +66,9 @@ void measure_many_matches(const Effort& effort, const std::string& log) {
 std::vector<std::string> encoded_in_python(const std::vector<std::string>& batches) {
   std::string file;
   for (const std::string& batch : batches) batch_file::append_record(file, batch);
-  const test::Ran ran = test::run_program(
-      {"env", "PYTHONPATH=" HINDSIGHT_PYTHON_PACKAGE, HINDSIGHT_PYTHON, "-B", HINDSIGHT_PYTHON_ENCODER},
-      file);
+  const test::Ran ran = test::run_program({"env", fmt::format("PYTHONPATH={}", HINDSIGHT_PYTHON_PACKAGE),
+                                           HINDSIGHT_PYTHON, "-B", HINDSIGHT_PYTHON_ENCODER},
+                                          file);
   if (ran.status != 0) throw Error("Python could not encode the batches: {}", ran.err);
   std::vector<std::string> encoded;
   for (std::string_view rest = ran.out; !rest.empty();

@@ -74,15 +74,15 @@ double seconds_into_redis(std::span<const std::string> messages, std::size_t con
 
 double seconds_into_jetstream(std::span<const std::string> messages) {
   using cluster::check_nats;
-  constexpr std::size_t kBytesInFlight = std::size_t{8} << 20U;
-  constexpr std::size_t kMostInFlight = 8192;
+  constexpr std::size_t kMostUnansweredBytes = std::size_t{8} << 20U;
+  constexpr std::size_t kMostUnanswered = 8192;
   const test::NatsServers servers(1);
   const cluster::Nats nats({.urls = {servers.urls()}});
   jsOptions options;
   jsOptions_Init(&options);
   options.Wait = options.PublishAsync.StallWait = 60'000;
   options.PublishAsync.MaxPending = static_cast<std::int64_t>(
-      std::min(kMostInFlight, kBytesInFlight / messages[messages.size() / 2].size()));
+      std::min(kMostUnanswered, kMostUnansweredBytes / messages[messages.size() / 2].size()));
   jsCtx* opened = nullptr;
   check_nats(natsConnection_JetStream(&opened, nats.connection(), &options), "use JetStream");
   const cluster::NatsHandle<jsCtx, jsCtx_Destroy> jetstream(opened);

@@ -67,7 +67,9 @@ std::vector<SealedBatch> sample_batches() {
 // log.
 TEST(LiveFindings, AreTheSameFromMemoryAndFromTheLog) {
   std::vector<SealedBatch> batches = sample_batches();
-  std::ranges::stable_sort(batches, {}, [](const SealedBatch& batch) { return batch.header.first_seq; });
+  std::ranges::sort(batches, {}, [](const SealedBatch& batch) {
+    return std::tie(batch.header.first_seq, batch.header.match, batch.header.source);
+  });
   std::mt19937 random(1);
   for (int swaps = 0; swaps < 30; ++swaps)
     std::swap(batches[random() % batches.size()], batches[random() % batches.size()]);
