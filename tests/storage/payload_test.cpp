@@ -42,8 +42,9 @@ std::string batch_of_every_type(std::size_t types) {
   Filler filler;
   std::vector<Event> events;
   for (std::size_t index = 0; index < 2 * types; ++index) {
-    Event& event = events.emplace_back(
-        Event{index + 9, index / 3, static_cast<double>(index / 3) / 60, blank_event(index / 2)});
+    const std::size_t frame = index / 3;
+    Event& event =
+        events.emplace_back(Event{index + 9, frame, static_cast<double>(frame) / 60, blank_event(index / 2)});
     for_each_field(event.body, [&](const Field& field, auto& member) {
       if (!field.added && (field.needed || index % 2 == 0)) filler(field, member);
     });
