@@ -1,7 +1,7 @@
 # Puts the package together with its generated modules, as python/ in the build tree, for pip to install.
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/hindsight)
-foreach(file __init__.py _batch.py _connection.py _delivery.py _fields.py _publisher.py _subscriber.py py.typed)
+foreach(file __init__.py _batch.py _connection.py _delivery.py _fields.py _file.py _publisher.py _subscriber.py py.typed)
   configure_file(hindsight/${file} ${package}/${file} COPYONLY)
 endforeach()
 configure_file(pyproject.toml.in pyproject.toml @ONLY)

@@ -29,7 +29,7 @@ hindsight_library(input
     input/import.cpp input/input_file.cpp input/input_walk.cpp input/log_input.cpp input/recording.cpp
     input/input_match.cpp
     input/files/json_record.cpp input/files/staged_run.cpp input/files/staging.cpp input/files/text_decoder.cpp
-    input/files/text_reader.cpp input/files/trace_file.cpp input/files/unpack.cpp
+    input/files/publisher_file.cpp input/files/text_reader.cpp input/files/trace_file.cpp input/files/unpack.cpp
     input/unreal/call_order.cpp input/unreal/engine_line.cpp input/unreal/line_time.cpp input/unreal/message.cpp
     input/unreal/play_events.cpp input/unreal/requests.cpp input/unreal/sides.cpp input/unreal/transcript.cpp
     input/unreal/unreal_log.cpp input/unreal/wrapping.cpp input/unreal/writers.cpp

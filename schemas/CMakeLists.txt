@@ -17,7 +17,7 @@ add_custom_command(OUTPUT ${event_headers} ${HINDSIGHT_GENERATED}/python/events.
 # What a game links: events, and building batches of them.
 hindsight_library(events SOURCES ${event_headers} ${HINDSIGHT_BASE_FOR_GAMES}
   events/event_check.cpp events/event_fields.cpp events/event_store.cpp events/name.cpp events/flat_event.cpp
-  batch/batch_encoder.cpp batch/ingest_protocol.cpp)
+  batch/batch_encoder.cpp batch/batch_file.cpp batch/crc32.cpp batch/ingest_protocol.cpp)
 target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
 hindsight_schemas(hindsight_events events.fbs batch.fbs ingest.fbs)
 

@@ -1,6 +1,5 @@
-"""The two places that a publisher's batches can go. Each belongs to the publisher's thread."""
+"""A publisher's side of the ingest protocol. It belongs to the publisher's thread."""
 
-import os
 import time
 
 import flatbuffers
@@ -89,31 +88,3 @@ class ToRecorder:
 
     def close(self) -> None:
         self._socket.close()
-
-
-class ToFile:
-    """Appends each batch to a file that every command reads."""
-
-    first_loss = ""
-    delay = "the file was not written in time"
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._file = open(path, "ab")
-        self.added = 0
-
-    def has_room(self) -> bool:
-        return True
-
-    def answered(self) -> int:
-        return self.added
-
-    def add(self, batch: bytes) -> None:
-        self._file.write(b"\x89HSB" + len(batch).to_bytes(4, "little") + batch)
-        self._file.flush()
-        self.added += 1
-
-    def work(self, seconds: float) -> None:
-        time.sleep(seconds)
-
-    def close(self) -> None:
-        self._file.close()

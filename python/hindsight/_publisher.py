@@ -9,8 +9,9 @@ from typing import Mapping, Self, Sequence
 from . import events
 from ._batch import Stamped, encode_batch
 from ._connection import DEFAULT_ENDPOINT, Credentials, Error
-from ._delivery import ToFile, ToRecorder
+from ._delivery import ToRecorder
 from ._fields import FlatEvent, finite, name_bytes
+from ._file import ToFile
 from ._limits import SEAL_BATCH_BYTES
 
 _TURN_SECONDS = 0.01

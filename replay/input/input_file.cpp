@@ -5,45 +5,17 @@
 
 #include "base/text/keyword.hpp"
 #include "replay/input/files/json_record.hpp"
+#include "replay/input/files/publisher_file.hpp"
 #include "replay/input/files/trace_file.hpp"
 #include "replay/input/files/unusable_file.hpp"
 #include "replay/input/unreal/engine_line.hpp"
 #include "replay/input/unreal/unreal_log.hpp"
 #include "replay/input/unreal/wrapping.hpp"
 #include "schemas/batch/batch_file.hpp"
-#include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/events/event_fields.hpp"
-#include "schemas/events/limits.hpp"
 
 namespace hindsight::replay {
 namespace {
-
-void stage_batch_file(TextReader& file, Staging& staging, const InputOptions& options) {
-  const auto has_bytes = [&file](std::size_t count) {
-    while (file.window().size() < count && file.read_more()) {
-    }
-    return file.window().size() >= count;
-  };
-  BatchReader reader(staging.names());
-  for (std::uint64_t number = 1; has_bytes(1); ++number) {
-    try {
-      const std::optional<std::size_t> size =
-          has_bytes(batch_file::kHeaderBytes) ? batch_file::batch_size(file.window()) : 0;
-      if (!size || *size > limits::kMaxBatchBytes) throw Error("its header is damaged");
-      if (!has_bytes(batch_file::kHeaderBytes + *size)) {
-        if (number == 1) throw Error("it was cut off");
-        return options.warn(
-            fmt::format("{}: batch {}, the last, was cut off, and is left out", file.name(), number));
-      }
-      const BatchHeader& header = reader.open(file.window().substr(batch_file::kHeaderBytes, *size));
-      Staging::Source& source = staging.source(header.match, header.source);
-      while (const Event* event = reader.next()) staging.add(source, *event, number);
-      file.consume(batch_file::kHeaderBytes + *size);
-    } catch (const Error& error) {
-      throw Error("{}: batch {}: {}", file.name(), number, error.what());
-    }
-  }
-}
 
 // Whether the text opens a JSON object or a list of them. A launcher's tag may also start with a bracket.
 bool opens_json(std::string_view text) {
@@ -114,9 +86,9 @@ bool is_trace(std::string_view start) {
 void stage_file(const UnpackedFile& file, bool was_found, Staging& staging, const InputOptions& options) {
   TextReader text(file);
   const std::string_view start = text.window();
-  if (start.starts_with(batch_file::kMark)) {
+  if (batch_file::is_start_of_one(start)) {
     staging.begin_file(file.name, was_found);
-    return stage_batch_file(text, staging, options);
+    return stage_publisher_file(text, staging, options);
   }
   const LogLayout layout = holds_collected_objects(start) ? LogLayout::objects : LogLayout::lines;
   if (layout == LogLayout::lines && is_trace(start)) {

@@ -1,32 +1,32 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-// A file of batches, which a publisher writes as its spool or in place of a recorder. It is a run of records,
-// each the mark, the batch's size in 4 bytes with the lowest first, and the batch. So two such files joined
-// make one.
+#include "schemas/events/limits.hpp"
+
+// A file of batches, which a publisher writes as its spool or in place of a recorder. It is a run of records
+// with nothing before them, so two such files joined make one. docs/protocol.md gives the layout.
 namespace hindsight::batch_file {
 
-inline constexpr std::string_view kMark("\x89HSB", 4);
-inline constexpr std::size_t kHeaderBytes = 8;
+// How much of a file first_piece() may need to see.
+inline constexpr std::size_t kLookaheadBytes = limits::kMaxBatchBytes + 64;
 
-inline void append_record(std::string& out, std::string_view batch) {
-  out += kMark;
-  for (unsigned shift = 0; shift < 32; shift += 8) out += static_cast<char>(batch.size() >> shift);
-  out += batch;
-}
+void append_record(std::string& out, std::string_view batch);
 
-// The size of the batch whose record `bytes` starts with. Empty if they do not start with a whole header.
-inline std::optional<std::size_t> batch_size(std::string_view bytes) {
-  if (bytes.size() < kHeaderBytes || !bytes.starts_with(kMark)) return std::nullopt;
-  std::size_t size = 0;
-  for (std::size_t at = kHeaderBytes; at > kMark.size(); --at)
-    size = size << 8U | static_cast<unsigned char>(bytes[at - 1]);
-  return size;
-}
+// Whether a file that starts with these bytes is a file of batches, even if its first record is damaged.
+bool is_start_of_one(std::string_view start);
+
+// A whole record, or a stretch of bytes that are part of none.
+struct Piece {
+  std::size_t bytes = 0;
+  std::optional<std::string_view> batch{};  // Empty for damage. It points into the bytes that were given.
+};
+
+// The piece that `bytes` start with, which is at least one byte long. They must be all the rest of the file,
+// or at least kLookaheadBytes of it, and not empty. One damaged stretch may come as several pieces.
+Piece first_piece(std::string_view bytes);
 
 }  // namespace hindsight::batch_file

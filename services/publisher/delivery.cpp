@@ -141,7 +141,10 @@ void Delivery::unspool() {
   if (unspooling_) {
     const auto left = pending_.lower_bound(unspooling_->first_id);
     if (left != pending_.end() && left->first <= unspooling_->last_id) return;
-    if (!unspooling_->is_whole) count_lost("the end of " + unspooling_->path.string() + " cannot be read");
+    if (!unspooling_->is_whole) {
+      count_lost(unspooling_->path.string() +
+                 " is damaged; its whole batches were sent, and it is kept as .damaged");
+    }
     spool_->remove(unspooling_->path, unspooling_->is_whole);
     unspooling_.reset();
   }

@@ -72,13 +72,16 @@ std::optional<Spool::File> Spool::take() {
   waiting_.pop_front();
   std::ostringstream content;
   content << std::ifstream(file.path, std::ios::binary).rdbuf();
-  std::string_view rest = content.view();
-  while (const std::optional<std::size_t> size = batch_file::batch_size(rest)) {
-    if (rest.size() - batch_file::kHeaderBytes < *size) break;
-    file.batches.emplace_back(rest.substr(batch_file::kHeaderBytes, *size));
-    rest.remove_prefix(batch_file::kHeaderBytes + *size);
+  // No file is written empty, but a power cut can leave one so. One that is gone was sent by another process.
+  std::error_code failure;
+  file.is_whole = !content.view().empty() ? content.view().size() >= size_or_zero(file.path)
+                                          : !std::filesystem::exists(file.path, failure);
+  for (std::string_view rest = content.view(); !rest.empty();) {
+    const batch_file::Piece piece = batch_file::first_piece(rest);
+    if (piece.batch) file.batches.emplace_back(*piece.batch);
+    file.is_whole = file.is_whole && piece.batch;
+    rest.remove_prefix(piece.bytes);
   }
-  file.is_whole = rest.empty() && content.view().size() >= size_or_zero(file.path);
   return file;
 }
 

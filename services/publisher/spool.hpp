@@ -15,7 +15,7 @@ class Spool {
  public:
   struct File {
     std::filesystem::path path;
-    std::vector<std::string> batches;
+    std::vector<std::string> batches;  // Those of its whole records.
     bool is_whole = true;
   };
 

@@ -26,8 +26,8 @@ class Transport {
   virtual void work(std::chrono::milliseconds timeout) = 0;
   // Whether every batch up to this number, and all of the spool, has had its final answer.
   virtual bool is_answered_through(std::uint64_t batch) const = 0;
-  // Moves what is still unanswered to the spool, if there is one.
-  virtual void park() {}
+  // Makes a last try to put what is still unanswered on the disk: in the file, or the spool if there is one.
+  virtual void park() = 0;
 
   const PublisherStats& stats() const { return stats_; }
   // Why batches are waiting.

@@ -1,9 +1,11 @@
 import dataclasses
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
+import time
 from typing import Any, Iterable, get_args
 
 import hindsight
@@ -33,6 +35,18 @@ def filled(record_type: Any) -> Any:
 
 def events_in(messages: Iterable[hindsight.Message]) -> list[hindsight.Event]:
     return [event for message in messages if isinstance(message, hindsight.Batch) for event in message.events]
+
+
+def expect_failure(publisher: hindsight.Publisher, reason: str) -> None:
+    """Waits until a flush fails for this reason."""
+    problem = ""
+    deadline = time.monotonic() + 60
+    while reason not in problem:
+        assert time.monotonic() < deadline, problem
+        try:
+            publisher.flush(0.01)
+        except hindsight.Error as error:
+            problem = str(error)
 
 
 class PackageTest(programs.ProgramTest):
@@ -66,6 +80,17 @@ class PackageTest(programs.ProgramTest):
         line = json.loads(programs.hindsight("export", self.directory / "play").splitlines()[1])
         self.assertEqual((line["duration"], line["modifiers"]),
                          (0, [{"attribute": "mana", "op": "multiply", "value": 0.5}]))
+
+    def test_what_a_full_disk_refused_is_written_once_there_is_room(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play") as publisher:
+            usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50, usual[1]))
+            try:
+                publisher.open_source("m", "alice", "client")
+                expect_failure(publisher, "cannot write to")
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        self.assertEqual(len(programs.hindsight("export", self.directory / "play").splitlines()), 2)
 
     def test_traits_endings_and_skipped_predictions_reach_the_log(self) -> None:
         self.record()

@@ -71,9 +71,11 @@ std::vector<std::string> encoded_in_python(const std::vector<std::string>& batch
                                           file);
   if (ran.status != 0) throw Error("Python could not encode the batches: {}", ran.err);
   std::vector<std::string> encoded;
-  for (std::string_view rest = ran.out; !rest.empty();
-       rest.remove_prefix(batch_file::kHeaderBytes + encoded.back().size()))
-    encoded.emplace_back(rest.substr(batch_file::kHeaderBytes, batch_file::batch_size(rest).value()));
+  for (std::string_view rest = ran.out; !rest.empty();) {
+    const batch_file::Piece piece = batch_file::first_piece(rest);
+    encoded.emplace_back(piece.batch.value());
+    rest.remove_prefix(piece.bytes);
+  }
   return encoded;
 }
 

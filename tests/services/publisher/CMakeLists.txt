@@ -1,0 +1,3 @@
+hindsight_test(publisher
+  SOURCES file_test.cpp
+  LIBRARIES hindsight::input hindsight::publisher hindsight::program_runner)
