@@ -1,11 +1,13 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include <hindsight/publisher.hpp>
 
 #include "schemas/batch/batch_encoder.hpp"
+#include "services/publisher/home_process.hpp"
 #include "services/publisher/ring_source.hpp"
 #include "services/publisher/transport.hpp"
 
@@ -31,9 +33,11 @@ class Publisher::Worker {
     thread_.join();
   }
 
+  bool is_in_forked_child() const { return !home_.is_this_one(); }
+
   std::unique_ptr<Source> open_source(const SourceOptions& options) {
-    auto channel = std::make_shared<SourceChannel>(options, options_);
-    {
+    auto channel = std::make_shared<SourceChannel>(options, options_, home_);
+    if (!is_in_forked_child()) {
       const std::scoped_lock lock(mutex_);
       arrivals_.push_back(channel);
     }
@@ -41,6 +45,7 @@ class Publisher::Worker {
   }
 
   FlushResult flush(std::chrono::milliseconds timeout) {
+    if (is_in_forked_child()) return {"a publisher does not survive fork(): create another in the child"};
     std::unique_lock lock(mutex_);
     const std::uint64_t flush = ++flushes_asked_;
     const auto bounded = std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1));
@@ -49,6 +54,7 @@ class Publisher::Worker {
   }
 
   PublisherStats stats() const {
+    if (is_in_forked_child()) return {};
     const std::scoped_lock lock(mutex_);
     return stats_;
   }
@@ -150,6 +156,7 @@ class Publisher::Worker {
   }
 
   const PublisherOptions options_;
+  const HomeProcess home_;
 
   // Only the publisher's thread touches these.
   std::unique_ptr<Transport> transport_;
@@ -180,7 +187,11 @@ std::unique_ptr<Publisher> Publisher::create(PublisherOptions options, std::stri
 }
 
 Publisher::Publisher(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}
-Publisher::~Publisher() = default;
+
+Publisher::~Publisher() {
+  // The child has no thread to join, and the sockets are still the parent's, so its copy is left untouched.
+  if (worker_->is_in_forked_child()) std::ignore = worker_.release();
+}
 
 std::unique_ptr<Source> Publisher::open_source(const SourceOptions& options) {
   return worker_->open_source(options);

@@ -15,9 +15,10 @@ namespace {
 constexpr std::size_t kSmallestRingBytes = 4096;
 
 std::string with_random_suffix(std::string_view name) {
-  constexpr std::size_t kDigits = 6;
+  constexpr std::size_t kDigits = 16;
   std::string full = repair_utf8(name, limits::kMaxNameBytes - kDigits - 1) + '~';
-  std::uint32_t bits = std::random_device()();
+  std::random_device random;
+  std::uint64_t bits = std::uniform_int_distribution<std::uint64_t>()(random);
   for (std::size_t digit = 0; digit < kDigits; ++digit, bits >>= 4U) full += "0123456789abcdef"[bits & 15U];
   return full;
 }
@@ -50,7 +51,7 @@ class RingSource final : public Source {
  private:
   bool wait_for_room(const EventBody& body) {
     if (!channel_->may_block || flatten(stamp_, body, {}, {}) > channel_->ring.capacity()) return false;
-    while (channel_->may_block) {
+    while (channel_->may_block && channel_->home.is_this_one()) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
       if (channel_->ring.push(stamp_, body)) return true;
     }
@@ -70,10 +71,12 @@ class RingSource final : public Source {
 
 }  // namespace
 
-SourceChannel::SourceChannel(const SourceOptions& source, const PublisherOptions& publisher)
+SourceChannel::SourceChannel(const SourceOptions& source, const PublisherOptions& publisher,
+                             HomeProcess publisher_home)
     : ring(std::max(publisher.source_buffer_bytes, kSmallestRingBytes)),
       match(source.match.empty() ? "default" : source.match),
       name(with_random_suffix(source.name.empty() ? to_string(source.role) : source.name)),
+      home(publisher_home),
       may_block(publisher.blocking) {}
 
 std::unique_ptr<Source> start_source(std::shared_ptr<SourceChannel> channel, const SourceOptions& options) {

@@ -40,7 +40,7 @@ TEST_F(Publishing, SendsByAgeWithNoFlush) {
   start();
   open();
   write(3);
-  EXPECT_THAT(name, testing::MatchesRegex("alice~[0-9a-f]{6}"));
+  EXPECT_THAT(name, testing::MatchesRegex("alice~[0-9a-f]{16}"));
   EXPECT_TRUE(eventually([this] { return stored_seqs(log, "m", name) == seq_range(1, 4); }));
 }
 

@@ -21,7 +21,8 @@
 extern "C" {
 #endif
 
-// Carries events to a recorder or a file, on a thread of its own. It does not survive fork().
+// Carries events to a recorder or a file, on a thread of its own. In a forked child it records nothing, and
+// may be closed.
 typedef struct hindsight_publisher hindsight_publisher;
 // One process's part in one match.
 typedef struct hindsight_source hindsight_source;
@@ -81,8 +82,8 @@ HINDSIGHT_API void hindsight_publisher_close(hindsight_publisher* publisher);
 // Writes `source_started`. Null if the options are not valid.
 HINDSIGHT_API hindsight_source* hindsight_source_open(hindsight_publisher* publisher,
                                                       const hindsight_source_options* options);
-// As given, with a random suffix: alice~3f9c1e. A client tells the server this. It lives as long as the
-// source.
+// As given, with a random suffix: alice~3f9c1e07b2d4a865. A client tells the server this. It lives as long as
+// the source.
 HINDSIGHT_API const char* hindsight_source_name(const hindsight_source* source);
 // Stamps the events that follow, from every thread. `seconds` is on a steady clock.
 HINDSIGHT_API void hindsight_source_set_clock(hindsight_source* source, uint64_t frame, double seconds);

@@ -58,8 +58,8 @@ struct FlushResult {
 // lock or call the system: if the buffer is full the event is dropped, and the gap shows in the log.
 class Source : public EventSink {
  public:
-  // As given, with a random suffix so that a restart is a new source: alice~3f9c1e. A client tells the server
-  // this.
+  // As given, with a random suffix so that a restart is a new source: alice~3f9c1e07b2d4a865. A client tells
+  // the server this.
   virtual std::string_view name() const = 0;
   // Writes `source_stopped`, which is never dropped; later events are ignored. The destructor calls it.
   virtual void stop(std::string_view reason = {}) = 0;
@@ -79,7 +79,8 @@ struct SourceOptions {
 };
 
 // Carries the events of any number of sources to a recorder, on a thread of its own, and sends each batch
-// again until it is acknowledged. Any thread may call it. It does not survive fork().
+// again until it is acknowledged. Any thread may call it. In a forked child it records nothing and never
+// waits: flush() fails, and it may be destroyed.
 class Publisher {
  public:
   // Null, with the reason in `error`, if the options cannot work. The recorder need not be running yet.
