@@ -18,6 +18,8 @@ void catch_stop_signals() {
   ::sigaction(SIGTERM, &action, nullptr);
 }
 
+void survive_hangup_signal() { std::signal(SIGHUP, SIG_IGN); }
+
 bool stop_requested() { return stop_was_requested; }
 
 }  // namespace hindsight::cli

@@ -80,6 +80,8 @@ bool AccessControl::reload() {
   std::string text = read_small_file(options_.allow_list_file, kMostBytes);
   if (allow_list() && text == allow_list_text_) return false;
   auto list = std::make_shared<const AllowList>(AllowList::parse(text, options_.allow_list_file));
+  if (list->size() == 0)
+    spdlog::warn("the allow-list {} has no keys, so nobody is let in", printable(options_.allow_list_file));
   allow_list_text_ = std::move(text);
   const std::scoped_lock lock(mutex_);
   allow_list_.swap(list);

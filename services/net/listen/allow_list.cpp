@@ -48,9 +48,11 @@ bool AllowList::Holder::may(Right right, std::string_view match, std::string_vie
 
 AllowList AllowList::parse(std::string_view text, const std::string& origin) {
   AllowList list;
-  std::istringstream lines{std::string(without_utf8_mark(text))};
-  std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
+  text = without_utf8_mark(text);
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string line(text.substr(0, text.find_first_of("\r\n")));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
     // A key may hold '#', so only whole lines are comments.
     if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
     try {

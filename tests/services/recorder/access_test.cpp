@@ -72,6 +72,15 @@ TEST_F(Access, ABadLineOfTheListIsNamed) {
               HasSubstr("five words"));
 }
 
+TEST_F(Access, TheListMayHaveAnyLineEnds) {
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    const std::string list = fmt::format("# keys{0}a {1} publish * *{0}{0}b {2} publish * *{0}", end,
+                                         alice.public_key, bob.public_key);
+    EXPECT_EQ(AllowList::parse(list, "list").size(), 2);
+    EXPECT_THAT(error_of([&] { AllowList::parse(list + "stray", "list"); }), HasSubstr("list:5: "));
+  }
+}
+
 TEST_F(RecorderTest, WillNotListenBeyondLoopbackWithNoKeys) {
   options.endpoint = "tcp://0.0.0.0:*";
   EXPECT_THAT(error_of([this] { start(); }), HasSubstr("--insecure"));
