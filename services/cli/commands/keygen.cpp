@@ -1,3 +1,4 @@
+#include "base/error/error.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/io/key_files.hpp"
 #include "services/cli/io/output.hpp"
@@ -13,6 +14,7 @@ void add_keygen(Command& program) {
   command.option("-o,--output", &path, "FILE", "For the secret half. The public one also goes in FILE.pub")
       .required();
   command.run([&path] {
+    if (std::string problem; !curve::is_available(problem)) throw Error(problem);
     const curve::KeyPair keys = curve::generate_key_pair();
     write_key_files(path, keys.secret_key, keys.public_key);
     print(keys.public_key + '\n');

@@ -37,6 +37,13 @@ std::optional<std::vector<std::string>> receive_frames(void* socket) {
   return more ? std::nullopt : std::optional(std::move(frames));
 }
 
+// Whether the endpoint's host is left to the resolver, and so may have an address of either family.
+bool names_a_host(std::string_view endpoint) {
+  constexpr std::string_view kScheme = "tcp://";
+  return endpoint.starts_with(kScheme) && endpoint.find('[') == std::string_view::npos &&
+         endpoint.find_first_not_of("0123456789.", kScheme.size()) < endpoint.rfind(':');
+}
+
 }  // namespace
 
 Connection::Connection(curve::ClientKeys keys)
@@ -61,12 +68,13 @@ bool Connection::open(const std::string& endpoint) {
   if (socket_) zmq_socket_monitor(socket_.get(), nullptr, 0);
   socket_ = make_socket(ZMQ_DEALER);
   monitor_ = make_socket(ZMQ_PAIR);
-  is_up_ = false;
+  is_up_ = has_connected_ = false;
+  failed_attempts_ = 0;
   if (std::exchange(endpoint_, endpoint) != endpoint) problem_ = "nothing answers at " + endpoint;
   const std::initializer_list<std::pair<int, int>> options = {
       {ZMQ_IMMEDIATE, 1},  // Queue nothing for a peer that is not there.
       {ZMQ_SNDHWM, 0},     // The caller bounds what it has in flight.
-      {ZMQ_IPV6, endpoint.find('[') != std::string::npos ? 1 : 0},
+      {ZMQ_IPV6, endpoint.find('[') != std::string::npos || by_ipv6_.contains(endpoint) ? 1 : 0},
       {ZMQ_RECONNECT_IVL, 100},
       {ZMQ_CONNECT_TIMEOUT, 3000},
       {ZMQ_HANDSHAKE_IVL, 5000},
@@ -97,7 +105,9 @@ bool Connection::read_monitor() {
   while (const auto frames = receive_frames(monitor_.get())) {
     std::uint16_t event = 0;
     std::memcpy(&event, frames->front().data(), sizeof event);
-    if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
+    if (event == ZMQ_EVENT_CONNECTED) {
+      has_connected_ = true;
+    } else if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
       is_up_ = true;
     } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
       problem_ = endpoint_ + " refused our key: it is not on the allow-list";
@@ -109,10 +119,22 @@ bool Connection::read_monitor() {
       held = false;
     } else if (event == ZMQ_EVENT_DISCONNECTED || event == ZMQ_EVENT_CONNECT_RETRIED) {
       if (std::exchange(is_up_, false)) problem_ = "the connection to " + endpoint_ + " was lost";
+      if (!has_connected_ && names_a_host(endpoint_)) turn_to_other_family();
       held = false;
     }
   }
   return held;
+}
+
+// ZeroMQ tries only one address of a name: with IPv6 on, never its IPv4 one. So the two take turns. The first
+// failure chooses for the next open(). If the caller leaves it to ZeroMQ to try again, the second one
+// reopens.
+void Connection::turn_to_other_family() {
+  if (++failed_attempts_ > 1) {
+    open(std::string(endpoint_));
+  } else if (by_ipv6_.erase(endpoint_) == 0) {
+    by_ipv6_.insert(endpoint_);
+  }
 }
 
 bool Connection::send(std::initializer_list<std::string_view> frames) {

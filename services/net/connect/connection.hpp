@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,7 @@ class Connection {
 
   Handle make_socket(int type) const;
   bool read_monitor();
+  void turn_to_other_family();
 
   curve::ClientKeys keys_;
   Handle context_;
@@ -44,6 +46,10 @@ class Connection {
   Handle socket_;
   unsigned opened_ = 0;
   std::string endpoint_;
+  std::set<std::string> by_ipv6_;  // The endpoints whose name is next looked up for an IPv6 address.
+  // Both are about the present socket, whatever became of its handshake.
+  bool has_connected_ = false;
+  unsigned failed_attempts_ = 0;
   bool is_up_ = false;
   std::string problem_;
 };

@@ -16,6 +16,13 @@ constexpr std::size_t kKeyCharacters = 40;
 
 }  // namespace
 
+bool is_available(std::string& error) {
+  if (zmq_has("curve") != 0) return true;
+  error =
+      "this ZeroMQ was built without CURVE, so it cannot use keys; link one that was built with libsodium";
+  return false;
+}
+
 KeyPair generate_key_pair() {
   std::array<char, kKeyCharacters + 1> public_key{};
   std::array<char, kKeyCharacters + 1> secret_key{};
@@ -52,6 +59,7 @@ std::optional<std::string> read_private_file(const std::string& path, std::strin
 }
 
 std::optional<KeyPair> read_key_pair(const std::string& secret_key_file, std::string& error) {
+  if (!is_available(error)) return std::nullopt;
   const std::optional<std::string> secret = read_private_file(secret_key_file, error);
   if (!secret) return std::nullopt;
   std::array<char, kKeyCharacters + 1> public_key{};

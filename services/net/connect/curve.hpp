@@ -14,6 +14,9 @@ struct KeyPair {
   std::string secret_key;
 };
 
+// False, with the reason, if ZeroMQ was built without CURVE.
+bool is_available(std::string& error);
+// CURVE must be available.
 KeyPair generate_key_pair();
 bool is_key(std::string_view text);
 

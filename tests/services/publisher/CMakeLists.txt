@@ -1,3 +1,3 @@
 hindsight_test(publisher
-  SOURCES file_test.cpp
+  SOURCES connection_test.cpp file_test.cpp fork_test.cpp
   LIBRARIES hindsight::input hindsight::publisher hindsight::program_runner)
