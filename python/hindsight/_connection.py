@@ -1,13 +1,17 @@
 """The socket that publishers and subscribers reach a recorder through."""
 
+import itertools
 import os
 from dataclasses import dataclass
+from socket import AF_INET, AF_INET6, SOCK_DGRAM, socket as system_socket
 from typing import Any
 
 import zmq
 
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:7447"
 PROTOCOL_VERSION = 1
+
+_monitor_numbers = itertools.count()
 
 
 class Error(Exception):
@@ -29,22 +33,62 @@ def _read_secret_key(path: str | os.PathLike[str]) -> bytes:
         return file.read(4096).strip()
 
 
-def connect(endpoint: str, credentials: Credentials | None) -> Any:
-    socket: Any = zmq.Context.instance().socket(zmq.DEALER)
+def _has_route(family: int, host: str) -> bool:
     try:
-        socket.linger = 0
-        socket.immediate = True
-        socket.ipv6 = "[" in endpoint
-        if credentials:
+        with system_socket(family, SOCK_DGRAM) as probe:
+            probe.connect((host, 1))  # For a datagram socket this only looks up the name and the route.
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _needs_ipv6(endpoint: str) -> bool:
+    """With IPv6 on, ZeroMQ never tries a name's IPv4 address, which is where a recorder listens by default."""
+    if "[" in endpoint or not endpoint.startswith("tcp://"):
+        return "[" in endpoint
+    host = endpoint.removeprefix("tcp://").rpartition(":")[0]
+    return not _has_route(AF_INET, host) and _has_route(AF_INET6, host)
+
+
+class Connector:
+    """Makes sockets to one recorder. It reads the key once, so that a later connection does not need the file."""
+
+    def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
+        self._endpoint = endpoint
+        self._options: dict[str, object] = {"linger": 0, "immediate": True}
+        if not credentials:
+            return
+        if not zmq.has("curve"):
+            raise self._failure("this ZeroMQ was built without CURVE, so it cannot use keys")
+        try:
             secret = _read_secret_key(credentials.secret_key_file)
-            socket.curve_serverkey = credentials.server_key.encode()
-            socket.curve_publickey = zmq.curve_public(secret)
-            socket.curve_secretkey = secret
-        socket.connect(endpoint)
-    except (zmq.ZMQError, OSError, ValueError, Error) as error:
-        socket.close()
-        raise Error(f"cannot connect to {endpoint}: {error}") from None
-    return socket
+            self._options.update(curve_serverkey=credentials.server_key.encode(),
+                                 curve_publickey=zmq.curve_public(secret), curve_secretkey=secret)
+        except (zmq.ZMQError, OSError, ValueError, Error) as error:
+            raise self._failure(error) from None
+
+    def connect(self, events: int = 0) -> Any:
+        """The socket's get_monitor_socket() hears of `events`, from the first attempt to connect."""
+        socket: Any = zmq.Context.instance().socket(zmq.DEALER)
+        monitor = socket.get_monitor_socket(events, f"inproc://hindsight-{next(_monitor_numbers)}") if events else None
+        try:
+            for option, value in self._options.items():
+                setattr(socket, option, value)
+            socket.ipv6 = _needs_ipv6(self._endpoint)
+            socket.connect(self._endpoint)
+        except (zmq.ZMQError, ValueError) as error:
+            socket.close()
+            if monitor:
+                monitor.close()
+            raise self._failure(error) from None
+        return socket
+
+    def _failure(self, reason: object) -> Error:
+        return Error(f"cannot connect to {self._endpoint}: {reason}")
+
+
+def connect(endpoint: str, credentials: Credentials | None) -> Any:
+    return Connector(endpoint, credentials).connect()
 
 
 def silence(endpoint: str) -> str:

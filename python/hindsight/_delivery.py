@@ -4,32 +4,34 @@ import time
 
 import flatbuffers
 import zmq
+from zmq.utils.monitor import recv_monitor_message
 
 from ._batch import build_table, finish, read_root, wire
-from ._connection import PROTOCOL_VERSION, Credentials, connect, silence
+from ._connection import PROTOCOL_VERSION, Connector, Credentials, silence
 
 # Silence for this long counts as a lost connection. It doubles each time, so that a slow disk is not flooded.
 _FIRST_PATIENCE_SECONDS = 2.0
 _MOST_PATIENCE_SECONDS = 32.0
+_REOPEN_PAUSE_SECONDS = 0.1
 _MOST_BYTES_IN_FLIGHT = 8 << 20
 _MOST_BATCHES_IN_FLIGHT = 512
+_FAILURES = (zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
+             | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL)
 
 
 class ToRecorder:
     """Sends each batch again, byte for byte, until it is acknowledged or refused for good."""
 
     def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
-        self._socket = connect(endpoint, credentials)
         self._endpoint = endpoint
-        self._credentials = credentials
+        self._connector = Connector(endpoint, credentials)
         self._offers: dict[int, tuple[bytes, bytes]] = {}
-        self._sent = 0  # The last offer sent on this connection.
-        self._progress_at = 0.0
         self._patience = _FIRST_PATIENCE_SECONDS
         self._bytes = 0
         self.added = 0
         self.first_loss = ""
         self.delay = silence(endpoint)
+        self._open()
 
     def has_room(self) -> bool:
         return self._bytes < _MOST_BYTES_IN_FLIGHT and len(self._offers) < _MOST_BATCHES_IN_FLIGHT
@@ -39,6 +41,8 @@ class ToRecorder:
         return next(iter(self._offers), self.added + 1) - 1
 
     def add(self, batch: bytes) -> None:
+        if not self._offers:
+            self._progress_at = time.monotonic()
         self.added += 1
         builder = flatbuffers.Builder(64)
         offer = finish(builder, build_table(builder, "Offer", version=PROTOCOL_VERSION, id=self.added), b"HSOF")
@@ -46,17 +50,49 @@ class ToRecorder:
         self._bytes += len(batch)
 
     def work(self, seconds: float) -> None:
-        if self._sent > self.answered() and time.monotonic() > self._progress_at + self._patience:
+        if self._reopen_at is not None:
+            if time.monotonic() < self._reopen_at:
+                time.sleep(seconds)
+                return
             # A new socket has an empty queue, so copies do not pile up. Reconnecting the old one would not do:
             # for a moment it still takes messages for the connection that is closing, and loses them.
-            self._socket.close()
-            self._socket = connect(self._endpoint, self._credentials)
-            self._sent = 0
-            self._patience = min(2 * self._patience, _MOST_PATIENCE_SECONDS)
+            self.close()
+            self._open()
         self._send_more()
         while self._socket.poll(int(seconds * 1000)):
             self._take_answer(self._socket.recv_multipart()[0])
             seconds = 0
+        self._read_monitor()
+        if self._reopen_at is None and self._offers and time.monotonic() > self._progress_at + self._patience:
+            self._patience = min(2 * self._patience, _MOST_PATIENCE_SECONDS)
+            self._start_again(silence(self._endpoint))
+
+    def close(self) -> None:
+        if not self._socket.closed:
+            self._socket.disable_monitor()
+            self._monitor.close()
+            self._socket.close()
+
+    def _open(self) -> None:
+        self._socket = self._connector.connect(_FAILURES)
+        self._monitor = self._socket.get_monitor_socket()
+        self._sent = 0  # The last offer sent on this connection.
+        self._progress_at = time.monotonic()
+        self._reopen_at: float | None = None
+
+    def _start_again(self, why: str) -> None:
+        self.delay = why
+        self._reopen_at = time.monotonic() + _REOPEN_PAUSE_SECONDS
+
+    def _read_monitor(self) -> None:
+        """ZeroMQ loses what was in flight when it reconnects, and never tries again once a key is refused."""
+        failures = set()
+        while self._monitor.poll(0):
+            failures.add(recv_monitor_message(self._monitor)["event"])
+        if zmq.EVENT_HANDSHAKE_FAILED_AUTH in failures:
+            self._start_again(f"{self._endpoint} refused our key: it is not on the allow-list")
+        elif failures:
+            self._start_again(silence(self._endpoint))
 
     def _send_more(self) -> None:
         for number, frames in self._offers.items():
@@ -66,25 +102,24 @@ class ToRecorder:
                 self._socket.send_multipart(frames, zmq.DONTWAIT)
             except zmq.Again:
                 return
-            if self._sent <= self.answered():
-                self._progress_at = time.monotonic()
             self._sent = number
 
     def _take_answer(self, frame: bytes) -> None:
         answer = read_root("Answer", frame, b"HSAN")
         done = [answer.Acknowledged(index) for index in range(answer.AcknowledgedLength())]
+        if done and self._reopen_at is None:
+            self._patience = _FIRST_PATIENCE_SECONDS
+            self.delay = silence(self._endpoint)
         for refusal in map(answer.Refused, range(answer.RefusedLength())):
-            self.delay = f"the recorder refused a batch: {(refusal.Reason() or b'').decode(errors='replace')}"
+            why = f"the recorder refused a batch: {(refusal.Reason() or b'').decode(errors='replace')}"
             if refusal.Kind() < wire("RefusalKind").RefusalKind.over_limit:
-                self.first_loss = self.first_loss or self.delay
+                self.first_loss = self.first_loss or why
                 done.append(refusal.Id())
-        self._patience = _FIRST_PATIENCE_SECONDS
+            else:
+                self._start_again(why)
         # Only the oldest counts as progress, so a batch that went astray is noticed while later ones are answered.
         if self.answered() + 1 in done:
             self._progress_at = time.monotonic()
         for number in done:
             if frames := self._offers.pop(number, None):
                 self._bytes -= len(frames[1])
-
-    def close(self) -> None:
-        self._socket.close()

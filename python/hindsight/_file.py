@@ -22,6 +22,7 @@ class ToFile:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         # Unbuffered, so that a record is one write and no other process's comes between its parts.
         self._file = open(path, "ab", buffering=0)
+        self._path = os.fspath(path)
         self._waiting: deque[bytes] = deque()  # Records, of which the first has failed to be written.
         self._waiting_bytes = 0
         self._retry_at = 0.0
@@ -62,5 +63,5 @@ class ToFile:
                 self._waiting_bytes -= len(self._waiting.popleft())
             self._problem = ""
         except OSError as error:
-            self._problem = f"cannot write to {self._file.name}: {error.strerror or error}"
+            self._problem = f"cannot write to {self._path}: {error.strerror or error}"
             self._retry_at = time.monotonic() + _RETRY_SECONDS

@@ -12,9 +12,14 @@ from ._connection import DEFAULT_ENDPOINT, Credentials, Error
 from ._delivery import ToRecorder
 from ._fields import FlatEvent, finite, name_bytes
 from ._file import ToFile
-from ._limits import SEAL_BATCH_BYTES
+from ._limits import MAX_NAME_BYTES, SEAL_BATCH_BYTES
 
 _TURN_SECONDS = 0.01
+
+
+def _with_random_suffix(name: str) -> str:
+    suffix = f"~{secrets.token_hex(8)}"
+    return name_bytes(name, may_be_empty=True)[:MAX_NAME_BYTES - len(suffix)].decode(errors="ignore") + suffix
 
 
 class Source:
@@ -22,7 +27,7 @@ class Source:
 
     def __init__(self, publisher: "Publisher", match: str, name: str) -> None:
         #: As given, with a random suffix so that a restart is a new source. A client tells the server this.
-        self.name = f"{name}~{secrets.token_hex(3)}"
+        self.name = _with_random_suffix(name)
         self._publisher = publisher
         self._address = (name_bytes(match), name_bytes(self.name))
         self._clock = (0, 0.0)
@@ -56,6 +61,7 @@ class Publisher:
     """Carries events to a recorder, or to `file`, on a thread of its own. Any thread may use it.
 
     Once `buffer_bytes` of events are waiting, more are dropped and counted, or with `blocking`, waited for.
+    In a forked child it records nothing: events are dropped, flush() raises Error, and close() does nothing.
     """
 
     def __init__(self, endpoint: str = DEFAULT_ENDPOINT, *, credentials: Credentials | None = None,
@@ -63,6 +69,7 @@ class Publisher:
                  buffer_bytes: int = 16 << 20, max_batch_age: float = 0.1) -> None:
         self.dropped_events = 0
         self._outlet: ToFile | ToRecorder = ToFile(file) if file else ToRecorder(endpoint, credentials)
+        self._process = os.getpid()
         self._blocking = blocking
         self._room = buffer_bytes
         self._max_batch_age = max_batch_age
@@ -89,6 +96,8 @@ class Publisher:
 
     def flush(self, timeout: float = 10) -> None:
         """Waits until all that was written before the call is durable. Raises Error if it is not in time."""
+        if self._is_in_forked_child():
+            raise Error("a publisher does not survive fork(): create another in the child")
         deadline = time.monotonic() + timeout
         with self._changed:
             goals = [(source, source._waiting[-1].seq) for source in self._due]
@@ -105,6 +114,8 @@ class Publisher:
 
     def close(self, timeout: float = 10) -> None:
         """Stops the sources that are open, and flushes."""
+        if self._is_in_forked_child():
+            return
         try:
             with self._changed:
                 for source in list(self._open):
@@ -120,7 +131,14 @@ class Publisher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _is_in_forked_child(self) -> bool:
+        """There the thread is gone, and a lock that it held is never let go."""
+        return os.getpid() != self._process
+
     def _write(self, source: Source, event: FlatEvent) -> None:
+        if self._is_in_forked_child():
+            self.dropped_events += 1
+            return
         is_last = event.type is events.SourceStopped
         with self._changed:
             if self._blocking and not is_last:

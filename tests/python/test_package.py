@@ -3,14 +3,19 @@ import json
 import os
 import resource
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 import time
 from typing import Any, Iterable, get_args
+from unittest import mock
 
+import flatbuffers
 import hindsight
 import zmq
 from hindsight import events
+from hindsight._batch import build_offsets, build_table, finish, wire
 
 import programs
 
@@ -159,6 +164,71 @@ class PackageTest(programs.ProgramTest):
         self.assertRaisesRegex(hindsight.Error, "nothing answers", publisher.close, 0)
         self.assertEqual(first[1:], second[1:])
         self.assertNotEqual(first[0], second[0])
+
+    def test_a_refusal_that_may_pass_is_not_left_until_patience_runs_out(self) -> None:
+        builder = flatbuffers.Builder(64)
+        refusal = build_table(builder, "Refusal", id=1, kind=wire("RefusalKind").RefusalKind.unavailable,
+                              reason=builder.CreateString("the disk is full"))
+        answer = finish(builder, build_table(builder, "Answer", refused=build_offsets(builder, [refusal])), b"HSAN")
+        full: Any = zmq.Context.instance().socket(zmq.ROUTER)
+        self.addCleanup(full.close, 0)
+        full.rcvtimeo = 60_000
+        full.bind(self.endpoint)
+        with mock.patch("hindsight._delivery._FIRST_PATIENCE_SECONDS", 3600):
+            publisher = hindsight.Publisher(full.last_endpoint.decode())
+            publisher.open_source("m", "alice", "client")
+            for _ in range(3):
+                full.send_multipart([full.recv_multipart()[0], answer])
+            self.assertRaisesRegex(hindsight.Error, "the disk is full", publisher.close, 0)
+
+    def test_a_refused_key_is_named_and_gets_in_once_it_is_listed(self) -> None:
+        server, own = (programs.hindsight("keygen", "-o", self.directory / name).strip() for name in ("server", "own"))
+        (self.directory / "allow").write_text("# Nobody yet.\n")
+        self.record("--key", self.directory / "server", "--allow", self.directory / "allow")
+        credentials = hindsight.Credentials(server, self.directory / "own")
+        with hindsight.Publisher(self.endpoint, credentials=credentials) as publisher:
+            publisher.open_source("m", "alice", "client")
+            (self.directory / "own").unlink()
+            expect_failure(publisher, "refused our key")
+            (self.directory / "allow").write_text(f"game {own} publish * *\n")
+            publisher.flush(60)
+
+    def test_a_zeromq_with_no_curve_is_named(self) -> None:
+        with mock.patch("zmq.has", return_value=False), self.assertRaisesRegex(hindsight.Error, "without CURVE"):
+            hindsight.Publisher(credentials=hindsight.Credentials("0" * 40, self.directory / "own"))
+
+    def test_a_host_with_only_an_ipv6_address_is_reached(self) -> None:
+        try:
+            socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+        except OSError:
+            self.skipTest("this machine has no IPv6")
+        self.endpoint = "tcp://[::1]:*"
+        self.record()
+        # With no brackets it goes to the resolver as a name does, and needs no line in /etc/hosts.
+        self.endpoint = self.endpoint.replace("[::1]", "::1")
+        self.publish_note("m")
+        with hindsight.Subscriber(self.endpoint, follow=False) as subscriber:
+            self.assertEqual(len(events_in(subscriber)), 3)
+
+    def test_a_forked_child_never_waits_and_records_nothing(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play", blocking=True, buffer_bytes=1000) as publisher:
+            source = publisher.open_source("m", "alice", "client")
+            if (child := os.fork()) == 0:
+                try:
+                    signal.alarm(60)  # Ends a child that hangs.
+                    for _ in range(100):
+                        source.write(events.Note(text="x" * 100))
+                    self.assertRaisesRegex(hindsight.Error, "fork", publisher.flush, 3600)
+                    publisher.close(3600)
+                    os._exit(0)
+                finally:
+                    os._exit(1)
+            self.assertEqual(os.waitpid(child, 0)[1], 0)
+        self.assertEqual(len(programs.hindsight("export", self.directory / "play").splitlines()), 2)
+
+    def test_a_suffix_has_64_bits_and_fits_the_longest_name(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play") as publisher:
+            self.assertRegex(publisher.open_source("m", "é" * 508, "client").name, "^é{503}~[0-9a-f]{16}$")
 
     def test_a_name_resumes_and_filters_hold(self) -> None:
         self.record()
