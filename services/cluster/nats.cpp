@@ -4,6 +4,7 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "base/text/keyword.hpp"
 #include "services/net/connect/curve.hpp"
 
 namespace hindsight::cluster {
@@ -18,13 +19,31 @@ std::string read_secret(const std::string& path) {
   return *secret;
 }
 
-void set_servers(natsOptions* settings, const std::vector<std::string>& lists) {
+std::vector<std::string> split_urls(const std::vector<std::string>& lists) {
   std::vector<std::string> urls;
   for (const std::string& list : lists) {
     std::istringstream words(list);
-    for (std::string url; std::getline(words, url, ',');) urls.push_back(url);
+    for (std::string url; std::getline(words, url, ',');) urls.emplace_back(trimmed(url));
   }
   if (urls.empty()) throw Error("name at least one NATS server");
+  return urls;
+}
+
+// Before 3.13 the library ignores a URL's scheme, and would connect in plain text whatever it said.
+bool any_asks_for_tls(const std::vector<std::string>& urls) {
+  bool asks = false;
+  for (const std::string& url : urls) {
+    const std::size_t end = url.find("://");
+    const std::string scheme = end == std::string::npos ? "nats" : as_keyword(url.substr(0, end));
+    // The rest of the URL may hold a password.
+    if (scheme != "nats" && scheme != "tcp" && scheme != "tls")
+      throw Error("a NATS address starts with nats:// or tls://, not {}", in_quotes(url.substr(0, end + 3)));
+    asks = asks || scheme == "tls";
+  }
+  return asks;
+}
+
+void set_servers(natsOptions* settings, const std::vector<std::string>& urls) {
   std::vector<const char*> pointers;
   pointers.reserve(urls.size());
   for (const std::string& url : urls) pointers.push_back(url.c_str());
@@ -32,25 +51,28 @@ void set_servers(natsOptions* settings, const std::vector<std::string>& lists) {
              "use those NATS addresses");
 }
 
-void set_security(natsOptions* settings, const NatsOptions& options) {
-  if (!options.credentials_file.empty()) {
-    const std::string secret = read_secret(options.credentials_file);
-    const std::size_t colon = secret.find(':');
-    natsStatus status = NATS_OK;
-    if (secret.starts_with("-----")) {
-      status = natsOptions_SetUserCredentialsFromFiles(settings, options.credentials_file.c_str(), nullptr);
-    } else if (colon != std::string::npos) {
-      status = natsOptions_SetUserInfo(settings, secret.substr(0, colon).c_str(),
-                                       secret.substr(colon + 1).c_str());
-    } else {
-      status = natsOptions_SetToken(settings, secret.c_str());
-    }
-    check_nats(status, "use " + options.credentials_file);
+void set_credentials(natsOptions* settings, const NatsOptions& options) {
+  if (options.credentials_file.empty()) return;
+  const std::string secret = read_secret(options.credentials_file);
+  const std::size_t colon = secret.find(':');
+  natsStatus status = NATS_OK;
+  if (secret.starts_with("-----")) {
+    status = natsOptions_SetUserCredentialsFromFiles(settings, options.credentials_file.c_str(), nullptr);
+  } else if (colon != std::string::npos) {
+    status =
+        natsOptions_SetUserInfo(settings, secret.substr(0, colon).c_str(), secret.substr(colon + 1).c_str());
+  } else {
+    status = natsOptions_SetToken(settings, secret.c_str());
   }
-  if (options.ca_file.empty()) return;
+  check_nats(status, "use " + options.credentials_file);
+}
+
+void set_tls(natsOptions* settings, const NatsOptions& options) {
   check_nats(natsOptions_SetSecure(settings, true), "use TLS");
-  check_nats(natsOptions_LoadCATrustedCertificates(settings, options.ca_file.c_str()),
-             "read " + options.ca_file);
+  if (!options.ca_file.empty()) {
+    check_nats(natsOptions_LoadCATrustedCertificates(settings, options.ca_file.c_str()),
+               "read " + options.ca_file);
+  }
   if (options.certificate_file.empty()) return;
   read_secret(options.certificate_key_file);
   check_nats(natsOptions_LoadCertificatesChain(settings, options.certificate_file.c_str(),
@@ -79,8 +101,11 @@ Nats::Nats(const NatsOptions& options) {
   natsOptions* settings = nullptr;
   check_nats(natsOptions_Create(&settings), "start the NATS client");
   const NatsHandle<natsOptions, natsOptions_Destroy> owned_settings(settings);
-  set_servers(settings, options.urls);
-  set_security(settings, options);
+  const std::vector<std::string> urls = split_urls(options.urls);
+  if (any_asks_for_tls(urls) || !options.ca_file.empty() || !options.certificate_file.empty())
+    set_tls(settings, options);
+  set_servers(settings, urls);
+  set_credentials(settings, options);
   natsOptions_SetMaxReconnect(settings, -1);
   natsOptions_SetReconnectWait(settings, 200);
   natsOptions_SetPingInterval(settings, 2000);  // Notices a server that has lost power.

@@ -11,7 +11,8 @@ struct NatsOptions {
 
   // A private file that holds a .creds file's content, USER:PASSWORD, or a token.
   std::string credentials_file{};
-  std::string ca_file{};  // Turns TLS on.
+  // An authority, a certificate or one tls:// URL turns TLS on for every server.
+  std::string ca_file{};  // Trusted besides the system's authorities.
   std::string certificate_file{};
   std::string certificate_key_file{};
 };

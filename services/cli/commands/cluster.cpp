@@ -16,16 +16,19 @@ namespace {
 
 cluster::NatsOptions& add_nats_flags(Command& command) {
   auto& nats = command.arguments<cluster::NatsOptions>();
-  command.option("--nats", &nats.urls, "URL", "A NATS server, or several with commas. May be repeated")
+  command
+      .option("--nats", &nats.urls, "URL",
+              "A NATS server, nats:// or tls://, or several with commas. May be repeated")
       .required();
   command.option("--cluster-name", &nats.name, "NAME", "What the streams and subjects start with");
   command.option("--nats-credentials", &nats.credentials_file, "FILE",
                  "A private file: a .creds file, USER:PASSWORD, or a token");
-  const Option authority =
-      command.option("--nats-ca", &nats.ca_file, "FILE", "Use TLS, and trust this authority");
-  Option certificate = command.option("--nats-cert", &nats.certificate_file, "FILE", "Our own certificate");
+  command.option("--nats-ca", &nats.ca_file, "FILE",
+                 "Use TLS, and trust this authority besides the system's");
+  Option certificate = command.option("--nats-cert", &nats.certificate_file, "FILE",
+                                      "Use TLS, with this certificate of our own");
   Option key = command.option("--nats-key", &nats.certificate_key_file, "FILE", "Its key, in a private file");
-  certificate.needs(authority).needs(key);
+  certificate.needs(key);
   key.needs(certificate);
   return nats;
 }
