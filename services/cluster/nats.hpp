@@ -35,6 +35,7 @@ class Nats {
 
   natsConnection* connection() const { return connection_.get(); }
   jsCtx* jetstream() const { return jetstream_.get(); }
+  bool is_connected() const { return natsConnection_Status(connection()) == NATS_CONN_STATUS_CONNECTED; }
   // Throws if the client has given up, as it does when its credentials are refused twice.
   void check_open() const;
 

@@ -18,6 +18,9 @@ namespace {
 // Shorter than a publisher's patience, so that it hears the reason.
 constexpr auto kAnswerTimeout = std::chrono::milliseconds(1500);
 constexpr std::size_t kHeaderAllowance = 2 * limits::kMaxNameBytes;
+constexpr auto kProbeInterval = std::chrono::milliseconds(500);
+constexpr std::string_view kProbeToken = "probe";  // Ends a reply's subject in place of a batch's id.
+constexpr const char* kUnreachable = "no NATS server can be reached";
 
 // Empty if the reply says that the stream has the batch.
 std::string fault_in(natsMsg& reply) {
@@ -31,6 +34,15 @@ std::string fault_in(natsMsg& reply) {
   if (answer["error"]["description"].get(description) != simdjson::SUCCESS)
     description = "its answer cannot be read";
   return "JetStream refused it: " + std::string(description);
+}
+
+// Whether the reply to a request for a stream's state shows that the stream could take a batch.
+bool shows_a_led_stream(natsMsg& reply) {
+  simdjson::dom::parser parser;
+  const auto answer = parser.parse(std::string(data_of(reply)));
+  return answer["error"].error() == simdjson::NO_SUCH_FIELD &&
+         (answer["cluster"].error() == simdjson::NO_SUCH_FIELD ||
+          answer["cluster"]["leader"].error() == simdjson::SUCCESS);
 }
 
 }  // namespace
@@ -61,9 +73,21 @@ class StreamWriter::Waiting {
     }
   }
 
+  bool is_failing() {
+    const std::scoped_lock lock(mutex_);
+    return is_failing_;
+  }
+
+  // For news of JetStream that came with no batch. An empty fault is good news.
+  void note(const std::string& fault) {
+    const std::scoped_lock lock(mutex_);
+    if (!is_abandoned_) update_health(fault);
+  }
+
   void abandon() {
     const std::scoped_lock lock(mutex_);
     batches_.clear();
+    is_abandoned_ = true;
   }
 
  private:
@@ -77,16 +101,19 @@ class StreamWriter::Waiting {
 
   void report(Batch batch, const std::string& fault) {
     if (fault.empty()) metrics_->count_commit(batch.events, batch.ticket.bytes, Clock::now() - batch.sent);
-    // One partition may work while another fails, so the log gets at most a line a second.
-    if (fault.empty() == is_failing_ && Clock::now() >= tell_at_) {
-      is_failing_ = !fault.empty();
-      tell_at_ = Clock::now() + std::chrono::seconds(1);
-      metrics_->set_fault(fault);
-      is_failing_ ? spdlog::error("batches are refused: {}", printable(fault))
-                  : spdlog::info("JetStream acknowledges again");
-    }
+    update_health(fault);
     on_outcomes_({{std::move(batch.ticket),
                    fault.empty() ? std::nullopt : std::optional(ingest::RefusalKind::unavailable), fault}});
+  }
+
+  void update_health(const std::string& fault) {
+    // One partition may work while another fails, so the log gets at most a line a second.
+    if (fault.empty() != is_failing_ || Clock::now() < tell_at_) return;
+    is_failing_ = !fault.empty();
+    tell_at_ = Clock::now() + std::chrono::seconds(1);
+    metrics_->set_fault(fault);
+    is_failing_ ? spdlog::error("batches are refused: {}", printable(fault))
+                : spdlog::info("JetStream answers again");
   }
 
   OnOutcomes on_outcomes_;
@@ -95,6 +122,7 @@ class StreamWriter::Waiting {
   std::map<std::uint64_t, Batch> batches_;
   std::uint64_t last_id_ = 0;
   bool is_failing_ = false;
+  bool is_abandoned_ = false;
   Clock::time_point tell_at_;
 };
 
@@ -117,9 +145,14 @@ StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, 
   const auto on_reply = [](natsConnection*, natsSubscription*, natsMsg* reply, void* share) {
     const NatsMessage owned(reply);
     const std::string_view subject = natsMsg_GetSubject(reply);
+    Waiting& waiting = **static_cast<Share*>(share);
+    if (subject.ends_with(kProbeToken)) {
+      if (shows_a_led_stream(*reply)) waiting.note({});
+      return;
+    }
     std::uint64_t id = 0;
     std::from_chars(subject.data() + subject.rfind('.') + 1, subject.data() + subject.size(), id);
-    (*static_cast<Share*>(share))->answer(id, fault_in(*reply));
+    waiting.answer(id, fault_in(*reply));
   };
   auto share = std::make_unique<Share>(waiting_);
   natsSubscription* replies = nullptr;
@@ -138,8 +171,7 @@ void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, sto
   const std::uint64_t id = waiting_->add(std::move(ticket), batch.header.events());
   try {
     // While NATS is away, its client would queue the batch, and send it long after we had given up.
-    if (natsConnection_Status(nats_.connection()) != NATS_CONN_STATUS_CONNECTED)
-      throw Error("no NATS server can be reached");
+    if (!nats_.is_connected()) throw Error(kUnreachable);
     const std::uint64_t partition = partition_of(batch.header.match, streams_.size());
     const std::string subject = batch_subject(options_, partition);
     natsMsg* message = nullptr;
@@ -160,6 +192,21 @@ void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, sto
   }
 }
 
-void StreamWriter::dispatch() { waiting_->expire(); }
+void StreamWriter::dispatch() {
+  waiting_->expire();
+  if (std::chrono::steady_clock::now() >= probe_at_) probe();
+}
+
+// A load balancer sends no batch to a gateway that is failing, so its health cannot rest on batches alone.
+void StreamWriter::probe() {
+  probe_at_ = std::chrono::steady_clock::now() + kProbeInterval;
+  nats_.check_open();
+  if (!nats_.is_connected()) return waiting_->note(kUnreachable);
+  if (!waiting_->is_failing()) return;
+  // The library's own call for this would wait for the answer. A request that fails is made again next time.
+  const std::string subject = "$JS.API.STREAM.INFO." + stream_name(options_, probes_++ % streams_.size());
+  natsConnection_PublishRequest(nats_.connection(), subject.c_str(),
+                                (inbox_ + std::string(kProbeToken)).c_str(), nullptr, 0);
+}
 
 }  // namespace hindsight::cluster

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "services/cluster/nats.hpp"
@@ -16,11 +17,14 @@ class StreamWriter final : public recorder::Destination {
   ~StreamWriter() override;
 
   void submit(recorder::Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) override;
-  // Gives up on the batches that JetStream has left unanswered for too long.
+  // Gives up on the batches that JetStream has left unanswered for too long, and keeps the gateway's health
+  // up to date. Throws once NATS has shut us out.
   void dispatch() override;
 
  private:
   class Waiting;
+
+  void probe();
 
   NatsOptions options_;
   std::vector<StreamState> streams_;  // By partition, as they were at the start.
@@ -28,6 +32,8 @@ class StreamWriter final : public recorder::Destination {
   std::string inbox_;
   std::shared_ptr<Waiting> waiting_;
   NatsSubscription replies_;
+  std::chrono::steady_clock::time_point probe_at_;
+  std::uint64_t probes_ = 0;
 };
 
 }  // namespace hindsight::cluster
