@@ -1,7 +1,7 @@
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
 
 hindsight_library(cluster
-  SOURCES finding_relay.cpp gateway.cpp nats.cpp partition_log.cpp partitions.cpp stream_reader.cpp stream_writer.cpp
-    worker.cpp
+  SOURCES finding_relay.cpp gateway.cpp nats.cpp partition_log.cpp partitions.cpp stream_place.cpp stream_reader.cpp
+    stream_writer.cpp worker.cpp
   PUBLIC hindsight::recorder PkgConfig::nats
   PRIVATE simdjson::simdjson spdlog::spdlog)

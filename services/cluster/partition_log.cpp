@@ -21,8 +21,8 @@ SealedBatch record_of_refusal(const std::string& match, std::uint64_t stream_seq
   return record;
 }
 
-std::filesystem::path stream_seq_path(const std::filesystem::path& directory, const std::string& log_id,
-                                      const std::string& stream_id) {
+std::filesystem::path place_path(const std::filesystem::path& directory, const std::string& log_id,
+                                 const std::string& stream_id) {
   if (log_id != stream_id)
     throw Error("the log {} belongs to another stream, or to a recorder", directory.string());
   return directory / kStreamFile;
@@ -32,13 +32,7 @@ std::filesystem::path stream_seq_path(const std::filesystem::path& directory, co
 
 PartitionLog::PartitionLog(const std::filesystem::path& directory, const std::string& log_id,
                            const std::string& stream_id)
-    : stream_seq_file_(stream_seq_path(directory, log_id, stream_id), O_RDWR | O_CREAT) {}
-
-// The file is written after each commit and never synced. If it is stale or lost, batches come again and are
-// dropped.
-std::uint64_t PartitionLog::stream_seq() const { return storage::read_guarded_number(stream_seq_file_); }
-
-void PartitionLog::set_stream_seq(std::uint64_t seq) { storage::write_guarded_number(stream_seq_file_, seq); }
+    : place_file_(place_path(directory, log_id, stream_id), O_RDWR | O_CREAT) {}
 
 std::uint64_t PartitionLog::append(storage::LogWriter& log, StreamMessage& message) {
   std::optional<storage::PreparedBatch> batch;

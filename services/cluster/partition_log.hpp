@@ -16,16 +16,16 @@ class PartitionLog {
   PartitionLog(const std::filesystem::path& directory, const std::string& log_id,
                const std::string& stream_id);
 
-  // The last message of the stream that is known to be stored.
-  std::uint64_t stream_seq() const;
-  // Call it once that message and all before it are committed.
-  void set_stream_seq(std::uint64_t seq);
+  // How much of the stream is known to be stored.
+  StreamPlace place() const { return read_place(place_file_); }
+  // Call it once every message up to there is committed.
+  void set_place(const StreamPlace& place) { write_place(place_file_, place); }
   // Appends the message's batch or, on a conflict, a record that it was refused. Returns how many of its
   // events were new.
   std::uint64_t append(storage::LogWriter& log, StreamMessage& message);
 
  private:
-  File stream_seq_file_;
+  File place_file_;
   storage::BatchPreparer preparer_;
 };
 

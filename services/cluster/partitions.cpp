@@ -153,7 +153,8 @@ std::vector<PartitionStatus> read_status(const NatsOptions& options) {
     const NatsHandle<jsConsumerInfo, jsConsumerInfo_Destroy> owned(consumer);
     // A worker starts a new consumer just past what it has.
     const std::uint64_t stored = std::max(consumer->AckFloor.Stream + 1, consumer->Config->OptStartSeq) - 1;
-    status.lag = stream->last_seq - std::min(stored, stream->last_seq);
+    // One that is past the end has read what the stream has since lost, and may lack any of what is there.
+    status.lag = stored <= stream->last_seq ? stream->last_seq - stored : stream->last_seq;
   }
   return statuses;
 }

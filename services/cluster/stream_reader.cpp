@@ -1,5 +1,7 @@
 #include "services/cluster/stream_reader.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <charconv>
 #include <span>
 #include <utility>
@@ -11,10 +13,17 @@ namespace {
 constexpr int kBatchesPerFetch = 48;
 constexpr int kFetchMilliseconds = 250;
 constexpr auto kLongestSilence = std::chrono::seconds(2);
+// A stream changes its history only across a restart or an election, which take longer than this.
+constexpr auto kCheckInterval = std::chrono::milliseconds(100);
 
 std::string_view header_of(natsMsg* message, const char* name) {
   const char* value = nullptr;
   return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : "";
+}
+
+// The gateway's stamp tells a batch from the same one sent again.
+StreamMark mark_of(std::uint64_t seq, natsMsg* message) {
+  return {seq, storage::sha256({header_of(message, kReceivedHeader), "\n", data_of(*message)})};
 }
 
 StreamMessage entry_of(natsMsg* message) {
@@ -33,29 +42,62 @@ StreamMessage entry_of(natsMsg* message) {
 }  // namespace
 
 StreamReader::StreamReader(const Nats& nats, NatsOptions options, std::uint64_t partition, std::string id,
-                           std::uint64_t seq)
-    : nats_(&nats), options_(std::move(options)), partition_(partition), id_(std::move(id)), seq_(seq) {}
+                           StreamPlace place)
+    : nats_(&nats),
+      options_(std::move(options)),
+      partition_(partition),
+      id_(std::move(id)),
+      place_(std::move(place)) {}
 
-StreamState StreamReader::checked_state() {
+StreamState StreamReader::current_state() {
   const std::string name = stream_name(options_, partition_);
   const std::optional<StreamState> stream = read_stream(*nats_, options_, partition_);
   if (!stream) throw Error("the stream {} is gone", name);
   if (stream->id != id_) throw Error("the stream {} was made anew, so this log no longer follows it", name);
   oldest_seq_ = std::max<std::uint64_t>(stream->first_seq, 1);
-  if (oldest_seq_ > seq_ + 1) {
-    throw StreamGap(
-        "the stream {} no longer reaches back far enough: it starts at batch {}, and the log needs {}", name,
-        oldest_seq_, seq_ + 1);
-  }
-  if (stream->last_seq < seq_)
-    throw Error("the stream {} ends at batch {}, before the log's {}", name, stream->last_seq, seq_);
   return *stream;
+}
+
+// Empty if the stream has no message of that number.
+std::optional<StreamMark> StreamReader::mark_at(std::uint64_t seq) const {
+  const std::string name = stream_name(options_, partition_);
+  natsMsg* message = nullptr;
+  const natsStatus status = js_GetMsg(&message, nats_->jetstream(), name.c_str(), seq, nullptr, nullptr);
+  if (status == NATS_NOT_FOUND) return std::nullopt;
+  check_nats(status, fmt::format("read batch {} of the stream {}", seq, name));
+  return mark_of(seq, NatsMessage(message).get());
+}
+
+// Whether what follows the place in the stream is what follows it in the log. A place that has aged out of
+// the stream leaves nothing in it to skip. One with no mark can only be believed, and gets its mark here.
+bool StreamReader::stream_has_place() {
+  if (place_.seq == 0) return true;
+  const std::optional<StreamMark> found = mark_at(place_.seq);
+  if (!found) return place_.seq < current_state().first_seq;
+  if (!place_.is_marked()) place_.advance(*found);
+  return found == place_.marks.back();
+}
+
+void StreamReader::go_back_to_shared_history() {
+  std::vector<StreamMark> marks = place_.marks;
+  while (!marks.empty() && mark_at(marks.back().seq) != marks.back()) marks.pop_back();
+  const std::uint64_t seq = marks.empty() ? oldest_seq_ - 1 : marks.back().seq;
+  spdlog::warn(
+      "the stream {} has lost batches that the log has, up to number {}; reading it again from number {}",
+      stream_name(options_, partition_), place_.seq, seq + 1);
+  place_ = {seq, std::move(marks)};
 }
 
 // Only the log knows what is stored, so JetStream's consumer is made afresh to start after that.
 void StreamReader::subscribe() {
-  checked_state();
   const std::string name = stream_name(options_, partition_);
+  current_state();
+  if (!stream_has_place()) go_back_to_shared_history();
+  if (oldest_seq_ > place_.seq + 1) {
+    throw StreamGap(
+        "the stream {} no longer reaches back far enough: it starts at batch {}, and the log needs {}", name,
+        oldest_seq_, place_.seq + 1);
+  }
   const natsStatus deleted =
       js_DeleteConsumer(nats_->jetstream(), name.c_str(), kConsumerName, nullptr, nullptr);
   if (deleted != NATS_NOT_FOUND) check_nats(deleted, "replace the consumer of " + name);
@@ -63,7 +105,7 @@ void StreamReader::subscribe() {
   jsConsumerConfig_Init(&config);
   config.Durable = kConsumerName;
   config.DeliverPolicy = js_DeliverByStartSequence;
-  config.OptStartSeq = seq_ + 1;
+  config.OptStartSeq = place_.seq + 1;
   config.AckPolicy = js_AckAll;
   check_nats(js_AddConsumer(nullptr, nats_->jetstream(), name.c_str(), &config, nullptr, nullptr),
              "make a consumer of " + name);
@@ -85,24 +127,31 @@ std::vector<StreamMessage> StreamReader::fetch() {
   const natsStatus status =
       natsSubscription_Fetch(&list, consumer_.get(), kBatchesPerFetch, kFetchMilliseconds, nullptr);
   const NatsHandle<natsMsgList, natsMsgList_Destroy> owned(&list);
-  bool in_step = status == NATS_OK || status == NATS_TIMEOUT;
+  // Whatever goes wrong from here on, a throw included, is mended by subscribing again.
+  NatsSubscription consumer = std::move(consumer_);
+  if (status != NATS_OK && status != NATS_TIMEOUT) return {};
+  const std::span<natsMsg*> messages(list.Msgs, list.Count);
   std::vector<StreamMessage> entries;
-  for (natsMsg*& message : std::span(list.Msgs, list.Count)) {
-    StreamMessage entry = entry_of(message);
-    in_step = in_step && entry.seq <= seq_ + entries.size() + 1;
-    if (!in_step) break;
-    if (entry.seq > seq_ + entries.size()) entries.push_back(std::move(entry));
-    latest_.reset(std::exchange(message, nullptr));
+  for (natsMsg* message : messages) {
+    entries.push_back(entry_of(message));
+    if (entries.back().seq != place_.seq + entries.size()) return {};
   }
-  seq_ += entries.size();
   const auto now = std::chrono::steady_clock::now();
-  if (!entries.empty()) heard_at_ = now;
   // A delivery that was lost with a server looks like a quiet stream.
-  if (now - heard_at_ > kLongestSilence) {
+  const bool is_silent = entries.empty() && now - heard_at_ > kLongestSilence;
+  if (is_silent && current_state().last_seq != place_.seq) return {};
+  if (is_silent || !entries.empty()) {
     heard_at_ = now;
-    in_step = in_step && checked_state().last_seq == seq_;
+    if (now - checked_at_ > kCheckInterval) {
+      if (!stream_has_place()) return {};
+      checked_at_ = now;
+    }
   }
-  if (!in_step) consumer_.reset();
+  if (!entries.empty()) {
+    place_.advance(mark_of(entries.back().seq, messages.back()));
+    latest_.reset(std::exchange(messages.back(), nullptr));
+  }
+  consumer_ = std::move(consumer);
   return entries;
 }
 

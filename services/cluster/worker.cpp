@@ -57,7 +57,7 @@ class Worker final : private recorder::BatchSupply {
         feed_(options.recorder.log, options.recorder.feed, router_, access_, metrics),
         loop_(loop_options(options, feed_, stream_id), metrics),
         partition_(options.recorder.log, loop_.log_id(), stream_id),
-        stream_(nats, options.nats, options.partition, stream_id, partition_.stream_seq()),
+        stream_(nats, options.nats, options.partition, stream_id, partition_.place()),
         relay_(nats, findings_subject(options.nats, options.partition), options.recorder.log) {
     feed_.start();
   }
@@ -99,7 +99,7 @@ class Worker final : private recorder::BatchSupply {
   }
 
   void on_committed() override {
-    partition_.set_stream_seq(group_.back().seq);
+    partition_.set_place(stream_.place());
     stream_.acknowledge();
   }
 

@@ -53,8 +53,8 @@ void NatsServers::start(std::size_t server) {
   const char* program =
       std::filesystem::exists("/usr/sbin/nats-server") ? "/usr/sbin/nats-server" : "nats-server";
   std::vector<std::string> words{
-      program,       "--name",      name,         "--addr", "127.0.0.1", "--port", client_ports_[server],
-      "--jetstream", "--store_dir", data_ / name, "--log",  log};
+      program,       "--name",      name,          "--addr", "127.0.0.1", "--port", client_ports_[server],
+      "--jetstream", "--store_dir", store(server), "--log",  log};
   if (processes_.size() > 1) {
     words.insert(words.end(), {"--cluster_name", "test", "--cluster", url_list({route_ports_[server]}),
                                "--routes", url_list(route_ports_)});

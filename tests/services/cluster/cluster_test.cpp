@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <httplib.h>
 
 #include <algorithm>
 #include <csignal>
@@ -9,6 +10,7 @@
 #include "schemas/batch/batch_encoder.hpp"
 #include "services/cluster/nats.hpp"
 #include "services/cluster/partitions.hpp"
+#include "services/cluster/stream_place.hpp"
 #include "services/publisher/transport.hpp"
 #include "storage/log/log_reader.hpp"
 #include "tests/support/fixtures.hpp"
@@ -59,6 +61,16 @@ class Cluster : public testing::Test {
                      std::vector<std::string> flags = {"--timeout", "60"}) {
     flags.insert(flags.begin(), {"publish", "-", "--to", endpoint});
     return run_hindsight(flags, R"({"match":"m","source":"a","type":"note","text":")" + text + "\"}");
+  }
+
+  // Returns the path of one for localhost that is its own authority. Its key is nats.key beside it.
+  std::string make_certificate() const {
+    const Ran made = run_program({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                                  "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=localhost", "-addext",
+                                  "subjectAltName=DNS:localhost,IP:127.0.0.1", "-keyout",
+                                  scratch / "nats.key", "-out", scratch / "nats.pem"});
+    EXPECT_EQ(made.status, 0) << made.err;
+    return scratch / "nats.pem";
   }
 
   TemporaryDirectory scratch;
@@ -173,16 +185,14 @@ TEST_F(Cluster, AGatewayOutlastsAServerThatStopsReading) {
 
 TEST_F(Cluster, AGatewayAndAWorkerExitOnceNatsHasShutThemOut) {
   start_nats(1);
-  const std::string gateway = start_gateway(0);
+  start_gateway(0);
   start_worker(0);
   nats->kill(0);
   nats->set_flags({"--user", "studio", "--pass", "new"});
   nats->start(0);
   for (Running* service : {&*gateways[0], &*workers[0]}) {
-    ASSERT_TRUE(eventually([&] {
-      publish(gateway, "x", {"--timeout", "0.2"});
-      return testing::Value(service->err(), HasSubstr("shut us out"));
-    })) << service->err();
+    ASSERT_TRUE(eventually([&] { return testing::Value(service->err(), HasSubstr("shut us out")); }))
+        << service->err();
     EXPECT_EQ((*service)->wait(), 2);
   }
 }
@@ -307,14 +317,171 @@ TEST_F(Cluster, AWorkerGoesOnFromABackupOfWhatTheStreamHasLost) {
   EXPECT_TRUE(workers_catch_up()) << workers.at(own)->err();
 }
 
+TEST_F(Cluster, AGatewaysHealthFollowsNatsWithNoBatchSent) {
+  start_nats(3);
+  const std::string gateway = start_gateway(0, {"--metrics", "127.0.0.1:*"});
+  httplib::Client metrics((*gateways[0])->read_line()->substr(std::string_view("metrics on ").size()));
+  const auto becomes = [&](int status) {
+    return eventually([&] {
+      const httplib::Result health = metrics.Get("/health");
+      return health && health->status == status;
+    });
+  };
+  for (const std::size_t server : {0, 1, 2}) nats->kill(server);
+  ASSERT_TRUE(becomes(503));
+  // One server is no quorum, though it takes the connection.
+  nats->start(0);
+  EXPECT_THAT(publish(gateway, "x", {"--timeout", "4"}).err, HasSubstr("quorum"));
+  EXPECT_THAT(gateways[0]->err(), testing::Not(HasSubstr("answers again")));
+  nats->start(1);
+  EXPECT_TRUE(becomes(200)) << gateways[0]->err();
+}
+
+TEST_F(Cluster, AGatewayAndAWorkerOutliveSighup) {
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  start_worker(own);
+  for (Running* service : {&*gateways[0], &*workers.at(own)}) (*service)->signal(SIGHUP);
+  ASSERT_EQ(publish(gateway, "x").status, 0);
+  EXPECT_TRUE(eventually([this] { return storage::LogReader(log(own)).view().size() == 1; }));
+}
+
+// JetStream goes back to an earlier copy of its messages, and gives the numbers of the later ones out again.
+class LostTail : public Cluster {
+ protected:
+  void SetUp() override {
+    start_nats(1);
+    gateway = start_gateway(0);
+    start_worker(0);
+    start_worker(1);
+    send_notes(1);
+    ASSERT_TRUE(workers_catch_up());
+    while_nats_is_down([this] { copy(nats->store(0), scratch / "saved"); });
+    send_notes(3);
+    ASSERT_TRUE(workers_catch_up());
+  }
+
+  // Each is a batch of its own, and nearly as large as an event may be.
+  void send_notes(int count) {
+    std::string error;
+    const auto transport = Transport::open({.endpoints = {gateway}}, error);
+    for (; count > 0; --count) {
+      ++sent;
+      const std::uint64_t id = transport->add(notes("m", "a", sent, sent, std::string(250'000, 'x')).bytes);
+      ASSERT_TRUE(eventually([&] { return transport->work(10ms), transport->is_answered_through(id); }));
+    }
+  }
+
+  void while_nats_is_down(const std::function<void()>& action) {
+    nats->process(0).signal(SIGINT);
+    nats->process(0).wait();
+    action();
+    nats->start(0);
+  }
+
+  static void copy(const std::string& from, const std::string& to) {
+    std::filesystem::remove_all(to);
+    std::filesystem::copy(from, to, std::filesystem::copy_options::recursive);
+  }
+
+  // `part` is a folder of the server's store.
+  void restore(const std::string& part = {}) {
+    while_nats_is_down([&] { copy(scratch / "saved" + part, nats->store(0) + part); });
+  }
+
+  void expect_all_stored() {
+    EXPECT_TRUE(eventually([this] { return stored_seqs(log(own), "m", "a") == seq_range(1, sent); }))
+        << workers.at(own)->err();
+    EXPECT_TRUE(workers_catch_up()) << status();
+    EXPECT_THAT(workers.at(own)->err(), HasSubstr("has lost batches"));
+  }
+
+  std::string gateway;
+  Seq sent = 0;
+};
+
+TEST_F(LostTail, ARunningWorkerStoresWhatTakesItsNumbers) {
+  restore();
+  send_notes(2);
+  expect_all_stored();
+}
+
+TEST_F(LostTail, AWorkerNoticesThoughItsConsumerGoesOnAsIfNothingHappened) {
+  (*workers.at(own))->signal(SIGSTOP);
+  restore("/jetstream/$G/streams/hindsight-" + std::to_string(own) + "/msgs");
+  EXPECT_THAT(status(), HasSubstr(R"("batches":1,"has_worker":true,"lag":1)"));
+  send_notes(5);
+  (*workers.at(own))->signal(SIGCONT);
+  expect_all_stored();
+}
+
+TEST_F(LostTail, AWorkerThatStartsLaterGoesBackOnlyToWhatTheStreamKept) {
+  workers.at(own).reset();
+  restore();
+  send_notes(3);
+  start_worker(own);
+  expect_all_stored();
+  EXPECT_THAT(workers.at(own)->err(), HasSubstr("again from number 2"));
+}
+
+TEST_F(LostTail, APlaceThatTheFirstReleaseWroteIsCheckedFromThenOn) {
+  workers.at(own).reset();
+  std::filesystem::resize_file(log(own) + "/" + cluster::kStreamFile, 16);
+  start_worker(own);
+  send_notes(1);
+  ASSERT_TRUE(workers_catch_up());
+  EXPECT_THAT(workers.at(own)->err(), testing::Not(HasSubstr("has lost batches")));
+  workers.at(own).reset();
+  restore();
+  send_notes(5);
+  start_worker(own);
+  expect_all_stored();
+}
+
+TEST(StreamPlace, KeepsFewMarksAndOneNotFarBeforeAnyLoss) {
+  cluster::StreamPlace place;
+  for (std::uint64_t seq = 1; seq <= 100'000; ++seq)
+    place.advance({seq, storage::sha256({std::to_string(seq)})});
+  EXPECT_LE(place.marks.size(), 36);
+  for (std::uint64_t lost = 0; lost < place.seq; ++lost) {
+    const auto after = std::ranges::upper_bound(place.marks, place.seq - lost, {}, &cluster::StreamMark::seq);
+    ASSERT_LE(place.seq - std::prev(after)->seq, 2 * lost);
+  }
+  File file = File::temporary();
+  cluster::write_place(file, place);
+  place = {place.marks[1].seq, {place.marks[0], place.marks[1]}};
+  cluster::write_place(file, place);
+  EXPECT_EQ(cluster::read_place(file).marks, place.marks);
+}
+
+TEST_F(Cluster, AnAddressThatAsksForTlsNeverConnectsInPlainText) {
+  start_nats(1);
+  const auto failure = [this](const std::string& scheme) {
+    return run_hindsight({"cluster", "status", "--nats", scheme + "studio:s3cret@" + nats->urls().substr(7)})
+        .err;
+  };
+  EXPECT_THAT(failure("nats://"), HasSubstr("there is no stream"));
+  for (const char* scheme : {"tls://", " TLS://"})
+    EXPECT_THAT(failure(scheme), HasSubstr("cannot connect to NATS"));
+  EXPECT_THAT(failure("wss://"),
+              testing::AllOf(HasSubstr("not \"wss://\""), testing::Not(HasSubstr("s3cret"))));
+}
+
+TEST_F(Cluster, TlsTrustsTheSystemsAuthoritiesAndNoStranger) {
+  const std::string certificate = make_certificate();
+  start_nats(1, {"--tls", "--tlscert", certificate, "--tlskey", scratch / "nats.key"});
+  const auto failure = [this](const std::string& authorities) {
+    return run_program({"env", "SSL_CERT_DIR=/dev/null", "SSL_CERT_FILE=" + authorities, HINDSIGHT_PROGRAM,
+                        "cluster", "status", "--nats",
+                        "tls://localhost" + nats->urls().substr(nats->urls().rfind(':'))})
+        .err;
+  };
+  EXPECT_THAT(failure(certificate), HasSubstr("there is no stream"));
+  EXPECT_THAT(failure("/dev/null"), HasSubstr("cannot connect to NATS"));
+}
+
 TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
-  const std::string certificate = scratch / "nats.pem";
-  ASSERT_EQ(
-      run_program({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                   "-nodes", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
-                   "-keyout", scratch / "nats.key", "-out", certificate})
-          .status,
-      0);
+  const std::string certificate = make_certificate();
   start_nats(1, {"--user", "studio", "--pass", "s3cret", "--tlsverify", "--tlscacert", certificate,
                  "--tlscert", certificate, "--tlskey", scratch / "nats.key"});
   common[1].replace(common[1].find("127.0.0.1"), 9, "localhost");
