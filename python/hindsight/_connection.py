@@ -3,7 +3,7 @@
 import itertools
 import os
 from dataclasses import dataclass
-from socket import AF_INET, AF_INET6, SOCK_DGRAM, socket as system_socket
+from socket import AF_INET, AF_INET6, SOCK_DGRAM, getaddrinfo, socket as system_socket
 from typing import Any
 
 import zmq
@@ -33,21 +33,21 @@ def _read_secret_key(path: str | os.PathLike[str]) -> bytes:
         return file.read(4096).strip()
 
 
-def _has_route(family: int, host: str) -> bool:
-    try:
-        with system_socket(family, SOCK_DGRAM) as probe:
-            probe.connect((host, 1))  # For a datagram socket this only looks up the name and the route.
-    except (OSError, ValueError):
-        return False
-    return True
+def _has_ipv4_route(address: Any) -> bool:
+    with system_socket(AF_INET, SOCK_DGRAM) as probe:
+        return probe.connect_ex(address) == 0  # For a datagram socket this sends nothing.
 
 
 def _needs_ipv6(endpoint: str) -> bool:
     """With IPv6 on, ZeroMQ never tries a name's IPv4 address, which is where a recorder listens by default."""
     if "[" in endpoint or not endpoint.startswith("tcp://"):
         return "[" in endpoint
-    host = endpoint.removeprefix("tcp://").rpartition(":")[0]
-    return not _has_route(AF_INET, host) and _has_route(AF_INET6, host)
+    try:
+        host = endpoint.removeprefix("tcp://").rpartition(":")[0]
+        addresses = {family: address for family, *_, address in getaddrinfo(host, 1, type=SOCK_DGRAM)}
+        return AF_INET6 in addresses and not (AF_INET in addresses and _has_ipv4_route(addresses[AF_INET]))
+    except (OSError, ValueError):
+        return False
 
 
 class Connector:
