@@ -1,6 +1,7 @@
 #include "replay/input/files/publisher_file.hpp"
 
 #include "base/error/error.hpp"
+#include "replay/input/files/unusable_file.hpp"
 #include "schemas/batch/batch_file.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
 
@@ -61,7 +62,7 @@ void stage_publisher_file(TextReader& file, Staging& staging, const InputOptions
     file.consume(piece.bytes);
     offset += piece.bytes;
   }
-  if (batches == 0) throw Error("{} is damaged or cut off, and holds no whole batch", file.name());
+  if (batches == 0) throw NothingToCheck("{} is damaged or cut off, and holds no whole batch", file.name());
   if (!damage.empty()) options.warn(fmt::format("{}: {}", file.name(), damage.describe()));
 }
 

@@ -7,7 +7,7 @@
 namespace hindsight::replay {
 
 // Stages every whole record of a publisher's file, and warns once of all that is damaged or cut off. Throws
-// if no record is whole, or a whole one holds no valid batch.
+// NothingToCheck if no record is whole, and Error if a whole one holds no valid batch.
 void stage_publisher_file(TextReader& file, Staging& staging, const InputOptions& options);
 
 }  // namespace hindsight::replay

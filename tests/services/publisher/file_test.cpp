@@ -106,9 +106,11 @@ TEST_F(PublisherFile, DamageOfAnyLengthIsPassedAndSummedUp) {
   }
 }
 
-TEST_F(PublisherFile, OneWithNoWholeRecordIsAnError) {
+TEST_F(PublisherFile, OneWithNoWholeRecordIsAnErrorOnlyByItself) {
   EXPECT_THAT(read(record(1).substr(0, 30)), HasSubstr("holds no whole batch"));
   EXPECT_THAT(read("?" + record(1).substr(1)), HasSubstr("holds no whole batch"));
+  EXPECT_EQ(read_paths(save({record(1).substr(0, 30), record(2)})), read(record(2)));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("1.txt is damaged")));
 }
 
 TEST_F(PublisherFile, TextThatLooksLikeARecordIsOnlyText) {
