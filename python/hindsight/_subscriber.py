@@ -107,7 +107,7 @@ class Subscriber:
         self._endpoint = endpoint
         self._credentials = credentials
         self._patience = math.inf if follow else patience
-        self._text = {"name": name.encode(), "log": b""}
+        self._text = {"name": name.encode(), "log": b"", "mark": b""}
         self._lists = {"matches": tuple(matches), "sources": tuple(sources)}
         self._numbers = {"version": PROTOCOL_VERSION, "follow": follow, "events": events, "findings": findings}
         self._unread: deque[Any] = deque()
@@ -119,6 +119,7 @@ class Subscriber:
             self.close()
             raise
         self._text["log"] = page.Log()
+        self._text["mark"] = page.Mark() or b""
         self._numbers["until"] = page.Size()
         self._given = self._fetched = _read_cursor(page.Cursor())
 
@@ -166,6 +167,7 @@ class Subscriber:
                 raise
             return
         self._numbers["token"] = page.Token()
+        self._text["mark"] = page.Mark() or b""
         self._fetched = _read_cursor(page.Cursor())
         self._last_page = page.Finished()
         self._unread.extend(map(page.Messages, range(page.MessagesLength())))

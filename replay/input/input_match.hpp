@@ -21,6 +21,9 @@ class InputMatch final : public Match {
   std::span<const Name> sources() const override { return sources_; }
   std::unique_ptr<EventCursor> read_from(std::size_t source, Seq from) const override;
   std::string identity(std::size_t source) const override;
+  std::uint64_t stamp(std::size_t source, Seq seq) const override {
+    return parts_[source].front()->stamp(seq);
+  }
 
   // Whether the match has the labels and times that the options ask for.
   bool is_selected() const;

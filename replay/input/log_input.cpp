@@ -38,7 +38,7 @@ class LoggedSource final : public SourcePart {
 
   // Besides an append, a late batch may fill a gap and pruning may open one. Both change where the gaps are.
   std::string identity() const override {
-    std::string identity = fmt::format("{} {}", log_->id(), source_.id);
+    std::string identity = fmt::format("{} {} {}", log_->id(), source_.id, stamp(1));
     Seq expected = 1;
     for (const auto& [first, last] : log_->view().readable_ranges(source_.id)) {
       if (first != expected) identity += fmt::format(" {}-{}", expected, first);
@@ -46,6 +46,8 @@ class LoggedSource final : public SourcePart {
     }
     return identity;
   }
+
+  std::uint64_t stamp(Seq seq) const override { return log_->view().mark_after(source_.id, seq).hash; }
 
   std::optional<WallTime> first_received() const override {
     return log_->view().first_receipt(source_.id).time;

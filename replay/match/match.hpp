@@ -35,6 +35,9 @@ class Match {
   // Text that changes if anything but an append happens to the source, so that its snapshots can be kept from
   // one run to the next. Empty if there is none, as for standard input.
   virtual std::string identity(std::size_t /*source*/) const { return {}; }
+  // A backup shares its original's identity, and may go on differently. This differs between the two for an
+  // event that they do not share.
+  virtual std::uint64_t stamp(std::size_t /*source*/, Seq /*seq*/) const { return 0; }
 
   std::unique_ptr<EventCursor> read(std::size_t source) const { return read_from(source, 1); }
 };

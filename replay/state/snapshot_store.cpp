@@ -30,8 +30,8 @@ std::unique_ptr<std::iostream> open_cache(const std::filesystem::path& path) {
 
 }  // namespace
 
-SnapshotStore::SnapshotStore(const std::optional<std::filesystem::path>& path)
-    : stream_(path ? open_cache(*path) : nullptr) {
+SnapshotStore::SnapshotStore(const std::optional<std::filesystem::path>& path, Stamp stamp)
+    : stamp_(std::move(stamp)), stream_(path ? open_cache(*path) : nullptr) {
   if (stream_ == nullptr) stream_ = std::make_unique<std::stringstream>();
   const auto size = static_cast<std::uint64_t>(stream_->seekg(0, std::ios::end).tellg());
   for (Header header; read_at(end(), reinterpret_cast<char*>(&header), sizeof header);) {
@@ -51,9 +51,9 @@ bool SnapshotStore::read_at(std::uint64_t offset, char* into, std::size_t size) 
       .good();
 }
 
-std::uint64_t SnapshotStore::checksum_of(const Reach& reach, std::string_view bytes) {
+std::uint64_t SnapshotStore::checksum_of(const Reach& reach, std::string_view bytes) const {
   const std::hash<std::string_view> hash;
-  return hash(bytes) ^ hash({reinterpret_cast<const char*>(&reach), sizeof reach});
+  return hash(bytes) ^ hash({reinterpret_cast<const char*>(&reach), sizeof reach}) ^ stamp_(reach.seq);
 }
 
 void SnapshotStore::add(const Reach& reach, std::string_view bytes) {

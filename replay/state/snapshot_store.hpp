@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <limits>
 #include <memory>
@@ -32,8 +33,12 @@ class SnapshotStore {
     std::string bytes;
   };
 
+  // Gives Match::stamp() of one of the source's events. A snapshot is trusted only while its last event has
+  // the same.
+  using Stamp = std::function<std::uint64_t(Seq)>;
+
   // With no path, or one that cannot be opened, the snapshots are kept in memory.
-  explicit SnapshotStore(const std::optional<std::filesystem::path>& path);
+  SnapshotStore(const std::optional<std::filesystem::path>& path, Stamp stamp);
   ~SnapshotStore();
 
   Seq newest() const { return newest_; }
@@ -54,12 +59,13 @@ class SnapshotStore {
     std::uint64_t offset = 0;  // Of the snapshot's bytes.
   };
 
-  static std::uint64_t checksum_of(const Reach& reach, std::string_view bytes);
+  std::uint64_t checksum_of(const Reach& reach, std::string_view bytes) const;
   bool read_at(std::uint64_t offset, char* into, std::size_t size);
   std::uint64_t end() const {
     return entries_.empty() ? 0 : entries_.back().offset + entries_.back().header.size;
   }
 
+  Stamp stamp_;
   std::unique_ptr<std::iostream> stream_;
   std::vector<Stored> entries_;
   Seq newest_ = 0;  // Even if it could not be written.

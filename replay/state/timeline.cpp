@@ -7,7 +7,10 @@
 namespace hindsight::replay {
 
 Timeline::Timeline(const Match& match, std::size_t source, const TimelineOptions& options)
-    : match_(&match), source_(source), interval_(options.interval), snapshots_(options.file) {}
+    : match_(&match),
+      source_(source),
+      interval_(options.interval),
+      snapshots_(options.file, std::bind_front(&Match::stamp, &match, source)) {}
 
 Timeline::~Timeline() = default;
 

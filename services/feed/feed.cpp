@@ -47,9 +47,10 @@ void Feed::take(net::Request request) {
 }
 
 void Feed::serve() {
-  keep_working(serving_wakeup_, "the plain feed", [this] {
+  keep_working(serving_wakeup_, "the feed", [this] {
     const bool more =
         subscriptions_->serve(options_.verify ? std::optional(checked_end_.load()) : std::nullopt);
+    history_.close_if_idle();
     return (plain_feed_ && plain_feed_->work(history_, store_)) || more;
   });
 }
@@ -63,6 +64,7 @@ void Feed::verify() {
     try {
       if (!announcer) announcer.emplace(history, store_, options_.live, *metrics_);
       const bool more = announcer->work();
+      history.close_if_idle();
       checked_end_ = announcer->checked_end();
       serving_wakeup_.notify();
       return more;
@@ -79,11 +81,13 @@ void Feed::keep_working(Wakeup& wakeup, std::string_view what, const std::functi
   give_way();  // The feed can catch up from the log, and a game cannot wait.
   for (std::string last_problem; !stopping_;) {
     try {
-      if (work()) continue;
-      last_problem.clear();
+      const bool more = work();
+      if (!std::exchange(last_problem, {}).empty()) metrics_->set_side_fault(what, {});
+      if (more) continue;
     } catch (const std::exception& error) {
-      if (std::exchange(last_problem, error.what()) != error.what())
-        spdlog::error("{} is held up: {}", what, printable(error.what()));
+      const std::string problem = fmt::format("{} is held up: {}", what, error.what());
+      if (std::exchange(last_problem, problem) != problem) spdlog::error("{}", printable(problem));
+      metrics_->set_side_fault(what, problem);
     }
     if (!stopping_) wakeup.wait(kIdleWait);
   }

@@ -9,6 +9,7 @@
 
 #include "storage/bytes/big_endian.hpp"
 #include "storage/bytes/damage.hpp"
+#include "storage/log/guarded_env.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -27,7 +28,8 @@ std::uint64_t take_number(std::string_view& bytes) {
 
 }  // namespace
 
-FeedStore::FeedStore(const std::filesystem::path& log) : directory_(log / kStoreFolder) {}
+FeedStore::FeedStore(const std::filesystem::path& log)
+    : directory_(log / kStoreFolder), env_(storage::make_guarded_env()) {}
 FeedStore::~FeedStore() = default;
 
 void FeedStore::close() {
@@ -38,6 +40,7 @@ void FeedStore::close() {
 rocksdb::DB& FeedStore::database() {
   if (database_) return *database_;
   rocksdb::Options options;
+  options.env = env_.get();
   options.create_if_missing = true;
   // The default would drop what follows damage, and a name that is forgotten may then skip events.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
@@ -169,17 +172,18 @@ std::uint64_t FeedStore::first_from(storage::Position position) {
   return low;
 }
 
-std::optional<Cursor> FeedStore::cursor(const std::string& name) {
+std::optional<FeedStore::Place> FeedStore::place(const std::string& name) {
   const std::optional<std::string> value = get("cursor/" + name);
   if (!value) return std::nullopt;
   std::string_view rest = *value;
-  return Cursor{take_number(rest), take_number(rest)};
+  const Cursor cursor{take_number(rest), take_number(rest)};
+  return Place{cursor, std::string(rest)};
 }
 
-void FeedStore::set_cursor(const std::string& name, Cursor cursor, bool sync) {
+void FeedStore::set_place(const std::string& name, const Place& place, bool sync) {
   rocksdb::WriteBatch batch;
-  batch.Put("cursor/" + name,
-            storage::to_big_endian(cursor.position) + storage::to_big_endian(cursor.number));
+  batch.Put("cursor/" + name, storage::to_big_endian(place.cursor.position) +
+                                  storage::to_big_endian(place.cursor.number) + place.mark);
   write(batch, sync);
 }
 

@@ -12,6 +12,7 @@
 
 namespace rocksdb {
 class DB;
+class Env;
 class Status;
 class WriteBatch;
 }  // namespace rocksdb
@@ -51,19 +52,27 @@ class FeedStore {
   // The number of the first that was announced at or after that position.
   std::uint64_t first_from(storage::Position position);
 
-  std::optional<Cursor> cursor(const std::string& name);
-  // The cursor survives a crash of the process. Without `sync`, a power cut may bring back an earlier one.
-  void set_cursor(const std::string& name, Cursor cursor, bool sync);
+  // Where a name resumes. The first release stored no mark.
+  struct Place {
+    Cursor cursor;
+    std::string mark;
+  };
+  std::optional<Place> place(const std::string& name);
+  // It survives a crash of the process. Without `sync`, a power cut may bring back an earlier one.
+  void set_place(const std::string& name, const Place& place, bool sync);
+
+  // Throws Damage that says how to do without the store.
+  [[noreturn]] void refuse_damaged(std::string_view how) const;
 
  private:
   rocksdb::DB& database();
-  [[noreturn]] void refuse_damaged(std::string_view how) const;
   void check(const rocksdb::Status& status);
   std::optional<std::string> get(const std::string& key);
   void write(rocksdb::WriteBatch& batch, bool sync);
 
   std::filesystem::path directory_;
   std::mutex mutex_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> database_;
   std::string id_;
 };

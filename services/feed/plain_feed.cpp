@@ -88,8 +88,10 @@ std::string PlainFeed::listen() {
   socket->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
   // So that every newcomer is heard of, and greeted with a heartbeat.
   socket->set(zmq::sockopt::xpub_verbose, true);
+  auto cap = std::make_unique<net::ConnectionCap>(access_->context(), *socket);
   std::string endpoint = access_->listen(*socket, endpoint_, net::Audience::readers_of_all);
   socket_ = std::move(socket);
+  cap_ = std::move(cap);
   return endpoint;
 }
 
@@ -97,6 +99,7 @@ bool PlainFeed::work(storage::History& history, FeedStore& store) {
   constexpr int kMessagesPerTurn = 256;
   if (socket_ && revocations_ != access_->revocations()) {
     // Subscribers that are still allowed reconnect by themselves. The port is freed in the background.
+    cap_.reset();
     socket_.reset();
     prefixes_.clear();
     listen_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

@@ -7,6 +7,7 @@
 
 #include "services/feed/feed_store.hpp"
 #include "services/net/listen/access_control.hpp"
+#include "services/net/listen/connection_cap.hpp"
 
 namespace hindsight::feed {
 
@@ -34,6 +35,7 @@ class PlainFeed {
   const net::AccessControl* access_;
   std::string endpoint_;
   std::unique_ptr<zmq::socket_t> socket_;
+  std::unique_ptr<net::ConnectionCap> cap_;
   std::uint64_t revocations_ = 0;
   std::chrono::steady_clock::time_point listen_at_;
   std::set<std::string, std::less<>> prefixes_;

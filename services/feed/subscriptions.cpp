@@ -58,6 +58,7 @@ Subscriptions::Subscriptions(const std::filesystem::path& log, storage::History&
     : log_id_(storage::read_log_id(log)),
       history_(&history),
       store_(&store),
+      marks_(history, store),
       router_(&router),
       access_(&access),
       metrics_(&metrics) {}
@@ -108,6 +109,11 @@ std::string Subscriptions::identity_for(const FeedRequest& request) {
   return request.findings ? log_id_ + " " + store_->id() : log_id_;
 }
 
+// A subscriber to events alone must not depend on the store of findings.
+std::string Subscriptions::mark_for(const FeedRequest& request, Cursor cursor) const {
+  return marks_.mark_of({cursor.position, request.findings ? cursor.number : 0});
+}
+
 std::string Subscriptions::objection_to(const PeerRequest& asked, const Filter& filter, bool verifying) {
   const FeedRequest& request = asked.request;
   if (request.version != kProtocolVersion || request.verb > Verb::acknowledge) {
@@ -123,6 +129,13 @@ std::string Subscriptions::objection_to(const PeerRequest& asked, const Filter& 
   }
   if (request.verb != Verb::open && !request.cursor) return "the request has no cursor";
   if (request.verb == Verb::acknowledge && request.name.empty()) return "only a name can acknowledge";
+  if (!marks_.holds(request.mark)) {
+    return "its log no longer has all that it sent, as after a restore; subscribe again, from a position "
+           "that "
+           "the backup has";
+  }
+  if (request.findings && request.verb != Verb::open && request.cursor->number > store_->count())
+    return fmt::format("finding number {} is past the last", request.cursor->number);
   if (request.cursor && request.cursor->position > history_->size()) {
     return fmt::format("position {} is past the end of the log, whose next is {}", request.cursor->position,
                        history_->size());
@@ -138,7 +151,7 @@ void Subscriptions::handle(const PeerRequest& asked, bool verifying) {
   if (request.verb == Verb::open)
     return answer(asked, {.cursor = starting_cursor(request, filter.own_name())});
   if (request.verb == Verb::acknowledge) {
-    store_->set_cursor(filter.own_name(), *request.cursor, false);
+    store_->set_place(filter.own_name(), {*request.cursor, mark_for(request, *request.cursor)}, false);
     return answer(asked, {.cursor = *request.cursor});
   }
   if (!peers_.contains(asked.peer)) {
@@ -158,13 +171,17 @@ void Subscriptions::handle(const PeerRequest& asked, bool verifying) {
 }
 
 Cursor Subscriptions::starting_cursor(const FeedRequest& request, const std::string& name) {
-  if (const auto stored = request.name.empty() ? std::nullopt : store_->cursor(name)) return *stored;
+  if (const auto stored = request.name.empty() ? std::nullopt : store_->place(name)) {
+    if (stored->cursor.position > history_->size() || !marks_.holds(stored->mark))
+      store_->refuse_damaged("it is of another history than the log, as when only the log was restored");
+    return stored->cursor;
+  }
   const storage::Position position{request.cursor ? request.cursor->position : history_->size()};
   if (request.name.empty() && !request.findings) return {to_number(position), 0};
   const Cursor cursor{to_number(position), store_->first_from(position)};
   // A named subscription's start is synced. If it were lost, the name would start at a later end, and skip
   // what came between.
-  if (!request.name.empty()) store_->set_cursor(name, cursor, true);
+  if (!request.name.empty()) store_->set_place(name, {cursor, mark_for(request, cursor)}, true);
   return cursor;
 }
 
@@ -197,6 +214,7 @@ void Subscriptions::answer(const PeerRequest& asked, Page page) {
   page.id = asked.request.id;
   page.log = identity_for(asked.request);
   page.size = history_->size();
+  page.mark = mark_for(asked.request, page.cursor);
   send(asked.peer, page);
 }
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <random>
 
-#include "services/feed/feed_store.hpp"
+#include "services/feed/cursor_marks.hpp"
 #include "services/metrics/metrics.hpp"
 #include "services/net/listen/router.hpp"
 
@@ -47,6 +47,7 @@ class Subscriptions {
 
   void handle(const PeerRequest& asked, bool verifying);
   std::string identity_for(const FeedRequest& request);
+  std::string mark_for(const FeedRequest& request, Cursor cursor) const;
   std::string objection_to(const PeerRequest& asked, const Filter& filter, bool verifying);
   Cursor starting_cursor(const FeedRequest& request, const std::string& name);
   bool fill_page(Peer& peer, storage::Position checked_end);
@@ -58,6 +59,7 @@ class Subscriptions {
   std::string log_id_;
   storage::History* history_;
   FeedStore* store_;
+  CursorMarks marks_;
   net::Router* router_;
   const net::AccessControl* access_;
   Metrics* metrics_;

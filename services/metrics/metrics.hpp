@@ -17,11 +17,15 @@ class Metrics {
                             std::chrono::nanoseconds /*sync_time*/) {}
   virtual void count_refusal(std::string_view /*kind*/) {}
   virtual void count_finding(std::string_view /*rule*/, std::string_view /*severity*/) {}
+  virtual void count_pruned(std::uint64_t /*matches*/) {}
+  virtual void set_size_target_unmet(bool /*is_unmet*/) {}
   virtual void set_verifier_lag(std::uint64_t /*positions*/) {}
   // Every subscriber there is just now.
   virtual void set_subscriber_lags(const std::map<std::string, std::uint64_t>& /*positions*/) {}
   // Why nothing can be acknowledged just now; empty when all is well.
   virtual void set_fault(const std::string& /*reason*/) {}
+  // Why that job has stopped, though recording goes on; empty when it works.
+  virtual void set_side_fault(std::string_view /*job*/, const std::string& /*reason*/) {}
 };
 
 }  // namespace hindsight

@@ -57,6 +57,11 @@ struct MetricsServer::State {
       family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
   Counters& findings =
       family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
+  prometheus::Counter& pruned =
+      family(registry, prometheus::BuildCounter(), "pruned_matches_total", "Matches pruned.").Add({});
+  prometheus::Gauge& size_target_unmet =
+      family(registry, prometheus::BuildGauge(), "size_target_unmet", "1 if pruning cannot meet --max-size.")
+          .Add({});
   prometheus::Gauge& verifier_lag =
       family(registry, prometheus::BuildGauge(), "verifier_lag_batches", "Durable batches not yet checked.")
           .Add({});
@@ -64,11 +69,12 @@ struct MetricsServer::State {
       family(registry, prometheus::BuildGauge(), "subscriber_lag_batches",
              "Durable batches that a subscriber has yet to read.");
   prometheus::Gauge& healthy =
-      family(registry, prometheus::BuildGauge(), "healthy", "1 if the log can be written.").Add({});
+      family(registry, prometheus::BuildGauge(), "healthy", "0 while /health fails.").Add({});
 
   std::mutex mutex;
   std::map<std::string, prometheus::Gauge*> subscribers;
-  std::string fault;
+  std::map<std::string, std::string, std::less<>>
+      faults;  // By job. Recording's has no name, and comes first.
 
   httplib::Server server;
   std::optional<net::HttpListener> listener;
@@ -86,9 +92,10 @@ MetricsServer::MetricsServer(const std::string& address, bool beyond_loopback)
   });
   state.server.Get("/health", [&state](const httplib::Request&, httplib::Response& response) {
     const std::scoped_lock lock(state.mutex);
-    response.status = state.fault.empty() ? 200 : 503;
-    response.set_content((state.fault.empty() ? "ok" : printable(state.fault)) + "\n",
-                         "text/plain; charset=utf-8");
+    std::string reasons;
+    for (const auto& [job, reason] : state.faults) reasons += printable(reason) + "\n";
+    response.status = reasons.empty() ? 200 : 503;
+    response.set_content(reasons.empty() ? "ok\n" : reasons, "text/plain; charset=utf-8");
   });
   const auto [host, port] = host_and_port(address, beyond_loopback);
   state.listener.emplace(state.server, host, port);
@@ -113,6 +120,12 @@ void MetricsServer::count_finding(std::string_view rule, std::string_view severi
   state_->findings.Add({{"rule", std::string(rule)}, {"severity", std::string(severity)}}).Increment();
 }
 
+void MetricsServer::count_pruned(std::uint64_t matches) {
+  state_->pruned.Increment(static_cast<double>(matches));
+}
+
+void MetricsServer::set_size_target_unmet(bool is_unmet) { state_->size_target_unmet.Set(is_unmet ? 1 : 0); }
+
 void MetricsServer::set_verifier_lag(std::uint64_t positions) {
   state_->verifier_lag.Set(static_cast<double>(positions));
 }
@@ -131,10 +144,13 @@ void MetricsServer::set_subscriber_lags(const std::map<std::string, std::uint64_
   }
 }
 
-void MetricsServer::set_fault(const std::string& reason) {
+void MetricsServer::set_fault(const std::string& reason) { set_side_fault({}, reason); }
+
+void MetricsServer::set_side_fault(std::string_view job, const std::string& reason) {
   const std::scoped_lock lock(state_->mutex);
-  state_->fault = reason;
-  state_->healthy.Set(reason.empty() ? 1 : 0);
+  state_->faults.erase(std::string(job));
+  if (!reason.empty()) state_->faults.emplace(job, reason);
+  state_->healthy.Set(state_->faults.empty() ? 1 : 0);
 }
 
 }  // namespace hindsight

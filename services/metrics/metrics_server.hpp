@@ -20,9 +20,12 @@ class MetricsServer final : public Metrics {
   void count_commit(std::uint64_t events, std::uint64_t bytes, std::chrono::nanoseconds sync_time) override;
   void count_refusal(std::string_view kind) override;
   void count_finding(std::string_view rule, std::string_view severity) override;
+  void count_pruned(std::uint64_t matches) override;
+  void set_size_target_unmet(bool is_unmet) override;
   void set_verifier_lag(std::uint64_t positions) override;
   void set_subscriber_lags(const std::map<std::string, std::uint64_t>& positions) override;
   void set_fault(const std::string& reason) override;
+  void set_side_fault(std::string_view job, const std::string& reason) override;
 
  private:
   struct State;

@@ -61,6 +61,11 @@ BatchSupply::Gathered Committer::gather() {
   return gathered;
 }
 
+bool Committer::is_idle() {
+  const std::scoped_lock lock(mutex_);
+  return queue_.empty() && !stopping_;
+}
+
 std::uint64_t Committer::append_to(storage::LogWriter& log) {
   std::uint64_t events = 0;
   for (auto& [ticket, receipt, batch] : group_) {

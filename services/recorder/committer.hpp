@@ -30,6 +30,7 @@ class Committer final : public Destination, private BatchSupply {
 
   void let_batches_gather();
   Gathered gather() override;
+  bool is_idle() override;
   std::uint64_t append_to(storage::LogWriter& log) override;
   void on_committed() override;
   void on_failed(const std::string& fault) override;

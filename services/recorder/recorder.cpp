@@ -4,7 +4,7 @@ namespace hindsight::recorder {
 
 WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& feed,
                                     OnDiskFault on_disk_fault) {
-  WriteLoopOptions loop{options.log, options.writer, on_disk_fault, options.housekeeping};
+  WriteLoopOptions loop{options.log, options.writer, on_disk_fault, options.checkpoints, options.retention};
   loop.writer.on_append = std::bind_front(&feed::Feed::on_append, &feed);
   loop.on_durable = std::bind_front(&feed::Feed::on_durable, &feed);
   return loop;

@@ -18,7 +18,8 @@ struct RecorderOptions {
   net::AccessOptions access{};
   IntakeLimits limits{};
   storage::WriterOptions writer{};
-  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};  // As in WriteLoopOptions.
+  CheckpointOptions checkpoints{};
+  RetentionOptions retention{};
   feed::FeedOptions feed{};
 };
 

@@ -10,6 +10,8 @@ namespace hindsight::recorder {
 
 WriteLoop::WriteLoop(WriteLoopOptions options, Metrics& metrics)
     : options_(std::move(options)), metrics_(&metrics) {
+  if (!options_.checkpoints.file.empty()) checkpointer_.emplace(options_.checkpoints);
+  if (options_.retention.max_age || options_.retention.max_bytes) retention_.emplace(options_.retention);
   open_log();
 }
 
@@ -26,9 +28,21 @@ void WriteLoop::run(BatchSupply& supply) {
       if (log_) attempt([&] { commit(supply, group.bytes); });
       log_ ? supply.on_committed() : supply.on_failed(fault_);
     }
-    if (log_ && options_.housekeeping) attempt([&] { options_.housekeeping(*log_, group.is_last); });
-    if (log_ && options_.on_durable) options_.on_durable(log_->tree().size());
+    while (log_ && keep_house(group.is_last) && supply.is_idle()) {
+    }
   }
+}
+
+// Takes a short time. True if there is more to do at once.
+bool WriteLoop::keep_house(bool is_last) {
+  bool has_more = false;
+  attempt([&] {
+    has_more = retention_ && !is_last && retention_->work(*log_, *metrics_);
+    log_->tend();
+    if (checkpointer_) checkpointer_->work(*log_, *metrics_, is_last);
+    if (options_.on_durable) options_.on_durable(log_->tree().size());
+  });
+  return has_more;
 }
 
 void WriteLoop::commit(BatchSupply& supply, std::uint64_t bytes) {

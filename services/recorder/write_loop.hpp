@@ -7,6 +7,8 @@
 #include <string>
 
 #include "services/metrics/metrics.hpp"
+#include "services/recorder/checkpointer.hpp"
+#include "services/recorder/retention.hpp"
 #include "storage/log/log_writer.hpp"
 
 namespace hindsight::recorder {
@@ -25,6 +27,8 @@ class BatchSupply {
 
   // Waits for the next group of batches, for less than a second. The group may be empty.
   virtual Gathered gather() = 0;
+  // True only if gather() would wait just now, so that the time is better spent on pruning.
+  virtual bool is_idle() { return false; }
   // Appends that group, and returns how many of its events were new.
   virtual std::uint64_t append_to(storage::LogWriter& log) = 0;
   // One of these follows each group that is not empty. After a failure, any part of it may be in the log.
@@ -42,17 +46,18 @@ struct WriteLoopOptions {
   std::filesystem::path log{};
   storage::WriterOptions writer{};
   OnDiskFault on_disk_fault = OnDiskFault::reopen;
-  // Runs between commits, at least once a second, and commits whatever it writes.
-  std::function<void(storage::LogWriter&, bool is_last)> housekeeping{};
+  CheckpointOptions checkpoints{};  // With no file, none are kept.
+  RetentionOptions retention{};
   // After each commit, and each opening of the log: how many envelopes are durable.
   std::function<void(std::uint64_t size)> on_durable{};
 };
 
 // The loop that writes a service's log: it gathers a group of batches, appends and syncs them together, lets
-// the supply acknowledge them, keeps house, and only then says that they may be shown to subscribers.
+// the supply acknowledge them, and only then says that they may be shown to subscribers. Between groups it
+// writes checkpoints and prunes.
 class WriteLoop {
  public:
-  // Throws if the log cannot be opened.
+  // Throws if the log cannot be opened, or the file of checkpoints cannot be written.
   WriteLoop(WriteLoopOptions options, Metrics& metrics);
 
   // Only before run().
@@ -63,10 +68,13 @@ class WriteLoop {
  private:
   void open_log();
   void commit(BatchSupply& supply, std::uint64_t bytes);
+  bool keep_house(bool is_last);
   void attempt(const std::function<void()>& work);
 
   WriteLoopOptions options_;
   Metrics* metrics_;
+  std::optional<Checkpointer> checkpointer_;
+  std::optional<Retention> retention_;
   std::unique_ptr<storage::LogWriter> log_;  // Null during a fault.
   std::string fault_;
   std::chrono::steady_clock::time_point reopen_at_;

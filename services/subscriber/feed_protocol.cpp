@@ -103,13 +103,14 @@ std::string encode(const FeedRequest& request) {
   flatbuffers::FlatBufferBuilder buffer(256);
   const auto name = buffer.CreateString(request.name);
   const auto log = buffer.CreateString(request.log);
+  const auto mark = buffer.CreateString(request.mark);
   const auto matches = buffer.CreateVectorOfStrings(request.matches);
   const auto sources = buffer.CreateVectorOfStrings(request.sources);
   const wire::Cursor cursor = stored_cursor(request.cursor.value_or(Cursor()));
   buffer.Finish(
       wire::CreateFeedRequest(buffer, request.version, request.id, static_cast<wire::Verb>(request.verb),
                               name, request.cursor ? &cursor : nullptr, log, request.token, request.events,
-                              request.findings, matches, sources, request.follow, request.until),
+                              request.findings, matches, sources, request.follow, request.until, mark),
       kRequestIdentifier);
   return std::string(finished_bytes(buffer));
 }
@@ -125,8 +126,9 @@ std::string encode(const Page& page) {
   const auto list = buffer.CreateVector(messages);
   const auto refusal = page.refusal.empty() ? 0 : buffer.CreateString(page.refusal);
   const auto log = buffer.CreateString(page.log);
+  const auto mark = buffer.CreateString(page.mark);
   buffer.Finish(wire::CreatePage(buffer, kProtocolVersion, page.id, refusal, page.passing, log, page.token,
-                                 &cursor, page.size, page.finished, list),
+                                 &cursor, page.size, page.finished, list, mark),
                 kPageIdentifier);
   return std::string(finished_bytes(buffer));
 }
@@ -163,7 +165,8 @@ std::optional<FeedRequest> decode_request(std::string_view frame) {
                       .events = stored->events(),
                       .findings = stored->findings(),
                       .follow = stored->follow(),
-                      .until = stored->until()};
+                      .until = stored->until(),
+                      .mark = flatbuffers::GetString(stored->mark())};
   if (!read_list(stored->matches(), request.matches) || !read_list(stored->sources(), request.sources))
     return std::nullopt;
   return request;
@@ -180,7 +183,8 @@ std::optional<Page> decode_page(const std::string& frame) {
             .token = stored->token(),
             .cursor = cursor_of(stored->cursor()).value_or(Cursor()),
             .size = stored->size(),
-            .finished = stored->finished()};
+            .finished = stored->finished(),
+            .mark = flatbuffers::GetString(stored->mark())};
   if (stored->messages() == nullptr) return page;
   page.messages.reserve(stored->messages()->size());
   for (const wire::Message* message : *stored->messages()) {

@@ -36,6 +36,7 @@ struct FeedRequest {
   std::vector<std::string> sources{};
   bool follow = false;
   std::uint64_t until = 0;
+  std::string mark{};
 };
 
 // A Message as it travels, with its events still in their batch. It is a view.
@@ -56,6 +57,7 @@ struct Page {
   std::uint64_t size = 0;
   bool finished = false;
   std::vector<WireMessage> messages{};  // Each has an `end`.
+  std::string mark{};
 };
 
 // Whether a frame claims to be a FeedRequest, as opposed to a publisher's offer.

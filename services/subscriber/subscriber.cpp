@@ -139,7 +139,8 @@ class Subscriber::Session {
                                     .matches = options_.matches,
                                     .sources = options_.sources,
                                     .follow = options_.follow,
-                                    .until = until_};
+                                    .until = until_,
+                                    .mark = mark_};
     if (connection_.send({feed::encode(request)})) pending.id = request.id;
   }
 
@@ -168,10 +169,12 @@ class Subscriber::Session {
       opening_ = {};
       log_ = page->log;
       until_ = page->size;
+      mark_ = page->mark;
       given_ = fetched_ = page->cursor;
     } else if (page->id == fetching_.id) {
       fetching_ = {};
       token_ = page->token;
+      mark_ = page->mark;
       fetched_ = page->cursor;
       last_page_ = page->finished;
       frame_ = std::move(frame);  // Its bytes stay where the messages point.
@@ -204,6 +207,7 @@ class Subscriber::Session {
   std::string problem_;
 
   std::string log_;
+  std::string mark_;
   std::uint64_t token_ = 0;
   std::uint64_t until_ = 0;
   feed::Cursor fetched_;

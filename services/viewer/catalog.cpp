@@ -33,7 +33,8 @@ Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_opt
                                          std::filesystem::is_directory(input, missing));
     }
   }
-  if (logs_changed() || logs_.size() != inputs_.size()) list();
+  const auto has_batches = [](const storage::LogReader& log) { return log.view().size() != 0; };
+  if (std::ranges::any_of(logs_, has_batches) || logs_.size() != inputs_.size()) list();
   if (!can_read_again) logs_.clear();
   input_options_.warn = input_options_.note = [](const std::string&) {};  // Once is enough.
 }
@@ -56,12 +57,17 @@ void Catalog::index_the_only_match() {
 }
 
 bool Catalog::logs_changed() {
-  std::uint64_t logged = 0;
+  bool has_changed = false;
   for (storage::LogReader& log : logs_) {
-    log.refresh();
-    logged += log.view().size();
+    const storage::LogChange change = log.refresh();
+    has_changed = has_changed || change != storage::LogChange::none;
+    if (change != storage::LogChange::replaced) continue;
+    // What is known of its matches was of other events under the same names.
+    const std::lock_guard lock(mutex_);
+    listing_.matches.clear();
+    open_.clear();
   }
-  return std::exchange(logged_, logged) != logged;
+  return has_changed;
 }
 
 void Catalog::list() {

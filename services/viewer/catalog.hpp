@@ -46,7 +46,6 @@ class Catalog {
   replay::InputOptions input_options_;
   replay::VerifyOptions rules_;
   std::vector<storage::LogReader> logs_;
-  std::uint64_t logged_ = 0;
   std::uint64_t editions_ = 0;
 
   mutable std::mutex mutex_;

@@ -2,11 +2,12 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 
 #include "storage/bytes/damage.hpp"
+#include "storage/log/guarded_env.hpp"
 #include "storage/log/layout.hpp"
-#include "storage/log/table_file.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -37,6 +38,7 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   // A secondary must hold every file open, since the writer may delete it.
   options.max_open_files = -1;
   options.max_file_opening_threads = 1;
+  options.max_manifest_file_size = 4 * kMebibyte;  // Every reader replays it, and by default it reaches 1 GB.
   // Spreads out the writing of table files, which would otherwise hold up a sync of the write-ahead log.
   options.bytes_per_sync = kMebibyte;
   options.max_background_jobs = 2;
@@ -87,15 +89,12 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
 
 Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::Env* env)
     : directory_(directory) {
-  // Whoever opens a log that has no writer starts with the strict mode.
-  if (mode == Mode::strict) {
-    for (const auto& file : std::filesystem::directory_iterator(directory)) {
-      if (would_abort_rocksdb(file.path()))
-        refuse_damaged_log(directory, file.path().filename().string() + " has a bad block of properties");
-    }
-  }
+  env_ = make_guarded_env(env, [this, mode](const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    if (mode == Mode::secondary) tried_tables_.insert(std::filesystem::path(path).filename());
+  });
   rocksdb::DBOptions options = database_options(mode);
-  if (env != nullptr) options.env = env;
+  options.env = env_.get();
   std::vector<rocksdb::ColumnFamilyDescriptor> tables;
   tables.reserve(kTables.size());
   for (const Table table : kTables) tables.emplace_back(table_name(table), table_options(table));
@@ -140,10 +139,10 @@ std::optional<std::string> Database::get(Table table, std::string_view key) cons
   return value;
 }
 
-std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table) const {
+std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table, bool will_return) const {
   rocksdb::ReadOptions options;
   options.verify_checksums = true;
-  options.fill_cache = table == Table::catalog || table == Table::envelopes;  // The rest is read once.
+  options.fill_cache = will_return || table == Table::catalog || table == Table::envelopes;
   return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, handle(table)));
 }
 
@@ -160,12 +159,11 @@ void Database::flush() const {
   check(db_->Flush(rocksdb::FlushOptions(), handles_), "write");
 }
 
-void Database::compact(Table table, const std::optional<std::pair<std::string, std::string>>& keys) const {
-  rocksdb::CompactRangeOptions options;
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-  const rocksdb::Slice first = keys ? keys->first : rocksdb::Slice();
-  const rocksdb::Slice last = keys ? keys->second : rocksdb::Slice();
-  check(db_->CompactRange(options, handle(table), keys ? &first : nullptr, keys ? &last : nullptr), "write");
+void Database::start_flush() const {
+  rocksdb::FlushOptions options;
+  options.wait = false;
+  options.allow_write_stall = true;
+  check(db_->Flush(options, handles_), "write");
 }
 
 std::uint64_t Database::stored_bytes() const {
@@ -186,6 +184,24 @@ Database::AtRest Database::envelopes_at_rest() const {
   const std::string_view key = envelopes->key().ToStringView();
   return {layout::read_block(BlockPlace::at_rest, key, envelopes->value().ToStringView())->end(),
           layout::read_block_key(key).entries_before + 1};
+}
+
+// One that it does not use may also be one that a compaction has replaced, and that opens.
+void Database::check_tried_tables() {
+  std::unique_lock lock(mutex_);
+  std::set<std::string> unused = std::exchange(tried_tables_, {});
+  lock.unlock();
+  if (unused.empty()) return;
+  std::vector<rocksdb::LiveFileMetaData> used;
+  db_->GetLiveFilesMetaData(&used);
+  for (const rocksdb::LiveFileMetaData& file : used) unused.erase(file.relative_filename);
+  const std::unique_ptr<rocksdb::Env> env = make_guarded_env();
+  rocksdb::Options options(rocksdb::DBOptions(), table_options(Table::batches));
+  options.env = env.get();
+  for (const std::string& name : unused) {
+    const rocksdb::Status status = rocksdb::SstFileReader(options).Open(directory_ / name);
+    if (status.IsCorruption()) check(status, "read");
+  }
 }
 
 void Database::check_complete() const {

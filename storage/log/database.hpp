@@ -5,7 +5,9 @@
 #include <array>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "storage/log/position.hpp"
@@ -36,16 +38,16 @@ class Database {
 
   bool has(Table table) const { return static_cast<std::size_t>(table) < handles_.size(); }
   std::optional<std::string> get(Table table, std::string_view key) const;
-  std::unique_ptr<rocksdb::Iterator> iterate(Table table) const;
+  // What is read of batches or the journal is cached only if the caller says that it will return to it.
+  std::unique_ptr<rocksdb::Iterator> iterate(Table table, bool will_return = false) const;
   // Whether the iterator is on an entry. Throws if it stopped for any reason but the end.
   bool valid(const rocksdb::Iterator& iterator) const;
   void check(const rocksdb::Status& status, const char* action) const;
 
   // Moves all that is in memory into table files.
   void flush() const;
-  // Rewrites the table files that hold keys from `first` to `last`, or all, which frees what was deleted or
-  // replaced in them. It may take seconds.
-  void compact(Table table, const std::optional<std::pair<std::string, std::string>>& keys = {}) const;
+  // The same, without waiting for it. No flush may be under way.
+  void start_flush() const;
 
   // The size of the keys and values in its table files, before their compression.
   std::uint64_t stored_bytes() const;
@@ -57,6 +59,9 @@ class Database {
   AtRest envelopes_at_rest() const;
   // Throws Damage if "envelopes" has a hole.
   void check_complete() const;
+  // A secondary that meets a damaged table file falls back to an earlier state, in silence. This throws
+  // Damage if it has since the last call.
+  void check_tried_tables();
 
   rocksdb::DB& db() const { return *db_; }
   rocksdb::ColumnFamilyHandle* handle(Table table) const { return handles_[static_cast<std::size_t>(table)]; }
@@ -64,6 +69,9 @@ class Database {
 
  private:
   std::filesystem::path directory_;
+  std::mutex mutex_;
+  std::set<std::string> tried_tables_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> handles_;
 };

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <random>
 #include <sstream>
@@ -18,6 +20,8 @@ namespace fs = std::filesystem;
 
 // Stands in for the marker while a log is being made, so that an interrupted start can be finished.
 constexpr const char* kUnfinishedMarker = "HINDSIGHT.new";
+// Is there from the start of a backup or a salvage until it is whole.
+constexpr const char* kUnfinishedCopy = "UNFINISHED";
 constexpr const char* kDurableSize = "DURABLE";
 
 bool try_lock(const File& directory, int kind) {
@@ -40,6 +44,15 @@ File lock_for_writing(const fs::path& directory) {
   return lock;
 }
 
+bool is_unfinished_copy(const fs::path& directory) {
+  std::error_code ignored;
+  if (fs::exists(directory / kUnfinishedCopy, ignored)) return true;
+  // A backup of format 1 had no such file, but nothing else has tables before it has a marker.
+  const auto is_table = [](const fs::directory_entry& file) { return file.path().extension() == ".sst"; };
+  return fs::exists(directory / kUnfinishedMarker, ignored) && !fs::exists(directory / kMarker, ignored) &&
+         std::ranges::any_of(fs::directory_iterator(directory), is_table);
+}
+
 }  // namespace
 
 bool holds_nothing(const fs::path& directory) {
@@ -51,11 +64,20 @@ bool holds_nothing(const fs::path& directory) {
 
 bool is_log(const fs::path& directory) {
   std::error_code ignored;
-  return fs::exists(directory / kMarker, ignored);
+  return fs::exists(directory / kMarker, ignored) || is_unfinished_copy(directory);
+}
+
+MarkerStamp read_marker_stamp(const fs::path& directory) {
+  struct stat status{};
+  if (::stat((directory / kMarker).c_str(), &status) != 0) return {};
+  return {status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 Marker read_marker(const fs::path& directory) {
   const File exists(directory, O_RDONLY);
+  if (is_unfinished_copy(directory))
+    throw Damage("{} is a copy of a log that was not finished: delete it, and make it again",
+                 directory.string());
   if (!is_log(directory)) {
     if (read_durable_size(directory) != 0 && !fs::exists(directory / kUnfinishedMarker))
       refuse_damaged_log(directory, fmt::format("its {} file is missing", kMarker));
@@ -99,17 +121,18 @@ std::optional<File> exclude_writers(const fs::path& directory) {
   return lock;
 }
 
-WriterDirectory::WriterDirectory(const fs::path& directory)
+WriterDirectory::WriterDirectory(const fs::path& directory, bool is_copy)
     : path_(directory), lock_(lock_for_writing(directory)), is_new_(!is_log(directory)) {
   if (!is_new_) {
     read_log_id(path_);
   } else if (!fs::exists(path_ / kUnfinishedMarker)) {
     if (!holds_nothing(path_)) throw Error("{} is not a Hindsight log, and is not empty", path_.string());
-    File(path_ / kUnfinishedMarker, O_WRONLY | O_CREAT).sync();
+    File(path_ / (is_copy ? kUnfinishedCopy : kUnfinishedMarker), O_WRONLY | O_CREAT).sync();
+    lock_.sync();
   }
 }
 
-void WriterDirectory::write_marker(std::string id) {
+std::string WriterDirectory::write_marker(std::string id) {
   std::random_device random;
   if (id.empty()) id = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
   File marker(path_ / kUnfinishedMarker, O_WRONLY | O_CREAT | O_TRUNC);
@@ -119,6 +142,12 @@ void WriterDirectory::write_marker(std::string id) {
   lock_.sync();
   File(path_ / "..", O_RDONLY | O_DIRECTORY).sync();
   is_new_ = false;
+  return id;
+}
+
+void WriterDirectory::finish_copy() {
+  fs::remove(path_ / kUnfinishedCopy);
+  lock_.sync();
 }
 
 void WriterDirectory::set_durable_size(std::uint64_t size) {

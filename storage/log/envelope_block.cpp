@@ -44,6 +44,12 @@ Envelope EnvelopeRow::envelope(const Hash& payload_hash) const {
           payload_hash,       Form::packed};
 }
 
+// A row keeps only 32 bits of its leaf's hash, so the microsecond of its arrival makes up the rest.
+Mark EnvelopeRow::mark() const {
+  const std::uint32_t check = form() == Form::packed ? leaf_check : leaf_check_of(merkle::leaf_hash(leaf));
+  return {position + 1, microseconds_of(received) << 32U | check};
+}
+
 std::uint32_t leaf_check_of(const Hash& leaf_hash) {
   return static_cast<std::uint32_t>(ByteReader(bytes_of(leaf_hash)).fixed(kLeafCheckBytes));
 }

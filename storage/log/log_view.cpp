@@ -10,6 +10,16 @@
 
 namespace hindsight::storage {
 
+Mark LogView::mark_at(Position end) const {
+  return end == Position{} ? Mark() : block_at(end - 1)->row(end - 1).mark();
+}
+
+Mark LogView::mark_after(SourceId source, Seq seq) const {
+  BatchScan scan = batches(source, seq);
+  const StoredBatch* batch = scan.next();
+  return batch != nullptr ? mark_at(batch->position + 1) : Mark();
+}
+
 std::vector<std::string> LogView::matches() const {
   std::vector<std::string> names;
   const auto catalog = database_->iterate(Table::catalog);
@@ -66,6 +76,18 @@ Seq LogView::last_seq(SourceId source) const {
   return last;
 }
 
+Position LogView::last_position(SourceId source) const {
+  if (const std::span journaled = journal_->rows_of(source); !journaled.empty())
+    return journaled.back()->position;
+  const auto batches = database_->iterate(Table::batches, true);
+  batches->SeekForPrev(layout::batch_key(source, limits::kMaxSeq));
+  if (!database_->valid(*batches) || !batches->key().starts_with(layout::batch_prefix(source)))
+    throw Damage("the source first stored at position {} has no batches", layout::first_position_of(source));
+  Run run;
+  run.open(layout::read_first_seq(batches->key().ToStringView()), batches->value().ToStringView());
+  return run.batches().back().position;
+}
+
 bool LogView::has_events(SourceId source) const {
   BatchScan scan = batches(source);
   const StoredBatch* batch = scan.next();
@@ -88,6 +110,11 @@ Receipt LogView::first_receipt(SourceId source) const {
   const Position position = layout::first_position_of(source);
   const SharedBlock block = block_at(position);
   return {std::string(block->row(position).sender), block->row(position).received};
+}
+
+std::string LogView::match_of(SourceId source) const {
+  const Position position = layout::first_position_of(source);
+  return std::string(block_at(position)->row(position).match);
 }
 
 SharedBlock LogView::block_at(Position position) const {

@@ -24,6 +24,13 @@ class LogView {
   // How many envelopes it has, and the position that the next will take.
   std::uint64_t size() const { return to_number(end()); }
   Position end() const { return journal_->end(); }
+  // The position must not be past end().
+  Mark mark_at(Position end) const;
+  // Just after the batch that holds that event, or else the source's next one. That of the start if there is
+  // none.
+  Mark mark_after(SourceId source, Seq seq) const;
+  // Whether this log once stood at that mark.
+  bool has(Mark mark) const { return mark.end <= end() && mark_at(mark.end) == mark; }
 
   // Both are sorted by name.
   std::vector<std::string> matches() const;
@@ -34,12 +41,15 @@ class LogView {
   std::optional<SourceId> find_source(std::string_view match, std::string_view source) const;
   // The highest seq stored, pruned or not.
   Seq last_seq(SourceId source) const;
+  // Of its batch with the highest seq, or of a later one that is still in the journal.
+  Position last_position(SourceId source) const;
   // False if all its events were pruned.
   bool has_events(SourceId source) const;
   // The unbroken runs of events that can be read, in order. Between them, events are lost, late or pruned.
   std::vector<SeqRange> readable_ranges(SourceId source) const;
   // Who sent its first batch, and when that arrived.
   Receipt first_receipt(SourceId source) const;
+  std::string match_of(SourceId source) const;
 
   BatchScan batches(SourceId source, Seq from = 1) const { return {*database_, *journal_, source, from}; }
   // Throws Damage if the log has no such position. To read by position, use EnvelopeReader.

@@ -6,7 +6,6 @@
 #include <cassert>
 #include <exception>
 
-#include "schemas/events/limits.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/layout.hpp"
@@ -34,19 +33,21 @@ class FailureGuard {
 }  // namespace
 
 LogWriter::LogWriter(const std::filesystem::path& directory, WriterOptions options)
-    : options_(std::move(options)), directory_(directory), pending_(std::make_unique<rocksdb::WriteBatch>()) {
+    : options_(std::move(options)),
+      directory_(directory, options_.is_copy),
+      pending_(std::make_unique<rocksdb::WriteBatch>()) {
   const bool is_new = directory_.is_new();
   if (!is_new) {
     // Opening to write deletes the files that a damaged manifest has lost track of, so look first.
     check_log_at_rest(directory, options_.env);
     // What an earlier format stored is read where it lies, so the marker is all that changes.
-    if (const Marker marker = read_marker(directory); marker.format != kLogFormat)
-      directory_.write_marker(marker.id);
+    const Marker marker = read_marker(directory);
+    id_ = marker.format == kLogFormat ? marker.id : directory_.write_marker(marker.id);
   }
   database_ = std::make_unique<Database>(directory, is_new ? Database::Mode::create : Database::Mode::write,
                                          options_.env);
-  if (is_new) directory_.write_marker(options_.id);
-  id_ = read_log_id(directory);
+  if (is_new) id_ = directory_.write_marker(options_.id);
+  compactor_.emplace(*database_);
   journal_.catch_up(*database_);
   const LogView log(*database_, journal_);
   tree_ = merkle::Frontier(log.size(), log.tree());
@@ -59,8 +60,7 @@ LogWriter::~LogWriter() {
   try {
     const FailureGuard guard(failed_);
     repack_all();
-    database_->flush();
-    database_->compact(Table::journal);
+    compactor_->tidy_now(journal_.first());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next writer does it.
   }
 }
@@ -164,34 +164,38 @@ void LogWriter::close_block() {
 }
 
 void LogWriter::prune(std::span<const SourceId> sources, const Receipt& receipt) {
-  constexpr std::size_t kRangesPerRecord = 16384;
   const FailureGuard guard(failed_);
   write_pending(false);
   if (std::ranges::any_of(sources, [this](SourceId source) { return !journal_.rows_of(source).empty(); }))
     repack_all();
-  std::vector<Position> positions;
+  PruningDraft draft;
   for (const SourceId source : sources) {
     BatchScan scan(*database_, journal_, source, 1);
     while (const StoredBatch* batch = scan.next()) {
-      if (batch->is_pruned) continue;
-      positions.push_back(batch->position);
-      if (scan.index() != 0) continue;
-      database_->check(pending_->Put(database_->handle(Table::batches),
-                                     layout::batch_key(source, batch->seqs.first), scan.run().pruned_value()),
-                       "write");
-      const auto [low, high] = pruned_sources_.value_or(std::pair(source, source));
-      pruned_sources_ = {std::min(low, source), std::max(high, source)};
+      if (!batch->is_pruned && scan.index() == 0) draft.add(source, scan.run());
     }
   }
-  std::ranges::sort(positions);
-  for (auto position = positions.begin(); position != positions.end();) {
-    Envelope record{.position = Position{tree_.size()}, .receipt = receipt};
-    for (; position != positions.end() && record.pruned.size() < kRangesPerRecord; ++position) {
-      if (record.pruned.empty() || record.pruned.back().last + 1 != *position)
-        record.pruned.push_back({*position});
-      record.pruned.back().last = *position;
-    }
-    put_envelope(record, {});
+  prune(draft, receipt);
+}
+
+// The runs are replaced in the same write as records their pruning.
+void LogWriter::prune(const PruningDraft& draft, const Receipt& receipt) {
+  constexpr std::size_t kRangesPerRecord = 16384;
+  const FailureGuard guard(failed_);
+  const auto& remains = draft.remains();
+  if (remains.empty()) return;
+  compactor_->note_pruned(remains.begin()->first.first, remains.rbegin()->first.first);
+  for (const auto& [run, value] : remains) {
+    database_->check(
+        pending_->Put(database_->handle(Table::batches), layout::batch_key(run.first, run.second), value),
+        "write");
+  }
+  const std::vector<PositionRange> ranges = draft.positions();
+  for (std::span rest = ranges; !rest.empty();) {
+    const std::span part = rest.first(std::min(rest.size(), kRangesPerRecord));
+    put_envelope(
+        {.position = Position{tree_.size()}, .receipt = receipt, .pruned = {part.begin(), part.end()}}, {});
+    rest = rest.subspan(part.size());
   }
 }
 
@@ -220,6 +224,11 @@ void LogWriter::commit() {
   if (sources_.size() > kSourcesCached) sources_.clear();
 }
 
+void LogWriter::finish_copy() {
+  commit();
+  directory_.finish_copy();
+}
+
 void LogWriter::commit_if_large() {
   constexpr std::size_t kCommitBytes = std::size_t{4} << 20U;
   if (pending_->GetDataSize() >= kCommitBytes) commit();
@@ -235,7 +244,12 @@ void LogWriter::keep_repacking() {
                              repacking_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
     finish_repack();
   }
-  if (!repacking_.valid() && journal_.bytes() >= due) start_repack();
+  // Each source is an entry to write at the end, and commits wait for that.
+  constexpr std::size_t kMostSources = 40'000;
+  if (!repacking_.valid() &&
+      (journal_.bytes() >= due || journal_.sources() >= kMostSources || journal_.first() < repack_before_)) {
+    start_repack();
+  }
 }
 
 void LogWriter::start_repack() {
@@ -262,13 +276,20 @@ void LogWriter::repack_all() {
 
 void LogWriter::reclaim_space() {
   commit();
-  if (!pruned_sources_) return;
-  const auto [first, last] = *std::exchange(pruned_sources_, std::nullopt);
   const FailureGuard guard(failed_);
-  database_->flush();
-  database_->compact(Table::batches,
-                     {{layout::batch_prefix(first), layout::batch_key(last, limits::kMaxSeq)}});
-  database_->compact(Table::journal);
+  if (compactor_->holds_pruned()) compactor_->reclaim_now(journal_.first());
+}
+
+void LogWriter::tend() {
+  commit();
+  const FailureGuard guard(failed_);
+  keep_repacking();
+  if (journal_.first() >= reclaim_after_) compactor_->step(journal_.first());
+}
+
+void LogWriter::request_reclaim() {
+  reclaim_after_ = repack_before_;
+  compactor_->request_reclaim();
 }
 
 }  // namespace hindsight::storage

@@ -10,8 +10,10 @@
 #include <set>
 #include <string>
 
+#include "storage/log/compactor.hpp"
 #include "storage/log/directory.hpp"
 #include "storage/log/log_view.hpp"
+#include "storage/log/pruning_draft.hpp"
 #include "storage/payload/prepared_batch.hpp"
 
 namespace rocksdb {
@@ -28,6 +30,7 @@ struct WriterOptions {
   std::size_t repack_bytes = std::size_t{32} << 20U;
   // Hears of each block of the journal, in order, before it is written. It is not durable until commit().
   std::function<void(SharedBlock)> on_append{};
+  bool is_copy = false;  // Nothing can open the new log until finish_copy().
 };
 
 struct Appended {
@@ -56,6 +59,8 @@ class LogWriter {
   std::uint64_t store(std::string batch);
   // Removes all the events that those sources have, and appends envelopes that say so.
   void prune(std::span<const SourceId> sources, const Receipt& receipt);
+  // The same for the runs of a draft, none of which may have been pruned since it took them.
+  void prune(const PruningDraft& draft, const Receipt& receipt);
   // Returns once all that was appended or pruned is synced to the disk. If it throws, any first part of that
   // may be there when the log is next opened.
   void commit();
@@ -63,12 +68,26 @@ class LogWriter {
   void commit_if_large();
   // Commits, and gives the space of what was pruned back to the file system. It may take seconds.
   void reclaim_space();
+  // Commits, and says that a copy is whole.
+  void finish_copy();
+
+  // For a service, which must not wait: commits, and moves on the work of other threads. That is repacking,
+  // merging small files, and what the two calls below ask for. Call it at least once a second.
+  void tend();
+  // Has all that is now in the journal put to rest.
+  void request_repack() { repack_before_ = journal_.end(); }
+  // Has the space of what was pruned or repacked given back, after any repacking that was asked for.
+  void request_reclaim();
+  bool is_reclaiming() const { return compactor_->is_reclaiming(); }
+  // Whether anything that was pruned still takes up space.
+  bool holds_pruned() const { return compactor_->holds_pruned(); }
 
   // Both include what is not yet committed. A scan of the view must end before the writer's next call.
   const merkle::Frontier& tree() const { return tree_; }
   LogView view();
 
   const std::string& id() const { return id_; }
+  const std::filesystem::path& directory() const { return directory_.path(); }
 
  private:
   struct SourceState {
@@ -92,6 +111,7 @@ class LogWriter {
   WriterDirectory directory_;
   std::string id_;
   std::unique_ptr<Database> database_;
+  std::optional<Compactor> compactor_;
   Journal journal_;
   merkle::Frontier tree_;
   std::uint64_t committed_size_ = 0;
@@ -104,9 +124,10 @@ class LogWriter {
 
   std::future<std::unique_ptr<rocksdb::WriteBatch>> repacking_;  // Valid while one is under way.
   Position repacking_end_{};
+  Position repack_before_{};  // As was last asked for.
+  Position reclaim_after_{};  // Reclaiming waits until all before this is at rest.
 
   boost::unordered_flat_map<std::string, SourceState> sources_;  // A cache, by catalog key.
-  std::optional<std::pair<SourceId, SourceId>> pruned_sources_;
   BatchPreparer preparer_;
 };
 

@@ -12,6 +12,15 @@ enum class Position : std::uint64_t {};
 // Names a source within one log. Only storage/log/ knows how it is chosen.
 enum class SourceId : std::uint64_t {};
 
+// A position together with a hash of the envelope before it. After a restore, the same position comes to name
+// another batch, so whatever remembers a position remembers this.
+struct Mark {
+  Position end{};
+  std::uint64_t hash = 0;  // 0 at the start of a log.
+
+  friend bool operator==(Mark, Mark) = default;
+};
+
 // For the wire, the disk and the tree.
 constexpr std::uint64_t to_number(Position position) { return static_cast<std::uint64_t>(position); }
 constexpr std::uint64_t to_number(SourceId source) { return static_cast<std::uint64_t>(source); }

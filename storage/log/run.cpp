@@ -126,25 +126,25 @@ void Run::open(Seq first_seq, std::string_view value) {
   content_ = stored.payload;
   parts_.clear();
   if (form_ == Form::as_sent) {
-    batches_.assign(1, {stored.position, seqs, stored.payload.size(), stored.codec == Codec::pruned});
+    batches_.assign(1, {stored.position, seqs, stored.codec == Codec::pruned});
     return;
   }
   try {
-    read_directory(stored.position, seqs, value.size(), stored.codec == Codec::pruned_run);
+    read_directory(stored.position, seqs, stored.codec == Codec::pruned_run);
   } catch (const Damage& damage) {
     throw Damage("the run of batches from position {} cannot be read: {}", stored.position, damage.what());
   }
 }
 
 void Run::open(const EnvelopeRow& journaled) {
-  batches_.assign(1, {journaled.position, journaled.seqs, journaled.journaled.size(), false});
+  batches_.assign(1, {journaled.position, journaled.seqs, false});
   form_ = journaled.form();
   shares_names_ = is_filtered_ = false;
   match_ = source_ = {};
   content_ = journaled.journaled;
 }
 
-void Run::read_directory(Position first, SeqRange seqs, std::size_t stored_bytes, bool is_pruned) {
+void Run::read_directory(Position first, SeqRange seqs, bool is_pruned) {
   ByteReader in(content_);
   match_ = in.text();
   source_ = in.text();
@@ -154,12 +154,9 @@ void Run::read_directory(Position first, SeqRange seqs, std::size_t stored_bytes
     in.change(position);
     const std::uint64_t events = in.varint();
     if (events == 0 || events > seqs.events() - done) throw Damage("its batches do not add up to it");
-    batches_.push_back(
-        {Position{position}, {seqs.first + done, seqs.first + done + events - 1}, 0, is_pruned});
+    batches_.push_back({Position{position}, {seqs.first + done, seqs.first + done + events - 1}, is_pruned});
     done += events;
   }
-  const std::size_t share = stored_bytes / batches_.size();
-  for (StoredBatch& batch : batches_) batch.stored_bytes = share;
   directory_ = content_.substr(0, content_.size() - in.rest().size());
   content_ = in.rest();
   if (is_pruned && content_.size() != batches_.size() * sizeof(Hash)) throw Damage("it lacks a batch's hash");
@@ -229,6 +226,11 @@ std::string Run::pruned_value() {
   for (std::size_t index = 0; index < batches_.size(); ++index)
     value += bytes_of(sha256({payload(index, buffer).bytes}));
   return value;
+}
+
+std::uint64_t Run::freeable_bytes() const {
+  const std::size_t kept = form_ == Form::packed ? batches_.size() * sizeof(Hash) : 0;
+  return content_.size() - std::min(kept, content_.size());
 }
 
 std::size_t Run::footprint() const {

@@ -13,7 +13,6 @@ namespace hindsight::storage {
 struct StoredBatch {
   Position position{};
   SeqRange seqs{};
-  std::size_t stored_bytes = 0;  // Its share of its run, before the database's own compression.
   bool is_pruned = false;
 };
 
@@ -43,6 +42,8 @@ class Run {
   Hash pruned_hash(std::size_t index) const;
   // What takes the value's place when it is pruned.
   std::string pruned_value();
+  // By how much that is smaller, before the database's own compression. Tiny batches free nothing.
+  std::uint64_t freeable_bytes() const;
 
   // The quick way to read a packed run at rest, which spares making each batch's payload.
   bool shares_names() const { return shares_names_; }
@@ -53,7 +54,7 @@ class Run {
   std::size_t footprint() const;
 
  private:
-  void read_directory(Position first, SeqRange seqs, std::size_t stored_bytes, bool is_pruned);
+  void read_directory(Position first, SeqRange seqs, bool is_pruned);
   void decompress_content();
 
   std::vector<StoredBatch> batches_;

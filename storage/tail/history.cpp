@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "base/error/error.hpp"
+
 namespace hindsight::storage {
 
 std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wanted) {
@@ -38,11 +40,37 @@ Position History::read_rows(Position first, Position end, std::vector<SharedBloc
   return end;
 }
 
-void History::forget_if_outdated() {
-  const std::uint64_t generation = tail_->generation();
-  if (std::exchange(generation_, generation) == generation) return;
+Mark History::mark_at(Position end) {
+  assert(end <= this->end());
+  if (end == Position{}) return {};
+  const SharedBlock recent = tail_->find(end - 1);
+  return (recent ? recent : envelopes_through(end - 1).block(end - 1))->row(end - 1).mark();
+}
+
+void History::close_if_idle() {
+  constexpr std::chrono::seconds kIdleTime(2);
+  if (reader_ && std::chrono::steady_clock::now() > read_at_ + kIdleTime) close();
+}
+
+void History::refresh() {
+  readable_end_ = {};
+  if (end() != Position{}) view_through(end() - 1);
+}
+
+void History::close() {
   envelopes_.reset();
   reader_.reset();
+}
+
+void History::forget_if_outdated() {
+  const std::uint64_t generation = tail_->generation();
+  const std::uint64_t prunings = tail_->prunings();
+  if (generation_ == generation && prunings_ == prunings) return;
+  if (generation_ != generation) close();
+  generation_ = generation;
+  prunings_ = prunings;
+  readable_end_ = {};
+  envelopes_.reset();
   records_.clear();
 }
 
@@ -56,12 +84,14 @@ EnvelopeReader& History::envelopes_through(Position position) {
 LogView History::view_through(Position position) {
   const Position durable_end = end();
   forget_if_outdated();
+  read_at_ = std::chrono::steady_clock::now();
   if (reader_ && position < readable_end_) return reader_->view();
   readable_end_ = {};  // A reader that failed to refresh must not be used.
-  if (reader_) {
-    reader_->refresh();
-  } else {
+  if (!reader_) {
     reader_.emplace(directory_);
+  } else if (reader_->refresh() == LogChange::replaced) {
+    close();
+    throw Error("the log {} was replaced by another, or by an earlier copy", directory_.string());
   }
   readable_end_ = durable_end;
   return reader_->view();

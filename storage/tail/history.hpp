@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 
@@ -41,15 +42,26 @@ class History {
                      const std::function<void(const EnvelopeRow&)>& take);
   // A view that holds `position`, and maybe later ones that are not durable. It is valid until the next call.
   LogView view_through(Position position);
+  // As in LogView.
+  Mark mark_at(Position end);
+  bool has(Mark mark) { return mark.end <= end() && mark_at(mark.end) == mark; }
+
+  // A reader of the disk keeps deleted files open, so call one of these about once a second. The first is for
+  // the writer's process. The second is for another, and throws if the log has been replaced.
+  void close_if_idle();
+  void refresh();
 
  private:
+  void close();
   void forget_if_outdated();
   EnvelopeReader& envelopes_through(Position position);
 
   std::filesystem::path directory_;
   const Tail* tail_;
   std::uint64_t generation_ = 0;
+  std::uint64_t prunings_ = 0;
   std::optional<LogReader> reader_;
+  std::chrono::steady_clock::time_point read_at_;
   Position readable_end_{};  // The reader is known to hold every position before this.
   std::optional<EnvelopeReader> envelopes_;
 

@@ -15,11 +15,9 @@ bool Tail::mark_durable(std::uint64_t size) {
   const std::uint64_t before = size_;
   for (SharedBlock& block : pending_) {
     const bool survived = block->end() <= Position{size};
-    const bool prunes = !std::ranges::all_of(block->rows(), &EnvelopeRow::is_batch);
-    if (!survived || prunes) ++generation_;
+    if (!survived) ++generation_;
+    if (survived) forget_pruned_by(*block);
     if (!survived || block->first() != Position{size_}) continue;
-    // A pruning may have removed any batch that is in memory. None that it removes is in its own block.
-    if (prunes) forget_all();
     bytes_ += block->footprint();
     size_ = to_number(block->end());
     blocks_.push_back(std::move(block));
@@ -31,6 +29,16 @@ bool Tail::mark_durable(std::uint64_t size) {
   while (bytes_ > most_bytes_) forget_oldest();
   assert(blocks_.empty() || blocks_.back()->end() == Position{size_});
   return size != before;
+}
+
+// No batch that a pruning removes is in the block that records it.
+void Tail::forget_pruned_by(const EnvelopeBlock& block) {
+  for (const EnvelopeRow& row : block.rows()) {
+    if (row.is_batch()) continue;
+    ++prunings_;
+    const Position last_pruned = row.envelope().pruned.back().last;
+    while (!blocks_.empty() && blocks_.front()->first() <= last_pruned) forget_oldest();
+  }
 }
 
 void Tail::forget_oldest() {
@@ -57,6 +65,11 @@ SharedBlock Tail::find(Position position) const {
 std::uint64_t Tail::generation() const {
   const std::scoped_lock lock(mutex_);
   return generation_;
+}
+
+std::uint64_t Tail::prunings() const {
+  const std::scoped_lock lock(mutex_);
+  return prunings_;
 }
 
 }  // namespace hindsight::storage

@@ -27,10 +27,13 @@ class Tail {
   std::uint64_t size() const;
   // The block that holds that position, or null if it is not in memory.
   SharedBlock find(Position position) const;
-  // Rises when what a reader of the disk has seen may no longer hold: after a pruning, or a lost write.
+  // Rises when what a reader of the disk has seen may never have become durable: after a lost write.
   std::uint64_t generation() const;
+  // Rises when batches that such a reader has seen may have been pruned.
+  std::uint64_t prunings() const;
 
  private:
+  void forget_pruned_by(const EnvelopeBlock& block);
   void forget_oldest();
   void forget_all();
 
@@ -42,6 +45,7 @@ class Tail {
   std::size_t bytes_ = 0;           // What those take up.
   std::uint64_t size_ = 0;
   std::uint64_t generation_ = 0;
+  std::uint64_t prunings_ = 0;
 };
 
 }  // namespace hindsight::storage

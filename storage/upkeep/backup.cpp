@@ -63,7 +63,7 @@ std::uint64_t back_up(const std::filesystem::path& from, const std::filesystem::
   constexpr std::size_t kWriteBytes = std::size_t{4} << 20U;
   LogReader log(from);
   check_copy_target(from, to);
-  WriterDirectory directory(to);
+  WriterDirectory directory(to, true);
   for (const std::string& name : bookmarks) {
     if (std::filesystem::is_directory(from / name)) copy_live_database(from / name, to / name);
     if (std::filesystem::is_regular_file(from / name)) copy_durably(from / name, to / name);
@@ -97,6 +97,7 @@ std::uint64_t back_up(const std::filesystem::path& from, const std::filesystem::
   LogView(copy, journal).check_complete(size);
   directory.set_durable_size(size);
   directory.write_marker(log.id());
+  directory.finish_copy();
   return size;
 }
 

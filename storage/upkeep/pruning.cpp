@@ -12,11 +12,7 @@ MatchExtent extent_of(const LogView& log, const std::string& match) {
     extent.sources.push_back(source.id);
     BatchScan scan = log.batches(source.id);
     while (const StoredBatch* batch = scan.next()) {
-      if (batch->is_pruned) continue;
-      extent.events += batch->seqs.events();
-      // A packed batch leaves its hash behind.
-      const std::size_t kept = scan.run().form() == Form::packed ? sizeof(Hash) : 0;
-      extent.bytes += batch->stored_bytes - std::min(kept, batch->stored_bytes);
+      if (!batch->is_pruned) extent.events += batch->seqs.events();
     }
   }
   return extent;

@@ -13,7 +13,6 @@ namespace hindsight::storage {
 // What is left of a match.
 struct MatchExtent {
   std::uint64_t events = 0;
-  std::uint64_t bytes = 0;  // That pruning would free, before the database's own compression.
   std::vector<SourceId> sources{};
 };
 
@@ -24,7 +23,8 @@ struct IdleMatch {
   WallTime last_received;
 };
 
-// The matches that still have events and have received none since `before`, longest idle first.
+// The matches that still have events and have received none since `before`, longest idle first. It
+// reads every source there is; IdleMatchWalk is for a service.
 std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before);
 
 // Removes the extent's batches. The caller commits.

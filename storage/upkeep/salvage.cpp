@@ -71,7 +71,7 @@ SalvageReport salvage(const std::filesystem::path& from, const std::filesystem::
     report.damage.emplace_back(damage.what());
   }
 
-  LogWriter copy(to);
+  LogWriter copy(to, {.is_copy = true});
   Salvager salvager(copy, report);
   std::uint64_t done = 0;
   records.for_each([&](SalvagedRecord record) {
@@ -79,7 +79,7 @@ SalvageReport salvage(const std::filesystem::path& from, const std::filesystem::
     copy.commit_if_large();
     if (progress) progress(++done, records.size());
   });
-  copy.commit();
+  copy.finish_copy();
   const std::uint64_t durable_size = read_durable_size(from);
   salvager.lose_up_to(Position{durable_size});
   if (durable_size == 0 && !report.damage.empty())

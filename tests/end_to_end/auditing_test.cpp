@@ -99,15 +99,29 @@ TEST_F(Auditing, PruningHasADryRunAndLeavesTheAuditWhole) {
   EXPECT_THAT(run({"import", trace, "--log", log, "--as-match", "old"}), HasSubstr("stored 0 new"));
 }
 
-TEST_F(Auditing, ARunningRecorderPrunesByAgeOrBySize) {
-  for (const auto& [flag, limit] : {std::pair("--max-age", "1s"), std::pair("--max-size", "1K")}) {
-    RecorderProcess recorder(scratch / limit, {flag, limit});
-    run({"publish", trace, "--to", recorder.endpoint()});
-    EXPECT_TRUE(eventually([&recorder] {
-      return recorder.process().err().find("pruned 1 match") != std::string::npos;
-    })) << flag;
-    EXPECT_THAT(run({"audit", "verify", scratch / limit}), HasSubstr("0 events, and 20 more were pruned"));
-  }
+TEST_F(Auditing, StateOfABackupIsNotTakenFromItsOriginalsSnapshots) {
+  const auto import_mana = [this](const std::string& into, int first_seq, int last_seq, int mana) {
+    std::string lines;
+    for (int seq = first_seq; seq <= last_seq; ++seq) {
+      lines += fmt::format(
+          R"({{"source":"a","seq":{},"type":"attribute_changed","actor":"hero","attribute":"mana","base":{}}})"
+          "\n",
+          seq, mana);
+    }
+    run({"import", write_file(scratch / "mana.jsonl", lines), "--log", into});
+  };
+  const auto state_of = [this](const std::string& input) {
+    return run_program({"env", "XDG_CACHE_HOME=" + scratch / "cache", HINDSIGHT_PROGRAM, "state", input,
+                        "--source", "a"})
+        .out;
+  };
+  import_mana(log, 1, 1, 1);
+  run({"backup", log, "--to", scratch / "backup"});
+  import_mana(log, 2, 100'000, 777);
+  import_mana(scratch / "backup", 2, 100'000, 555);
+  EXPECT_THAT(state_of(log), HasSubstr("777"));
+  ASSERT_GT(bytes_under(scratch / "cache"), 0);
+  EXPECT_THAT(state_of(scratch / "backup"), HasSubstr("555"));
 }
 
 TEST_F(Auditing, DamageFailsTheAuditAndSalvageSaysWhatItCost) {

@@ -219,30 +219,22 @@ TEST_F(Log, PruningKeepsOldCheckpointsAndStillDropsRepeats) {
 }
 
 TEST_F(Log, PruningGivesTheSpaceBackToTheDisk) {
-  const auto bytes_on_disk = [this] {
-    std::uintmax_t bytes = 0;
-    for (const auto& file : std::filesystem::directory_iterator(path)) bytes += file.file_size();
-    return bytes;
-  };
   {
     LogWriter writer(path);
-    std::mt19937 random(1);
-    std::string noise(100'000, ' ');
+    std::uint32_t seed = 0;
     for (Seq seq = 1; seq <= 20; ++seq) {
-      for (const char* match : {"old", "new"}) {
-        std::ranges::generate(noise, [&random] { return static_cast<char>('a' + random() % 26); });
-        writer.store(notes(match, "a", seq, seq, noise).bytes);
-      }
+      for (const char* match : {"old", "new"})
+        writer.store(notes(match, "a", seq, seq, noise(100'000, ++seed)).bytes);
     }
     writer.commit();
   }
-  const std::uintmax_t before = bytes_on_disk();
+  const std::uintmax_t before = bytes_under(path);
   {
     LogWriter writer(path);
     prune_extent(writer, extent_of(writer.view(), "new"));
     writer.reclaim_space();
   }
-  EXPECT_LT(bytes_on_disk(), before * 6 / 10);
+  EXPECT_LT(bytes_under(path), before * 6 / 10);
   EXPECT_EQ(stored_seqs(path, "old", "a"), seq_range(1, 20));
 }
 

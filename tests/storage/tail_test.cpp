@@ -29,6 +29,21 @@ TEST(Tail, NeverShowsAWriteThatAFaultLost) {
   EXPECT_EQ(tail.find(Position{1})->rows()[0].journaled, "again");
 }
 
+TEST(Tail, KeepsWhatCameAfterTheLastBatchThatWasPruned) {
+  const TemporaryDirectory scratch;
+  Tail tail;
+  LogWriter writer(scratch / "log", {.on_append = std::bind_front(&Tail::append, &tail)});
+  for (const char* match : {"old", "new"}) {
+    writer.store(notes(match, "a", 1, 1).bytes);
+    writer.commit();
+  }
+  writer.prune(std::vector{SourceId{0}}, {});
+  writer.commit();
+  tail.mark_durable(3);
+  EXPECT_EQ(tail.find(Position{0}), nullptr);
+  EXPECT_NE(tail.find(Position{1}), nullptr);
+}
+
 TEST(History, GivesTheSameBatchesFromMemoryTheJournalAndAtRestUntilTheyArePruned) {
   for (const std::size_t tail_bytes : {std::size_t{0}, kDefaultTailBytes}) {
     const TemporaryDirectory scratch;

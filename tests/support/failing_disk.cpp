@@ -27,7 +27,7 @@ class FailingDisk::Files final : public rocksdb::FileSystemWrapper {
 
   IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                            std::unique_ptr<rocksdb::FSWritableFile>* file, IODebugContext* debug) override {
-    if (operations_left-- <= 0) return failure();
+    if (operations_left-- <= 0 || refuses_new_files) return failure();
     IOStatus status = target()->NewWritableFile(path, options, file, debug);
     if (status.ok()) *file = std::make_unique<Writable>(std::move(*file), *this, path);
     const std::scoped_lock lock(mutex_);
@@ -58,6 +58,7 @@ class FailingDisk::Files final : public rocksdb::FileSystemWrapper {
 
   std::atomic<std::int64_t> operations_left = kNever;
   std::atomic<bool> ignores_syncs = false;
+  std::atomic<bool> refuses_new_files = false;
 
  private:
   class Writable final : public rocksdb::FSWritableFileOwnerWrapper {
@@ -105,7 +106,11 @@ FailingDisk::~FailingDisk() = default;
 void FailingDisk::fail_after(std::uint64_t operations) {
   files_->operations_left = static_cast<std::int64_t>(operations);
 }
-void FailingDisk::mend() { files_->operations_left = Files::kNever; }
+void FailingDisk::refuse_new_files() { files_->refuses_new_files = true; }
+void FailingDisk::mend() {
+  files_->operations_left = Files::kNever;
+  files_->refuses_new_files = false;
+}
 void FailingDisk::ignore_syncs() { files_->ignores_syncs = true; }
 
 void FailingDisk::lose_power() {

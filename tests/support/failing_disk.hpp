@@ -19,6 +19,8 @@ class FailingDisk {
 
   // After that many more writes and syncs, all fail. The first failed write is torn.
   void fail_after(std::uint64_t operations);
+  // As with no free inode or descriptor. The files that are open can still be written.
+  void refuse_new_files();
   void mend();
   // A sync of the write-ahead log then reports success and does nothing.
   void ignore_syncs();

@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <numeric>
+#include <random>
 #include <thread>
 
 #include "base/os/file.hpp"
@@ -81,6 +84,32 @@ bool eventually(const std::function<bool()>& condition) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return true;
+}
+
+std::string noise(std::size_t bytes, std::uint32_t seed) {
+  std::mt19937 random(seed);
+  std::string text(bytes, ' ');
+  std::ranges::generate(text, [&random] { return static_cast<char>('a' + random() % 26); });
+  return text;
+}
+
+std::uint64_t bytes_under(const std::string& directory) {
+  std::uint64_t bytes = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(directory)) {
+    std::error_code no_file;
+    const std::uint64_t size = file.file_size(no_file);
+    bytes += no_file ? 0 : size;
+  }
+  return bytes;
+}
+
+std::vector<std::string> open_files(int process) {
+  std::vector<std::string> targets;
+  for (const auto& link : std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd")) {
+    std::error_code closed;
+    targets.push_back(std::filesystem::read_symlink(link, closed));
+  }
+  return targets;
 }
 
 }  // namespace hindsight::test

@@ -15,6 +15,9 @@ namespace hindsight::test {
 SealedBatch notes(std::string_view match, std::string_view source, Seq first, Seq last,
                   std::string_view suffix = {});
 
+// Random letters, which hardly compress.
+std::string noise(std::size_t bytes, std::uint32_t seed);
+
 // Every seq that the log holds for a source, in the order of a scan. A repeat would show twice.
 std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std::string_view source);
 storage::Envelope stored_envelope(const std::string& log, std::uint64_t position);
@@ -23,6 +26,11 @@ std::vector<Seq> seq_range(Seq first, Seq last);
 // Returns the path.
 std::string write_file(const std::string& path, std::string_view content);
 std::string read_file(const std::string& path);
+
+// Of all the files under it, though some may be deleted meanwhile.
+std::uint64_t bytes_under(const std::string& directory);
+// What each of a process's file descriptors leads to.
+std::vector<std::string> open_files(int process);
 
 // The message of the Error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);

@@ -19,8 +19,9 @@ class SourcePart {
   virtual Seq last_seq() const = 0;
   // The events' names go into `names`.
   virtual std::unique_ptr<EventCursor> read(Names& names, Seq from) const = 0;
-  // As Match::identity().
+  // As in Match.
   virtual std::string identity() const { return {}; }
+  virtual std::uint64_t stamp(Seq /*seq*/) const { return 0; }
   // When its first batch was stored, if that is known.
   virtual std::optional<WallTime> first_received() const { return std::nullopt; }
 };

@@ -120,7 +120,12 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
     printer.flush();
     return more;
   };
+  std::chrono::steady_clock::time_point refresh_at;
   const auto look_for_more = [&] {
+    if (const auto now = std::chrono::steady_clock::now(); now >= refresh_at) {
+      refresh_at = now + std::chrono::seconds(1);
+      history.refresh();
+    }
     tail.mark_durable(std::max(tail.size(), storage::read_durable_size(log)));
   };
   while (!stop_requested()) {

@@ -6,7 +6,6 @@
 #include "services/cli/io/service_log.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/metrics/metrics_server.hpp"
-#include "services/recorder/housekeeping.hpp"
 
 namespace hindsight::cli {
 
@@ -55,15 +54,15 @@ void LogKeepingFlags::add_to(Command& command) {
 }
 
 recorder::RecorderOptions LogKeepingFlags::options(const ListeningFlags& listening) const {
-  recorder::HousekeepingOptions chores{checkpoint_file, std::chrono::duration<double>(checkpoint_seconds),
-                                       read_signing_key(checkpoint_key)};
-  if (max_age) chores.max_age = parse_age_flag("--max-age", *max_age);
-  if (max_size) chores.max_bytes = parse_size_flag("--max-size", *max_size);
+  recorder::RetentionOptions retention;
+  if (max_age) retention.max_age = parse_age_flag("--max-age", *max_age);
+  if (max_size) retention.max_bytes = parse_size_flag("--max-size", *max_size);
   return {.log = log,
           .endpoint = listening.endpoint,
           .access = listening.access,
-          .housekeeping = std::bind_front(&recorder::Housekeeping::run,
-                                          std::make_shared<recorder::Housekeeping>(std::move(chores), log)),
+          .checkpoints = {checkpoint_file, std::chrono::duration<double>(checkpoint_seconds),
+                          read_signing_key(checkpoint_key)},
+          .retention = retention,
           .feed = {.plain_feed_endpoint = feed_endpoint,
                    .verify = !no_verify,
                    .live = live_options(rules.options(), silence_seconds)}};

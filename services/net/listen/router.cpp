@@ -22,7 +22,8 @@ constexpr std::size_t kMostFramesKept = 4;
 }  // namespace
 
 Router::Router(const AccessControl& access, const std::string& endpoint)
-    : socket_(std::make_unique<zmq::socket_t>(access.context(), zmq::socket_type::router)) {
+    : socket_(std::make_unique<zmq::socket_t>(access.context(), zmq::socket_type::router)),
+      cap_(access.context(), *socket_) {
   socket_->set(zmq::sockopt::router_mandatory, true);
   socket_->set(zmq::sockopt::maxmsgsize, kMaxFrameBytes);
   socket_->set(zmq::sockopt::rcvhwm, kQueuedRequestsPerPeer);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "services/net/listen/access_control.hpp"
+#include "services/net/listen/connection_cap.hpp"
 
 namespace hindsight::net {
 
@@ -38,6 +39,7 @@ class Router {
   std::optional<Request> receive();
 
   std::unique_ptr<zmq::socket_t> socket_;
+  ConnectionCap cap_;
   std::string endpoint_;
   int wake_descriptor_;
   std::mutex mutex_;

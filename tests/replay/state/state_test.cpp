@@ -167,7 +167,7 @@ TEST_F(SnapshotFile, TheStaleGoAndThenTheLeastRecentlyUsed) {
     for (const auto& each : std::filesystem::directory_iterator(directory)) names.insert(each.path().stem());
     return names;
   };
-  const SnapshotStore store(directory / "open.snapshots1");
+  const SnapshotStore store(directory / "open.snapshots1", {});
   EXPECT_THAT(left(), testing::ElementsAre("new", "notes", "older", "open"));
   prune_snapshot_files(directory / "new.snapshots1", {.bytes = 150});
   EXPECT_THAT(left(), testing::ElementsAre("new", "notes", "open"));

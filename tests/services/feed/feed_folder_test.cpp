@@ -41,5 +41,25 @@ TEST(FeedFolder, DamageIsReportedWithItsRemedyAndEventsAreStillServed) {
   }
 }
 
+TEST(FeedFolder, ABadEndOfATablesPropertiesIsReportedAndFailsTheHealthCheck) {
+  LiveRecorder recorder({"--metrics", "127.0.0.1:*"});
+  for (int run = 0; run < 2; ++run) {
+    if (run != 0) recorder.process.start();
+    recorder.subscribe({.name = "archive"});
+    recorder.process.stop(SIGTERM);
+  }
+  for (const auto& file : std::filesystem::directory_iterator(recorder.log + "/feed")) {
+    if (file.path().extension() != ".sst") continue;
+    std::string content = read_file(file.path());
+    content.at(content.find(std::string("\0\0\0\0\1\0\0\0", 8), content.find("value.size")) + 7) = '\x80';
+    write_file(file.path(), content);
+  }
+  recorder.process.start();
+  const std::string url = recorder.read_address("metrics on ");
+  ASSERT_TRUE(eventually([&] { return http_get(url, "/health").first == 503; }));
+  EXPECT_THAT(http_get(url, "/health").second, testing::HasSubstr("bad block of properties"));
+  recorder.send(note_batches("m", "a", 1, 3, 3));
+}
+
 }  // namespace
 }  // namespace hindsight::test

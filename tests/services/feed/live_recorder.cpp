@@ -1,6 +1,7 @@
 #include "tests/services/feed/live_recorder.hpp"
 
 #include <gtest/gtest.h>
+#include <httplib.h>
 
 #include "schemas/batch/ingest_protocol.hpp"
 #include "services/net/connect/connection.hpp"
@@ -61,6 +62,11 @@ std::vector<Seq> next_seqs(Subscriber& subscriber, std::size_t count) {
     for (const Event& event : message->events) seqs.push_back(event.seq);
   }
   return seqs;
+}
+
+std::pair<int, std::string> http_get(const std::string& url, const std::string& path) {
+  const httplib::Result result = httplib::Client(url).Get(path);
+  return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
 }
 
 std::string sample_trace(const std::string& name) {

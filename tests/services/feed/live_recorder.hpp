@@ -36,6 +36,9 @@ std::vector<SealedBatch> note_batches(std::string_view match, std::string_view s
 // The seqs of the next messages, until there are at least `count`.
 std::vector<Seq> next_seqs(Subscriber& subscriber, std::size_t count);
 
+// The status and the body.
+std::pair<int, std::string> http_get(const std::string& url, const std::string& path);
+
 std::string sample_trace(const std::string& name);
 
 }  // namespace hindsight::test

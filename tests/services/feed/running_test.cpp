@@ -1,16 +1,10 @@
 #include <gmock/gmock.h>
-#include <httplib.h>
 
 #include "services/metrics/metrics_server.hpp"
 #include "tests/services/feed/live_recorder.hpp"
 
 namespace hindsight::test {
 namespace {
-
-std::pair<int, std::string> http_get(const std::string& url, const std::string& path) {
-  const httplib::Result result = httplib::Client(url).Get(path);
-  return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
-}
 
 TEST(Metrics, TellOfEventsFindingsRefusalsAndEachSubscribersLag) {
   LiveRecorder recorder({"--metrics", "127.0.0.1:*"});

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "services/feed/feed_store.hpp"
+
+namespace hindsight::feed {
+
+// After a restore, a cursor comes to name other batches and findings. A cursor's mark has the hashes of the
+// last of each that lay before it, by which that shows. It is opaque text to a subscriber.
+class CursorMarks {
+ public:
+  CursorMarks(storage::History& history, FeedStore& store) : history_(&history), store_(&store) {}
+
+  // The cursor must not be past the end of either.
+  std::string mark_of(Cursor cursor) const;
+  // Whether the log and the findings are still those that it was made of. So it is if it is empty.
+  bool holds(std::string_view mark) const;
+
+ private:
+  storage::History* history_;
+  FeedStore* store_;
+};
+
+}  // namespace hindsight::feed

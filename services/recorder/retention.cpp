@@ -1,0 +1,104 @@
+#include "services/recorder/retention.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace hindsight::recorder {
+namespace {
+
+constexpr std::chrono::milliseconds kTurn(8);
+// A match that takes longer than this more is pruned over several turns, from its start on.
+constexpr std::chrono::milliseconds kTimeToFinishAMatch(20);
+
+}  // namespace
+
+bool Retention::work(storage::LogWriter& log, Metrics& metrics) {
+  if (Clock::now() < look_at_) return false;
+  try {
+    if (take_turn(log, metrics)) return true;
+  } catch (...) {
+    state_.reset();
+    throw;
+  }
+  look_at_ = Clock::now() + std::chrono::milliseconds(450);
+  return false;
+}
+
+bool Retention::take_turn(storage::LogWriter& log, Metrics& metrics) {
+  const Clock::time_point deadline = Clock::now() + kTurn;
+  if (!state_) {
+    state_.emplace(State{storage::IdleMatchWalk(log.view())});
+    if (options_.max_bytes) state_->size_target.emplace(*options_.max_bytes);
+  }
+  State& state = *state_;
+  if (state.size_target && !state.is_freeing && !state.walk.is_in_match()) {
+    state.bytes_to_free = state.size_target->bytes_to_free(log, metrics, state.walk, deadline);
+    state.is_freeing = state.bytes_to_free != 0;
+    if (state.size_target->is_counting()) return true;
+  }
+  const bool has_more = prune(log, metrics, deadline);
+  if (!has_more && std::exchange(state.is_freeing, false)) {
+    state.bytes_to_free = 0;
+    log.request_reclaim();
+  }
+  reclaim_if_due(log);
+  if (untold_matches_ != 0 && !has_more && Clock::now() >= tell_at_) {
+    tell_at_ = Clock::now() + std::chrono::minutes(1);
+    spdlog::info("pruned {} match{}", untold_matches_, untold_matches_ == 1 ? "" : "es");
+    untold_matches_ = 0;
+  }
+  return has_more;
+}
+
+// A match that has had no batch since then is to be pruned. Empty if none is.
+std::optional<WallTime> Retention::prunable_before() const {
+  std::optional<std::chrono::seconds> age = options_.max_age;
+  if (state_->bytes_to_free != 0) age = std::min(age.value_or(kShortestIdleTime), kShortestIdleTime);
+  return age ? std::optional(wall_clock_now() - *age) : std::nullopt;
+}
+
+bool Retention::prune(storage::LogWriter& log, Metrics& metrics, Clock::time_point deadline) {
+  using Search = storage::IdleMatchWalk::Search;
+  State& state = *state_;
+  const storage::LogView view = log.view();
+  storage::PruningDraft draft;
+  const auto take = [&](storage::SourceId source, storage::Run& run) {
+    draft.add(source, run);
+    state.bytes_to_free -= std::min(state.bytes_to_free, run.freeable_bytes());
+    state.has_pruned_of_match = true;
+  };
+  std::uint64_t matches = 0;
+  Search search = Search::found;
+  while (search == Search::found) {
+    if (!state.walk.is_in_match()) {
+      const std::optional<WallTime> before = prunable_before();
+      search = before ? state.walk.find(view, *before, deadline) : Search::none_left;
+    } else if (state.walk.read(view, deadline + kTimeToFinishAMatch, take)) {
+      matches += std::exchange(state.has_pruned_of_match, false) ? 1 : 0;
+    } else {
+      search = Search::time_is_up;
+    }
+  }
+  if (search == Search::needs_repack) log.request_repack();
+  log.prune(draft, {.time = wall_clock_now()});
+  log.commit();
+  state.walk.save(log.view());
+  metrics.count_pruned(matches);
+  untold_matches_ += matches;
+  return search == Search::time_is_up;
+}
+
+// Reclaiming rewrites more than was pruned, so it gets at most a tenth of the time.
+void Retention::reclaim_if_due(storage::LogWriter& log) {
+  const Clock::time_point now = Clock::now();
+  if (log.is_reclaiming()) return;
+  if (const auto since = std::exchange(reclaiming_since_, std::nullopt))
+    reclaim_at_ = now + 10 * (now - *since);
+  if (!log.holds_pruned() || now < reclaim_at_) return;
+  log.request_reclaim();
+  reclaiming_since_ = now;
+}
+
+}  // namespace hindsight::recorder

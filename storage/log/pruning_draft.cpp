@@ -1,0 +1,25 @@
+#include "storage/log/pruning_draft.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace hindsight::storage {
+
+void PruningDraft::add(SourceId source, Run& run) {
+  assert(!run.is_pruned());
+  if (!remains_.try_emplace({source, run.batches().front().seqs.first}, run.pruned_value()).second) return;
+  for (const StoredBatch& batch : run.batches()) positions_.push_back(batch.position);
+}
+
+std::vector<PositionRange> PruningDraft::positions() const {
+  std::vector<Position> sorted = positions_;
+  std::ranges::sort(sorted);
+  std::vector<PositionRange> ranges;
+  for (const Position position : sorted) {
+    if (ranges.empty() || ranges.back().last + 1 != position) ranges.push_back({position});
+    ranges.back().last = position;
+  }
+  return ranges;
+}
+
+}  // namespace hindsight::storage

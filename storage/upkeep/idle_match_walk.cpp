@@ -1,0 +1,120 @@
+#include "storage/upkeep/idle_match_walk.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cassert>
+
+#include "base/os/file.hpp"
+#include "storage/bytes/big_endian.hpp"
+#include "storage/log/database.hpp"
+
+namespace hindsight::storage {
+namespace {
+
+constexpr const char* kRetainedFile = "RETAINED";
+
+bool is_past(IdleMatchWalk::Deadline deadline) { return std::chrono::steady_clock::now() >= deadline; }
+
+// The mark is of the log's end, since a pruning is recorded there. The position is mixed into its hash, so
+// that damage to any of the three shows.
+std::string saved_form(Position position, Mark end) {
+  return to_big_endian(to_number(position)) + to_big_endian(to_number(end.end)) +
+         to_big_endian(end.hash ^ to_number(position));
+}
+
+}  // namespace
+
+IdleMatchWalk::IdleMatchWalk(const LogView& log) {
+  const std::filesystem::path path = log.database().directory() / kRetainedFile;
+  std::string stored(3 * kNumberBytes, '\0');
+  if (!std::filesystem::exists(path) || File(path, O_RDONLY).read_at(0, stored) != stored.size()) return;
+  const Position position{from_big_endian(stored.substr(0, kNumberBytes))};
+  const Position end{from_big_endian(stored.substr(kNumberBytes, kNumberBytes))};
+  if (end <= log.end() && stored == saved_form(position, log.mark_at(end))) next_ = saved_ = position;
+}
+
+void IdleMatchWalk::save(const LogView& log) {
+  const Position position = postdated_ ? postdated_->position : next_;
+  if (position == saved_) return;
+  File(log.database().directory() / kRetainedFile, O_WRONLY | O_CREAT)
+      .write_at(0, saved_form(position, log.mark_at(log.end())));
+  saved_ = position;
+}
+
+IdleMatchWalk::Search IdleMatchWalk::find(const LogView& log, WallTime before, Deadline deadline) {
+  const WallTime still_to_come = std::max(before, wall_clock_now() + std::chrono::hours(1));
+  if (sources_.empty() && postdated_ && postdated_->time < before) {
+    next_ = std::exchange(postdated_, std::nullopt)->position;
+    goes_on_until_.clear();
+  }
+  while (!is_in_match()) {
+    if (is_past(deadline)) return Search::time_is_up;
+    if (!sources_.empty()) {
+      check_next_source(log);
+      continue;
+    }
+    if (next_ == log.end()) return Search::none_left;
+    if (!block_ || !block_->holds(next_)) block_ = log.block_at(next_);
+    const EnvelopeRow& row = block_->row(next_);
+    if (!row.is_batch() || row.received > still_to_come) {
+      if (row.is_batch() && !postdated_) postdated_ = {next_, row.received};
+      ++next_;
+      continue;
+    }
+    if (row.received >= before) return Search::none_left;
+    if (next_ >= log.journal().first()) return Search::needs_repack;
+    enter_match(log, row);
+  }
+  return Search::found;
+}
+
+// It passes the row instead if its match is known to go on.
+void IdleMatchWalk::enter_match(const LogView& log, const EnvelopeRow& row) {
+  const std::optional<SourceId> source =
+      row.source_id ? row.source_id : log.find_source(row.match, row.source);
+  if (!source) throw Damage("the batch at position {} was removed from its source", next_);
+  if (const auto known = goes_on_until_.find(*source);
+      known != goes_on_until_.end() && known->second > next_) {
+    ++next_;
+    return;
+  }
+  for (const StoredSource& each :
+       log.sources(row.match.empty() ? log.match_of(*source) : std::string(row.match)))
+    sources_.push_back(each.id);
+  if (sources_.empty()) throw Damage("the batch at position {} was removed from its match", next_);
+  std::ranges::sort(sources_, std::greater());
+  checked_ = read_ = 0;
+  read_from_ = 1;
+  at_rest_end_ = log.journal().first();
+}
+
+void IdleMatchWalk::check_next_source(const LogView& log) {
+  const Position last = log.last_position(sources_[checked_++]);
+  if (last <= next_) return;
+  for (const SourceId source : sources_) goes_on_until_[source] = last;
+  leave_match();
+}
+
+void IdleMatchWalk::leave_match() {
+  sources_.clear();
+  ++next_;
+}
+
+bool IdleMatchWalk::read(const LogView& log, Deadline deadline, const OnRun& on_run) {
+  assert(is_in_match());
+  for (; read_ < sources_.size(); ++read_, read_from_ = 1) {
+    BatchScan scan = log.batches(sources_[read_], read_from_);
+    while (const StoredBatch* batch = scan.next()) {
+      if (scan.index() != 0 || batch->position >= at_rest_end_) continue;
+      if (!batch->is_pruned) on_run(sources_[read_], scan.run());
+      read_from_ = scan.run().batches().back().seqs.last + 1;
+      if (is_past(deadline)) return false;
+    }
+    goes_on_until_.erase(sources_[read_]);
+  }
+  leave_match();
+  return true;
+}
+
+}  // namespace hindsight::storage

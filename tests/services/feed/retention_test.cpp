@@ -1,0 +1,85 @@
+// A recorder that runs short of disk or descriptors, and prunes.
+
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <zmq.hpp>
+
+#include <csignal>
+
+#include "tests/services/feed/live_recorder.hpp"
+
+namespace hindsight::test {
+namespace {
+
+using testing::HasSubstr;
+
+// It takes about 120 KB on the disk.
+std::vector<SealedBatch> noisy_match(std::uint32_t number) {
+  return {notes(fmt::format("m{}", number), "a", 1, 1, noise(200'000, number))};
+}
+
+bool has_said(LiveRecorder& recorder, std::string_view words) {
+  return eventually([&] { return recorder.process.process().err().find(words) != std::string::npos; });
+}
+
+TEST(Retention, ByAgeFreesTheDiskThoughASubscriberHasReadFromIt) {
+  LiveRecorder first_run;
+  for (std::uint32_t match = 0; match < 20; ++match) first_run.send(noisy_match(match));
+  first_run.process.stop(SIGTERM);
+  const std::uint64_t before = bytes_under(first_run.log);
+  RecorderProcess recorder(first_run.log, {"--max-age", "2s"});
+  Subscriber subscriber({.endpoint = recorder.endpoint()});
+  ASSERT_NE(subscriber.next(kLongWait), nullptr);
+  EXPECT_TRUE(eventually([&] { return bytes_under(first_run.log) < before - 2'000'000; }));
+  EXPECT_TRUE(eventually([&] {
+    return std::ranges::none_of(open_files(recorder.process()->id()),
+                                [](const std::string& file) { return file.ends_with(".sst (deleted)"); });
+  }));
+  EXPECT_THAT(run_hindsight({"audit", "verify", first_run.log}).out,
+              HasSubstr("0 events, and 20 more were pruned"));
+}
+
+TEST(Retention, BySizeTakesTheOldestMatchesAndNoMoreThanItMust) {
+  LiveRecorder recorder({"--max-size", "3M"});
+  for (std::uint32_t match = 0; match < 40; ++match) recorder.send(noisy_match(match));
+  ASSERT_TRUE(has_said(recorder, "pruned"));
+  ASSERT_TRUE(eventually([&] { return bytes_under(recorder.log) <= 3 << 20; }));
+  EXPECT_THAT(stored_seqs(recorder.log, "m0", "a"), testing::IsEmpty());
+  EXPECT_EQ(stored_seqs(recorder.log, "m28", "a"), seq_range(1, 1));
+}
+
+TEST(Retention, ASizeThatCannotBeMetIsReportedAndCostsOnlyOlderMatches) {
+  LiveRecorder recorder({"--max-size", "1K", "--metrics", "127.0.0.1:*"});
+  const std::string url = recorder.read_address("metrics on ");
+  for (std::uint32_t match = 0; match < 20; ++match) recorder.send(noisy_match(match));
+  ASSERT_TRUE(has_said(recorder, "--max-size cannot be met"));
+  ASSERT_TRUE(eventually([&] { return stored_seqs(recorder.log, "m5", "a").empty(); }));
+  EXPECT_THAT(http_get(url, "/metrics").second, HasSubstr("\nhindsight_size_target_unmet 1\n"));
+  EXPECT_EQ(stored_seqs(recorder.log, "m16", "a"), seq_range(1, 1));
+}
+
+TEST(Descriptors, ConnectionsPastTheLimitAreRefusedWithAReasonAndTheLogKeepsItsOwn) {
+  constexpr rlim_t kLimit = 200;
+  LiveRecorder recorder;
+  const pid_t process = recorder.process.process()->id();
+  Subscriber subscriber = recorder.subscribe();
+  const rlimit limit{kLimit, kLimit};
+  ASSERT_EQ(::prlimit(process, RLIMIT_NOFILE, &limit, nullptr), 0);
+  zmq::context_t context;
+  std::vector<zmq::socket_t> crowd;
+  while (crowd.size() < kLimit) {
+    zmq::socket_t& socket = crowd.emplace_back(context, zmq::socket_type::dealer);
+    socket.set(zmq::sockopt::linger, 0);
+    socket.set(zmq::sockopt::reconnect_ivl, -1);
+    socket.connect(recorder.process.endpoint());
+  }
+  ASSERT_TRUE(has_said(recorder, "the limit on open files is 200"));
+  EXPECT_TRUE(eventually([&] { return open_files(process).size() <= kLimit * 3 / 4 + 5; }));
+  crowd.clear();
+  ASSERT_TRUE(eventually([&] { return open_files(process).size() < kLimit / 2; }));
+  recorder.send(note_batches("m", "a", 1, 3, 3));
+  EXPECT_EQ(next_seqs(subscriber, 3), seq_range(1, 3));
+}
+
+}  // namespace
+}  // namespace hindsight::test
