@@ -13,9 +13,6 @@
 namespace hindsight::comparison {
 namespace {
 
-// As much as a publisher has in flight.
-constexpr std::size_t kBytesInFlight = std::size_t{8} << 20U;
-
 class Connections {
  public:
   Connections(const std::string& endpoint, const Load& load)

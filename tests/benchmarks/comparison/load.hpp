@@ -8,6 +8,9 @@
 
 namespace hindsight::comparison {
 
+// As much as a publisher has in flight.
+inline constexpr std::size_t kBytesInFlight = std::size_t{8} << 20U;
+
 // How a workload is sent to a recorder.
 struct Load {
   std::size_t connections = 1;              // Each source keeps to one.

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "services/cluster/nats.hpp"
+#include "tests/benchmarks/comparison/load.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/nats_servers.hpp"
@@ -74,7 +75,6 @@ double seconds_into_redis(std::span<const std::string> messages, std::size_t con
 
 double seconds_into_jetstream(std::span<const std::string> messages) {
   using cluster::check_nats;
-  constexpr std::size_t kMostUnansweredBytes = std::size_t{8} << 20U;
   constexpr std::size_t kMostUnanswered = 8192;
   const test::NatsServers servers(1);
   const cluster::Nats nats({.urls = {servers.urls()}});
@@ -82,7 +82,7 @@ double seconds_into_jetstream(std::span<const std::string> messages) {
   jsOptions_Init(&options);
   options.Wait = options.PublishAsync.StallWait = 60'000;
   options.PublishAsync.MaxPending = static_cast<std::int64_t>(
-      std::min(kMostUnanswered, kMostUnansweredBytes / messages[messages.size() / 2].size()));
+      std::min(kMostUnanswered, kBytesInFlight / messages[messages.size() / 2].size()));
   jsCtx* opened = nullptr;
   check_nats(natsConnection_JetStream(&opened, nats.connection(), &options), "use JetStream");
   const cluster::NatsHandle<jsCtx, jsCtx_Destroy> jetstream(opened);

@@ -9,6 +9,7 @@
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "tests/benchmarks/comparison/table.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 
 namespace hindsight::comparison {
@@ -51,12 +52,7 @@ std::vector<double> seconds_to_finding(const std::string& endpoint, double durat
   return waits;
 }
 
-double bytes_on_disk(const std::string& log) {
-  std::uintmax_t bytes = 0;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(log))
-    bytes += file.is_regular_file() ? file.file_size() : 0;
-  return static_cast<double>(bytes);
-}
+double bytes_on_disk(const std::string& log) { return static_cast<double>(test::bytes_under(log)); }
 
 // GNU time stands between, since a child that we started ourselves would count our memory as its own.
 Verified run_verify(const std::vector<std::string>& arguments, int threads) {

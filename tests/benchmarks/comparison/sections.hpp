@@ -29,6 +29,7 @@ void measure_latency(const Effort& effort);
 void measure_publishing(const Effort& effort);
 void measure_verifying(const Effort& effort);
 void measure_scale(const Effort& effort);
+void measure_soak(const Effort& effort);
 
 // The median time to append a page to a file and sync it.
 double disk_sync_seconds(const Effort& effort);
