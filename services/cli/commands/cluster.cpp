@@ -52,7 +52,6 @@ void add_gateway(Command& parent) {
                  "How long JetStream keeps a batch, such as 7d. For ever by default");
   command.run([&arguments, &nats] {
     if (arguments.max_age) arguments.streams.max_age = parse_age_flag("--stream-age", *arguments.max_age);
-    survive_hangup_signal();
     return arguments.listening.serve([&](Metrics& metrics, const AnnounceReady& announce) {
       cluster::run_gateway(
           {nats, arguments.streams, arguments.listening.endpoint, arguments.listening.access}, metrics,
@@ -80,7 +79,6 @@ void add_worker(Command& parent) {
   command.run([&arguments, &nats] {
     arguments.worker.nats = nats;
     arguments.worker.recorder = arguments.keeping.options(arguments.listening);
-    survive_hangup_signal();
     return arguments.listening.serve([&](Metrics& metrics, const AnnounceReady& announce) {
       cluster::run_worker(arguments.worker, metrics, announce, stop_requested);
     });

@@ -13,7 +13,6 @@ void add_record(Command& program) {
   listening.add_to(command);
   keeping.add_to(command);
   command.run([&listening, &keeping] {
-    survive_hangup_signal();
     return listening.serve([&](Metrics& metrics, const AnnounceReady& announce) {
       recorder::Recorder recorder(keeping.options(listening), metrics);
       announce(recorder.endpoint(), recorder.feed_endpoint());

@@ -22,6 +22,7 @@ void ListeningFlags::add_to(Command& command) {
 
 Exit ListeningFlags::serve(const std::function<void(Metrics&, const AnnounceReady&)>& service) const {
   catch_stop_signals();
+  survive_hangup_signal();
   start_service_log();
   Metrics unwatched;
   std::optional<MetricsServer> watched;

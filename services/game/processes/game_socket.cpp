@@ -8,6 +8,7 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/game/play/game_message.hpp"
+#include "services/net/connect/frames.hpp"
 #include "services/net/listen/endpoint.hpp"
 
 namespace hindsight::game {
@@ -48,7 +49,6 @@ GameSocket::GameSocket(bool is_server) : handles_(std::make_unique<Handles>(is_s
   zmq::socket_t& socket = handles_->socket;
   socket.set(zmq::sockopt::linger, kLingerMs);
   socket.set(zmq::sockopt::maxmsgsize, std::int64_t{kMaxMessageBytes});
-  socket.set(zmq::sockopt::sndtimeo, 0);
   socket.set(zmq::sockopt::sndhwm, kQueuedMessages);
   socket.set(zmq::sockopt::rcvhwm, 100);
   // A message that is dropped in silence would break the reliable channel.
@@ -99,16 +99,8 @@ std::optional<Received> GameSocket::receive() {
 }
 
 bool GameSocket::send(std::string_view bytes, std::string_view address) {
-  const auto send_part = [&](std::string_view part, zmq::send_flags flags) {
-    return despite_signals([&] { return handles_->socket.send(zmq::buffer(part), flags).has_value(); });
-  };
-  try {
-    return (!handles_->is_server || send_part(address, zmq::send_flags::sndmore)) &&
-           send_part(bytes, zmq::send_flags::none);
-  } catch (const zmq::error_t& error) {
-    if (error.num() != EHOSTUNREACH) throw;
-    return false;
-  }
+  void* socket = handles_->socket.handle();
+  return handles_->is_server ? send_frames(socket, {address, bytes}) : send_frames(socket, {bytes});
 }
 
 }  // namespace hindsight::game

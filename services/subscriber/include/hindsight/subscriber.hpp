@@ -27,7 +27,7 @@ struct SubscriberOptions {
 
   bool events = true;
   bool findings = false;
-  // An empty list lets all through. "alice" also means alice~3f9c1e.
+  // An empty list lets all through. "alice" also means alice~3f9c1e07b2d4a865.
   std::vector<std::string> matches{};
   std::vector<std::string> sources{};
 
