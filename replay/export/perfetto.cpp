@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <tuple>
 #include <variant>
 
 #include "replay/explain/clock_alignment.hpp"
@@ -22,12 +24,18 @@ struct Lifetime {
   std::string name;
 };
 
+// Whether a lane's next event waits for a cause, its aligned time, and the lane's source. The least goes
+// first.
+using Turn = std::tuple<bool, std::int64_t, std::size_t>;
+
 struct Lane {
   Lane(KeyIds& ids, std::size_t its_source) : source(its_source), walk(ids, its_source), event(walk.next()) {}
 
   std::size_t source;
   SourceWalk walk;
   const Event* event;  // The next to be drawn.
+  Turn turn{};
+  std::multimap<Seq, Lane*> held_up{};  // Lanes that wait for it, by the event that they wait for.
   Spot last{.micros = -2};
   std::map<Handle, Lifetime> side_effects;
   TupleMap<Lifetime> activations;
@@ -58,9 +66,16 @@ class MatchPainter {
   }
 
   void paint() {
-    while (Lane* lane = next_lane()) {
-      if (run_->admit(lane->walk, *lane->event)) draw(*lane, *lane->event);
-      lane->event = lane->walk.next();
+    for (auto& [source, lane] : lanes_) enqueue(lane);
+    while (!turns_.empty()) {
+      Lane& lane = lanes_.at(std::get<2>(turns_.extract(turns_.begin()).value()));
+      if (run_->admit(lane.walk, *lane.event)) draw(lane, *lane.event);
+      lane.event = lane.walk.next();
+      enqueue(lane);
+      while (!lane.held_up.empty() && !has_yet_to_draw(lane, lane.held_up.begin()->first)) {
+        Lane& waiting = *lane.held_up.extract(lane.held_up.begin()).mapped();
+        if (turns_.erase(waiting.turn) != 0) enqueue(waiting);
+      }
     }
   }
 
@@ -72,27 +87,23 @@ class MatchPainter {
     return std::llround(std::clamp((lane.event->time + clocks_[lane.source].offset) * 1e6, 0.0, kLatest));
   }
 
-  bool waits_for_a_cause(const Lane& lane) const {
-    const auto [first, last] = causes_.equal_range({lane.source, lane.event->seq});
-    return std::any_of(first, last, [&](const auto& cause) {
-      const Moment& sent = cause.second->sent;
-      const Lane* sender = find_in(lanes_, sent.source);
-      return sender != nullptr && sender->event != nullptr && sender->event->seq <= sent.seq;
-    });
+  static bool has_yet_to_draw(const Lane& lane, Seq seq) {
+    return lane.event != nullptr && lane.event->seq <= seq;
   }
 
-  // The earliest, except that an effect comes after its cause even where the clocks have drifted.
-  Lane* next_lane() {
-    Lane* best = nullptr;
-    std::pair<bool, std::int64_t> best_rank;
-    for (auto& [source, lane] : lanes_) {
-      if (lane.event == nullptr) continue;
-      const std::pair rank(waits_for_a_cause(lane), aligned_micros(lane));
-      if (best != nullptr && rank >= best_rank) continue;
-      best = &lane;
-      best_rank = rank;
+  // The earliest goes first, except that an effect comes after its cause even where the clocks have drifted.
+  void enqueue(Lane& lane) {
+    if (lane.event == nullptr) return;
+    bool waits = false;
+    for (auto [cause, end] = causes_.equal_range({lane.source, lane.event->seq}); cause != end && !waits;
+         ++cause) {
+      const Moment& sent = cause->second->sent;
+      Lane* sender = find_in(lanes_, sent.source);
+      waits = sender != nullptr && has_yet_to_draw(*sender, sent.seq);
+      if (waits) sender->held_up.emplace(sent.seq, &lane);
     }
-    return best;
+    lane.turn = {waits, aligned_micros(lane), lane.source};
+    turns_.insert(lane.turn);
   }
 
   std::vector<std::pair<std::string_view, Spot>> arrows_into(const Lane& lane, const Event& event) const {
@@ -200,6 +211,7 @@ class MatchPainter {
   std::vector<Message> messages_;
   std::vector<SourceClock> clocks_;
   std::map<std::size_t, Lane> lanes_;                 // By source.
+  std::set<Turn> turns_;                              // Of the lanes that have events left.
   std::multimap<EventPlace, const Message*> causes_;  // By receiving end.
   std::map<EventPlace, Spot> drawn_;                  // Where arrows may start. Lane 0 until it is drawn.
   // Each one's title and message, by source and seq.
