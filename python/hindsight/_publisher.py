@@ -95,7 +95,10 @@ class Publisher:
         return source
 
     def flush(self, timeout: float = 10) -> None:
-        """Waits until all that was written before the call is durable. Raises Error if it is not in time."""
+        """Waits until all that was written before the call is acknowledged, or is in the file.
+
+        The file is not synced. Raises Error if the time is up first.
+        """
         if self._is_in_forked_child():
             raise Error("a publisher does not survive fork(): create another in the child")
         deadline = time.monotonic() + timeout

@@ -19,7 +19,7 @@ class NatsServers {
 
   // All of them, with commas.
   std::string urls() const;
-  ChildProcess& process(std::size_t server) { return *processes_.at(server); }
+  ChildProcess& process(std::size_t server) const { return *processes_.at(server); }
   std::string store(std::size_t server) const { return data_ / ("n" + std::to_string(server)); }
   void kill(std::size_t server) { processes_.at(server).reset(); }
   // For those that start from now on.

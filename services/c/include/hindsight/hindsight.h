@@ -72,7 +72,8 @@ HINDSIGHT_API const char* hindsight_version(void);
 // Null if the options cannot work. The recorder need not be running yet. Every function takes a null
 // publisher or source and does nothing, so a game can play on unrecorded.
 HINDSIGHT_API hindsight_publisher* hindsight_publisher_open(const hindsight_publisher_options* options);
-// Waits until all that was written before the call is durable. False if the time is up, or some was refused.
+// Waits until the recorder has acknowledged all that was written before the call, or it is in the file, which
+// is not synced. False if the time is up, or some was refused.
 HINDSIGHT_API bool hindsight_publisher_flush(hindsight_publisher* publisher, uint32_t timeout_ms);
 // For want of room, or because they were not valid.
 HINDSIGHT_API uint64_t hindsight_publisher_dropped_events(const hindsight_publisher* publisher);
