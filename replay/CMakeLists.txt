@@ -8,8 +8,10 @@ hindsight_library(replay
     keys/model/wording.cpp
     keys/model/source_model_endings.cpp keys/rules/check.cpp keys/rules/roster.cpp keys/key_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
-    verify/match_verifier.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp verify/verify_report.cpp
-    state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp state/timeline.cpp
+    verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp
+    verify/verify_report.cpp
+    state/brief_state.cpp state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp
+    state/timeline.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
     index/match_index.cpp
     summary/attempts.cpp summary/statistics.cpp
@@ -38,4 +40,5 @@ hindsight_library(input
 hindsight_inline_freely(input)
 
 # Checking a log while it grows.
-hindsight_library(live SOURCES live/live_match.cpp live/live_verifier.cpp PUBLIC hindsight::replay hindsight::storage)
+hindsight_library(live SOURCES live/live_match.cpp live/live_verifier.cpp live/resting_matches.cpp
+  PUBLIC hindsight::replay hindsight::storage)

@@ -17,6 +17,9 @@ struct CheckedSource {
   SourceStream stream;
   bool present = false;  // It is a source, and not only a name.
   bool closed = false;   // No more of its events will come.
+  bool changed = false;  // It is in CheckedMatch::changed.
+  // The places of the clients that it has named as a server, and of the servers that have named it.
+  CountedVector<std::size_t> partners{};
   std::vector<Skipped> skipped{};
 
   const SourceStatus& status() const { return stream.status(); }
@@ -27,12 +30,28 @@ struct CheckedMatch {
   std::string name;
   VerifyOptions options;
   std::function<void(Finding)> on_finding;
-  std::deque<CheckedSource> sources{};
+  std::deque<CheckedSource, CountingAllocator<CheckedSource>> sources{};
   NameMap<std::size_t> places{};
-  bool sealed = false;  // No more sources will appear.
-  // Rises when the match is sealed, and when a source appears, takes a role, or becomes partial, stopped or
-  // closed.
-  std::uint64_t changes = 0;
+  std::size_t present = 0;      // How many of the sources are.
+  bool sealed = false;          // No more sources will appear.
+  bool partners_known = false;  // No source will name a client that is not yet its partner.
+  bool can_read_again = false;  // As MatchVerifier::allow_losing_step().
+  bool lost_step = false;
+  // The sources that have appeared, been named, taken a role, or become partial, stopped or closed, since a
+  // model last took them from here.
+  std::vector<CheckedSource*> changed{};
+
+  void note_change(CheckedSource& source) {
+    if (!std::exchange(source.changed, true)) changed.push_back(&source);
+  }
+
+  // Returns false if they were partners already.
+  static bool make_partners(CheckedSource& server, CheckedSource& client) {
+    if (std::ranges::find(client.partners, server.place) != client.partners.end()) return false;
+    client.partners.push_back(server.place);
+    server.partners.push_back(client.place);
+    return true;
+  }
 
   // Adds it, as not yet present, if it is new.
   CheckedSource& source_named(Name source) {
@@ -55,7 +74,9 @@ class Model {
   virtual void feed(CheckedSource& source, const Event& event, const StreamStep& step) = 0;
   // Whether reading more of this client before its servers would only pile up records.
   virtual bool is_ahead(const CheckedSource& /*client*/) const { return false; }
-  // No more events will come. It reports what only the end can show.
+  // The source has stopped or been closed, so most of what is kept of it can go.
+  virtual void retire(CheckedSource& /*source*/) {}
+  // It reports what only the end can show. Other sources may still be fed afterwards, and it be called again.
   virtual void finish() {}
 };
 

@@ -64,6 +64,14 @@ class RuleSet<List<Rules...>, Facts> {
     return std::get<Rule>(rules_);
   }
 
+  template <class Rule>
+  Rule& get() {
+    return std::get<Rule>(rules_);
+  }
+
+  // For rules that all have an unpaired(): the sum.
+  std::size_t unpaired() const { return (std::get<Rules>(rules_).unpaired() + ...); }
+
   // For rules that all have a finish().
   template <class... Context>
   void finish(Context&... context) {

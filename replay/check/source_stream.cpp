@@ -73,11 +73,14 @@ StreamStep SourceStream::advance(const Event& event) {
     step.frame_ended = later_frame || stops;
     step.time_passed = step.frame_ended || (later_time && !status_.has_frames);
   }
-  step.changes_standing = step.gap || stops || started != nullptr || status_.stopped || !status_.role;
+  step.changes_standing = step.gap || stops || started != nullptr || status_.stopped || step.last == 0;
   status_.stopped = stops;
 
   if (started != nullptr && !status_.started) start(*started);
-  if (!status_.role) status_.role = std::visit([](const auto& body) { return writer_of(body); }, event.body);
+  if (!status_.role) {
+    status_.role = std::visit([](const auto& body) { return writer_of(body); }, event.body);
+    step.changes_standing |= status_.role.has_value();
+  }
   return step;
 }
 

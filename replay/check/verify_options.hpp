@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct VerifyOptions {
   std::optional<Profile> profile{};  // Overrides each source's own.
   double timeout_seconds = 5;
   std::vector<const RuleInfo*> disabled{};
+  // A match whose replay needs about this many bytes is set aside.
+  std::uint64_t match_memory = std::uint64_t{2} << 30U;
 };
 
 }  // namespace hindsight::replay

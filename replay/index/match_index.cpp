@@ -202,4 +202,10 @@ SourceWalk& MatchIndex::walk_after(std::size_t source, std::size_t count) {
   return *walk;
 }
 
+BriefState& MatchIndex::brief_state(std::size_t source, const SourceModel& model) {
+  BriefState& state = brief_states_[source];
+  state.move_to(model);
+  return state;
+}
+
 }  // namespace hindsight::replay

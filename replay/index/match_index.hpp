@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +13,7 @@
 
 #include "replay/explain/clock_alignment.hpp"
 #include "replay/explain/key_list.hpp"
+#include "replay/state/brief_state.hpp"
 
 namespace hindsight::replay {
 
@@ -71,6 +73,8 @@ class MatchIndex {
   // A walk that has read exactly `count` of the source's events. The caller may read on, until the next call
   // for that source. Its key() may be a lap out: use the stamps'.
   SourceWalk& walk_after(std::size_t source, std::size_t count);
+  // For the model of such a walk. It is kept, so that going on from one stretch to the next costs nothing.
+  BriefState& brief_state(std::size_t source, const SourceModel& model);
 
  private:
   struct Saved {
@@ -94,6 +98,7 @@ class MatchIndex {
   std::vector<std::vector<Saved>> snapshots_;
   // Two for each source, the last used first, so that reading each stretch twice need not go back.
   std::vector<std::array<std::optional<SourceWalk>, 2>> walks_;
+  std::map<std::size_t, BriefState> brief_states_;  // By source.
 };
 
 }  // namespace hindsight::replay

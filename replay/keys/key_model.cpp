@@ -19,10 +19,18 @@ struct ServerWasWhole {
 class SideChecker final : public Forwarder<SideChecker, fact::All> {
  public:
   SideChecker(KeyModel& owner, const CheckedMatch& match, CheckedSource& source)
-      : side(match, source, *this), owner_(&owner) {}
+      : side(match, source, *this), owner_(&owner) {
+    // A rule may look back at an actor for as long as the timeout, and `flicker` for a second.
+    side.model.forget_idle_actors(std::max(match.options.timeout_seconds, 1.0) + 1);
+  }
 
   template <class Input>
   void show(const Input& input);
+
+  void retire() {
+    side.model.retire();
+    rules_ = rules::SourceRules();
+  }
 
   Side side;
   Name last_named{};  // On a server: the client that its latest key belonged to.
@@ -40,9 +48,17 @@ class KeyModel final : public Model {
     SideChecker& checker = checker_of(source);
     Side& side = checker.side;
     side.model.apply(event, step);
-    std::visit([&](const auto& body) { checker.show(body); }, event.body);
-    if (side.status().is_server()) note_naming(checker, side.model.subject().client);
+    if (side.lost_acts) roster_.lose_step();
+    std::visit([&](const auto& body) { show_event(checker, body); }, event.body);
     if (!side.early_acts.empty() && side.model.keys().clock().started()) deliver_early_acts(side);
+    if (match_->can_read_again) mind_step(side);
+  }
+
+  void retire(CheckedSource& source) override {
+    add_checkers();
+    SideChecker& checker = checker_of(source);
+    checker.retire();
+    rules_.get<rules::Divergence>().retire(roster_, checker.side);
   }
 
   bool is_ahead(const CheckedSource& source) const override {
@@ -58,9 +74,10 @@ class KeyModel final : public Model {
   }
 
   void finish() override {
-    if (match_->sources.empty()) return;
-    checker_of(match_->sources.back());
-    for (Side* side : roster_.sides()) deliver_early_acts(*side);
+    add_checkers();
+    for (Side* side : roster_.sides()) {
+      side->source->present ? deliver_early_acts(*side) : drop_early_acts(*side);
+    }
     rules_.finish(roster_);
     for (Side* side : roster_.sides()) {
       roster_.release(*side);
@@ -78,35 +95,75 @@ class KeyModel final : public Model {
   // Takes what a source that is not partial has found, once that source's own rules have seen it.
   template <class Input>
   void show(SideChecker& checker, const Input& input) {
-    rules_.show(input, checker.side.check, roster_, checker.side);
+    if (!match_->lost_step) rules_.show(input, checker.side.check, roster_, checker.side);
     follow(checker, input);
   }
 
  private:
   using Kind = ServerAct::Kind;
 
-  SideChecker& checker_of(CheckedSource& source) {
-    while (checkers_.size() <= source.place) {
-      checkers_.push_back(std::make_unique<SideChecker>(*this, *match_, match_->sources[checkers_.size()]));
+  SideChecker& checker_of(const CheckedSource& source) {
+    if (checkers_.size() <= source.place) add_checkers();
+    return *checkers_[source.place];
+  }
+
+  void add_checkers() {
+    while (checkers_.size() < match_->sources.size()) {
+      checkers_.push_back(make_counted<SideChecker>(*this, *match_, match_->sources[checkers_.size()]));
       roster_.add(checkers_.back()->side);
     }
-    return *checkers_[source.place];
   }
 
   Side& client_named(Name name) {
     constexpr std::size_t kMostNames = 4 * limits::kMaxMatchSources;
-    if (match_->sources.size() >= kMostNames && !match_->places.contains(name)) {
-      throw PastLimit("the match names more than {} sources and clients", kMostNames);
+    if (match_->sources.size() - match_->present >= kMostNames && !match_->places.contains(name)) {
+      throw PastLimit("the match names more than {} clients that are no source", kMostNames);
     }
     return checker_of(match_->source_named(name)).side;
   }
 
+  template <class Body>
+  void show_event(SideChecker& checker, const Body& body) {
+    checker.show(body);
+    Side& side = checker.side;
+    if (!side.status().is_server()) return;
+    note_naming(checker, side.model.subject().client);
+    if constexpr (requires { body.client; }) {
+      if (body.client && body.client != checker.last_named && body.client != side.name())
+        note_partners(side, client_named(body.client));
+    }
+  }
+
+  // One side may come long before the other, or alone. Its records are not kept for that long if the match
+  // can be read again instead.
+  void mind_step(const Side& fed) {
+    constexpr std::uint64_t kEventsPerLook = 256;
+    constexpr std::size_t kMostForOneSide = 4096;
+    constexpr std::size_t kMostForTwo = 65536;
+    if (++fed_ % kEventsPerLook == 0 || fed.status().stopped) {
+      if (rules_.unpaired() > (roster_.has_both_sides() ? kMostForTwo : kMostForOneSide)) roster_.lose_step();
+    }
+    if (!match_->lost_step || std::exchange(dropped_records_, true)) return;
+    rules_ = rules::MatchRules();
+    for (Side* side : roster_.sides()) {
+      drop_early_acts(*side);
+      side->held = CountedVector<Side::Held>();
+    }
+  }
+
+  void note_partners(Side& server, Side& client) {
+    if (CheckedMatch::make_partners(*server.source, *client.source))
+      rules_.get<rules::Divergence>().on_partners(roster_, server, client);
+  }
+
   void note_naming(SideChecker& server, Name name) {
     if (!name || name == server.side.name() || std::exchange(server.last_named, name) == name) return;
-    std::vector<Side::Naming>& named_by = client_named(name).named_by;
+    Side& client = client_named(name);
+    std::vector<Side::Naming>& named_by = client.named_by;
     if (std::ranges::find(named_by, &server.side, &Side::Naming::server) != named_by.end()) return;
     named_by.push_back({&server.side, server.side.status().seq});
-    ++match_->changes;
+    match_->note_change(*client.source);
+    note_partners(server.side, client);
   }
 
   template <class Input>
@@ -175,7 +232,12 @@ class KeyModel final : public Model {
     act.server = server.name();
     act.seq = server.status().seq;
     act.time = server.status().time;
-    if (act.server_key != 0) return rules_.show(act, ServerWasWhole(), roster_, client);
+    if (act.server_key != 0) return show_act(client, act);
+    if (act.is_verdict()) {
+      const Ability* ability = server.model.activations().find_ability(act.actor, act.what);
+      act.is_predicted_ability =
+          ability == nullptr || ability->granted == 0 || ability->net_policy == NetPolicy::local_predicted;
+    }
 
     note_naming(checker, key.client);
     act.index = key.index;
@@ -183,15 +245,34 @@ class KeyModel final : public Model {
     if (client.model.keys().clock().started()) {
       deliver(client, act, first);
     } else if (roster_.may_testify(client) || client.status().whole()) {
-      client.early_acts.emplace_back(std::move(act), first);
+      keep_early_act(client, std::move(act), first);
     }
+  }
+
+  void keep_early_act(Side& client, ServerAct act, KeyIndex server_first) {
+    constexpr std::size_t kMostEarlyActs = 1024;
+    if (client.lost_acts || match_->lost_step) return;
+    client.early_acts.emplace_back(std::move(act), server_first);
+    // If the client's events come after all, the match is read again.
+    if (!match_->can_read_again || client.early_acts.size() <= kMostEarlyActs) return;
+    drop_early_acts(client);
+    if (client.source->present) roster_.lose_step();
+  }
+
+  static void drop_early_acts(Side& client) {
+    client.lost_acts = true;
+    client.early_acts = decltype(client.early_acts)();
+  }
+
+  void show_act(Side& client, const ServerAct& act) {
+    if (!match_->lost_step) rules_.show(act, ServerWasWhole(), roster_, client);
   }
 
   void deliver(Side& client, ServerAct& act, KeyIndex server_first) {
     const KeyClock& clock = client.model.keys().clock();
     if (clock.started()) act.index = as_client_counts(act.index, clock.first(), server_first);
     client.newest_served = std::max(client.newest_served, std::optional(act.index));
-    rules_.show(act, ServerWasWhole(), roster_, client);
+    show_act(client, act);
   }
 
   void deliver_early_acts(Side& client) {
@@ -237,9 +318,11 @@ class KeyModel final : public Model {
   }
 
   CheckedMatch* match_;
-  std::vector<std::unique_ptr<SideChecker>> checkers_;  // By place.
+  CountedVector<CountedPointer<SideChecker>> checkers_;  // By place.
   Roster roster_;
   rules::MatchRules rules_;
+  std::uint64_t fed_ = 0;
+  bool dropped_records_ = false;
 };
 
 template <class Input>

@@ -1,18 +1,29 @@
 #include "replay/live/live_match.hpp"
 
+#include <algorithm>
 #include <cassert>
 #include <deque>
 
 #include "base/os/prefetch.hpp"
 #include "base/terminal/printable.hpp"
+#include "replay/verify/play_by_play.hpp"
 #include "replay/verify/side_by_side.hpp"
-#include "schemas/events/limits.hpp"
 #include "storage/log/source_scan.hpp"
 
 namespace hindsight::replay {
 namespace {
 
 constexpr std::chrono::milliseconds kWaitForLatecomers(400);
+
+// Where the source's first batch that is not pruned lies, if it has one by that position.
+std::optional<storage::Position> first_batch_of(const storage::LogView& log, storage::SourceId source,
+                                                storage::Position through) {
+  storage::BatchScan scan = log.batches(source);
+  while (const storage::StoredBatch* batch = scan.next()) {
+    if (!batch->is_pruned && batch->position <= through) return batch->position;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -36,12 +47,15 @@ class LiveMatch::TakenEvents final : public EventCursor {
   std::span<const storage::Payload> batches_;
 };
 
-// A source's stored events after those already checked. It keeps the source's record up to date as it goes.
+// A source's stored events after a seq. It keeps the source's record up to date as it goes.
 class LiveMatch::StoredEvents final : public EventCursor {
  public:
-  StoredEvents(const storage::LogView& log, storage::SourceId id, Names& names, storage::Position through,
-               LiveSource& source, bool skip_holes)
-      : scan_(log, id, names, source.checked + 1, through), source_(&source), skip_holes_(skip_holes) {}
+  StoredEvents(const storage::LogView& log, storage::SourceId id, Names& names, Seq after,
+               storage::Position through, LiveSource& source, bool skip_holes)
+      : scan_(log, id, names, after + 1, through),
+        source_(&source),
+        reached_(after),
+        skip_holes_(skip_holes) {}
 
   const Event* next() override {
     const Event* event = scan_.next();
@@ -49,19 +63,25 @@ class LiveMatch::StoredEvents final : public EventCursor {
     return event;
   }
 
+  bool met_pruned() const { return scan_.last_pruned() != 0; }
+
  private:
   bool open_next_batch() {
     const std::optional<storage::SourceScan::Batch> batch = scan_.next_batch();
-    source_->checked = std::max(source_->checked, scan_.last_pruned());
-    source_->newest = std::max({source_->newest, source_->checked, batch ? batch->seqs.last : 0});
-    if (!batch || (batch->previous_seq > source_->checked && !skip_holes_)) return false;
-    source_->checked = batch->seqs.last;
-    source_->advanced = source_->heard;
-    return true;
+    reached_ = std::max(reached_, scan_.last_pruned());
+    const bool has_turn = batch && (batch->previous_seq <= reached_ || skip_holes_);
+    if (has_turn) {
+      reached_ = batch->seqs.last;
+      source_->advanced = source_->heard;
+    }
+    source_->checked = std::max(source_->checked, reached_);
+    source_->newest = std::max({source_->newest, reached_, batch ? batch->seqs.last : 0});
+    return has_turn;
   }
 
   storage::SourceScan scan_;
   LiveSource* source_;
+  Seq reached_;
   bool skip_holes_;
 };
 
@@ -72,43 +92,67 @@ LiveMatch::LiveMatch(std::string name, storage::History& history, std::optional<
       options_(&options),
       listener_(&listener),
       position_(through.value_or(storage::Position{})),
-      verifier_(name_, options.rules, listener.on_finding),
-      heard_(now) {
-  if (!through) return;
-  const storage::LogView log = history.view_through(position_);
-  std::vector<NamedSource*> all;
-  for (const storage::StoredSource& stored : log.sources_through(name_, position_))
-    all.push_back(source_named(stored.name, now));
-  if (!failed_) read_stored(log, all, false);
+      heard_(now),
+      was_read_(through.has_value()) {
+  if (through) {
+    read_from_start(false);
+  } else {
+    replay_ = std::make_unique<Replay>(name_, options, listener);
+    replay_->verifier.allow_losing_step();
+  }
 }
 
-LiveMatch::NamedSource* LiveMatch::source_named(std::string_view name, WallTime now) {
-  if (failed_) return nullptr;
-  if (const auto known = sources_.find(name); known != sources_.end()) return &*known;
-  if (sources_.size() == limits::kMaxMatchSources) {
-    failed_ = true;
-    listener_->on_problem(fmt::format("match {} cannot be checked further: it has more than {} sources",
-                                      in_quotes(name_), limits::kMaxMatchSources));
-    return nullptr;
+void LiveMatch::read_from_start(bool is_last) {
+  replay_.reset();
+  replay_ = std::make_unique<Replay>(name_, *options_, *listener_);
+  is_last ? replay_->verifier.seal() : replay_->verifier.allow_losing_step();
+  const storage::LogView log = history_->view_through(position_);
+  std::vector<Name> names;
+  std::vector<std::pair<storage::SourceId, LiveSource*>> sources;
+  for (const storage::StoredSource& stored : log.sources_through(name_, position_)) {
+    const std::optional<storage::Position> first = first_batch_of(log, stored.id, position_);
+    if (!first) continue;
+    first_batch_ = std::min(*first, first_batch_.value_or(*first));
+    names.push_back(replay_->names.intern(stored.name));
+    sources.emplace_back(stored.id, &source_named(stored.name, heard_).second);
   }
-  const LiveSource source{.place = verifier_.add_source(names_.intern(name)), .heard = now, .advanced = now};
-  return &*sources_.emplace(name, source).first;
+  feed_play_by_play(replay_->verifier, names, [&](std::size_t each) {
+    const auto [id, source] = sources[each];
+    return std::make_unique<StoredEvents>(log, id, replay_->names, 0, position_, *source, is_last);
+  });
+  events_ = 0;
+  for (NamedSource& named : replay_->sources) {
+    events_ += named.second.newest;
+    if (!is_last) tell_of_limit(named);
+  }
+  // Reading again only once the match has grown by a quarter keeps the whole cost in proportion to it.
+  read_again_at_ = events_ + events_ / 4 + 1;
+  drop_if_set_aside();
+}
+
+LiveMatch::NamedSource& LiveMatch::source_named(std::string_view name, WallTime now) {
+  if (const auto known = replay_->sources.find(name); known != replay_->sources.end()) return *known;
+  const MatchVerifier::Place place = replay_->verifier.add_source(replay_->names.intern(name));
+  return *replay_->sources.emplace(name, LiveSource{.place = place, .heard = now, .advanced = now}).first;
 }
 
 void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
   position_ = row.position;
   heard_ = now;
-  NamedSource* named = source_named(row.source, now);
-  if (named == nullptr) return;
-  LiveSource& source = named->second;
-  stale_ = stale_ || source.let_go || row.seqs.first <= source.checked;
+  if (!first_batch_) first_batch_ = row.position;
+  if (!replay_) return;
+  LiveSource& source = source_named(row.source, now).second;
+  stale_ = stale_ || source.ended || row.seqs.first <= source.checked;
   if (stale_) return;
+  events_ += row.seqs.events();
+  // What seems to be a new source's late start may have been pruned, which only the log can tell.
+  const bool starts_late = source.newest == 0 && row.previous_seq != 0;
   if (source.newest == source.checked) source.advanced = now;
   source.heard = now;
   source.newest = std::max(source.newest, row.seqs.last);
 
   // A batch that comes before its turn waits in the log.
-  if (row.journaled.empty()) {
+  if (row.journaled.empty() || starts_late) {
     source.has_stored = true;
   } else if (row.previous_seq <= source.checked && !source.has_stored) {
     source.taken.push_back(row.journaled_payload());
@@ -118,32 +162,42 @@ void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
   }
 }
 
+void LiveMatch::take_pruning(std::span<const storage::PositionRange> pruned) {
+  if (!first_batch_) return;
+  const auto range = std::ranges::lower_bound(pruned, *first_batch_, {}, &storage::PositionRange::last);
+  stale_ = stale_ || (range != pruned.end() && range->first <= *first_batch_);
+}
+
 bool LiveMatch::needs_log() const {
-  return std::ranges::any_of(sources_, [](const NamedSource& named) { return named.second.has_stored; });
+  return replay_ && !stale_ && std::ranges::any_of(replay_->sources, [](const NamedSource& named) {
+           return named.second.has_stored;
+         });
 }
 
 void LiveMatch::check(const std::optional<storage::LogView>& log) {
   assert(log || !needs_log());
-  const bool goes_on = !failed_ && !stale_;
-  if (goes_on) read_taken();
+  if (!replay_ || stale_) return;
+  read_taken();
   std::vector<NamedSource*> stored;
-  for (NamedSource& named : sources_) {
-    named.second.taken.clear();
+  for (NamedSource& named : replay_->sources) {
     if (std::exchange(named.second.has_stored, false)) stored.push_back(&named);
   }
-  if (goes_on && log) read_stored(*log, stored, false);
+  if (log) read_stored(*log, stored, false);
+  drop_if_set_aside();
 }
 
 void LiveMatch::read_taken() {
   std::deque<TakenEvents> cursors;
   std::vector<Reading> readings;
-  for (auto& [name, source] : sources_) {
+  for (auto& [name, source] : replay_->sources) {
     if (!source.taken.empty())
-      readings.push_back({source.place, &cursors.emplace_back(names_, source.taken)});
+      readings.push_back({source.place, &cursors.emplace_back(replay_->names, source.taken)});
   }
-  feed_side_by_side(verifier_, readings);
-  for (NamedSource& named : sources_) {
-    if (!named.second.taken.empty()) tell_of_limit(named);
+  feed_side_by_side(replay_->verifier, readings);
+  for (NamedSource& named : replay_->sources) {
+    if (named.second.taken.empty()) continue;
+    named.second.taken.clear();
+    tell_of_limit(named);
   }
 }
 
@@ -151,52 +205,92 @@ void LiveMatch::read_stored(const storage::LogView& log, std::span<NamedSource* 
                             bool skip_holes) {
   std::deque<StoredEvents> cursors;
   std::vector<Reading> readings;
-  for (NamedSource* source : sources) {
-    if (const std::optional<storage::SourceId> id = log.find_source(name_, source->first)) {
-      readings.push_back({source->second.place,
-                          &cursors.emplace_back(log, *id, names_, position_, source->second, skip_holes)});
+  for (NamedSource* named : sources) {
+    LiveSource& source = named->second;
+    if (const std::optional<storage::SourceId> id = log.find_source(name_, named->first)) {
+      readings.push_back({source.place, &cursors.emplace_back(log, *id, replay_->names, source.checked,
+                                                              position_, source, skip_holes)});
     }
   }
-  feed_side_by_side(verifier_, readings);
-  for (NamedSource* source : sources) tell_of_limit(*source);
+  feed_side_by_side(replay_->verifier, readings);
+  stale_ = stale_ || std::ranges::any_of(cursors, &StoredEvents::met_pruned);
+  for (NamedSource* named : sources) tell_of_limit(*named);
+}
+
+void LiveMatch::read_past_holes(std::span<NamedSource* const> sources) {
+  if (sources.empty()) return;
+  read_stored(history_->view_through(position_), sources, true);
+  drop_if_set_aside();
 }
 
 void LiveMatch::tell_of_limit(NamedSource& source) {
-  const SourceStatus& status = verifier_.status(source.second.place);
-  if (status.past_limit.empty() || std::exchange(source.second.told_of_limit, true)) return;
+  const SourceStatus& status = replay_->verifier.status(source.second.place);
+  if (status.past_limit.empty() || !replay_->verifier.why_set_aside().empty()) return;
+  if (std::exchange(source.second.told_of_limit, true)) return;
   listener_->on_problem(
       fmt::format("in match {}, {} {}", in_quotes(name_), in_quotes(source.first), status.shortfall()));
 }
 
+void LiveMatch::drop_if_set_aside() {
+  const std::string& why = replay_->verifier.why_set_aside();
+  if (why.empty()) return;
+  listener_->on_problem(
+      fmt::format("match {} is set aside, and not checked further: {}", in_quotes(name_), why));
+  was_set_aside_ = true;
+  replay_.reset();
+}
+
+bool LiveMatch::is_over(const LiveSource& source) const {
+  return source.ended || replay_->verifier.status(source.place).stopped;
+}
+
+bool LiveMatch::is_stale() const {
+  return stale_ || (replay_ && events_ >= read_again_at_ && replay_->verifier.has_lost_step());
+}
+
+bool LiveMatch::is_ending() const {
+  return replay_ && std::ranges::all_of(replay_->sources,
+                                        [this](const NamedSource& named) { return is_over(named.second); });
+}
+
+std::uint64_t LiveMatch::memory() const { return replay_ ? replay_->verifier.memory() : 0; }
+
 bool LiveMatch::expire(WallTime now) {
-  if (failed_) return now - heard_ >= options_->silence;
+  if (!replay_) return now - heard_ >= options_->silence;
+  std::vector<NamedSource*> late;
+  for (NamedSource& named : replay_->sources) {
+    const LiveSource& source = named.second;
+    if (source.newest > source.checked && now - source.advanced >= options_->silence) late.push_back(&named);
+  }
+  read_past_holes(late);
+  if (!replay_ || stale_) return false;
+
   bool over = now - heard_ >= kWaitForLatecomers;
-  for (NamedSource& named : sources_) {
-    LiveSource& source = named.second;
-    if (source.newest > source.checked && now - source.advanced >= options_->silence) {
-      NamedSource* const late = &named;
-      read_stored(history_->view_through(position_), {&late, 1}, true);
-    }
-    if (verifier_.status(source.place).stopped || source.let_go) continue;
-    source.let_go = now - source.heard >= options_->silence;
-    over = over && source.let_go;
-    if (!source.let_go) continue;
-    verifier_.close(source.place);
-    listener_->on_let_go(name_, named.first, source.checked);
+  for (auto& [name, source] : replay_->sources) {
+    if (is_over(source)) continue;
+    source.ended = now - source.heard >= options_->silence;
+    over = over && source.ended;
+    if (!source.ended) continue;
+    replay_->verifier.close(source.place);
+    listener_->on_let_go(name_, name, source.checked);
   }
   return over;
 }
 
 void LiveMatch::finish() {
-  std::vector<SourceSummary> summaries;
-  if (!failed_) {
+  if (replay_) {
     std::vector<NamedSource*> late;
-    for (NamedSource& named : sources_) {
-      if (named.second.newest > named.second.checked && !named.second.let_go) late.push_back(&named);
+    for (NamedSource& named : replay_->sources) {
+      LiveSource& source = named.second;
+      if (!std::exchange(source.ended, true) && source.newest > source.checked) late.push_back(&named);
     }
-    if (!late.empty()) read_stored(history_->view_through(position_), late, true);
-    summaries = verifier_.finish();
+    read_past_holes(late);
   }
+  if (replay_ && replay_->verifier.has_lost_step()) read_from_start(true);
+  std::vector<SourceSummary> summaries;
+  if (replay_) summaries = replay_->verifier.finish();
+  if (replay_ && replay_->verifier.is_sealed()) replay_.reset();
+  read_again_at_ = 0;
   if (listener_->on_end) listener_->on_end(name_, std::move(summaries));
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <thread>
 
@@ -41,6 +42,8 @@ class LiveMatch {
 
   // Notes a batch for the next check(). If the row holds the batch, that must stay valid until then.
   void take(const storage::EnvelopeRow& row, WallTime now);
+  // Notes that the batches at those positions, which are sorted, have been pruned. They may be any match's.
+  void take_pruning(std::span<const storage::PositionRange> pruned);
   // Some of what was taken is not in memory.
   bool needs_log() const;
   // Checks all that was taken: from memory where it can, and the rest from `log`, which may be left out
@@ -49,15 +52,24 @@ class LiveMatch {
   void check(const std::optional<storage::LogView>& log);
   // Gives up on what has been awaited too long. Returns true if the match is over, and then finish() is due.
   bool expire(WallTime now);
-  // Judges the match as it stands, with no more waiting for what is late. Call it once, last.
+  // Judges the match as it stands, with no more waiting for what is late.
   void finish();
 
-  // Something came that it had given up on, so the match must be read again.
-  bool is_stale() const { return stale_; }
+  // What it holds no longer fits the log, or its sides are out of step, so the match must be read again.
+  bool is_stale() const;
+  // All that the log had of it was pruned.
+  bool is_empty() const { return !first_batch_; }
   // It is only waiting a moment, in case another source joins, before it tells what only its end can show.
-  bool is_ending() const { return !failed_ && verifier_.all_stopped(); }
+  bool is_ending() const;
+  // After finish(): it can take the batches of a later play, and that would spare reading the log again.
+  bool is_worth_keeping() const { return (was_read_ && replay_) || was_set_aside_; }
+
   // Of the newest batch that it has taken.
   storage::Position position() const { return position_; }
+  WallTime last_heard() const { return heard_; }
+  // How many it has checked, and about how many bytes it holds.
+  std::uint64_t events() const { return events_; }
+  std::uint64_t memory() const;
 
  private:
   class TakenEvents;
@@ -71,30 +83,46 @@ class LiveMatch {
     Seq newest = 0;                         // Above `checked` while a batch is late.
     WallTime heard{};
     WallTime advanced{};
-    bool let_go = false;
+    bool ended = false;  // It was let go of, or the match has been judged since its last batch.
     bool told_of_limit = false;
   };
   using NamedSource = std::pair<const std::string, LiveSource>;
 
-  // Adds it if it is new. Null once the match has failed.
-  NamedSource* source_named(std::string_view name, WallTime now);
+  struct Replay {
+    Replay(const std::string& match, const LiveOptions& options, const LiveListener& listener)
+        : verifier(match, options.rules, listener.on_finding, &names) {}
+
+    Names names;
+    MatchVerifier verifier;
+    std::map<std::string, LiveSource, std::less<>> sources;
+  };
+
+  // Adds it if it is new.
+  NamedSource& source_named(std::string_view name, WallTime now);
+  // Starts afresh, with all that the log holds through position_. The last reading is as `verify` makes it.
+  void read_from_start(bool is_last);
   void read_taken();
   // Feeds what the log holds of those sources, each up to its first late batch or, with `skip_holes`, past
   // it.
   void read_stored(const storage::LogView& log, std::span<NamedSource* const> sources, bool skip_holes);
+  void read_past_holes(std::span<NamedSource* const> sources);
   void tell_of_limit(NamedSource& source);
+  void drop_if_set_aside();
+  bool is_over(const LiveSource& source) const;
 
   std::string name_;
   storage::History* history_;
   const LiveOptions* options_;
   const LiveListener* listener_;
   storage::Position position_;
-  Names names_;
-  MatchVerifier verifier_;
-  std::map<std::string, LiveSource, std::less<>> sources_;
+  std::optional<storage::Position> first_batch_;  // The oldest that it has met, by which a pruning shows.
+  std::unique_ptr<Replay> replay_;                // Null once it can check no more.
+  std::uint64_t events_ = 0;
+  std::uint64_t read_again_at_ = 0;  // So many events must have come, if its sides are out of step.
   WallTime heard_;
+  bool was_read_;  // It began with what the log held.
+  bool was_set_aside_ = false;
   bool stale_ = false;
-  bool failed_ = false;
 };
 
 }  // namespace hindsight::replay

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "replay/live/live_match.hpp"
+#include "replay/live/resting_matches.hpp"
 
 namespace hindsight::replay {
 
@@ -14,10 +15,12 @@ namespace hindsight::replay {
 struct Progress {
   storage::Position next{};
   std::vector<std::string> open_matches{};
+  storage::Mark mark{};  // It holds only for a log that has this.
 };
 
-// Checks the matches of a log as it grows. Only those being played are in memory; one that comes back to life
-// is read again. It belongs to one thread, and must not be used after it has thrown.
+// Checks the matches of a log as it grows. Only those being played, and a few that have ended, are in memory;
+// any other that comes back to life is read again. It belongs to one thread, and must not be used after it
+// has thrown.
 class LiveVerifier {
  public:
   // It checks only the `matches` given, or with none, all.
@@ -29,7 +32,7 @@ class LiveVerifier {
   // own: `now` decides which sources have been silent too long.
   bool work(WallTime now);
   // Judges every match that is still being played as it stands, as `verify` would. Call it once, last.
-  void finish(WallTime now);
+  void finish();
 
   storage::Position next() const { return next_; }
   // The events before this position have given every finding that they will, unless more events come.
@@ -37,7 +40,11 @@ class LiveVerifier {
   Progress progress() const;
 
  private:
-  LiveMatch& open_match(const std::string& name, std::optional<storage::Position> through, WallTime now);
+  struct Turn;
+
+  void read_match(const std::string& name, storage::Position through, WallTime now);
+  void read_stale_matches();
+  void take(const storage::EnvelopeRow& row, WallTime now, Turn& turn);
   std::optional<WallTime> check_turn(storage::Position end, WallTime now);
   void expire(WallTime now);
 
@@ -47,8 +54,10 @@ class LiveVerifier {
   LiveListener listener_;
   std::vector<std::string> selected_;
   storage::Position next_;
+  storage::Mark mark_;
   WallTime expired_at_{};
   std::map<std::string, std::unique_ptr<LiveMatch>, std::less<>> matches_;
+  RestingMatches resting_;
 };
 
 }  // namespace hindsight::replay

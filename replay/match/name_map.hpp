@@ -7,8 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 
 #include <hindsight/name.hpp>
+
+#include "replay/match/counted.hpp"
 
 namespace hindsight::replay {
 
@@ -30,14 +33,25 @@ struct NameTupleHash {
   }
 };
 
+struct ByAddress {
+  bool operator()(Name a, Name b) const { return std::hash<Name>()(a) < std::hash<Name>()(b); }
+};
+
+template <class MapKey, class Value, class Hash = boost::hash<MapKey>>
+using CountedMap = boost::unordered_flat_map<MapKey, Value, Hash, std::equal_to<MapKey>,
+                                             CountingAllocator<std::pair<const MapKey, Value>>>;
+
 // Names hash by address, so the order of these maps differs from run to run. Sort what comes out of them.
 template <class Value>
-using NameMap = boost::unordered_flat_map<Name, Value, std::hash<Name>>;
+using NameMap = CountedMap<Name, Value, std::hash<Name>>;
 template <class Value>
-using TupleMap = boost::unordered_flat_map<NameTuple, Value, NameTupleHash>;
+using TupleMap = CountedMap<NameTuple, Value, NameTupleHash>;
+// For the few large values that each of many actors has. A NameMap makes room for 29 as soon as it has one.
+template <class Value>
+using SmallNameMap = std::map<Name, Value, ByAddress, CountingAllocator<std::pair<const Name, Value>>>;
 
 template <class Value, std::size_t kInline>
-using SmallVector = boost::container::small_vector<Value, kInline>;
+using SmallVector = boost::container::small_vector<Value, kInline, CountingAllocator<Value>>;
 
 // The value under `key`, or null.
 template <class Map, class MapKey>
@@ -53,12 +67,14 @@ void make_set(Vector& names) {
   names.erase(std::unique(names.begin(), names.end()), names.end());
 }
 
-// Drops dead entries whenever a map has doubled, which costs a constant for each insertion.
+// Drops dead entries whenever a container has doubled, which costs a constant for each insertion.
 class Purge {
  public:
+  bool is_due(const auto& map) const { return map.size() >= threshold_; }
+
   template <class Map, class IsDead>
   void when_due(Map& map, IsDead is_dead) {
-    if (map.size() < threshold_) return;
+    if (!is_due(map)) return;
     erase_if(map, is_dead);
     threshold_ = std::max(kFirstThreshold, map.size() * 2);
   }

@@ -14,15 +14,16 @@ namespace hindsight::replay {
 namespace {
 
 std::optional<KeyIndex> first_key_of(const Match& match, Name client) {
-  for (std::size_t source = 0; source < match.sources().size(); ++source) {
-    if (match.sources()[source] != client) continue;
-    ReplayedSource replayed(client);
-    const KeyClock& clock = replayed.model().keys().clock();
-    const auto cursor = match.read(source);
-    while (const Event* event = cursor->next()) {
-      replayed.apply(*event);
-      if (clock.started()) return clock.first();
-    }
+  const std::span<const Name> sources = match.sources();
+  const auto found = std::ranges::lower_bound(sources, client.text(), {}, &Name::text);
+  if (found == sources.end() || *found != client) return std::nullopt;
+  ReplayedSource replayed(client);
+  replayed.forget_idle_actors();
+  const KeyClock& clock = replayed.model().keys().clock();
+  const auto cursor = match.read(static_cast<std::size_t>(found - sources.begin()));
+  while (const Event* event = cursor->next()) {
+    replayed.apply(*event);
+    if (clock.started()) return clock.first();
   }
   return std::nullopt;
 }
@@ -48,7 +49,9 @@ KeyId KeyIds::shared(const SourceModel& model, KeyId id) {
 }
 
 SourceWalk::SourceWalk(KeyIds& ids, std::size_t source)
-    : SourceWalk(ids, source, std::make_unique<ReplayedSource>(ids.match().sources()[source])) {}
+    : SourceWalk(ids, source, std::make_unique<ReplayedSource>(ids.match().sources()[source])) {
+  replayed_->forget_idle_actors();
+}
 
 SourceWalk::SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<ReplayedSource> replayed)
     : ids_(&ids),

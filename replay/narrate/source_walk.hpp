@@ -47,6 +47,7 @@ struct Change {
 // match; checking one needs less.
 class SourceWalk {
  public:
+  // Its model forgets idle actors.
   SourceWalk(KeyIds& ids, std::size_t source);
   // Goes on from where `replayed` stands.
   SourceWalk(KeyIds& ids, std::size_t source, std::unique_ptr<ReplayedSource> replayed);

@@ -211,8 +211,8 @@ void Snapshot::restore_keys(Reader& in, SourceModel& model) {
 }
 
 void Snapshot::save_actors(Writer& out, const SourceModel& model) {
-  out(model.actors_.size());
-  for (const auto& [name, actor] : model.actors_) {
+  out(model.actors().size());
+  for (const auto& [name, actor] : model.actors()) {
     std::vector<Name> loose;
     for (const auto& [tag, holders] : actor.tags()) {
       if (holders.loose) loose.push_back(tag);

@@ -39,9 +39,18 @@ void add_attributes_and_tags(ActorState& state, const Actor& actor) {
   std::sort(state.tags.begin(), state.tags.end());
 }
 
+void add_abilities(ActorState& state, const Activations& activations, Name actor) {
+  for (const ActivationId& id : activations.running_on(actor)) {
+    const Activation& activation = *activations.find(id);
+    state.abilities.insert(
+        state.abilities.end(), activation.running,
+        {std::string(id.ability.text()), id.key, activation.server_key, activation.started});
+  }
+  std::ranges::sort(state.abilities, {}, &ActivationState::since);
+}
+
 void add_side_effect(SourceState& state, ActorStates& actors, const SideEffect& live) {
-  const SideEffectState entry{
-      live.handle, std::string(live.name.text()), live.origin, live.key, live.server_key, live.applied};
+  const SideEffectState entry = state_of(live);
   if (!live.actor) {
     state.actions.push_back(entry);
     return;
@@ -56,13 +65,13 @@ void add_side_effect(SourceState& state, ActorStates& actors, const SideEffect& 
   }
 }
 
+}  // namespace
+
 std::vector<Key> waiting_keys(const KeyTable& table) {
   std::vector<Key> keys(table.waiting().begin(), table.waiting().end());
   std::ranges::sort(keys, {}, [&](Key key) { return table.find(key)->issued; });
   return keys;
 }
-
-}  // namespace
 
 bool may_change_actors(const SourceModel& model, const EventBody& body) {
   // A catch-up changes an actor only by making a predicted stack the server's.
@@ -93,8 +102,18 @@ void keep_actors(std::initializer_list<SourceState*> states, std::span<const std
   }
 }
 
-SourceState actors_of(const SourceModel& model, Name only) {
-  const auto wanted = [only](Name actor) { return !only || actor == only; };
+SideEffectState state_of(const SideEffect& live) {
+  return {live.handle, std::string(live.name.text()), live.origin, live.key, live.server_key, live.applied};
+}
+
+ActorState bare_actor(const SourceModel& model, Name actor) {
+  ActorState state{std::string(actor.text()), {}, {}, {}, {}, {}};
+  if (const Actor* known = find_in(model.actors(), actor)) add_attributes_and_tags(state, *known);
+  add_abilities(state, model.activations(), actor);
+  return state;
+}
+
+SourceState actors_of(const SourceModel& model) {
   const SourceStatus& status = model.status();
   SourceState state{std::string(model.name().text()),
                     status.seq,
@@ -106,23 +125,16 @@ SourceState actors_of(const SourceModel& model, Name only) {
                     {},
                     status.past_limit};
   ActorStates actors;
-  for (const auto& [name, actor] : model.actors()) {
-    if (wanted(name)) add_attributes_and_tags(actors[name.text()], actor);
-  }
-  for (const SideEffect* live : model.side_effects().oldest_first()) {
-    if (wanted(live->actor)) add_side_effect(state, actors, *live);
-  }
+  const auto add = [&](Name actor) {
+    if (!actors.contains(actor.text())) actors.emplace(actor.text(), bare_actor(model, actor));
+  };
+  for (const auto& [name, actor] : model.actors()) add(name);
   for (const auto& [id, activation] : model.activations().all()) {
-    if (!wanted(id.first)) continue;
-    for (std::uint64_t run = 0; run < activation.running; ++run) {
-      actors[id.first.text()].abilities.push_back({std::string(id.second.text()), static_cast<Key>(id.number),
-                                                   activation.server_key, activation.started});
-    }
+    if (activation.running != 0) add(id.first);
   }
+  for (const SideEffect* live : model.side_effects().oldest_first()) add_side_effect(state, actors, *live);
   for (auto& [name, actor] : actors) {
     actor.name = name;
-    std::sort(actor.abilities.begin(), actor.abilities.end(),
-              [](auto& a, auto& b) { return a.since < b.since; });
     state.actors.push_back(std::move(actor));
   }
   return state;

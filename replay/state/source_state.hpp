@@ -27,6 +27,7 @@ struct AttributeState {
   std::optional<double> min;
   std::optional<double> max;
   std::vector<Contribution> contributions;
+  std::size_t older_contributions = 0;  // Only BriefState leaves any out.
 };
 
 // An active effect, or a live predicted action.
@@ -37,6 +38,7 @@ struct SideEffectState {
   Key key = 0;
   bool server_key = false;
   Seq since = 0;
+  std::size_t older = 0;  // How many older ones of this name BriefState has left out, just before it.
 };
 
 struct ActivationState {
@@ -68,8 +70,13 @@ struct SourceState {
 };
 
 SourceState state_of(const SourceModel& model);
-// Without the pending keys, which cost the most to find. With `only`, it holds just that actor.
-SourceState actors_of(const SourceModel& model, Name only = {});
+// Oldest first.
+std::vector<Key> waiting_keys(const KeyTable& table);
+// Without the pending keys, which cost the most to find.
+SourceState actors_of(const SourceModel& model);
+// One actor, without its effects and actions or their part in its attributes.
+ActorState bare_actor(const SourceModel& model, Name actor);
+SideEffectState state_of(const SideEffect& live);
 
 // False if actors_of() is sure to give the same actors after the event as before it. The model has applied
 // it.
@@ -86,7 +93,9 @@ struct ListedField {
   std::string value;  // "active", "predicted under key 7".
 };
 
-// By kind and name. A long list of one name is cut short.
+inline constexpr std::size_t kListedOfOneName = 4;
+
+// By kind and name. Of a long list of one name, only the newest are spelt out.
 std::vector<ListedField> listed_fields(const ActorState& actor);
 
 // Whether two sources count as having the same base and current value, by the rules' own tolerance.

@@ -59,16 +59,20 @@ FieldValues flatten(const SourceState& state) {
 }  // namespace
 
 std::vector<ListedField> listed_fields(const ActorState& actor) {
-  constexpr std::size_t kShown = 4;
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<std::string>> items;
+  using Field = std::pair<std::string_view, std::string_view>;
+  std::map<Field, std::vector<std::string>> items;
   for_each_listed(actor, [&](std::string_view kind, const std::string& name, std::string value) {
     items[{kind, name}].push_back(std::move(value));
   });
+  std::map<Field, std::size_t> left_out;
+  for (const SideEffectState& effect : actor.effects) left_out[{"effect", effect.name}] += effect.older;
+  for (const SideEffectState& action : actor.actions) left_out[{"action", action.name}] += action.older;
   std::vector<ListedField> fields;
   for (const auto& [field, values] : items) {
-    const std::size_t older = values.size() - std::min(values.size(), kShown);
+    const std::size_t first = values.size() - std::min(values.size(), kListedOfOneName);
+    const std::size_t older = first + left_out[field];
     FieldValue joined{older == 0 ? "" : fmt::format("{} older", older), {}};
-    for (std::size_t each = older; each < values.size(); ++each) append_item(joined, values[each]);
+    for (std::size_t each = first; each < values.size(); ++each) append_item(joined, values[each]);
     fields.push_back({field.first, std::string(field.second), std::move(joined.text)});
   }
   return fields;

@@ -43,7 +43,9 @@ void add_verdicts(NameMap<AbilityCounts>& own, const SourceStatus& status, NameM
 class SourceCounter final : public fact::Observer {
  public:
   SourceCounter(Name name, Statistics& statistics, SideCounts& sides)
-      : statistics_(&statistics), sides_(&sides), replayed_(name, *this) {}
+      : statistics_(&statistics), sides_(&sides), replayed_(name, *this) {
+    replayed_.forget_idle_actors();
+  }
 
   SourceCounts count(EventCursor& cursor) {
     std::array<std::uint64_t, kEventTypes> types{};

@@ -36,14 +36,16 @@ struct SourceSummary {
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
-// sources interleave makes no difference to the findings. All names must be from one table, which must
-// outlive it. One thread at a time may use it.
+// sources interleave makes no difference to the findings, unless one is thousands of sync labels ahead. All
+// names must be from one table, which must outlive it. One thread at a time may use it.
 class MatchVerifier {
  public:
   using Place = std::size_t;
 
-  // `on_finding` is called as soon as a finding is certain.
-  MatchVerifier(std::string match, VerifyOptions options, std::function<void(Finding)> on_finding);
+  // `on_finding` is called as soon as a finding is certain. If the table of `names` is given, it counts
+  // against the match's budget.
+  MatchVerifier(std::string match, VerifyOptions options, std::function<void(Finding)> on_finding,
+                const Names* names = nullptr);
   MatchVerifier(MatchVerifier&&) noexcept;
   MatchVerifier& operator=(MatchVerifier&&) noexcept;
   ~MatchVerifier();
@@ -58,14 +60,31 @@ class MatchVerifier {
   // True if there are sources, and each has stopped.
   bool all_stopped() const;
 
-  // Three optional aids for a caller that knows the sources and chooses which to read. They change no
-  // finding, and without them one side's records wait in memory for the other's.
-  void seal();                       // No more sources will be added.
+  // A match that needs more memory than its budget is set aside: all that was kept of it is freed, each of
+  // its sources is past a limit, and there is no use in feeding more. This says why, or is empty.
+  const std::string& why_set_aside() const;
+  void set_aside(const std::string& why);
+  // About how many bytes it holds.
+  std::uint64_t memory() const;
+
+  // Optional aids for a caller that knows the sources and chooses which to read. They change no finding, and
+  // without them one side's records wait in memory for the other's.
+  void seal();  // No more sources will be added.
+  bool is_sealed() const;
   void close(Place place);           // No more of its events will come.
   bool is_ahead(Place place) const;  // It is a client that has run ahead of its server.
   const SourceStatus& status(Place place) const;
+  void expect_naming(Place server, Place client);  // Some event of the server names that client.
+  void expect_no_other_namings();                  // If there are several servers, all have been told of.
 
-  // Hands out the findings that only the end can show. The sources are sorted by name. Call it once, last.
+  // For a caller that cannot keep the sides in step, but can read the match again. When one gets far ahead,
+  // the verifier then drops what waits for the other, and stops comparing the two. It must not be sealed.
+  void allow_losing_step();
+  // That has happened, and there are two sides to compare: a new verifier must read the match in step.
+  bool has_lost_step() const;
+
+  // Hands out the findings that only the end can show. The sources are sorted by name. Unless it is sealed,
+  // new sources may be fed afterwards. The next call then judges them all, and may repeat a finding.
   std::vector<SourceSummary> finish();
 
  private:

@@ -1,12 +1,14 @@
 #include "replay/verify/side_by_side.hpp"
 
 #include <algorithm>
+#include <new>
 
 namespace hindsight::replay {
 namespace {
 
 // Leaves `events` null once there are no more.
-void feed(MatchVerifier& verifier, Reading& reading, std::size_t count) {
+void feed(MatchVerifier& verifier, Reading& reading, std::size_t count) try {
+  if (!verifier.why_set_aside().empty()) reading.events = nullptr;
   for (; count != 0 && reading.events != nullptr; --count) {
     if (const Event* event = reading.events->next()) {
       verifier.feed(reading.source, *event);
@@ -15,15 +17,20 @@ void feed(MatchVerifier& verifier, Reading& reading, std::size_t count) {
       reading.events = nullptr;
     }
   }
+} catch (const std::bad_alloc&) {
+  verifier.set_aside("there is no more memory for the match");
 }
 
 }  // namespace
 
+void feed_first_event(MatchVerifier& verifier, Reading& reading) {
+  if (verifier.status(reading.source).seq == 0) feed(verifier, reading, 1);
+}
+
 void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings) {
   constexpr std::size_t kTurn = 1024;
   const auto is_client = [&](const Reading& reading) { return verifier.status(reading.source).is_client(); };
-  // The first event says which side a source is.
-  for (Reading& reading : readings) feed(verifier, reading, 1);
+  for (Reading& reading : readings) feed_first_event(verifier, reading);
 
   while (!readings.empty()) {
     const bool servers_left = !std::ranges::all_of(readings, is_client);

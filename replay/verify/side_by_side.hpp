@@ -14,9 +14,12 @@ struct Reading {
   bool is_last = false;  // The source is closed when the stretch ends.
 };
 
-// Feeds every event of the readings to the verifier. It keeps each client level with its servers, as the
-// models ask and never by clocks, so that memory follows what is unresolved. `verify`, `verify --follow` and
-// the recorder all feed their matches through this.
+// Feeds the source's first event, which says which side it is, unless the verifier has had that.
+void feed_first_event(MatchVerifier& verifier, Reading& reading);
+
+// Feeds every event of the readings to the verifier, unless it sets the match aside. It keeps each client
+// level with its servers, as the models ask and never by clocks, so that memory follows what is unresolved.
+// `verify`, `verify --follow` and the recorder all feed their matches through this.
 void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings);
 
 }  // namespace hindsight::replay

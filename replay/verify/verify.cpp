@@ -7,21 +7,15 @@
 
 #include "base/os/parallel.hpp"
 #include "replay/narrate/narrate.hpp"
-#include "replay/verify/side_by_side.hpp"
+#include "replay/verify/play_by_play.hpp"
 
 namespace hindsight::replay {
 
 std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
                                         std::function<void(Finding)> on_finding) {
-  MatchVerifier verifier(std::string(match.name()), options, std::move(on_finding));
-  std::vector<std::unique_ptr<EventCursor>> cursors;
-  std::vector<Reading> readings;
-  for (std::size_t source = 0; source < match.sources().size(); ++source) {
-    cursors.push_back(match.read(source));
-    readings.push_back({verifier.add_source(match.sources()[source]), cursors.back().get(), true});
-  }
+  MatchVerifier verifier(std::string(match.name()), options, std::move(on_finding), &match.names());
   verifier.seal();
-  feed_side_by_side(verifier, readings);
+  feed_play_by_play(verifier, match.sources(), [&](std::size_t source) { return match.read(source); });
   return verifier.finish();
 }
 

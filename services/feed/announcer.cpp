@@ -24,7 +24,7 @@ Announcer::Announcer(storage::History& history, FeedStore& store, const replay::
 replay::Progress Announcer::stored_progress() {
   replay::Progress progress = store_->progress();
   // The log may have been put back from a backup.
-  return progress.next <= history_->end() ? progress : replay::Progress();
+  return progress.next <= history_->end() && history_->has(progress.mark) ? progress : replay::Progress();
 }
 
 replay::LiveListener Announcer::listener() {

@@ -17,6 +17,7 @@ namespace {
 constexpr const char* kCountKey = "count";
 constexpr const char* kIdKey = "id";
 constexpr const char* kProgressKey = "progress";
+constexpr const char* kProgressMarkKey = "progress-mark";  // The first release stored none.
 
 std::string message_key(std::uint64_t number) { return "message/" + storage::to_big_endian(number); }
 
@@ -131,6 +132,8 @@ std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& an
   for (const std::string& match : progress.open_matches)
     state += storage::to_big_endian(match.size()) + match;
   batch.Put(kProgressKey, state);
+  batch.Put(kProgressMarkKey, storage::to_big_endian(to_number(progress.mark.end)) +
+                                  storage::to_big_endian(progress.mark.hash));
   batch.Put(kCountKey, storage::to_big_endian(number));
   write(batch, !added.empty());
   return added;
@@ -144,6 +147,10 @@ replay::Progress FeedStore::progress() {
   while (!rest.empty()) {
     const std::uint64_t size = take_number(rest);
     rest.remove_prefix(progress.open_matches.emplace_back(rest.substr(0, size)).size());
+  }
+  if (const std::optional<std::string> mark = get(kProgressMarkKey)) {
+    rest = *mark;
+    progress.mark = {storage::Position{take_number(rest)}, take_number(rest)};
   }
   return progress;
 }

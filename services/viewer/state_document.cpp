@@ -4,7 +4,7 @@
 
 #include "base/json/json_writer.hpp"
 #include "replay/keys/model/wording.hpp"
-#include "replay/state/source_state.hpp"
+#include "replay/state/brief_state.hpp"
 #include "services/viewer/documents.hpp"
 
 namespace hindsight::viewer {
@@ -13,13 +13,11 @@ namespace {
 
 using replay::number_text;
 
-// A leak can leave any number of effects on one attribute.
-constexpr std::size_t kMostParts = 12;
-
 // For two attributes of one name. Handles are not shown.
 bool look_alike(const replay::AttributeState& a, const replay::AttributeState& b) {
   const auto shown = [](const replay::AttributeState& each) {
-    return std::tie(each.current, each.base, each.base_recorded, each.min, each.max);
+    return std::tie(each.current, each.base, each.base_recorded, each.min, each.max,
+                    each.older_contributions);
   };
   const auto shown_part = [](const replay::Contribution& part) {
     return std::tuple(part.value, part.op, part.origin == Origin::predicted, std::string_view(part.effect));
@@ -65,9 +63,8 @@ class Lines {
     if (!attribute.base_recorded) out.field("assumed", true);
     if (attribute.min) out.field("min", number_text(*attribute.min));
     if (attribute.max) out.field("max", number_text(*attribute.max));
-    const std::size_t shown = std::min(attribute.contributions.size(), kMostParts);
-    out.field("more", attribute.contributions.size() - shown).key("parts").begin_array();
-    for (const replay::Contribution& part : std::span(attribute.contributions).last(shown)) {
+    out.field("more", attribute.older_contributions).key("parts").begin_array();
+    for (const replay::Contribution& part : attribute.contributions) {
       out.begin_object().field("effect", part.effect).field("op", to_string(part.op));
       out.field("value", number_text(part.value))
           .field("predicted", part.origin == Origin::predicted)
@@ -93,28 +90,29 @@ class StateChanges {
   StateChanges(JsonWriter& out, Lines& lines, std::size_t source)
       : out_(&out), lines_(&lines), source_(source) {}
 
-  // With `only`, nothing but that actor can have changed.
-  void note(std::int64_t rank, replay::SourceState state, Name only = {}) {
-    // What belongs to no actor is shown under one with no name.
-    if (!only) state.actors.push_back({{}, {}, {}, {}, std::move(state.actions), {}});
-    std::map<std::string, Lines::Places> now;
-    for (const auto& [actor, places] : written_) {
-      if (!only || actor == only.text()) now[actor];
-    }
-    for (const replay::ActorState& actor : state.actors) now[actor.name] = lines_->of(actor);
-    for (auto& [actor, places] : now) {
-      if (written_[actor] == places) continue;
-      begin(rank).field("actor", actor).key("lines").begin_array();
-      for (const std::size_t place : places) out_->value(place);
-      out_->end_array().end_object();
-      written_[actor] = std::move(places);
-    }
+  // What belongs to no actor is shown under one with no name.
+  void note(std::int64_t rank, const replay::BriefState& state, Name actor) {
+    Lines::Places places = lines_->of(state.actor(actor));
+    if (written_[actor] == places) return;
+    begin(rank).field("actor", actor.text()).key("lines").begin_array();
+    for (const std::size_t place : places) out_->value(place);
+    out_->end_array().end_object();
+    written_[actor] = std::move(places);
+  }
+
+  void note_all(std::int64_t rank, const replay::BriefState& state) {
+    std::vector<Name> actors = state.actors();
+    for (const auto& [actor, places] : written_) actors.push_back(actor);
+    replay::make_set(actors);
+    std::ranges::sort(actors, {}, &Name::text);
+    for (const Name actor : actors) note(rank, state, actor);
   }
 
   void note_pending(std::int64_t rank, const std::vector<replay::Key>& keys) {
     if (keys == pending_) return;
     pending_ = keys;
-    const std::size_t shown = std::min(keys.size(), kMostParts);
+    constexpr std::size_t kMostKeys = 12;
+    const std::size_t shown = std::min(keys.size(), kMostKeys);
     begin(rank).field("waiting", keys.size()).key("newest").begin_array();
     for (const replay::Key key : std::span(keys).last(shown)) out_->value(key);
     out_->end_array().end_object();
@@ -141,7 +139,7 @@ class StateChanges {
   JsonWriter* out_;
   Lines* lines_;
   std::size_t source_;
-  std::map<std::string, Lines::Places> written_;
+  replay::NameMap<Lines::Places> written_;
   std::vector<replay::Key> pending_;
 };
 
@@ -157,13 +155,15 @@ std::string states_document(replay::MatchIndex& index, std::size_t slice) {
     const SliceRange range(index.sources()[source], slice);
     replay::SourceWalk& walk = index.walk_after(source, range.begin);
     StateChanges changes(out, lines, source);
-    replay::SourceState first = replay::state_of(walk.model());
-    changes.note_pending(kBefore, first.pending_keys);
-    changes.note(kBefore, std::move(first));
+    replay::BriefState& state = index.brief_state(source, walk.model());
+    changes.note_pending(kBefore, replay::waiting_keys(walk.model().keys()));
+    changes.note_all(kBefore, state);
     for (std::size_t each = range.begin; each < range.end; ++each) {
       const replay::Rank rank = index.sources()[source].stamps[each].rank;
-      if (replay::may_change_actors(walk.model(), next_of(walk).body))
-        changes.note(rank, replay::actors_of(walk.model(), walk.actor()), walk.actor());
+      const EventBody& body = next_of(walk).body;
+      state.follow(body);
+      if (replay::may_change_actors(walk.model(), body))
+        walk.actor() ? changes.note(rank, state, walk.actor()) : changes.note_all(rank, state);
       changes.update_pending(rank, walk);
     }
   }

@@ -34,7 +34,7 @@ Position History::read_rows(Position first, Position end, std::vector<SharedBloc
   for (Position position = first; position < end; ++position) {
     const EnvelopeRow& row = stored != nullptr ? stored->row(position) : block->row(position);
     holds_batches = holds_batches || !row.journaled.empty();
-    if (row.is_batch()) take(row);
+    take(row);
   }
   if (holds_batches) holders.push_back(std::move(block));
   return end;

@@ -35,7 +35,7 @@ class History {
 
   // Null unless it is a batch's envelope, and wanted.
   std::shared_ptr<const LogRecord> at(Position position, const Wanted& wanted);
-  // Hands over the rows of the batches from `first` on, to the end of its block but not past `end`, and
+  // Hands over the rows from `first` on, of prunings too, to the end of its block but not past `end`, and
   // returns the position after them. A row is valid during the call. If it holds its batch, that is valid for
   // as long as what is added to `holders` is kept. `take` must not use this History.
   Position read_rows(Position first, Position end, std::vector<SharedBlock>& holders,

@@ -20,9 +20,17 @@ bool has_expired(const NameTuple& id, const Activation& activation, const NameMa
 }  // namespace
 
 Ability& Activations::ability(Name actor, Name ability) {
-  const auto [known, is_new] = abilities_.try_emplace({actor, ability});
-  if (is_new) abilities_of_[actor].push_back(ability);
-  return known->second;
+  if (Ability* known = find_in(abilities_, NameTuple{actor, ability})) return *known;
+  if (abilities_purge_.is_due(abilities_)) forget_idle_abilities();
+  abilities_of_[actor].push_back(ability);
+  return abilities_[{actor, ability}];
+}
+
+void Activations::forget_idle_abilities() {
+  abilities_purge_.when_due(
+      abilities_, [](const auto& entry) { return entry.second.granted == 0 && entry.second.running == 0; });
+  abilities_of_.clear();
+  for (const auto& [id, ability] : abilities_) abilities_of_[id.first].push_back(id.second);
 }
 
 std::vector<ActivationId> Activations::running_on(Name actor) const {

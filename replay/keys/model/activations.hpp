@@ -67,7 +67,7 @@ class Activations {
   const Ability* find_ability(Name actor, Name ability) const {
     return find_in(abilities_, NameTuple{actor, ability});
   }
-  // Adds it if it is new.
+  // Adds it if it is new. Others may then be forgotten, if they are neither granted nor running.
   Ability& ability(Name actor, Name ability);
   const Activation* find(const ActivationId& id) const { return find_in(activations_, id.tuple()); }
   const TupleMap<Activation>& all() const { return activations_; }
@@ -91,10 +91,13 @@ class Activations {
   void forget_actor(Name actor);
 
  private:
+  void forget_idle_abilities();
+
   NameMap<SmallVector<Name, 4>> abilities_of_;  // By actor.
   TupleMap<Ability> abilities_;
   TupleMap<Activation> activations_;
   Purge purge_;
+  Purge abilities_purge_;
 };
 
 // Adds the slot if it is new. Throws PastLimit if there are too many.

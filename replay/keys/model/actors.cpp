@@ -136,6 +136,12 @@ void Attribute::detach(const Modifier& modifier, const SideEffect& effect, Seq s
   changed_ = seq;
 }
 
+bool Actor::has_state_of_its_own() const {
+  return !tags_.empty() ||
+         std::ranges::any_of(attributes, [](const auto& each) { return each.second.base().recorded; }) ||
+         std::ranges::any_of(cues, [](const auto& each) { return each.second.is_on(); });
+}
+
 void Actor::attach(const SideEffect& effect) {
   for (const Modifier& modifier : effect.modifiers) attributes[modifier.attribute].attach(modifier, effect);
   for (const Name tag : effect.tags) {

@@ -82,6 +82,7 @@ class Attribute {
 struct CueState {
   std::size_t listed = 0;  // By this many active effects.
   Handle last_listed_by = 0;
+  Seq first_played = 0;  // As far as is remembered.
   Seq added = 0;
   Seq removed = 0;
   Seq unlisted = 0;  // When the last effect that listed it left.
@@ -98,8 +99,14 @@ class Actor {
     bool loose = false;  // It came from tags_changed.
   };
 
-  NameMap<Attribute> attributes;
-  NameMap<CueState> cues;
+  SmallNameMap<Attribute> attributes;
+  SmallNameMap<CueState> cues;
+  // The latest event that changed it, and that event's time.
+  Seq touched = 0;
+  double touched_at = 0;
+
+  // Whether it has a recorded base, a tag or a cue that is on.
+  bool has_state_of_its_own() const;
 
   // Only those that are present.
   const NameMap<Tag>& tags() const { return tags_; }
@@ -112,6 +119,43 @@ class Actor {
  private:
   NameMap<Tag> tags_;
   Seq tags_changed_ = 0;
+};
+
+// A source's actors by name. Events come in runs about one actor, so it has the last one at hand.
+class Actors {
+ public:
+  const NameMap<Actor>& all() const { return all_; }
+  const Actor* find(Name name) const {
+    return last_ != nullptr && name == last_name_ ? last_ : find_in(all_, name);
+  }
+
+  // Adds it if it is new, which may move the others.
+  Actor& operator[](Name name) {
+    if (last_ == nullptr || name != last_name_) {
+      last_ = &all_[name];
+      last_name_ = name;
+    }
+    return *last_;
+  }
+
+  void erase(Name name) {
+    last_ = nullptr;
+    all_.erase(name);
+  }
+
+  // As Purge.
+  bool is_purge_due() const { return purge_.is_due(all_); }
+  template <class IsDead>
+  void purge(IsDead is_dead) {
+    last_ = nullptr;
+    purge_.when_due(all_, is_dead);
+  }
+
+ private:
+  NameMap<Actor> all_;
+  Purge purge_;
+  Name last_name_{};
+  Actor* last_ = nullptr;
 };
 
 }  // namespace hindsight::replay

@@ -95,7 +95,7 @@ struct Issue {
   SmallVector<PredictedCue, 1> cues;
   // Oldest first. The last is live; others may have ended.
   SmallVector<Handle, 3> predictions;
-  std::vector<Stack> stacks;
+  CountedVector<Stack> stacks;
 
   IssueRef ref() const { return {key, issued}; }
   bool resolved() const { return caught_up != 0 || rejected != 0; }

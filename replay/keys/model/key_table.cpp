@@ -1,8 +1,17 @@
 #include "replay/keys/model/key_table.hpp"
 
+#include <algorithm>
 #include <cassert>
 
 namespace hindsight::replay {
+namespace {
+
+// Half of an index is enough, since the latest issues of all numbers lie close together.
+std::uint64_t packed_request(KeyIndex index, Name ability) {
+  return static_cast<std::uint64_t>(index) << 32U | ability.id();
+}
+
+}  // namespace
 
 template <class Enter>
 void KeyTable::descend(const Issue& root, Enter enter) {
@@ -211,6 +220,28 @@ void KeyTable::forget_all() {
   not_covered_ = {};
   of_this_world_.clear();
   waiting_.clear();
+}
+
+bool KeyTable::was_requested(KeyIndex index, Name ability) const {
+  const Issue* issue = find(KeyId{{}, index}.number());
+  if (issue == nullptr) return std::ranges::binary_search(retired_requests_, packed_request(index, ability));
+  const Request* request = issue->index == index ? issue->request_for(ability) : nullptr;
+  return request != nullptr && request->sent != 0;
+}
+
+void KeyTable::retire() {
+  KeyTable retired(*status_, *observer_);
+  retired.restore(clock_, went_back_);
+  retired.newest_caught_up_ = newest_caught_up_;
+  for (const Issue& issue : issues_) {
+    for (const Request& request : issue.requests) {
+      if (request.sent != 0)
+        retired.retired_requests_.push_back(packed_request(issue.index, request.ability));
+    }
+  }
+  std::ranges::stable_sort(retired.retired_requests_);
+  retired.retired_requests_.shrink_to_fit();
+  *this = std::move(retired);
 }
 
 }  // namespace hindsight::replay

@@ -30,7 +30,7 @@ class KeyTable {
   }
 
   const KeyClock& clock() const { return clock_; }
-  const std::vector<Issue>& issues() const { return issues_; }
+  std::span<const Issue> issues() const { return issues_; }
   // The keys that are waiting, in no order.
   std::span<const Key> waiting() const { return waiting_; }
   bool has_any_caught_up() const { return newest_caught_up_ != 0; }
@@ -38,6 +38,9 @@ class KeyTable {
   bool has_newer_caught_up(const Issue& issue) const { return newest_caught_up_ > issue.issued; }
   // The counter has gone back with no end of a world, so an index may stand for two issues.
   bool went_back() const { return went_back_; }
+
+  // Whether that ability was requested under that issue, if it is the latest of its number.
+  bool was_requested(KeyIndex index, Name ability) const;
 
   // Issues `key` for a window. Throws PastLimit if its chain is too deep.
   Issue& open(Key key, Key parent, const Event& now);
@@ -58,6 +61,8 @@ class KeyTable {
   void refresh(Issue& issue);
   // After a gap, nothing that was known of a key can be trusted.
   void forget_all();
+  // As forget_all(), but it frees the memory, and was_requested() goes on answering.
+  void retire();
 
   // For a snapshot, which adds parents before their children.
   Issue& restore(Key key, Key parent, KeyIndex index, Seq issued, bool is_void);
@@ -79,8 +84,9 @@ class KeyTable {
   const SourceStatus* status_;
   fact::Observer* observer_;
   KeyClock clock_;
-  std::vector<std::uint16_t> slots_;  // By number: its place in issues_ from 1, or 0.
-  std::vector<Issue> issues_;
+  CountedVector<std::uint16_t> slots_;  // By number: its place in issues_ from 1, or 0.
+  CountedVector<Issue> issues_;
+  CountedVector<std::uint64_t> retired_requests_;  // Sorted.
   Queue<IssueRef> not_overtaken_;
   std::vector<Key> to_visit_;
   Queue<IssueRef> not_covered_;  // Only under cumulative acknowledgements.

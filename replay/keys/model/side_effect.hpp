@@ -77,12 +77,13 @@ class SideEffects {
   // `handle` must not be live. The record has no modifiers, tags or cues, and the caller sets the other
   // fields.
   SideEffect& add(Handle handle, Name actor) {
-    if (spare_.empty()) spare_.push_back(std::make_unique<SideEffect>());
+    if (spare_.empty()) spare_.push_back(make_counted<SideEffect>());
     SideEffect& added = *spare_.back();
     [[maybe_unused]] const bool is_new = live_.try_emplace(handle, std::move(spare_.back())).second;
     assert(is_new);
     spare_.pop_back();
-    std::vector<SideEffect*>& siblings = by_actor_[actor];
+    purge_.when_due(by_actor_, [](const auto& entry) { return entry.second.empty(); });
+    CountedVector<SideEffect*>& siblings = by_actor_[actor];
     added.handle = handle;
     added.actor = actor;
     added.place_on_actor = siblings.size();
@@ -97,7 +98,7 @@ class SideEffects {
   void remove(Handle handle) {
     const auto found = live_.find(handle);
     assert(found != live_.end());
-    std::vector<SideEffect*>& siblings = by_actor_.find(found->second->actor)->second;
+    CountedVector<SideEffect*>& siblings = by_actor_.find(found->second->actor)->second;
     const std::size_t place = found->second->place_on_actor;
     siblings[place] = siblings.back();
     siblings[place]->place_on_actor = place;
@@ -121,9 +122,10 @@ class SideEffects {
   }
 
  private:
-  boost::unordered_flat_map<Handle, std::unique_ptr<SideEffect>> live_;
-  NameMap<std::vector<SideEffect*>> by_actor_;
-  std::vector<std::unique_ptr<SideEffect>> spare_;
+  CountedMap<Handle, CountedPointer<SideEffect>> live_;
+  NameMap<CountedVector<SideEffect*>> by_actor_;
+  CountedVector<CountedPointer<SideEffect>> spare_;
+  Purge purge_;
 };
 
 }  // namespace hindsight::replay

@@ -18,16 +18,17 @@ void SourceModel::apply(const Event& event, const StreamStep& step) {
   subject_ = {};
   if (step.gap) keys_.forget_all();
   step.tell(*observer_);
+  if (actors_.is_purge_due() && idle_seconds_) sweep_actors();
   std::visit([this](const auto& body) { on(body); }, event.body);
 }
 
 const Attribute* SourceModel::find_attribute(Name actor, Name attribute) const {
-  const Actor* known = find_in(actors_, actor);
+  const Actor* known = actors_.find(actor);
   return known != nullptr ? find_in(known->attributes, attribute) : nullptr;
 }
 
 const CueState* SourceModel::find_cue(Name actor, Name cue) const {
-  const Actor* known = find_in(actors_, actor);
+  const Actor* known = actors_.find(actor);
   return known != nullptr ? find_in(known->cues, cue) : nullptr;
 }
 

@@ -26,17 +26,24 @@ class SourceModel {
   // limit of issue.hpp, the model may be read but not fed.
   void apply(const Event& event, const StreamStep& step);
 
+  // Once there are thousands of actors, it forgets those that have no effect and no state of their own, and
+  // that no event has changed for that many seconds. No rule can tell, but state_of() then lacks them.
+  void forget_idle_actors(double seconds) { idle_seconds_ = seconds; }
+  // The source has ended. This frees all but what the other side's events may yet be compared with.
+  void retire();
+
   Name name() const { return name_; }
   const SourceStatus& status() const { return *status_; }
   const KeyTable& keys() const { return keys_; }
   const Activations& activations() const { return activations_; }
   const SideEffects& side_effects() const { return side_effects_; }
-  const NameMap<Actor>& actors() const { return actors_; }
+  const NameMap<Actor>& actors() const { return actors_.all(); }
   std::size_t live_predicted_effects() const { return live_predicted_effects_; }
   bool opens_windows() const { return opens_windows_; }
   bool has_had_verdicts() const { return has_had_verdicts_; }
   bool has_had_stacks() const { return has_had_stacks_; }
-  // Each is null if no event has spoken of it.
+  // Each is null if no event has spoken of it, or its actor has been forgotten.
+  const Actor* find_actor(Name actor) const { return actors_.find(actor); }
   const Attribute* find_attribute(Name actor, Name attribute) const;
   const CueState* find_cue(Name actor, Name cue) const;
   // One of issue.predictions, or null if it has ended.
@@ -92,6 +99,7 @@ class SourceModel {
   void on(const event::AttributeChanged& changed);
   void on(const event::TagsChanged& changed);
   void on(const event::CuePlayed& played);
+  Actor& touch(Name actor);  // Adds it if it is new.
   SideEffect& add(Handle handle, Name actor);
   Term term_of(const event::EffectApplied& applied) const;
   void predict(SideEffect& prediction, const event::EffectApplied* effect);
@@ -105,6 +113,7 @@ class SourceModel {
   void on(const event::ActorDestroyed& destroyed);
   void interrupt(const std::vector<ActivationId>& running);
   void drop(const SideEffect& target);
+  void sweep_actors();
 
   void on(const event::SourceStarted&) {}
   void on(const event::SourceStopped&) {}
@@ -124,7 +133,9 @@ class SourceModel {
   KeyId last_adopted_;
   Activations activations_;
   SideEffects side_effects_;
-  NameMap<Actor> actors_;
+  Actors actors_;
+  std::optional<double> idle_seconds_;
+  Seq actors_swept_ = 0;
   Departed departed_;
   std::size_t live_predicted_effects_ = 0;
   bool opens_windows_ = false;
@@ -142,6 +153,9 @@ class ReplayedSource {
 
   // Events must come in rising order of seq. Past a limit the model stands still, and its status says why.
   void apply(const Event& event);
+
+  // For a reader that never lists the actors. See SourceModel.
+  void forget_idle_actors() { model_.forget_idle_actors(0); }
 
   const SourceModel& model() const { return model_; }
 

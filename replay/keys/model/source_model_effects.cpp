@@ -56,6 +56,13 @@ void remember_cue(Issue& issue, const event::CuePlayed& played, Seq seq) {
 
 }  // namespace
 
+Actor& SourceModel::touch(Name actor) {
+  Actor& touched = actors_[actor];
+  touched.touched = status_->seq;
+  touched.touched_at = status_->time;
+  return touched;
+}
+
 // Whatever is live under the handle makes way.
 SideEffect& SourceModel::add(Handle handle, Name actor) {
   if (const SideEffect* live = side_effects_.find(handle)) discard(*live);
@@ -87,7 +94,7 @@ void SourceModel::on(const event::EffectApplied& applied) {
                                              : mention(applied.client, applied.key);
   }
   if (applied.instant && applied.origin == Origin::authority) {
-    Actor& actor = actors_[applied.actor];
+    Actor& actor = touch(applied.actor);
     for (const Modifier& modifier : applied.modifiers) {
       actor.attributes[modifier.attribute].execute(modifier, status_->seq);
     }
@@ -123,7 +130,7 @@ void SourceModel::on(const event::EffectApplied& applied) {
 }
 
 void SourceModel::attach(const SideEffect& effect) {
-  actors_[effect.actor].attach(effect);
+  touch(effect.actor).attach(effect);
   if (effect.origin == Origin::predicted) ++live_predicted_effects_;
 }
 
@@ -184,7 +191,7 @@ void SourceModel::remove(Handle handle, RemovalCause cause) {
 
 void SourceModel::discard(const SideEffect& target) {
   if (!target.is_action) {
-    Actor& actor = actors_[target.actor];
+    Actor& actor = touch(target.actor);
     actor.detach(target, status_->seq);
     for (const Name cue : target.cues) {
       CueState& state = actor.cues[cue];
@@ -214,7 +221,7 @@ const SideEffect* SourceModel::live_prediction(const Issue& issue, Handle handle
 }
 
 void SourceModel::on(const event::AttributeChanged& changed) {
-  Attribute& attribute = actors_[changed.actor].attributes[changed.attribute];
+  Attribute& attribute = touch(changed.actor).attributes[changed.attribute];
   attribute.set_base({.value = changed.base,
                       .min = changed.min.value_or(attribute.base().min),
                       .max = changed.max.value_or(attribute.base().max),
@@ -223,7 +230,7 @@ void SourceModel::on(const event::AttributeChanged& changed) {
 }
 
 void SourceModel::on(const event::TagsChanged& changed) {
-  Actor& actor = actors_[changed.actor];
+  Actor& actor = touch(changed.actor);
   for (const Name tag : changed.added) actor.set_loose_tag(tag, true, status_->seq);
   for (const Name tag : changed.removed) actor.set_loose_tag(tag, false, status_->seq);
 }
@@ -231,8 +238,9 @@ void SourceModel::on(const event::TagsChanged& changed) {
 void SourceModel::on(const event::CuePlayed& played) {
   // A cue may be removed after its actor has gone, which must not bring the actor back.
   if (played.phase == CuePhase::added ||
-      (played.phase == CuePhase::removed && actors_.contains(played.actor))) {
-    CueState& cue = actors_[played.actor].cues[played.cue];
+      (played.phase == CuePhase::removed && actors_.find(played.actor) != nullptr)) {
+    CueState& cue = touch(played.actor).cues[played.cue];
+    if (cue.first_played == 0) cue.first_played = status_->seq;
     (played.phase == CuePhase::added ? cue.added : cue.removed) = status_->seq;
   }
   if (played.key == 0 || played.server_key) return;

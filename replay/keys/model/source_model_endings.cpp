@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "replay/keys/model/source_model.hpp"
 
 namespace hindsight::replay {
@@ -17,7 +19,7 @@ void SourceModel::on(const event::WorldEnded& ended) {
   for (auto& [client, clock] : client_clocks_) clock.allow_restart();
   activations_ = Activations();
   side_effects_ = SideEffects();
-  actors_ = NameMap<Actor>();
+  actors_ = Actors();
 }
 
 void SourceModel::on(const event::ActorDestroyed& destroyed) {
@@ -77,6 +79,29 @@ void SourceModel::drop(const SideEffect& target) {
   if (target.origin == Origin::predicted || target.is_stack)
     departed_.add(Departed::prediction(target.handle));
   discard(target);
+}
+
+// An actor outlasts the first sweep after its last change, however little time has passed.
+void SourceModel::sweep_actors() {
+  // A clock that all but stands still must not keep every actor.
+  constexpr std::size_t kMostKeptForTime = 32768;
+  const bool minds_time = status_->has_clock && actors().size() <= kMostKeptForTime;
+  const Seq last_sweep = std::exchange(actors_swept_, status_->seq);
+  actors_.purge([&](const auto& entry) {
+    const auto& [name, actor] = entry;
+    const bool is_recent = actor.touched >= last_sweep ||
+                           (minds_time && std::abs(status_->time - actor.touched_at) <= *idle_seconds_);
+    return !is_recent && side_effects_.on_actor(name).empty() && !actor.has_state_of_its_own();
+  });
+}
+
+void SourceModel::retire() {
+  keys_.retire();
+  activations_ = Activations();
+  side_effects_ = SideEffects();
+  actors_ = Actors();
+  departed_ = Departed();
+  live_predicted_effects_ = 0;
 }
 
 }  // namespace hindsight::replay

@@ -54,7 +54,7 @@ class Check : public Reporter {
   };
 
   const SourceModel* model_;
-  std::vector<Doubted> doubted_;
+  CountedVector<Doubted> doubted_;
   std::set<Seq> answered_late_;  // The events that issued those keys.
 };
 

@@ -35,7 +35,9 @@ struct DuplicateCue {
         continue;
       }
       const CueState* state = check.model().find_cue(played.actor, played.cue);
-      if (played.phase == CuePhase::added && state->removed > predicted.played) continue;
+      // A cue that was forgotten since its prediction had gone off.
+      if (played.phase == CuePhase::added && std::max(state->removed, state->first_played) > predicted.played)
+        continue;
       check.report(kInfo,
                    {.about = check.about(*issue),
                     .actor = played.actor,
@@ -72,10 +74,15 @@ struct CueDropped {
     Concern about{};
     Seq seq = 0;
   };
-  std::vector<Removal> this_frame;
+  CountedVector<Removal> this_frame;
+  Purge purge;
 
   void on(Check& check, const event::CuePlayed& played) {
     if (played.phase != CuePhase::removed) return;
+    purge.when_due(this_frame, [&](const Removal& earlier) {
+      const CueState* state = check.model().find_cue(earlier.actor, earlier.cue);
+      return state == nullptr || state->removed != earlier.seq;
+    });
     const KeyId id = check.model().subject();
     this_frame.push_back({played.actor, played.cue, check.about(0, id), check.status().seq});
   }
@@ -133,7 +140,16 @@ struct CueStuck {
   };
   Queue<Loose> loose;
 
+  static const CueState* state_if_still(const Check& check, const Loose& each) {
+    const CueState* state = check.model().find_cue(each.actor, each.cue);
+    const bool is_loose = state != nullptr && state->is_on() && state->listed == 0 &&
+                          std::max(state->added, state->unlisted) == each.seq;
+    return is_loose ? state : nullptr;
+  }
+
   void on(Check& check, const fact::CueUnlisted& unlisted) {
+    // In a source whose time never passes, nothing else would shorten the queue.
+    while (!loose.empty() && state_if_still(check, loose.front()) == nullptr) loose.pop();
     if (unlisted.state.is_on())
       loose.push({unlisted.actor, unlisted.cue, check.status().seq, check.status().time});
   }
@@ -150,10 +166,8 @@ struct CueStuck {
   void on(Check& check, const fact::TimePassed&) {
     for (; !loose.empty(); loose.pop()) {
       const auto [actor, cue, seq, time] = loose.front();
-      const CueState* state = check.model().find_cue(actor, cue);
-      if (state == nullptr || !state->is_on() || state->listed != 0 ||
-          std::max(state->added, state->unlisted) != seq)
-        continue;
+      const CueState* state = state_if_still(check, loose.front());
+      if (state == nullptr) continue;
       const double seconds = check.status().time - time;
       if (!check.is_past_timeout(seconds)) return;
       check.report(

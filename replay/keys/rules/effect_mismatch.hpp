@@ -107,6 +107,8 @@ class EffectMismatch {
     });
   }
 
+  std::size_t unpaired() const { return ledgers_.size(); }
+
   void finish(Roster& roster) {
     std::vector<NameTuple> keys;
     keys.reserve(ledgers_.size());

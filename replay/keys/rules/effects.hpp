@@ -85,11 +85,12 @@ struct StateMismatch {
     const bool differed = known != topics.end();
     if (differs && !differed) topics.push_back(topic);
     if (!differs && differed) topics.erase(known);
+    if (topics.empty()) differing.erase(actor);
     return differs && !differed;
   }
 
   void on(Check& check, const event::StateObserved& observed) {
-    const Actor* actor = find_in(check.model().actors(), observed.actor);
+    const Actor* actor = check.model().find_actor(observed.actor);
     for (const AttributeValue& seen : observed.attributes) {
       const Attribute* rebuilt = actor != nullptr ? find_in(actor->attributes, seen.attribute) : nullptr;
       if (rebuilt == nullptr || !rebuilt->known()) continue;

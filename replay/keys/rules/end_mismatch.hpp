@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "replay/keys/rules/roster.hpp"
 #include "replay/keys/rules/rule.hpp"
@@ -68,7 +67,10 @@ class EndMismatch {
       stop(roster, id, &Pair::server, mark, act.kind == Kind::ended ? State::ended : State::interrupted);
   }
 
+  std::size_t unpaired() const { return pairs_.size(); }
+
   void finish(Roster& roster) {
+    auto suspects = suspects_;
     for (auto& [id, pair] : pairs_) {
       for (Run* run : {&pair.client, &pair.server}) {
         if (run->state != State::running) continue;
@@ -76,12 +78,12 @@ class EndMismatch {
         const Side& side = roster.side(run->began.source);
         run->last = side.status().partial ? run->began : mark_of(side);
       }
-      if (differs(roster, id, pair)) suspects_.emplace_back(id, pair);
+      if (differs(roster, id, pair)) suspects.emplace_back(id, pair);
     }
-    std::ranges::sort(suspects_, {}, [](const auto& each) {
+    std::ranges::sort(suspects, {}, [](const auto& each) {
       return std::tuple(each.first.first.text(), each.second.client.began.seq);
     });
-    for (const auto& [id, pair] : suspects_) {
+    for (const auto& [id, pair] : suspects) {
       if (is_proven(roster, id, pair)) report(roster, id, pair);
     }
   }
@@ -178,7 +180,7 @@ class EndMismatch {
     const Side& side = roster.side(shorter.began.source);
     double stayed_until = side.status().time;
     for (const Name client : {Name(), id.first}) {
-      const std::vector<Mark>* ends = find_in(departures_, NameTuple{side.name(), client});
+      const CountedVector<Mark>* ends = find_in(departures_, NameTuple{side.name(), client});
       if (ends == nullptr) continue;
       const auto next = std::ranges::upper_bound(*ends, shorter.last.seq, {}, &Mark::seq);
       if (next != ends->end()) stayed_until = std::min(stayed_until, next->time);
@@ -212,8 +214,8 @@ class EndMismatch {
   }
 
   TupleMap<Pair> pairs_;
-  std::vector<std::pair<NameTuple, Pair>> suspects_;  // They differ, and are not yet proven.
-  TupleMap<std::vector<Mark>> departures_;  // Ends of worlds, by source and any client that they name.
+  CountedVector<std::pair<NameTuple, Pair>> suspects_;  // They differ, and are not yet proven.
+  TupleMap<CountedVector<Mark>> departures_;  // Ends of worlds, by source and any client that they name.
   Purge purge_;
 };
 

@@ -43,6 +43,8 @@ class Flicker {
   void on(Check& check, const fact::Predicted& predicted) {
     const SideEffect& effect = predicted.prediction;
     if (effect.is_action || predicted.issue == nullptr) return;
+    purge_.when_due(actors_,
+                    [&](const auto& entry) { return !check.model().actors().contains(entry.first); });
     Followed& followed = actors_[effect.actor];
     followed.effects[effect.name] = {effect.is_stack ? 0 : effect.applied, effect.key, {}};
     for (const Modifier& modifier : effect.modifiers) {
@@ -143,8 +145,8 @@ class Flicker {
   };
 
   struct Followed {
-    NameMap<Shown> effects;
-    NameMap<Value> values;
+    SmallNameMap<Shown> effects;
+    SmallNameMap<Value> values;
   };
 
   // Whether the player can have seen it gone. With no frames, that takes as long as a frame would.
@@ -213,6 +215,7 @@ class Flicker {
   }
 
   NameMap<Followed> actors_;
+  Purge purge_;
 };
 
 }  // namespace hindsight::replay::rules

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "replay/keys/rules/rule.hpp"
 
 // Rules on predictions that outstay their key.
@@ -11,7 +9,8 @@ namespace hindsight::replay::rules {
 // cascade made due, or all the others.
 class Overdue {
  public:
-  void on(Check&, const fact::Resolved& resolved) {
+  void on(Check& check, const fact::Resolved& resolved) {
+    purge_.when_due(this_frame_, [&](IssueRef ref) { return check.keys().find(ref) == nullptr; });
     if (!resolved.issue.predictions.empty() || !resolved.issue.stacks.empty())
       this_frame_.push_back(resolved.issue.ref());
   }
@@ -90,7 +89,8 @@ class Overdue {
     }
   }
 
-  std::vector<IssueRef> this_frame_;
+  CountedVector<IssueRef> this_frame_;
+  Purge purge_;  // A source with no frames has one that lasts to its end.
 };
 
 struct MissingRollback : Overdue {

@@ -44,29 +44,32 @@ bool Roster::may_testify(const Side& side) const {
   return !side.source->closed && !side.status().partial && !side.status().stopped;
 }
 
-const Roster::Servers& Roster::weigh_servers() {
-  bool may_speak = !match_->sealed;
-  bool any_whole = false;
-  bool any_broken = false;
-  bool any_unknown = false;
-  servers_ = {};
-  for (const CheckedSource& source : match_->sources) {
-    const SourceStatus& status = source.status();
-    if (!source.present && source.place < sides_.size())
-      servers_.name_a_stranger |= !at(source.place).named_by.empty();
-    if (!source.present || status.is_client()) continue;
-    may_speak |= !source.closed && !status.partial && !status.stopped;
-    if (status.is_server()) {
-      ++servers_.count;
-      (status.whole() ? any_whole : any_broken) = true;
-    } else {
-      any_unknown = true;
-    }
+std::bitset<Roster::kStandings> Roster::standings_of(const CheckedSource& source) const {
+  const SourceStatus& status = source.status();
+  std::bitset<kStandings> standings;
+  if (!source.present) {
+    standings[kStranger] = source.place < sides_.size() && !at(source.place).named_by.empty();
+  } else if (status.is_client()) {
+    standings[kClient] = true;
+  } else {
+    standings[kMaySpeak] = !source.closed && !status.partial && !status.stopped;
+    standings[kStartedServer] = status.started;
+    const Standing as_server = status.whole() ? kWholeServer : kBrokenServer;
+    standings[status.is_server() ? as_server : kNoRole] = true;
   }
-  servers_.all_whole = any_whole && !any_broken && !any_unknown;
-  servers_.worth_waiting = may_speak || (any_whole && !any_broken);
-  weighed_at_ = match_->changes;
-  return servers_;
+  return standings;
+}
+
+void Roster::count_changes() {
+  counted_as_.resize(match_->sources.size());
+  for (CheckedSource* source : match_->changed) {
+    source->changed = false;
+    const auto now = standings_of(*source);
+    const auto before = std::exchange(counted_as_[source->place], now);
+    for (std::size_t standing = 0; standing < kStandings; ++standing)
+      counts_[standing] = counts_[standing] + (now[standing] ? 1 : 0) - (before[standing] ? 1 : 0);
+  }
+  match_->changed.clear();
 }
 
 // A stored match can wait for its end at no cost. One that is being played cannot, but its sources arrive in
@@ -75,7 +78,7 @@ void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Rep
   constexpr std::size_t kHeldAtNoCost = 1024;
   assert(report.seq != 0);
   const bool can_wait = match_->sealed && client.held.size() < kHeldAtNoCost;
-  if (can_wait || servers().count > 1 || any_counter_restarted(client)) {
+  if (can_wait || count(kWholeServer) + count(kBrokenServer) > 1 || any_counter_restarted(client)) {
     client.held.push_back({&blamed, &rule, std::move(report)});
   } else {
     blamed.check.report(rule, std::move(report));
@@ -85,7 +88,7 @@ void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Rep
 bool Roster::is_misnamed(const Side& client) {
   return client.source->present && client.status().is_client() &&
          (client.model.has_had_verdicts() || client.model.keys().has_any_caught_up()) &&
-         client.named_by.empty() && servers().name_a_stranger && servers().all_whole;
+         client.named_by.empty() && count(kStranger) != 0 && servers_are_whole();
 }
 
 std::string_view Roster::obstacle_to_pairing(const Side& client) {
@@ -100,7 +103,7 @@ std::string_view Roster::obstacle_to_pairing(const Side& client) {
 }
 
 bool Roster::silence_is_proof(Side& client, const RuleInfo& rule, KeyIndex index) {
-  if (!servers().all_whole || !obstacle_to_pairing(client).empty()) return false;
+  if (!servers_are_whole() || !obstacle_to_pairing(client).empty()) return false;
   // A server that the client moved to in mid-match cannot tell which lap it joined on.
   const bool laps_agree =
       client.named_by.size() < 2 || index - client.model.keys().clock().first() <= kHalfLap;
@@ -114,7 +117,7 @@ void Roster::release(Side& client) {
   if (obstacle_to_pairing(client).empty()) {
     for (Side::Held& held : client.held) held.blamed->check.report(*held.rule, std::move(held.report));
   }
-  client.held.clear();
+  client.held = CountedVector<Side::Held>();
 }
 
 }  // namespace hindsight::replay

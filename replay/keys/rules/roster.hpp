@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <array>
+#include <bitset>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct ServerAct {
   Name actor{};
   Name what{};  // The ability or effect.
   SmallVector<Modifier, 1> modifiers{};
+  // For a verdict. The key of an ability that was granted under another net policy is the server's own.
+  bool is_predicted_ability = true;
 
   bool is_verdict() const { return kind == Kind::accepted || kind == Kind::refused; }
 };
@@ -69,7 +72,8 @@ struct Side {
   std::vector<Naming> named_by;  // Each server's first mention of it.
 
   // Acts that came before the client's first key, each with the first that its server saw.
-  std::vector<std::pair<ServerAct, KeyIndex>> early_acts;
+  CountedVector<std::pair<ServerAct, KeyIndex>> early_acts;
+  bool lost_acts = false;  // Some of those were dropped, so its keys cannot be paired.
 
   // A finding that rests on both sides meaning the same key by a number, until the end shows that they do.
   struct Held {
@@ -77,7 +81,7 @@ struct Side {
     const RuleInfo* rule = nullptr;
     Report report;
   };
-  std::vector<Held> held;
+  CountedVector<Held> held;
 
  private:
   static KeyIndex start_of_run(KeyIndex index) {
@@ -91,7 +95,7 @@ inline constexpr std::string_view kSeveralServersAndLaps = "had several servers 
 // a record is worth keeping, which is what keeps their memory flat.
 class Roster {
  public:
-  explicit Roster(const CheckedMatch& match) : match_(&match) {}
+  explicit Roster(CheckedMatch& match) : match_(&match) {}
 
   // Sides must be added in the order of CheckedMatch::sources.
   void add(Side& side);
@@ -103,8 +107,20 @@ class Roster {
   // Whether more events that can be trusted may come from it.
   bool may_testify(const Side& side) const;
   // Whether a server may yet match a client's record, or the lack of a match may yet be a finding.
-  bool worth_waiting_for_servers() { return servers().worth_waiting; }
-  bool has_server() { return servers().count != 0; }
+  bool worth_waiting_for_servers() {
+    return !match_->sealed || count(kMaySpeak) != 0 ||
+           (count(kWholeServer) != 0 && count(kBrokenServer) == 0);
+  }
+  bool has_server() { return count(kWholeServer) + count(kBrokenServer) != 0; }
+  bool has_both_sides() { return has_server() && count(kClient) != 0; }
+  // Whether it matters which server a client played with. One whose start is missing is compared with nobody.
+  bool has_several_servers() { return count(kStartedServer) > 1; }
+
+  // Whether a record may go once the sides that are known to play together have no more use for it.
+  bool can_trust_partners() const { return match_->partners_known || match_->can_read_again; }
+  bool knows_all_partners() const { return match_->partners_known; }
+  // A comparison needs what has been forgotten. Returns true if the match will be read again to make it.
+  bool lose_step() { return match_->lost_step = match_->can_read_again; }
 
   // Reports what was found by pairing one of the client's keys with a server's. If either counter may start
   // again unknown to the other, it waits for release(). `report.seq` must be set.
@@ -113,7 +129,7 @@ class Roster {
   // The rest is for when no more events will come.
 
   // Whether every server's recording is whole.
-  bool servers_are_whole() { return servers().all_whole; }
+  bool servers_are_whole() { return count(kWholeServer) != 0 && count(kBrokenServer) + count(kNoRole) == 0; }
   // Whether it has had answers and no server names it, while a server names a client that is no source.
   bool is_misnamed(const Side& client);
   // Why the client's keys cannot be paired with a server's, as for Skipped. Empty if they can.
@@ -125,20 +141,29 @@ class Roster {
   void release(Side& client);
 
  private:
-  struct Servers {
-    std::size_t count = 0;
-    bool worth_waiting = false;
-    bool all_whole = false;
-    bool name_a_stranger = false;
+  // What a source may be counted as.
+  enum Standing : std::uint8_t {
+    kClient,
+    kWholeServer,
+    kBrokenServer,
+    kStartedServer,
+    kNoRole,
+    kMaySpeak,  // It is no client, and may testify.
+    kStranger,  // A server has named it, and it is no source.
+    kStandings,
   };
 
-  const Servers& servers() { return weighed_at_ == match_->changes ? servers_ : weigh_servers(); }
-  const Servers& weigh_servers();
+  std::size_t count(Standing standing) {
+    if (!match_->changed.empty()) count_changes();
+    return counts_[standing];
+  }
+  void count_changes();
+  std::bitset<kStandings> standings_of(const CheckedSource& source) const;
 
-  const CheckedMatch* match_;
+  CheckedMatch* match_;
   std::vector<Side*> sides_;
-  Servers servers_;
-  std::optional<std::uint64_t> weighed_at_;
+  std::vector<std::bitset<kStandings>> counted_as_;  // By place.
+  std::array<std::size_t, kStandings> counts_{};
 };
 
 }  // namespace hindsight::replay

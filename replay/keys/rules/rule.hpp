@@ -14,9 +14,13 @@
 // one, write it in the file of its theme, and name it in that file's last line.
 //
 // A rule that compares two sides has one copy for the match, and is named in all.hpp. Its overloads take
-// (Roster&, Side&, const X&), where X may also be a ServerAct, and it has a finish(Roster&). If it pairs
+// (Roster&, Side&, const X&), where X may also be a ServerAct, and it has a finish(Roster&), which may be
+// called more than once, and an unpaired(), which counts its records that await the other side. If it pairs
 // keys, it belongs in PairingRules and reports through Roster::report_paired(), which minds counters that
 // start again.
+//
+// What a rule keeps goes in the containers of replay/match/name_map.hpp and counted.hpp, which count against
+// the match's budget.
 namespace hindsight::replay::rules {
 
 // What a finding's help adds when a trait would make it go away.

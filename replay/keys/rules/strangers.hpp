@@ -50,13 +50,12 @@ class Unrequested {
     newest = std::max(newest, std::optional(act.index));
     const NameTuple id{client.name(), act.what, {}, act.index};
     if (requests_.erase(id) != 0 || (!roster.may_testify(client) && !client.status().whole())) return;
-
-    const Issue* issue = client.model.keys().find(KeyId{client.name(), act.index}.number());
-    const Request* request =
-        issue != nullptr && issue->index == act.index ? issue->request_for(act.what) : nullptr;
-    if ((request != nullptr && request->sent != 0) || (may_be_repeat && client.has_lapped(act.index))) return;
+    if (client.model.keys().was_requested(act.index, act.what)) return;
+    if (!act.is_predicted_ability || (may_be_repeat && client.has_lapped(act.index))) return;
     verdicts_.try_emplace(id, act);
   }
+
+  std::size_t unpaired() const { return requests_.size() + verdicts_.size(); }
 
   void finish(Roster& roster) {
     std::vector<std::pair<Name, const ServerAct*>> alone;
@@ -67,10 +66,6 @@ class Unrequested {
       Side& client = roster.side(name);
       Side& server = roster.side(act->server);
       if (!client.status().whole() || client.out_of_step || client.model.keys().went_back()) continue;
-      // The key of an ability that the server starts is the server's own.
-      const Ability* ability = server.model.activations().find_ability(act->actor, act->what);
-      if (ability != nullptr && ability->granted != 0 && ability->net_policy != NetPolicy::local_predicted)
-        continue;
       if (client.model.keys().clock().started() && !clients_[name].records_requests) {
         client.check.skip(kInfo, "records no requests", 0);
       } else if (client.named_by.size() > 1 &&
@@ -126,6 +121,8 @@ struct UnknownClient {
 )"};
 
   using Hears = List<>;
+
+  static std::size_t unpaired() { return 0; }
 
   static void finish(Roster& roster) {
     const Side* unnamed = nullptr;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "replay/keys/rules/rule.hpp"
 
@@ -41,9 +40,12 @@ struct DataMissed {
     ActivationId id;
     Name slot;
   };
-  std::vector<Meeting> this_frame;
+  CountedVector<Meeting> this_frame;
+  Purge purge;
 
-  void on(Check&, const fact::SlotUsed& used) {
+  void on(Check& check, const fact::SlotUsed& used) {
+    purge.when_due(this_frame,
+                   [&](const Meeting& each) { return check.model().activations().find(each.id) == nullptr; });
     if ((used.use == fact::SlotUse::received && used.slot.listeners != 0) ||
         (used.use == fact::SlotUse::awaited && used.slot.undelivered)) {
       this_frame.push_back({used.id, used.slot.name});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <queue>
-#include <vector>
+#include <algorithm>
 
 #include "replay/keys/rules/rule.hpp"
 
@@ -11,15 +10,23 @@ namespace hindsight::replay::rules {
 // Waiting keys, by when their timeout began. The end of a frame looks only at the earliest.
 class Timers {
  public:
-  void start(const Issue& issue, double since) { timers_.push({since, issue.ref()}); }
+  void start(const Check& check, const Issue& issue, double since) {
+    // Where time never passes, nothing else would drop the timers of keys that wait no longer.
+    if (purge_.is_due(timers_)) {
+      purge_.when_due(timers_, [&](const Timer& timer) { return waiting_key(check, timer) == nullptr; });
+      std::make_heap(timers_.begin(), timers_.end());
+    }
+    timers_.push_back({since, issue.ref()});
+    std::push_heap(timers_.begin(), timers_.end());
+  }
 
   // Calls `expire` for each key that has run out by `now`, and that is still waiting and still `applies`.
   template <class Applies, class Expire>
   void run(const Check& check, double now, Applies applies, Expire expire) {
-    for (; !timers_.empty(); timers_.pop()) {
-      const Issue* issue = check.keys().find(timers_.top().key);
-      if (issue == nullptr || !issue->waiting || !applies(*issue)) continue;
-      if (!check.is_past_timeout(now - timers_.top().since)) return;
+    for (; !timers_.empty(); pop()) {
+      const Issue* issue = waiting_key(check, timers_.front());
+      if (issue == nullptr || !applies(*issue)) continue;
+      if (!check.is_past_timeout(now - timers_.front().since)) return;
       expire(*issue);
     }
   }
@@ -29,13 +36,24 @@ class Timers {
     double since = 0;
     IssueRef key;
 
-    // The queue's top is its greatest.
+    // A heap's front is its greatest.
     bool operator<(const Timer& other) const {
       return since != other.since ? since > other.since : key.issued > other.key.issued;
     }
   };
 
-  std::priority_queue<Timer> timers_;
+  static const Issue* waiting_key(const Check& check, const Timer& timer) {
+    const Issue* issue = check.keys().find(timer.key);
+    return issue != nullptr && issue->waiting ? issue : nullptr;
+  }
+
+  void pop() {
+    std::pop_heap(timers_.begin(), timers_.end());
+    timers_.pop_back();
+  }
+
+  CountedVector<Timer> timers_;  // A heap.
+  Purge purge_;
 };
 
 struct UnresolvedKey {
@@ -66,12 +84,12 @@ struct UnresolvedKey {
 
   Timers timers;
 
-  void on(Check&, const fact::Overtaken& overtaken) {
-    timers.start(overtaken.issue, overtaken.issue.overtaken_at);
+  void on(Check& check, const fact::Overtaken& overtaken) {
+    timers.start(check, overtaken.issue, overtaken.issue.overtaken_at);
   }
 
-  void on(Check&, const fact::BeganWaiting& began) {
-    if (began.issue.overtaken != 0) timers.start(began.issue, began.issue.overtaken_at);
+  void on(Check& check, const fact::BeganWaiting& began) {
+    if (began.issue.overtaken != 0) timers.start(check, began.issue, began.issue.overtaken_at);
   }
 
   // The answer may come first in the new frame, after a hitch, so only the time up to the last event counts.
@@ -144,7 +162,9 @@ struct NoAnswer {
 
   Timers timers;
 
-  void on(Check&, const fact::BeganWaiting& began) { timers.start(began.issue, began.issue.issued_at); }
+  void on(Check& check, const fact::BeganWaiting& began) {
+    timers.start(check, began.issue, began.issue.issued_at);
+  }
 
   void on(Check& check, const fact::TimePassed&) {
     const double now = check.status().time;

@@ -58,6 +58,8 @@ class VerdictMismatch {
     });
   }
 
+  std::size_t unpaired() const { return unmatched_.size(); }
+
   void finish(Roster& roster) {
     std::vector<std::pair<NameTuple, Half>> alone;
     for (const auto& [request, halves] : unmatched_) {

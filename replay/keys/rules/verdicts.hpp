@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <algorithm>
 
 #include "replay/keys/rules/rule.hpp"
 
@@ -109,12 +109,23 @@ struct VerdictOrder {
     Seq answered = 0;
   };
   NameMap<Answered> latest_by_actor;
+  Purge purge;
+
+  // An answer can be shown to have come too soon only by an older request that is still open.
+  void forget_settled(const Check& check) {
+    Seq oldest_open = check.status().seq;
+    for (const Issue& issue : check.keys().issues()) {
+      if (issue.owed.verdicts != 0) oldest_open = std::min(oldest_open, issue.issued);
+    }
+    purge.when_due(latest_by_actor, [&](const auto& entry) { return entry.second.sent < oldest_open; });
+  }
 
   void on(Check&, const event::ActorDestroyed& destroyed) { latest_by_actor.erase(destroyed.actor); }
 
   void on(Check& check, const fact::Verdict& verdict) {
     if (!verdict.is_first_answer() || verdict.request->waived) return;
     const Request& request = *verdict.request;
+    if (purge.is_due(latest_by_actor)) forget_settled(check);
     Answered& latest = latest_by_actor[request.actor];
     if (request.sent > latest.sent) {
       latest = {verdict.key, request.sent, check.status().seq};
@@ -188,10 +199,23 @@ struct RejectedStillActive {
     Concern about;
     Seq seq = 0;
   };
-  std::vector<Rejection> this_frame;
+  CountedVector<Rejection> this_frame;
+  Purge purge;
+
+  // Null if the rejected activation is not running.
+  static const Activation* find_running(const Check& check, const Rejection& rejection) {
+    const Activation* activation = check.model().activations().find(rejection.id);
+    const bool is_it = activation != nullptr && activation->running != 0 &&
+                       activation->key_id == KeyId{rejection.about.owner, rejection.about.index};
+    return is_it ? activation : nullptr;
+  }
 
   void on(Check& check, const fact::Verdict& verdict) {
     if (verdict.accepted || verdict.request == nullptr) return;
+    purge.when_due(this_frame, [&](const Rejection& each) {
+      return check.keys().find(IssueRef{each.id.key, each.about.life}) == nullptr &&
+             find_running(check, each) == nullptr;
+    });
     this_frame.push_back({{verdict.request->actor, verdict.ability, {}, verdict.key},
                           check.about(*verdict.issue),
                           check.status().seq});
@@ -199,11 +223,10 @@ struct RejectedStillActive {
 
   void on(Check& check, const fact::FrameEnded& frame) {
     const Activations& activations = check.model().activations();
-    for (const auto& [id, about, seq] : this_frame) {
-      const Activation* activation = activations.find(id);
-      if (activation == nullptr || activation->running == 0 ||
-          activation->key_id != KeyId{about.owner, about.index})
-        continue;
+    for (const Rejection& rejection : this_frame) {
+      const auto& [id, about, seq] = rejection;
+      const Activation* activation = find_running(check, rejection);
+      if (activation == nullptr) continue;
       if (activations.find_ability(id.actor, id.ability)->is(Instancing::non_instanced)) continue;
       check.report(kInfo, {.seq = seq,
                            .about = about,

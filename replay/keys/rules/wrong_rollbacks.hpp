@@ -83,7 +83,7 @@ struct DoubleRollback {
     Seq ended = 0;
   };
   static constexpr std::size_t kRemembered = 251;
-  std::vector<Ending> endings;
+  CountedVector<Ending> endings;
 
   void on(Check& check, const fact::Removed& removed) {
     const SideEffect* target = removed.target;
@@ -142,9 +142,9 @@ struct RollbackOrder {
   struct Below {
     Seq issued = 0;
     bool nothing_was_live = true;
-    std::vector<std::pair<Seq, Handle>> live;
+    CountedVector<std::pair<Seq, Handle>> live;
   };
-  boost::unordered_flat_map<Key, Below> gathered;
+  CountedMap<Key, Below> gathered;
   std::vector<Key> to_visit;
 
   void on(Check& check, const fact::Removed& removed) {

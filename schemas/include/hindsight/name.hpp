@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -16,9 +15,7 @@ class Name {
  public:
   constexpr Name() = default;
 
-  std::string_view text() const {
-    return entry_ != nullptr ? std::string_view(entry_->text) : std::string_view();
-  }
+  std::string_view text() const { return entry_ != nullptr ? entry_->text() : std::string_view(); }
   // 1, 2, 3… in the order of interning; 0 if absent.
   std::uint32_t id() const { return entry_ != nullptr ? entry_->id : 0; }
 
@@ -30,10 +27,12 @@ class Name {
   friend class Names;
   friend struct std::hash<Name>;
 
+  // Its text follows it in memory, and ends with a zero.
   struct Entry {
-    std::string text;
     std::uint32_t id;
-    std::size_t hash;
+    std::uint32_t size;
+
+    std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), size}; }
   };
 
   explicit Name(const Entry* entry) : entry_(entry) {}
@@ -47,20 +46,22 @@ class Names {
   Names() = default;
   Names(const Names&) = delete;
   Names& operator=(const Names&) = delete;
-  Names(Names&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque may allocate.
-  Names& operator=(Names&&) = default;
+  Names(Names&&) noexcept = default;
+  Names& operator=(Names&&) noexcept = default;
   ~Names() = default;
 
   // The same text always gives the same name. Empty text gives the absent one.
   Name intern(std::string_view text);
   // Absent if the text was never interned.
   Name find(std::string_view text) const;
-  std::size_t size() const { return entries_.size(); }
+  std::size_t size() const { return blocks_.empty() ? 0 : size_; }
 
  private:
-  std::size_t slot_of(std::string_view text, std::size_t hash) const;
+  std::size_t slot_of(std::string_view text) const;
+  const Name::Entry* add(std::string_view text);
 
-  std::deque<Name::Entry> entries_;
+  std::vector<std::vector<Name::Entry>> blocks_;  // None grows past the room that it began with.
+  std::size_t size_ = 0;
   std::vector<const Name::Entry*> slots_;
 };
 

@@ -33,10 +33,6 @@ class FindingPrinter {
       if (told_.insert(warning).second) print_warning(warning);
     };
     const auto on_end = [this](const std::string& match, std::vector<replay::SourceSummary> sources) {
-      // A source that was pruned has no events, and `verify` would not see it.
-      if (std::erase_if(sources, [](const auto& source) { return source.events == 0; }) != 0 &&
-          sources.empty())
-        return;
       ended_.matches.push_back({match, std::move(sources)});
       if (ended_.matches.back().verdict() == replay::Verdict::incomplete) {
         incomplete.insert(match);
@@ -139,7 +135,7 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   bool is_behind = work();
   while (is_behind && std::chrono::steady_clock::now() < deadline) is_behind = work();
-  verifier.finish(wall_clock_now());
+  verifier.finish();
   printer.flush();
   print_note(fmt::format("checked up to position {}{}; errors: {}, warnings: {}, incomplete matches: {}",
                          verifier.next(), is_behind ? ", and not the rest of the log" : "", printer.errors,

@@ -1,5 +1,8 @@
 #include "services/cli/flags/replay_flags.hpp"
 
+#include "base/error/error.hpp"
+#include "services/cli/flags/quantities.hpp"
+
 namespace hindsight::cli {
 
 void RuleFlags::add_to(Command& command) {
@@ -8,10 +11,15 @@ void RuleFlags::add_to(Command& command) {
   command.option("--timeout", &timeout_seconds, "S", "How many seconds a key may wait for an answer")
       .between(0, 1e9);
   command.option("--disable", &disabled, "RULE", "Leave a rule out; repeat it for more");
+  command.option("--match-memory", &match_memory, "SIZE",
+                 "Set aside a match whose replay needs more than this");
 }
 
 replay::VerifyOptions RuleFlags::options() const {
-  replay::VerifyOptions options{.timeout_seconds = timeout_seconds};
+  replay::VerifyOptions options{.timeout_seconds = timeout_seconds,
+                                .match_memory = parse_size_flag("--match-memory", match_memory)};
+  if (options.match_memory < (std::uint64_t{1} << 20U))
+    throw Error("--match-memory must be at least 1M, not {}", match_memory);
   for (const Profile each : {Profile::strict, Profile::unreal5, Profile::unreal4}) {
     if (to_string(each) == profile) options.profile = each;
   }

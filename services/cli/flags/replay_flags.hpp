@@ -19,9 +19,10 @@ struct RuleFlags {
   std::string profile;
   double timeout_seconds = replay::VerifyOptions().timeout_seconds;
   std::vector<std::string> disabled;
+  std::string match_memory = std::to_string(replay::VerifyOptions().match_memory >> 30U) + "G";
 
   void add_to(Command& command);
-  // Throws Error for a rule that does not exist.
+  // Throws Error for a rule that does not exist, or a size that cannot be used.
   replay::VerifyOptions options() const;
 };
 

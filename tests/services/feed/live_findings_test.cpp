@@ -95,7 +95,7 @@ TEST(LiveFindings, AreTheSameFromMemoryAndFromTheLog) {
       tail.mark_durable(writer.tree().size());
       if (random() % 5 == 0 || is_last) verifier.work(now);
     }
-    verifier.finish(now);
+    verifier.finish();
     EXPECT_THAT(offline_ids(log), testing::UnorderedElementsAreArray(ids)) << tail_bytes;
   }
 }
@@ -121,7 +121,7 @@ TEST(LiveFindings, AreTheSameWhenSeveralThreadsCatchUp) {
          [](const std::string& problem) { ADD_FAILURE() << problem; }},
         wall_clock_now());
     EXPECT_FALSE(verifier.work(wall_clock_now()));
-    verifier.finish(wall_clock_now());
+    verifier.finish();
     EXPECT_GT(ids.size(), 12);
     EXPECT_THAT(offline_ids(log), testing::UnorderedElementsAreArray(ids)) << tail_bytes;
   }
@@ -176,6 +176,22 @@ TEST(LiveFindings, ASilentSourceIsReportedAndIsCheckedAgainIfItComesBack) {
   message = subscriber.next(kLongWait);
   ASSERT_NE(message, nullptr);
   EXPECT_THAT(offline_ids(recorder.log), testing::ElementsAre(message->finding.id));
+}
+
+TEST(LiveFindings, AreNotSkippedInALogThatWentBackAndHasGrownAgain) {
+  LiveRecorder recorder;
+  recorder.publish(sample_trace("double-verdict"), "lost");
+  ASSERT_THAT(replayed_ids(recorder), testing::SizeIs(1));
+  recorder.process.stop(SIGTERM);
+
+  const std::string restored = recorder.directory / "restored";
+  for (const char* match : {"a", "b", "c"})
+    run_hindsight({"import", "-", "--log", restored, "--as-match", match}, sample_trace("missing-rollback"));
+  std::filesystem::rename(recorder.log + "/feed", restored + "/feed");
+  std::filesystem::remove_all(recorder.log);
+  std::filesystem::rename(restored, recorder.log);
+  recorder.process.start();
+  EXPECT_THAT(replayed_ids(recorder), testing::IsSupersetOf(offline_ids(recorder.log)));
 }
 
 TEST(LiveFindings, AreRefusedByARecorderThatDoesNotVerify) {

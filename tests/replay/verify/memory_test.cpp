@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "replay/verify/match_verifier.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+// A client with no frames and no clock, in which nothing is ever let go of because time has passed.
+class LoneClient {
+ public:
+  LoneClient() {
+    verifier_.seal();
+    write(event::SourceStarted{.role = Role::client});
+  }
+
+  Name name(std::string_view text) { return names_.intern(text); }
+  void write(const EventBody& body) { verifier_.feed(source_, {++seq_, 0, 0, body}); }
+  double mebibytes() const { return static_cast<double>(verifier_.memory()) / (1U << 20U); }
+
+  // An actor that predicts a rejected ability, with an effect and a cue, and is never heard of again.
+  void launch(std::uint64_t number) {
+    const Name actor = name(fmt::format("p{}", number));
+    const Name fly = name("fly");
+    const auto key = static_cast<std::uint16_t>(number % 32767 + 1);
+    const Modifier modifier{name("hp"), Op::add, 1};
+    write(event::ActivationRequested{actor, fly, key});
+    write(event::AbilityStarted{actor, fly, key});
+    write(event::EffectApplied{.handle = number + 1,
+                               .actor = actor,
+                               .effect = fly,
+                               .origin = Origin::predicted,
+                               .key = key,
+                               .modifiers = {&modifier, 1},
+                               .cues = {&fly, 1}});
+    write(event::CuePlayed{actor, fly, CuePhase::added, Origin::predicted, key});
+    write(event::ActivationRejected{fly, key});
+    write(event::EffectRemoved{number + 1, RemovalCause::rollback});
+    write(event::CuePlayed{actor, fly, CuePhase::removed, Origin::predicted, key});
+    write(event::AbilityEnded{actor, fly, key});
+  }
+
+  std::vector<std::string> fired;
+
+ private:
+  Names names_;
+  MatchVerifier verifier_{
+      "m", {}, [this](const Finding& finding) { fired.emplace_back(finding.rule->name); }};
+  MatchVerifier::Place source_ = verifier_.add_source(names_.intern("alice"));
+  Seq seq_ = 0;
+};
+
+TEST(Memory, ActorsThatComeAndGoLeaveNothingBehind) {
+  LoneClient client;
+  for (std::uint64_t number = 0; number < 100'000; ++number) client.launch(number);
+  const double before = client.mebibytes();
+  for (std::uint64_t number = 100'000; number < 300'000; ++number) client.launch(number);
+  EXPECT_LT(client.mebibytes(), before + 1);
+  EXPECT_LT(client.mebibytes(), 32);
+  EXPECT_THAT(client.fired, testing::IsEmpty());
+}
+
+TEST(Memory, AnActorWithStateIsRememberedAmongThoseThatAreNot) {
+  LoneClient client;
+  const Name hero = client.name("hero");
+  const Name ogre = client.name("ogre");
+  const Name bat = client.name("bat");
+  const Name glow = client.name("glow");
+  const AttributeValue mana{client.name("mana"), 90};
+  client.write(event::AttributeChanged{hero, mana.attribute, 100});
+  client.write(event::TagsChanged{.actor = ogre, .added = {&glow, 1}});
+  for (const CuePhase phase : {CuePhase::added, CuePhase::removed})
+    client.write(event::CuePlayed{bat, glow, phase, Origin::predicted, 32767});
+  for (std::uint64_t number = 0; number < 10'000; ++number) client.launch(number);
+
+  client.write(event::StateObserved{.actor = ogre, .tags = std::span(&glow, 1)});
+  client.write(event::CuePlayed{bat, glow, CuePhase::added, Origin::replicated, 32767});
+  EXPECT_THAT(client.fired, testing::IsEmpty());
+  client.write(event::StateObserved{.actor = hero, .attributes = {&mana, 1}});
+  EXPECT_THAT(client.fired, testing::ElementsAre("state-mismatch"));
+}
+
+TEST(Memory, AnActorThatKeepsAnAttributeTakesAFewHundredBytes) {
+  LoneClient client;
+  for (int number = 0; number < 20'000; ++number)
+    client.write(event::AttributeChanged{client.name(fmt::format("p{}", number)), client.name("hp"), 1});
+  EXPECT_LT(client.mebibytes(), 12);
+}
+
+TEST(Memory, ANameKeepsItsTextAndNumberAsItsTableGrowsAndMoves) {
+  const auto text_of = [](std::size_t number) {
+    return std::to_string(number) + std::string(number % 1030, 'x');
+  };
+  Names names;
+  std::vector<Name> all(5000);
+  for (std::size_t number = 0; number < all.size(); ++number) all[number] = names.intern(text_of(number));
+  Names moved = std::move(names);
+  for (std::size_t number = 0; number < all.size(); ++number) {
+    ASSERT_EQ(all[number].text(), text_of(number));
+    ASSERT_EQ(all[number].id(), number + 1);
+    ASSERT_TRUE(moved.intern(text_of(number)) == all[number]);
+  }
+  EXPECT_EQ(moved.size(), all.size());
+}
+
+}  // namespace
+}  // namespace hindsight::replay
