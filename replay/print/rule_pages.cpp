@@ -58,8 +58,7 @@ std::string rules_markdown() {
   std::string page =
       "# Rules\n\n"
       "What `hindsight verify` checks. [Verifying](verifying.md) defines the terms and the profiles. Each "
-      "example "
-      "is a whole\ntrace that fires its rule. `hindsight rules --markdown` writes this page.\n\n"
+      "example is a whole\ntrace that fires its rule. `hindsight rules --markdown` writes this page.\n\n"
       "| rule | severity | checked on |\n| --- | --- | --- |\n";
   for (const RuleInfo* rule : all_rules()) {
     page += fmt::format("| [`{0}`](#{0}) | {1} | {2} |\n", rule->name, to_string(rule->severity),

@@ -131,8 +131,7 @@ std::string Subscriptions::objection_to(const PeerRequest& asked, const Filter& 
   if (request.verb == Verb::acknowledge && request.name.empty()) return "only a name can acknowledge";
   if (!marks_.holds(request.mark)) {
     return "its log no longer has all that it sent, as after a restore; subscribe again, from a position "
-           "that "
-           "the backup has";
+           "that the backup has";
   }
   if (request.findings && request.verb != Verb::open && request.cursor->number > store_->count())
     return fmt::format("finding number {} is past the last", request.cursor->number);

@@ -56,6 +56,8 @@ std::uint64_t SizeTarget::bytes_to_free(storage::LogWriter& log, Metrics& metric
   };
   while (count_->freeable < excess + 2 * tenth) {
     const Search search = count_->walk.find(view, before, deadline);
+    // What came while the log was being tidied is still in the journal, so the next look tidies again.
+    if (search == Search::needs_repack) tidy_size_ = 0;
     if (search == Search::none_left || search == Search::needs_repack) break;
     if (search == Search::time_is_up || !count_->walk.read(view, deadline, add)) return 0;
   }
@@ -82,10 +84,8 @@ void SizeTarget::report(bool can_be_met, Metrics& metrics) {
   if (!is_unmet) return spdlog::info("--max-size can be met again");
   spdlog::error(
       "--max-size cannot be met: the log has {} bytes against a target of {}, and most are of matches in "
-      "play or "
-      "what the audit must keep. The newest matches are kept, and the log will grow: raise the target, or "
-      "start a "
-      "new log",
+      "play or what the audit must keep. The newest matches are kept, and the log will grow: raise the "
+      "target, or start a new log",
       size_, most_bytes_);
 }
 

@@ -239,7 +239,7 @@ void KeyTable::retire() {
         retired.retired_requests_.push_back(packed_request(issue.index, request.ability));
     }
   }
-  std::ranges::stable_sort(retired.retired_requests_);
+  std::ranges::sort(retired.retired_requests_);
   retired.retired_requests_.shrink_to_fit();
   *this = std::move(retired);
 }

@@ -114,8 +114,8 @@ struct CueStuck {
       .uses_clock = true,
       .fires_when =
           "A cue that effects had listed is on, and none has listed it for more than 5 seconds "
-          "(`--timeout`). A cue "
-          "that is turned on later than that after the last such effect is taken to have another owner.",
+          "(`--timeout`). A cue that is turned on later than that after the last such effect is taken to "
+          "have another owner.",
       .cause =
           "the cue was added late, after its removal had run, or a path that removes the effect forgets its "
           "cues",

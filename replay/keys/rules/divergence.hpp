@@ -20,8 +20,7 @@ class Divergence {
       .fires_when =
           "A client and the server observe different values for an actor under one `sync` label, while "
           "the client has no key waiting and no predicted effect live. In a match with several servers, a "
-          "client "
-          "is compared only with those that name it.",
+          "client is compared only with those that name it.",
       .cause = "a change on the server was never replicated, or the client made one of its own",
       .help =
           "replicate every change that the server makes, and change nothing on a client except by prediction",

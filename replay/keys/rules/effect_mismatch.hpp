@@ -21,8 +21,7 @@ class EffectMismatch {
       .fires_when =
           "A key caught up and was never rejected, but no server applied an effect that the client had "
           "predicted under it. Every server's recording must be whole. It is off under the trait "
-          "`acks_answer`, "
-          "where this is what a refusal looks like.",
+          "`acks_answer`, where this is what a refusal looks like.",
       .cause =
           "the ability took another branch on the server, or failed to pay its cost there; the player sees "
           "the value move and then jump back",
@@ -42,8 +41,8 @@ class EffectMismatch {
       .needs = Needs::both_sides,
       .fires_when =
           "The server applied the same effect to the same actor under a key, with other modifiers than the "
-          "client "
-          "had predicted. An effect that is recorded with no modifiers on either side is not compared.",
+          "client had predicted. An effect that is recorded with no modifiers on either side is not "
+          "compared.",
       .cause =
           "the amount depends on something that the two sides see differently, so the player sees the value "
           "jump",

@@ -136,9 +136,8 @@ struct EarlyExpiry {
       .uses_clock = true,
       .fires_when =
           "An effect `expired` sooner than its `duration` by more than a fifth and by more than half a "
-          "second. A "
-          "replicated one counts only if it is under one of the client's keys, and then from when that was "
-          "issued.",
+          "second. A replicated one counts only if it is under one of the client's keys, and then from when "
+          "that was issued.",
       .cause = "its timer started from another machine's clock, or runs on two ticks at once",
       .help = "time an effect on one clock, and restate it whenever its duration changes",
       .example = R"({"source":"server","type":"source_started","role":"server"}

@@ -16,9 +16,8 @@ class EndMismatch {
       .uses_clock = true,
       .fires_when =
           "An activation ended on one side, and ran for more than 5 seconds (`--timeout`) longer on the "
-          "other. Each "
-          "side's run is timed on its own clock, and counts only for as long as the side that ended stayed "
-          "in that world.",
+          "other. Each side's run is timed on its own clock, and counts only for as long as the side that "
+          "ended stayed in that world.",
       .cause = "an end or a cancel was not sent to the other side, or was ignored there",
       .help = "replicate every end and cancel of an ability that runs on both sides",
       .example = R"({"source":"alice","type":"source_started","role":"client"}

@@ -18,12 +18,9 @@ class Flicker {
       .uses_frames = true,
       .fires_when =
           "A predicted effect goes away without being rejected, and in a later frame the server's copy "
-          "brings it "
-          "back, with no newer prediction of it between. The copy is the same effect under the same key or, "
-          "within "
-          "a second of a rollback, the same effect with no key or the value that the prediction had shown. "
-          "For a value whose key "
-          "was not confirmed, that is half a second.",
+          "brings it back, with no newer prediction of it between. The copy is the same effect under the "
+          "same key or, within a second of a rollback, the same effect with no key or the value that the "
+          "prediction had shown. For a value whose key was not confirmed, that is half a second.",
       .cause = "the acknowledgement overtook the state that it stands for",
       .help = "send an acknowledgement with its state, or keep the prediction until that state has come",
       .example = R"({"source":"alice","type":"source_started","role":"client"}

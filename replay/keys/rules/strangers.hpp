@@ -18,8 +18,7 @@ class Unrequested {
       .needs = Needs::both_sides,
       .fires_when =
           "A server gave a verdict on a request that the client, whose recording is whole, never made. A "
-          "client "
-          "that issues keys and records no request at all is not held to this.",
+          "client that issues keys and records no request at all is not held to this.",
       .cause =
           "the server put another client's name on it, or the request did not come from the game's own code",
       .help = "take the client's name from the connection, and compare this client's build with the others'",
@@ -105,10 +104,8 @@ struct UnknownClient {
       .needs = Needs::both_sides,
       .fires_when =
           "A server names a client that is no source of the match, while a client that got answers is never "
-          "named. "
-          "It fires once for a match, and the rules that pair keys are off for each such client. Every "
-          "server's "
-          "recording must be whole.",
+          "named. It fires once for a match, and the rules that pair keys are off for each such client. "
+          "Every server's recording must be whole.",
       .cause =
           "the server calls its client by a player's name or a connection's number, not by its source's name",
       .help = "have each client send its source's full name, with any suffix, and give that as `client`",

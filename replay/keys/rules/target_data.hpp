@@ -168,8 +168,7 @@ struct CutShort {
       .needs = Needs::every_event,
       .fires_when =
           "The client's end, not a cancel, stops the server's activation while that holds data which it has "
-          "not "
-          "used, or while a task of it is listening for some.",
+          "not used, or while a task of it is listening for some.",
       .cause = "the client finished first, and its end overtook the step that the server still had to run",
       .help = "let the server end the ability, or have the client wait for it before ending",
       .example = R"({"source":"server","type":"source_started","role":"server"}

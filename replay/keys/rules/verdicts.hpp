@@ -286,8 +286,7 @@ struct RepeatedRefusal {
       .uses_clock = true,
       .fires_when =
           "The server refuses one ability of an actor, for one reason, three times within a second. It fires "
-          "once "
-          "for a burst, which a second with no such refusal ends.",
+          "once for a burst, which a second with no such refusal ends.",
       .cause =
           "the client does not see what blocks the ability, so a held button mispredicts again and again",
       .help = "replicate or predict whatever blocks it, or hold the input back after a rejection",

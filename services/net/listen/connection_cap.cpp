@@ -29,8 +29,7 @@ class Refusals {
     tell_at_ = std::chrono::steady_clock::now() + std::chrono::minutes(1);
     spdlog::error(
         "refused {} connection{}: the limit on open files is {}, and the last {} are kept for the log; raise "
-        "it "
-        "with ulimit -n",
+        "it with ulimit -n",
         untold_, untold_ == 1 ? "" : "s", limit.rlim_cur, kept);
     untold_ = 0;
   }
