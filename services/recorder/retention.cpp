@@ -26,6 +26,11 @@ bool Retention::work(storage::LogWriter& log, Metrics& metrics) {
   return false;
 }
 
+// With no time left, a turn enters no other match.
+void Retention::finish_match(storage::LogWriter& log, Metrics& metrics) {
+  while (state_ && state_->walk.is_in_match()) prune(log, metrics, Clock::now());
+}
+
 bool Retention::take_turn(storage::LogWriter& log, Metrics& metrics) {
   const Clock::time_point deadline = Clock::now() + kTurn;
   if (!state_) {

@@ -21,6 +21,8 @@ class Retention {
   // Takes one turn, and commits what it pruned. True if there is more to do at once. After it has thrown, it
   // starts again from what the log has.
   bool work(storage::LogWriter& log, Metrics& metrics);
+  // Prunes the rest of a match that it is part way through, before the service stops.
+  void finish_match(storage::LogWriter& log, Metrics& metrics);
 
  private:
   using Clock = std::chrono::steady_clock;

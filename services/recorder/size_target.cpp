@@ -12,9 +12,8 @@ using Search = storage::IdleMatchWalk::Search;
 
 std::uint64_t bytes_in(const std::filesystem::path& directory) {
   std::uint64_t bytes = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(
-           directory, std::filesystem::directory_options::skip_permission_denied)) {
-    std::error_code gone;
+  std::error_code gone;
+  for (const auto& entry : std::filesystem::directory_iterator(directory, gone)) {
     const std::uint64_t size = entry.is_directory(gone) ? bytes_in(entry.path()) : entry.file_size(gone);
     bytes += gone ? 0 : size;
   }
@@ -84,8 +83,8 @@ void SizeTarget::report(bool can_be_met, Metrics& metrics) {
   if (!is_unmet) return spdlog::info("--max-size can be met again");
   spdlog::error(
       "--max-size cannot be met: the log has {} bytes against a target of {}, and most are of matches in "
-      "play or what the audit must keep. The newest matches are kept, and the log will grow: raise the "
-      "target, or start a new log",
+      "play, findings or what the audit must keep. The newest matches are kept, and the log will grow: raise "
+      "the target, or start a new log",
       size_, most_bytes_);
 }
 

@@ -12,6 +12,7 @@ WriteLoop::WriteLoop(WriteLoopOptions options, Metrics& metrics)
     : options_(std::move(options)), metrics_(&metrics) {
   if (!options_.checkpoints.file.empty()) checkpointer_.emplace(options_.checkpoints);
   if (options_.retention.max_age || options_.retention.max_bytes) retention_.emplace(options_.retention);
+  options_.writer.warn = [](const std::string& warning) { spdlog::warn("{}", printable(warning)); };
   open_log();
 }
 
@@ -37,6 +38,7 @@ void WriteLoop::run(BatchSupply& supply) {
 bool WriteLoop::keep_house(bool is_last) {
   bool has_more = false;
   attempt([&] {
+    if (retention_ && is_last) retention_->finish_match(*log_, *metrics_);
     has_more = retention_ && !is_last && retention_->work(*log_, *metrics_);
     log_->tend();
     if (checkpointer_) checkpointer_->work(*log_, *metrics_, is_last);

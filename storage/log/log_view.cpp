@@ -76,16 +76,17 @@ Seq LogView::last_seq(SourceId source) const {
   return last;
 }
 
-Position LogView::last_position(SourceId source) const {
+LogView::LastPosition LogView::last_position(SourceId source) const {
   if (const std::span journaled = journal_->rows_of(source); !journaled.empty())
-    return journaled.back()->position;
+    return {std::ranges::max(journaled, {}, &EnvelopeRow::position)->position, true};
   const auto batches = database_->iterate(Table::batches, true);
   batches->SeekForPrev(layout::batch_key(source, limits::kMaxSeq));
   if (!database_->valid(*batches) || !batches->key().starts_with(layout::batch_prefix(source)))
     throw Damage("the source first stored at position {} has no batches", layout::first_position_of(source));
   Run run;
   run.open(layout::read_first_seq(batches->key().ToStringView()), batches->value().ToStringView());
-  return run.batches().back().position;
+  return {std::ranges::max(run.batches(), {}, &StoredBatch::position).position,
+          run.batches().front().seqs.first == 1};
 }
 
 bool LogView::has_events(SourceId source) const {

@@ -41,8 +41,13 @@ class LogView {
   std::optional<SourceId> find_source(std::string_view match, std::string_view source) const;
   // The highest seq stored, pruned or not.
   Seq last_seq(SourceId source) const;
-  // Of its batch with the highest seq, or of a later one that is still in the journal.
-  Position last_position(SourceId source) const;
+  // Where its newest batch lies, as far as its last run and the journal tell. Unless that `is_certain`, a
+  // late batch in an earlier run may be newer.
+  struct LastPosition {
+    Position position{};
+    bool is_certain = false;
+  };
+  LastPosition last_position(SourceId source) const;
   // False if all its events were pruned.
   bool has_events(SourceId source) const;
   // The unbroken runs of events that can be read, in order. Between them, events are lost, late or pruned.

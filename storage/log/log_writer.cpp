@@ -6,6 +6,7 @@
 #include <cassert>
 #include <exception>
 
+#include "base/terminal/printable.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/database.hpp"
 #include "storage/log/layout.hpp"
@@ -89,6 +90,13 @@ Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
   if (overlap.is_disjoint) {
     put_batch(source, batch, receipt);
     return {batch.header.events()};
+  }
+  if (overlap.is_unproven && options_.warn && !std::exchange(source.was_warned_of, true)) {
+    options_.warn(
+        fmt::format("source {} in match {} has sent events from #{} whose numbers were pruned, so they are "
+                    "dropped as repeats "
+                    "without being compared; a new run needs a new match or source name",
+                    in_quotes(batch.header.source), in_quotes(batch.header.match), batch.header.first_seq));
   }
   Appended appended{.conflict = overlap.conflict};
   for (std::string& bytes : overlap.remainder) {

@@ -30,6 +30,8 @@ struct WriterOptions {
   std::size_t repack_bytes = std::size_t{32} << 20U;
   // Hears of each block of the journal, in order, before it is written. It is not durable until commit().
   std::function<void(SharedBlock)> on_append{};
+  // Hears, once for a source, that events were dropped as repeats of pruned ones and could not be compared.
+  std::function<void(const std::string&)> warn{};
   bool is_copy = false;  // Nothing can open the new log until finish_copy().
 };
 
@@ -94,6 +96,7 @@ class LogWriter {
     std::optional<SourceId> id;
     Seq last_seq = 0;
     std::string first_sender;
+    bool was_warned_of = false;
   };
 
   SourceState& state_of(const BatchHeader& header);

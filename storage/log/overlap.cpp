@@ -33,6 +33,7 @@ Overlap compare_events(BatchScan& scan, const StoredBatch* stored, const Prepare
       continue;
     }
     encoder.start(header.match, header.source, event->seq);
+    overlap.is_unproven = overlap.is_unproven || stored->is_pruned;
     if (stored->is_pruned) continue;
     if (!std::exchange(held_is_open, true)) held.open(scan.payload());
     const Event* twin = held.next();
@@ -59,7 +60,10 @@ Overlap find_overlap(const LogView& log, SourceId source, const PreparedBatch& b
   BatchScan scan = log.batches(source, batch.header.first_seq);
   const StoredBatch* stored = scan.next();
   if (stored == nullptr || stored->seqs.first > batch.header.last_seq) return {.is_disjoint = true};
-  const bool resent = !stored->is_pruned && scan.payload() == batch.payload();
+  const bool resent = stored->is_pruned
+                          ? scan.run().form() == Form::packed && stored->seqs == batch.payload().seqs &&
+                                scan.run().pruned_hash(scan.index()) == batch.hash
+                          : scan.payload() == batch.payload();
   return resent ? Overlap{} : compare_events(scan, stored, batch);
 }
 

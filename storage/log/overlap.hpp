@@ -14,9 +14,10 @@ struct Overlap {
   bool is_disjoint = false;              // All of it is new.
   std::vector<std::string> remainder{};  // Otherwise its new events, if any, as batches of their own.
   std::optional<std::string> conflict{};
+  bool is_unproven = false;  // Some of it counts as a repeat only because of its seqs.
 };
 
-// Events that were pruned cannot be compared, and count as repeats.
+// Events that were pruned count as repeats, though only the very batch that was stored is proven to be one.
 Overlap find_overlap(const LogView& log, SourceId source, const PreparedBatch& batch);
 
 }  // namespace hindsight::storage

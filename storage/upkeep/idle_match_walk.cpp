@@ -51,7 +51,7 @@ IdleMatchWalk::Search IdleMatchWalk::find(const LogView& log, WallTime before, D
   while (!is_in_match()) {
     if (is_past(deadline)) return Search::time_is_up;
     if (!sources_.empty()) {
-      check_next_source(log);
+      checked_ < sources_.size() ? check_next_source(log) : scan_for_late_batches(log, deadline);
       continue;
     }
     if (next_ == log.end()) return Search::none_left;
@@ -59,6 +59,7 @@ IdleMatchWalk::Search IdleMatchWalk::find(const LogView& log, WallTime before, D
     const EnvelopeRow& row = block_->row(next_);
     if (!row.is_batch() || row.received > still_to_come) {
       if (row.is_batch() && !postdated_) postdated_ = {next_, row.received};
+      if (row.is_batch()) postdated_->time = std::min(postdated_->time, row.received);
       ++next_;
       continue;
     }
@@ -85,19 +86,38 @@ void IdleMatchWalk::enter_match(const LogView& log, const EnvelopeRow& row) {
   if (sources_.empty()) throw Damage("the batch at position {} was removed from its match", next_);
   std::ranges::sort(sources_, std::greater());
   checked_ = read_ = 0;
-  read_from_ = 1;
+  scan_from_ = read_from_ = 1;
   at_rest_end_ = log.journal().first();
 }
 
 void IdleMatchWalk::check_next_source(const LogView& log) {
-  const Position last = log.last_position(sources_[checked_++]);
-  if (last <= next_) return;
-  for (const SourceId source : sources_) goes_on_until_[source] = last;
+  const SourceId source = sources_[checked_++];
+  const LogView::LastPosition last = log.last_position(source);
+  if (!last.is_certain) to_scan_.push_back(source);
+  leave_if_it_goes_on(last.position);
+}
+
+// Only a match that seems to have ended is read this far, and it is mostly pruned next.
+void IdleMatchWalk::scan_for_late_batches(const LogView& log, Deadline deadline) {
+  BatchScan scan = log.batches(to_scan_.back(), scan_from_);
+  while (const StoredBatch* batch = scan.next()) {
+    if (batch->position > next_) return leave_if_it_goes_on(batch->position);
+    scan_from_ = batch->seqs.last + 1;
+    if (scan.index() + 1 == scan.run().batches().size() && is_past(deadline)) return;
+  }
+  to_scan_.pop_back();
+  scan_from_ = 1;
+}
+
+void IdleMatchWalk::leave_if_it_goes_on(Position batch) {
+  if (batch <= next_) return;
+  for (const SourceId source : sources_) goes_on_until_[source] = batch;
   leave_match();
 }
 
 void IdleMatchWalk::leave_match() {
   sources_.clear();
+  to_scan_.clear();
   ++next_;
 }
 

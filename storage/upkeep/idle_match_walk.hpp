@@ -35,7 +35,7 @@ class IdleMatchWalk {
   Search find(const LogView& log, WallTime before, Deadline deadline);
   // Hands over that match's runs that are not pruned. True, and it leaves the match, once all have been.
   bool read(const LogView& log, Deadline deadline, const OnRun& on_run);
-  bool is_in_match() const { return !sources_.empty() && checked_ == sources_.size(); }
+  bool is_in_match() const { return !sources_.empty() && checked_ == sources_.size() && to_scan_.empty(); }
 
  private:
   // A row whose time is still to come, as when the clock was once wrong. It must not hold up those after it.
@@ -46,18 +46,22 @@ class IdleMatchWalk {
 
   void enter_match(const LogView& log, const EnvelopeRow& row);
   void check_next_source(const LogView& log);
+  void scan_for_late_batches(const LogView& log, Deadline deadline);
+  void leave_if_it_goes_on(Position batch);
   void leave_match();
 
   Position next_{};
   Position saved_{};
   SharedBlock block_;
-  std::optional<PostdatedRow> postdated_;  // The first that was passed over.
+  std::optional<PostdatedRow> postdated_;  // The first position that was passed over, and the earliest time.
   // For the sources of a match that goes on, a position at which it has a batch.
   boost::unordered_flat_map<SourceId, Position> goes_on_until_;
 
   // Of the match that may end at next_, newest first. Empty between matches.
   std::vector<SourceId> sources_;
-  std::size_t checked_ = 0;  // That many have nothing after next_.
+  std::size_t checked_ = 0;        // That many have nothing after next_ in their last run.
+  std::vector<SourceId> to_scan_;  // Those of them whose earlier runs are yet to be looked at.
+  Seq scan_from_ = 1;
   std::size_t read_ = 0;
   Seq read_from_ = 1;
   Position at_rest_end_{};  // When it was entered. What came later is left for the next visit.

@@ -21,17 +21,23 @@ MatchExtent extent_of(const LogView& log, const std::string& match) {
 std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
   std::vector<IdleMatch> idle;
   EnvelopeReader envelopes(log);
+  const auto received_at = [&](Position position) {
+    return envelopes.block(position)->row(position).received;
+  };
+  const auto is_recent = [&](const StoredSource& source) {
+    return received_at(log.last_position(source.id).position) >= before;
+  };
   for (std::string& match : log.matches()) {
-    std::optional<WallTime> last_received;
-    for (const StoredSource& source : log.sources(match)) {
-      // Only a source's last batch is looked at, which spares reading the rest.
-      BatchScan scan = log.batches(source.id, log.last_seq(source.id));
-      const StoredBatch* last = scan.next();
-      if (last == nullptr || last->is_pruned) continue;
-      last_received = std::max(last_received,
-                               std::optional(envelopes.block(last->position)->row(last->position).received));
+    const std::vector<StoredSource> sources = log.sources(match);
+    if (std::ranges::any_of(sources, is_recent)) continue;
+    // A batch that came late may lie anywhere among a source's others.
+    std::optional<Position> newest;
+    for (const StoredSource& source : sources) {
+      for (BatchScan scan = log.batches(source.id); const StoredBatch* batch = scan.next();) {
+        if (!batch->is_pruned) newest = std::max(newest, std::optional(batch->position));
+      }
     }
-    if (last_received && *last_received < before) idle.push_back({std::move(match), *last_received});
+    if (newest && received_at(*newest) < before) idle.push_back({std::move(match), received_at(*newest)});
   }
   std::ranges::sort(idle, {}, &IdleMatch::last_received);
   return idle;

@@ -10,6 +10,7 @@
 #include "storage/audit/audit.hpp"
 #include "storage/log/log_writer.hpp"
 #include "storage/upkeep/backup.hpp"
+#include "storage/upkeep/pruning.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {
@@ -96,15 +97,31 @@ TEST_F(WalkedLog, ARestartDoesNotVisitAgainWhatWasPrunedUnlessTheLogHasGoneBack)
   EXPECT_EQ(first_search(), IdleMatchWalk::Search::found);
 }
 
+TEST_F(WalkedLog, ABatchThatFillsAGapCountsAsTheMatchsLast) {
+  for (const auto& [seq, time] : {std::pair<Seq, int>(1, 1), {3, 2}, {5, 3}, {2, 10}})
+    writer->append(BatchPreparer().prepare(notes("m", "a", seq, seq).bytes), {.time = second(time)});
+  writer->commit();
+  IdleMatchWalk walk(writer->view());
+  for (const char* where : {"in the journal", "at rest"}) {
+    EXPECT_THAT(matches_idle_since(writer->view(), second(5)), testing::IsEmpty()) << where;
+    prune_idle_since(walk, second(5));
+    EXPECT_THAT(matches_with_events(), testing::ElementsAre("m")) << where;
+  }
+  EXPECT_THAT(matches_idle_since(writer->view(), second(11)), testing::SizeIs(1));
+  prune_idle_since(walk, second(11));
+  EXPECT_THAT(matches_with_events(), testing::IsEmpty());
+}
+
 TEST_F(WalkedLog, ABatchFromAWrongClockHoldsUpNoOtherMatchAndGoesInItsTime) {
   const WallTime next_year = wall_clock_now() + std::chrono::days(365);
+  append("later still", "a", next_year + std::chrono::days(365));
   append("postdated", "a", next_year);
   append("old", "a", second(1));
   IdleMatchWalk walk(writer->view());
   prune_idle_since(walk, second(2));
-  EXPECT_THAT(matches_with_events(), testing::ElementsAre("postdated"));
+  EXPECT_THAT(matches_with_events(), testing::ElementsAre("later still", "postdated"));
   prune_idle_since(walk, next_year + std::chrono::seconds(1));
-  EXPECT_THAT(matches_with_events(), testing::IsEmpty());
+  EXPECT_THAT(matches_with_events(), testing::ElementsAre("later still"));
 }
 
 }  // namespace

@@ -218,6 +218,18 @@ TEST_F(Log, PruningKeepsOldCheckpointsAndStillDropsRepeats) {
   EXPECT_EQ(summary.pruned_events, 1000);
 }
 
+TEST_F(Log, OtherEventsUnderPrunedNumbersAreDroppedWithAWarning) {
+  std::vector<std::string> warnings;
+  LogWriter writer(path, {.warn = [&](const std::string& warning) { warnings.push_back(warning); }});
+  writer.store(notes("m", "a", 1, 5, "first run").bytes);
+  prune_extent(writer, extent_of(writer.view(), "m"));
+  EXPECT_EQ(writer.store(notes("m", "a", 1, 5, "first run").bytes), 0);
+  EXPECT_THAT(warnings, testing::IsEmpty());
+  EXPECT_EQ(writer.store(notes("m", "a", 1, 5, "second run").bytes), 0);
+  EXPECT_EQ(writer.store(notes("m", "a", 3, 6, "third run").bytes), 1);
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("from #1 whose numbers were pruned")));
+}
+
 TEST_F(Log, PruningGivesTheSpaceBackToTheDisk) {
   {
     LogWriter writer(path);

@@ -22,7 +22,7 @@ void add_import(Command& program) {
   command.option("--log", &arguments.log, "DIR", "The log, which is made if it is missing").required();
   command.run([&arguments] {
     const replay::Recording recording = arguments.input.open();
-    storage::LogWriter log(arguments.log);
+    storage::LogWriter log(arguments.log, {.warn = print_warning});
     const replay::ImportCounts counts = replay::import_matches(recording, log);
     print(fmt::format("stored {} new events; {} were there already\n", counts.stored, counts.repeats));
     return Exit::ok;

@@ -58,6 +58,16 @@ TEST(Retention, ASizeThatCannotBeMetIsReportedAndCostsOnlyOlderMatches) {
   EXPECT_EQ(stored_seqs(recorder.log, "m16", "a"), seq_range(1, 1));
 }
 
+TEST(Retention, ARecorderThatIsStoppedLeavesNoMatchHalfPruned) {
+  LiveRecorder first_run({"--no-verify"});
+  for (Seq seq = 1; seq <= 300; ++seq) first_run.send({notes("m", "a", seq, seq, noise(200'000, 1))});
+  first_run.process.stop(SIGTERM);
+  RecorderProcess recorder(first_run.log, {"--no-verify", "--max-age", "1s"});
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(first_run.log + "/UNRECLAIMED"); }));
+  EXPECT_EQ(recorder.stop(SIGTERM), 0);
+  EXPECT_THAT(stored_seqs(first_run.log, "m", "a"), testing::IsEmpty());
+}
+
 TEST(Descriptors, ConnectionsPastTheLimitAreRefusedWithAReasonAndTheLogKeepsItsOwn) {
   constexpr rlim_t kLimit = 200;
   LiveRecorder recorder;
