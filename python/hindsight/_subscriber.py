@@ -58,9 +58,10 @@ class Finding(Message):
 
 @dataclass(frozen=True)
 class LetGo(Message):
-    """Live verification stopped waiting for this source after `last_seq`."""
+    """Live verification stopped checking this source after `last_seq`. With no `reason`, it went silent."""
 
     last_seq: int
+    reason: str = ""
 
 
 class _Away(Error):
@@ -87,7 +88,7 @@ def _read_message(stored: Any) -> Message:
         return Finding(*place, details["id"], details["rule"], details["severity"], details["seq"],
                        details["message"], details)
     if stored.Kind() == kinds.let_go:
-        return LetGo(*place, stored.LastSeq())
+        return LetGo(*place, stored.LastSeq(), (stored.Reason() or b"").decode())
     return Pruned(*place, stored.FirstSeq(), stored.LastSeq()) if stored.Kind() == kinds.pruned else Message(*place)
 
 

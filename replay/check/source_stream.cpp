@@ -100,6 +100,7 @@ void SourceStream::take_profile(Profile profile) {
 }
 
 void SourceStream::give_up(const PastLimit& limit) {
+  status_.past_limit_at = status_.seq;
   status_.past_limit = fmt::format("at #{}: {}", status_.seq, limit.what());
   status_.partial = true;
   status_.covers_verdicts = false;

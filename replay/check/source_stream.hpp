@@ -47,6 +47,7 @@ struct SourceStatus {
   bool covers_verdicts = false;
   Seq last_gap = 0;        // The event after the latest gap.
   std::string past_limit;  // Which limit ended its replay, and where. Empty if none did.
+  Seq past_limit_at = 0;
 
   bool is_client() const { return role == Role::client; }
   bool is_server() const { return role == Role::server; }

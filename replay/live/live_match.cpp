@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::chrono::milliseconds kWaitForLatecomers(400);
 
-// Where the source's first batch that is not pruned lies, if it has one by that position.
+// Where the source's oldest batch that is not pruned lies, if it has one by that position.
 std::optional<storage::Position> first_batch_of(const storage::LogView& log, storage::SourceId source,
                                                 storage::Position through) {
-  storage::BatchScan scan = log.batches(source);
-  while (const storage::StoredBatch* batch = scan.next()) {
-    if (!batch->is_pruned && batch->position <= through) return batch->position;
+  std::optional<storage::Position> oldest;
+  for (storage::BatchScan scan = log.batches(source); const storage::StoredBatch* batch = scan.next();) {
+    if (!batch->is_pruned && batch->position <= oldest.value_or(through)) oldest = batch->position;
   }
-  return std::nullopt;
+  return oldest;
 }
 
 }  // namespace
@@ -96,6 +96,7 @@ LiveMatch::LiveMatch(std::string name, storage::History& history, std::optional<
       was_read_(through.has_value()) {
   if (through) {
     read_from_start(false);
+    first_unjudged_ = first_batch_;
   } else {
     replay_ = std::make_unique<Replay>(name_, options, listener);
     replay_->verifier.allow_losing_step();
@@ -125,8 +126,10 @@ void LiveMatch::read_from_start(bool is_last) {
     events_ += named.second.newest;
     if (!is_last) tell_of_limit(named);
   }
-  // Reading again only once the match has grown by a quarter keeps the whole cost in proportion to it.
+  // The first keeps the whole cost in proportion to the match, and the second to a few percent of the time.
   read_again_at_ = events_ + events_ / 4 + 1;
+  read_again_after_ = heard_ + std::chrono::seconds(1 + events_ / 100'000);
+  compared_end_ = position_ + 1;
   drop_if_set_aside();
 }
 
@@ -140,6 +143,8 @@ void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
   position_ = row.position;
   heard_ = now;
   if (!first_batch_) first_batch_ = row.position;
+  if (!first_unjudged_) first_unjudged_ = row.position;
+  if (!why_set_aside_.empty() && row.seqs.first == 1) tell_of_setting_aside({{std::string(row.source), 0}});
   if (!replay_) return;
   LiveSource& source = source_named(row.source, now).second;
   stale_ = stale_ || source.ended || row.seqs.first <= source.checked;
@@ -183,6 +188,7 @@ void LiveMatch::check(const std::optional<storage::LogView>& log) {
     if (std::exchange(named.second.has_stored, false)) stored.push_back(&named);
   }
   if (log) read_stored(*log, stored, false);
+  if (!replay_->verifier.has_lost_step()) compared_end_ = position_ + 1;
   drop_if_set_aside();
 }
 
@@ -228,16 +234,34 @@ void LiveMatch::tell_of_limit(NamedSource& source) {
   if (status.past_limit.empty() || !replay_->verifier.why_set_aside().empty()) return;
   if (std::exchange(source.second.told_of_limit, true)) return;
   listener_->on_problem(
-      fmt::format("in match {}, {} {}", in_quotes(name_), in_quotes(source.first), status.shortfall()));
+      {name_,
+       fmt::format("in match {}, {} {}", in_quotes(name_), in_quotes(source.first), status.shortfall()),
+       {{source.first, status.past_limit_at}}});
 }
 
 void LiveMatch::drop_if_set_aside() {
-  const std::string& why = replay_->verifier.why_set_aside();
-  if (why.empty()) return;
-  listener_->on_problem(
-      fmt::format("match {} is set aside, and not checked further: {}", in_quotes(name_), why));
-  was_set_aside_ = true;
+  why_set_aside_ = replay_->verifier.why_set_aside();
+  if (why_set_aside_.empty()) return;
+  tell_of_setting_aside(unjudged_sources());
   replay_.reset();
+}
+
+void LiveMatch::tell_of_setting_aside(std::vector<std::pair<std::string, Seq>> sources) {
+  listener_->on_problem(
+      {name_,
+       fmt::format("match {} is set aside, and not checked further: {}", in_quotes(name_), why_set_aside_),
+       std::move(sources)});
+}
+
+std::vector<std::pair<std::string, Seq>> LiveMatch::unjudged_sources() const {
+  std::vector<std::pair<std::string, Seq>> sources;
+  if (!replay_) return sources;
+  for (const auto& [name, source] : replay_->sources) {
+    const SourceStatus& status = replay_->verifier.status(source.place);
+    if (!source.ended)
+      sources.emplace_back(name, status.past_limit.empty() ? status.seq : status.past_limit_at);
+  }
+  return sources;
 }
 
 bool LiveMatch::is_over(const LiveSource& source) const {
@@ -245,7 +269,13 @@ bool LiveMatch::is_over(const LiveSource& source) const {
 }
 
 bool LiveMatch::is_stale() const {
-  return stale_ || (replay_ && events_ >= read_again_at_ && replay_->verifier.has_lost_step());
+  const bool is_due = events_ >= read_again_at_ || heard_ >= read_again_after_;
+  return stale_ || (replay_ && is_due && replay_->verifier.has_lost_step());
+}
+
+std::optional<storage::Position> LiveMatch::first_undecided() const {
+  if (replay_ && compared_end_ <= position_ && replay_->verifier.has_lost_step()) return compared_end_;
+  return stale_ || is_ending() ? std::optional(position_) : std::nullopt;
 }
 
 bool LiveMatch::is_ending() const {
@@ -291,6 +321,7 @@ void LiveMatch::finish() {
   if (replay_) summaries = replay_->verifier.finish();
   if (replay_ && replay_->verifier.is_sealed()) replay_.reset();
   read_again_at_ = 0;
+  first_unjudged_.reset();
   if (listener_->on_end) listener_->on_end(name_, std::move(summaries));
 }
 

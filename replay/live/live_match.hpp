@@ -20,13 +20,19 @@ struct LiveOptions {
   std::size_t threads = std::thread::hardware_concurrency();
 };
 
+// A match, or some of its sources, cannot be checked any further.
+struct LiveProblem {
+  std::string match;
+  std::string text;                                    // A sentence that names the match.
+  std::vector<std::pair<std::string, Seq>> sources{};  // Each with the last event that was checked.
+};
+
 // A match that is read again repeats what it has told, so the listener must drop repeats. The calls come one
 // at a time, but not all from one thread.
 struct LiveListener {
   std::function<void(Finding)> on_finding;
   std::function<void(std::string_view match, std::string_view source, Seq last_checked)> on_let_go;
-  // The match, or one of its sources, cannot be checked any further.
-  std::function<void(const std::string& problem)> on_problem;
+  std::function<void(const LiveProblem&)> on_problem;
   // The match is over, for now. It has no sources if it could not be checked. This one may be left empty.
   std::function<void(const std::string& match, std::vector<SourceSummary> sources)> on_end{};
 };
@@ -57,15 +63,17 @@ class LiveMatch {
 
   // What it holds no longer fits the log, or its sides are out of step, so the match must be read again.
   bool is_stale() const;
-  // All that the log had of it was pruned.
-  bool is_empty() const { return !first_batch_; }
-  // It is only waiting a moment, in case another source joins, before it tells what only its end can show.
-  bool is_ending() const;
+  // The oldest batch that it has met. Empty if all that the log had of it was pruned.
+  std::optional<storage::Position> first_batch() const { return first_batch_; }
+  // The oldest since the last finish().
+  std::optional<storage::Position> first_unjudged() const { return first_unjudged_; }
+  // The sources of that time, as for LiveProblem.
+  std::vector<std::pair<std::string, Seq>> unjudged_sources() const;
   // After finish(): it can take the batches of a later play, and that would spare reading the log again.
-  bool is_worth_keeping() const { return (was_read_ && replay_) || was_set_aside_; }
+  bool is_worth_keeping() const { return (was_read_ && replay_) || !why_set_aside_.empty(); }
 
-  // Of the newest batch that it has taken.
-  storage::Position position() const { return position_; }
+  // The position from which its batches may yet give findings though no more come. Empty if there is none.
+  std::optional<storage::Position> first_undecided() const;
   WallTime last_heard() const { return heard_; }
   // How many it has checked, and about how many bytes it holds.
   std::uint64_t events() const { return events_; }
@@ -108,20 +116,28 @@ class LiveMatch {
   void read_past_holes(std::span<NamedSource* const> sources);
   void tell_of_limit(NamedSource& source);
   void drop_if_set_aside();
+  void tell_of_setting_aside(std::vector<std::pair<std::string, Seq>> sources);
   bool is_over(const LiveSource& source) const;
+  // It is only waiting a moment, in case another source joins, before it tells what only its end can show.
+  bool is_ending() const;
 
   std::string name_;
   storage::History* history_;
   const LiveOptions* options_;
   const LiveListener* listener_;
   storage::Position position_;
-  std::optional<storage::Position> first_batch_;  // The oldest that it has met, by which a pruning shows.
-  std::unique_ptr<Replay> replay_;                // Null once it can check no more.
+  storage::Position compared_end_{};  // The sides' batches before this have been compared.
+  std::optional<storage::Position> first_batch_;
+  std::optional<storage::Position> first_unjudged_;
+  std::unique_ptr<Replay> replay_;  // Null once it can check no more.
   std::uint64_t events_ = 0;
-  std::uint64_t read_again_at_ = 0;  // So many events must have come, if its sides are out of step.
+  // If its sides are out of step, it is read again at so many events, or at a batch that comes after that
+  // time.
+  std::uint64_t read_again_at_ = 0;
+  WallTime read_again_after_{};
   WallTime heard_;
   bool was_read_;  // It began with what the log held.
-  bool was_set_aside_ = false;
+  std::string why_set_aside_;
   bool stale_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/os/parallel.hpp"
+#include "base/terminal/printable.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -26,27 +27,39 @@ LiveVerifier::LiveVerifier(storage::History& history, LiveOptions options, LiveL
       listener_(std::move(listener)),
       selected_(std::move(matches)),
       next_(from.next),
+      owed_from_(next_ != storage::Position{} ? next_ : history.end()),
       mark_(from.mark),
       resting_(options_.rules.match_memory) {
   // These two are all that LiveMatch::check() calls.
   listener_.on_finding = one_at_a_time(listener_mutex_, std::move(listener_.on_finding));
   listener_.on_problem = one_at_a_time(listener_mutex_, std::move(listener_.on_problem));
-  for (const std::string& name : from.open_matches) read_match(name, next_ - 1, now);
+  for (const std::string& name : from.open_matches) read_match(name, next_ - 1, now, Unjudged{next_ - 1});
 }
 
 // It takes the place of any match of that name, whose memory is freed first.
-void LiveVerifier::read_match(const std::string& name, storage::Position through, WallTime now) {
+void LiveVerifier::read_match(const std::string& name, storage::Position through, WallTime now,
+                              std::optional<Unjudged> owed) {
   matches_.erase(name);
   auto match = std::make_unique<LiveMatch>(name, *history_, through, now, options_, listener_);
-  if (!match->is_empty()) matches_.emplace(name, std::move(match));
+  const std::optional<storage::Position> first = match->first_batch();
+  if (first) matches_.emplace(name, std::move(match));
+  if (!owed || (first && *first <= owed->first)) return;
+  listener_.on_problem({name,
+                        fmt::format("match {} was pruned before it was checked to its end", in_quotes(name)),
+                        std::move(owed->sources)});
 }
 
 void LiveVerifier::read_stale_matches() {
-  std::vector<std::pair<std::string, WallTime>> stale;
+  std::vector<std::string> stale;
   for (const auto& [name, match] : matches_) {
-    if (match->is_stale()) stale.emplace_back(name, match->last_heard());
+    if (match->is_stale()) stale.push_back(name);
   }
-  for (const auto& [name, heard] : stale) read_match(name, next_ - 1, heard);
+  for (const std::string& name : stale) {
+    const LiveMatch& match = *matches_.at(name);
+    std::optional<Unjudged> owed;
+    if (const auto first = match.first_unjudged()) owed = {*first, match.unjudged_sources()};
+    read_match(name, next_ - 1, match.last_heard(), std::move(owed));
+  }
 }
 
 // A stretch of the log, sorted by match.
@@ -56,8 +69,13 @@ struct LiveVerifier::Turn {
   std::optional<WallTime> received;  // When its last batch came.
   std::vector<LiveMatch*> to_check;
   boost::unordered_flat_map<std::string_view, LiveMatch*, std::hash<std::string_view>> by_name;  // The same.
-  // The last batch of each match that is not in memory, and may have a past in the log.
-  std::map<std::string, std::pair<storage::Position, WallTime>> to_read;
+  // The matches that are not in memory, and may have a past in the log.
+  struct ToRead {
+    storage::Position last{};
+    WallTime received{};
+    std::optional<Unjudged> owed{};
+  };
+  std::map<std::string, ToRead> to_read;
   std::vector<storage::PositionRange> pruned;
 
   bool is_full() const {
@@ -89,7 +107,11 @@ void LiveVerifier::take(const storage::EnvelopeRow& row, WallTime now, Turn& tur
       ++turn.opened;
     }
     if (!match) {
-      turn.to_read[std::move(name)] = {row.position, received};
+      Turn::ToRead& unread = turn.to_read[std::move(name)];
+      unread.last = row.position;
+      unread.received = received;
+      if (!unread.owed && row.position >= owed_from_)
+        unread.owed = {row.position, {{std::string(row.source), row.seqs.first - 1}}};
       return;
     }
     known = matches_.emplace(std::move(name), std::move(match)).first;
@@ -120,7 +142,8 @@ std::optional<WallTime> LiveVerifier::check_turn(storage::Position end, WallTime
   run_in_parallel(turn.to_check.size(),
                   std::min<std::uint64_t>(options_.threads, turn.events / kEventsWorthAThread),
                   [&](std::size_t index) { turn.to_check[index]->check(log); });
-  for (const auto& [name, last] : turn.to_read) read_match(name, last.first, last.second);
+  for (auto& [name, unread] : turn.to_read)
+    read_match(name, unread.last, unread.received, std::move(unread.owed));
   return turn.received;
 }
 
@@ -162,9 +185,8 @@ void LiveVerifier::finish() {
 
 storage::Position LiveVerifier::checked_end() const {
   storage::Position first = next_;
-  for (const auto& [name, match] : matches_) {
-    if (match->is_ending() || match->is_stale()) first = std::min(first, match->position());
-  }
+  for (const auto& [name, match] : matches_)
+    first = std::min(first, match->first_undecided().value_or(first));
   return first;
 }
 

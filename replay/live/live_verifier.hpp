@@ -42,7 +42,14 @@ class LiveVerifier {
  private:
   struct Turn;
 
-  void read_match(const std::string& name, storage::Position through, WallTime now);
+  // What is known of a match's batches that have not been judged.
+  struct Unjudged {
+    storage::Position first{};
+    std::vector<std::pair<std::string, Seq>> sources{};
+  };
+
+  void read_match(const std::string& name, storage::Position through, WallTime now,
+                  std::optional<Unjudged> owed);
   void read_stale_matches();
   void take(const storage::EnvelopeRow& row, WallTime now, Turn& turn);
   std::optional<WallTime> check_turn(storage::Position end, WallTime now);
@@ -54,6 +61,7 @@ class LiveVerifier {
   LiveListener listener_;
   std::vector<std::string> selected_;
   storage::Position next_;
+  storage::Position owed_from_;  // A batch before this may have been pruned before there was a verifier.
   storage::Mark mark_;
   WallTime expired_at_{};
   std::map<std::string, std::unique_ptr<LiveMatch>, std::less<>> matches_;

@@ -39,11 +39,22 @@ replay::LiveListener Announcer::listener() {
     announcements_.push_back({id, encode(WireMessage{message})});
   };
   const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
-    const Message message{.kind = Message::Kind::let_go, .match = match, .source = source, .last_seq = last};
-    announcements_.push_back(
-        {fmt::format("{}/{}/{}{}", last, match.size(), match, source), encode(WireMessage{message})});
+    announce_let_go(match, source, last, {});
   };
-  return {on_finding, on_let_go, [](const std::string& problem) { spdlog::warn("{}", printable(problem)); }};
+  const auto on_problem = [this](const replay::LiveProblem& problem) {
+    spdlog::warn("{}", printable(problem.text));
+    for (const auto& [source, last] : problem.sources)
+      announce_let_go(problem.match, source, last, problem.text);
+  };
+  return {on_finding, on_let_go, on_problem};
+}
+
+void Announcer::announce_let_go(std::string_view match, std::string_view source, Seq last,
+                                std::string_view reason) {
+  const Message message{
+      .kind = Message::Kind::let_go, .match = match, .source = source, .last_seq = last, .reason = reason};
+  announcements_.push_back(
+      {fmt::format("{}/{}/{}{}", last, match.size(), match, source), encode(WireMessage{message})});
 }
 
 bool Announcer::work() {
@@ -59,7 +70,10 @@ bool Announcer::work() {
     const Message message = decode_message(added).message;
     if (message.kind == Message::Kind::finding) {
       metrics_->count_finding(message.finding.rule, message.finding.severity);
-    } else {
+      continue;
+    }
+    metrics_->count_let_go(message.reason.empty() ? "silent" : "unchecked");
+    if (message.reason.empty()) {
       spdlog::warn("let go of {} in match {}, silent since #{}", printable(in_quotes(message.source)),
                    printable(in_quotes(message.match)), message.last_seq);
     }

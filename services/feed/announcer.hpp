@@ -19,6 +19,7 @@ class Announcer {
 
  private:
   replay::LiveListener listener();
+  void announce_let_go(std::string_view match, std::string_view source, Seq last, std::string_view reason);
   replay::Progress stored_progress();
 
   storage::History* history_;

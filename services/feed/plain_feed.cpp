@@ -63,6 +63,7 @@ std::string message_json(const WireMessage& framed) {
       break;
     case Message::Kind::let_go:
       out.field("number", framed.number).field("last_seq", message.last_seq);
+      if (!message.reason.empty()) out.field("reason", message.reason);
       break;
     case Message::Kind::pruned:
       out.field("first_seq", message.first_seq).field("last_seq", message.last_seq);

@@ -17,6 +17,7 @@ class Metrics {
                             std::chrono::nanoseconds /*sync_time*/) {}
   virtual void count_refusal(std::string_view /*kind*/) {}
   virtual void count_finding(std::string_view /*rule*/, std::string_view /*severity*/) {}
+  virtual void count_let_go(std::string_view /*kind*/) {}
   virtual void count_pruned(std::uint64_t /*matches*/) {}
   virtual void set_size_target_unmet(bool /*is_unmet*/) {}
   virtual void set_verifier_lag(std::uint64_t /*positions*/) {}

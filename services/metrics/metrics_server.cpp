@@ -57,6 +57,8 @@ struct MetricsServer::State {
       family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
   Counters& findings =
       family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
+  prometheus::Family<prometheus::Counter>& let_go = family(
+      registry, prometheus::BuildCounter(), "let_go_total", "Sources that live verification gave up on.");
   prometheus::Counter& pruned =
       family(registry, prometheus::BuildCounter(), "pruned_matches_total", "Matches pruned.").Add({});
   prometheus::Gauge& size_target_unmet =
@@ -118,6 +120,10 @@ void MetricsServer::count_refusal(std::string_view kind) {
 
 void MetricsServer::count_finding(std::string_view rule, std::string_view severity) {
   state_->findings.Add({{"rule", std::string(rule)}, {"severity", std::string(severity)}}).Increment();
+}
+
+void MetricsServer::count_let_go(std::string_view kind) {
+  state_->let_go.Add({{"kind", std::string(kind)}}).Increment();
 }
 
 void MetricsServer::count_pruned(std::uint64_t matches) {

@@ -20,6 +20,7 @@ class MetricsServer final : public Metrics {
   void count_commit(std::uint64_t events, std::uint64_t bytes, std::chrono::nanoseconds sync_time) override;
   void count_refusal(std::string_view kind) override;
   void count_finding(std::string_view rule, std::string_view severity) override;
+  void count_let_go(std::string_view kind) override;
   void count_pruned(std::uint64_t matches) override;
   void set_size_target_unmet(bool is_unmet) override;
   void set_verifier_lag(std::uint64_t positions) override;

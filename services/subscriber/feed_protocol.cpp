@@ -60,10 +60,11 @@ flatbuffers::Offset<wire::Message> add_message(flatbuffers::FlatBufferBuilder& b
   const auto finding = message.kind == Message::Kind::finding ? add_finding(buffer, message.finding) : 0;
   const auto match = buffer.CreateString(message.match);
   const auto source = buffer.CreateString(message.source);
+  const auto reason = message.reason.empty() ? 0 : buffer.CreateString(message.reason);
   const wire::Cursor end = stored_cursor(framed.end.value_or(Cursor()));
   return wire::CreateMessage(buffer, static_cast<wire::MessageKind>(message.kind), message.position,
                              framed.number, match, source, message.first_seq, message.last_seq, batch,
-                             finding, framed.end ? &end : nullptr);
+                             finding, framed.end ? &end : nullptr, reason);
 }
 
 WireMessage read_message(const wire::Message& stored) {
@@ -72,7 +73,8 @@ WireMessage read_message(const wire::Message& stored) {
                       .match = view_of(stored.match()),
                       .source = view_of(stored.source()),
                       .first_seq = stored.first_seq(),
-                      .last_seq = stored.last_seq()},
+                      .last_seq = stored.last_seq(),
+                      .reason = view_of(stored.reason())},
                      stored.number()};
   if (const auto* batch = stored.batch())
     framed.batch = {reinterpret_cast<const char*>(batch->data()), batch->size()};

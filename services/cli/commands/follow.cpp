@@ -40,7 +40,11 @@ class FindingPrinter {
         incomplete.erase(match);
       }
     };
-    return {on_finding, on_let_go, [](const std::string& problem) { print_warning(problem); }, on_end};
+    const auto on_problem = [this](const replay::LiveProblem& problem) {
+      print_warning(problem.text);
+      incomplete.insert(problem.match);
+    };
+    return {on_finding, on_let_go, on_problem, on_end};
   }
 
   void flush() {

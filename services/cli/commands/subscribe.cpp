@@ -32,7 +32,10 @@ class MessagePrinter {
       if (pruned_batches_++ == 0) first_pruned_ = message.position;
       last_pruned_ = message.position;
     } else if (message.kind == Message::Kind::let_go) {
-      print_warning(let_go_warning(message.match, message.source, message.last_seq));
+      print_warning(message.reason.empty()
+                        ? let_go_warning(message.match, message.source, message.last_seq)
+                        : fmt::format("{} is not checked after #{}: {}", in_quotes(message.source),
+                                      message.last_seq, message.reason));
     } else if (message.kind == Message::Kind::finding) {
       lines_.append(message.finding.json) += '\n';
       end_line(message);

@@ -50,14 +50,19 @@ void CheckedLog::restart() {
   commit();
   verifier_.reset();
   history_.emplace(path_, tail_);
-  const replay::LiveListener listener{[this](const replay::Finding& finding) {
-                                        told.insert(label_of(finding));
-                                        ++tellings;
-                                      },
-                                      [this](std::string_view /*match*/, std::string_view source,
-                                             Seq /*last*/) { let_go.emplace_back(source); },
-                                      [this](const std::string& problem) { problems.push_back(problem); },
-                                      [this](const auto&...) { note_memory(); }};
+  const replay::LiveListener listener{
+      [this](const replay::Finding& finding) {
+        told.insert(label_of(finding));
+        ++tellings;
+      },
+      [this](std::string_view /*match*/, std::string_view source, Seq /*last*/) {
+        let_go.emplace_back(source);
+      },
+      [this](const replay::LiveProblem& problem) {
+        (problem.text.find("was pruned") == std::string::npos ? problems : pruned_unchecked)
+            .push_back(problem.text);
+      },
+      [this](const auto&...) { note_memory(); }};
   verifier_.emplace(*history_, replay::LiveOptions{.rules = rules_, .threads = 1}, listener, now_, saved_);
 }
 

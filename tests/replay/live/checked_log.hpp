@@ -32,6 +32,7 @@ class CheckedLog {
   // A restart goes on from the last save.
   void save() { saved_ = verifier_->progress(); }
   void restart();
+  bool is_all_checked() const { return verifier_->checked_end() == verifier_->next(); }
 
   // What `verify` finds in the log now.
   Told offline();
@@ -40,6 +41,7 @@ class CheckedLog {
   Told told;
   std::size_t tellings = 0;  // Of findings, repeats included.
   std::vector<std::string> problems;
+  std::vector<std::string> pruned_unchecked;  // The problems that a pruning caused.
   std::vector<std::string> let_go;
   // The most that the verifier has held when it had ended a match or finished a turn, of what a budget
   // counts.

@@ -73,6 +73,7 @@ TEST(LiveMemory, MatchesThatHaveEndedCostNothingWhetherOrNotTheyArePruned) {
     log.restart();
     log.settle();
     EXPECT_EQ(log.tellings, log.told.size());
+    EXPECT_THAT(log.pruned_unchecked, testing::IsEmpty());
     return log.peak_mebibytes;
   };
   EXPECT_LT(peak_after(10), 1.1 * peak_after(2));
@@ -86,6 +87,51 @@ TEST(LiveMemory, APrunedMatchIsNotHeldOrLetGoOfByAVerifierThatIsBehind) {
   log.check(std::chrono::minutes(2));
   EXPECT_THAT(log.let_go, testing::IsEmpty());
   EXPECT_EQ(log.peak_mebibytes, 0);
+}
+
+TEST(Unchecked, AMatchThatIsPrunedBeforeItIsJudgedIsReported) {
+  for (const std::size_t tail_bytes : {std::size_t{0}, storage::kDefaultTailBytes}) {
+    CheckedLog log(tail_bytes);
+    log.append(short_faulty_play("judged", 1));
+    log.settle();
+    log.append(std::span<const SealedBatch>(whole_source("open", "alice", [](EventSink& sink) {
+                 observe(sink, 3000);
+               })).first(1));
+    log.check();
+    log.append(short_faulty_play("unread", 1));
+    for (const char* match : {"judged", "open", "unread"}) log.prune(match);
+    log.append(short_faulty_play("judged", 2));
+    log.settle();
+    EXPECT_THAT(log.pruned_unchecked, testing::UnorderedElementsAre(HasSubstr("open"), HasSubstr("unread")));
+  }
+}
+
+TEST(Unchecked, WhatWasPrunedBeforeThereWasAVerifierIsNotReported) {
+  CheckedLog log(0);
+  log.append(short_faulty_play("old", 1));
+  log.prune("old");
+  log.restart();
+  log.settle();
+  EXPECT_THAT(log.pruned_unchecked, testing::IsEmpty());
+}
+
+TEST(Unchecked, SidesThatAreOutOfStepDoNotCountAsCheckedAndAreComparedInTime) {
+  const Batches client = whole_source("m", "alice", [](EventSink& sink) { activate(sink, 100'000); });
+  const Batches server =
+      whole_source("m", "server", [](EventSink& sink) { answer(sink, "alice", 9000, 2500); });
+  CheckedLog log;
+  log.append(std::span(client).first(client.size() - 1));
+  log.append(std::span(server).first(1));
+  log.check();
+  EXPECT_TRUE(log.is_all_checked());
+  log.append(std::span(server).subspan(1, server.size() - 3));
+  log.check(std::chrono::seconds(20));
+  EXPECT_THAT(log.told, testing::IsEmpty());
+  EXPECT_FALSE(log.is_all_checked());
+  log.append(std::span(server).subspan(server.size() - 2, 1));
+  log.check(std::chrono::seconds(1));
+  EXPECT_THAT(log.told, testing::Contains(testing::StartsWith("verdict-mismatch")));
+  EXPECT_TRUE(log.is_all_checked());
 }
 
 Batches leaking_match() {
@@ -107,6 +153,9 @@ TEST(Budget, AMatchThatPassesItIsReportedOnceAndTheOthersGoOn) {
               testing::ElementsAre(testing::AllOf(HasSubstr("leak"), HasSubstr("more than 1 MiB"))));
   EXPECT_THAT(log.told, testing::SizeIs(2));
   EXPECT_LT(log.peak_mebibytes, 1.5);
+  log.append(std::span<const SealedBatch>(short_faulty_play("leak", 2)).first(1));
+  log.settle();
+  EXPECT_THAT(log.problems, testing::SizeIs(2));
 }
 
 TEST(Budget, EachCommandSaysWhichMatchPassedIt) {
@@ -131,8 +180,10 @@ TEST(Budget, EachCommandSaysWhichMatchPassedIt) {
 
   RecorderProcess recorder(log, {"--match-memory", "1M"});
   EXPECT_TRUE(eventually([&] { return recorder.process().err().find("is set aside") != std::string::npos; }));
-  EXPECT_THAT(run_hindsight({"subscribe", recorder.endpoint(), "--findings", "--no-follow"}).out,
-              HasSubstr("verdict-mismatch"));
+  const Ran subscribed = run_hindsight({"subscribe", recorder.endpoint(), "--findings", "--no-follow"});
+  EXPECT_THAT(subscribed.out, HasSubstr("verdict-mismatch"));
+  EXPECT_THAT(subscribed.err,
+              testing::ContainsRegex("server. is not checked after #[0-9]+: match .leak. is set aside"));
   EXPECT_EQ(recorder.stop(SIGTERM), 0);
 }
 

@@ -85,7 +85,7 @@ TEST(LiveFindings, AreTheSameFromMemoryAndFromTheLog) {
     replay::LiveVerifier verifier(
         history, {},
         {[&ids](const replay::Finding& finding) { ids.insert(finding.id()); }, [](auto...) {},
-         [](const std::string& problem) { ADD_FAILURE() << problem; }},
+         [](const replay::LiveProblem& problem) { ADD_FAILURE() << problem.text; }},
         now);
     for (const SealedBatch& batch : batches) {
       writer.store(batch.bytes);
@@ -118,7 +118,7 @@ TEST(LiveFindings, AreTheSameWhenSeveralThreadsCatchUp) {
     replay::LiveVerifier verifier(
         history, {.threads = 3},
         {[&ids](const replay::Finding& finding) { ids.push_back(finding.id()); }, [](auto...) {},
-         [](const std::string& problem) { ADD_FAILURE() << problem; }},
+         [](const replay::LiveProblem& problem) { ADD_FAILURE() << problem.text; }},
         wall_clock_now());
     EXPECT_FALSE(verifier.work(wall_clock_now()));
     verifier.finish();

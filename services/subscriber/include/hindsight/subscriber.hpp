@@ -52,7 +52,7 @@ struct Message {
   enum class Kind : std::uint8_t {
     events,
     finding,
-    let_go,  // Live verification stopped waiting for this source after `last_seq`.
+    let_go,  // Live verification stopped checking this source after `last_seq`.
     pruned,  // These events are no longer in the log.
   };
 
@@ -64,6 +64,7 @@ struct Message {
   Seq last_seq = 0;
   std::span<const Event> events{};
   LiveFinding finding{};
+  std::string_view reason{};  // For let_go: why, as a sentence. Empty if the source went silent.
 };
 
 // Reads a recorder's log from any position on into what is live, with no gap and no repeat, however slowly it
