@@ -23,16 +23,8 @@ std::optional<double> limit_if_set(double limit) {
 }
 
 void add_attributes_and_tags(ActorState& state, const Actor& actor) {
-  for (const auto& [name, attribute] : actor.attributes) {
-    const Attribute::Base& base = attribute.base();
-    state.attributes.push_back({std::string(name.text()),
-                                base.value,
-                                attribute.current(),
-                                base.recorded,
-                                limit_if_set(base.min),
-                                limit_if_set(base.max),
-                                {}});
-  }
+  for (const auto& [name, attribute] : actor.attributes)
+    state.attributes.push_back(state_of(name, attribute));
   std::sort(state.attributes.begin(), state.attributes.end(),
             [](auto& a, auto& b) { return a.name < b.name; });
   for (const auto& entry : actor.tags()) state.tags.emplace_back(entry.first.text());
@@ -47,6 +39,14 @@ void add_abilities(ActorState& state, const Activations& activations, Name actor
         {std::string(id.ability.text()), id.key, activation.server_key, activation.started});
   }
   std::ranges::sort(state.abilities, {}, &ActivationState::since);
+}
+
+// One actor, without its effects and actions or their part in its attributes.
+ActorState bare_actor(const SourceModel& model, Name actor) {
+  ActorState state{std::string(actor.text()), {}, {}, {}, {}, {}};
+  if (const Actor* known = find_in(model.actors(), actor)) add_attributes_and_tags(state, *known);
+  add_abilities(state, model.activations(), actor);
+  return state;
 }
 
 void add_side_effect(SourceState& state, ActorStates& actors, const SideEffect& live) {
@@ -106,11 +106,10 @@ SideEffectState state_of(const SideEffect& live) {
   return {live.handle, std::string(live.name.text()), live.origin, live.key, live.server_key, live.applied};
 }
 
-ActorState bare_actor(const SourceModel& model, Name actor) {
-  ActorState state{std::string(actor.text()), {}, {}, {}, {}, {}};
-  if (const Actor* known = find_in(model.actors(), actor)) add_attributes_and_tags(state, *known);
-  add_abilities(state, model.activations(), actor);
-  return state;
+AttributeState state_of(Name name, const Attribute& attribute) {
+  const Attribute::Base& base = attribute.base();
+  return {std::string(name.text()), base.value, attribute.current(), base.recorded, limit_if_set(base.min),
+          limit_if_set(base.max),   {}};
 }
 
 SourceState actors_of(const SourceModel& model) {

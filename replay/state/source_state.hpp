@@ -46,6 +46,7 @@ struct ActivationState {
   Key key = 0;
   bool server_key = false;
   Seq since = 0;
+  std::size_t older = 0;  // As in SideEffectState.
 };
 
 struct ActorState {
@@ -55,6 +56,8 @@ struct ActorState {
   std::vector<SideEffectState> effects;
   std::vector<SideEffectState> actions;
   std::vector<ActivationState> abilities;
+  // The kinds, such as "attribute" or "effect", of which BriefState has left some names out.
+  std::vector<std::string_view> cut_kinds{};
 };
 
 struct SourceState {
@@ -74,8 +77,8 @@ SourceState state_of(const SourceModel& model);
 std::vector<Key> waiting_keys(const KeyTable& table);
 // Without the pending keys, which cost the most to find.
 SourceState actors_of(const SourceModel& model);
-// One actor, without its effects and actions or their part in its attributes.
-ActorState bare_actor(const SourceModel& model, Name actor);
+// Without its contributions.
+AttributeState state_of(Name name, const Attribute& attribute);
 SideEffectState state_of(const SideEffect& live);
 
 // False if actors_of() is sure to give the same actors after the event as before it. The model has applied

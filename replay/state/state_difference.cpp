@@ -67,6 +67,8 @@ std::vector<ListedField> listed_fields(const ActorState& actor) {
   std::map<Field, std::size_t> left_out;
   for (const SideEffectState& effect : actor.effects) left_out[{"effect", effect.name}] += effect.older;
   for (const SideEffectState& action : actor.actions) left_out[{"action", action.name}] += action.older;
+  for (const ActivationState& running : actor.abilities)
+    left_out[{"ability", running.ability}] += running.older;
   std::vector<ListedField> fields;
   for (const auto& [field, values] : items) {
     const std::size_t first = values.size() - std::min(values.size(), kListedOfOneName);

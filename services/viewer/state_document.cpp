@@ -35,13 +35,11 @@ class Lines {
     Places places;
     for (const replay::AttributeState& attribute : actor.attributes)
       places.push_back(add_attribute(attribute));
-    for (const replay::ListedField& field : replay::listed_fields(actor)) {
-      const auto [known, is_new] = fields_.try_emplace({field.kind, field.name, field.value}, texts_.size());
-      places.push_back(known->second);
-      if (!is_new) continue;
-      JsonWriter out(texts_.emplace_back());
-      out.begin_object().field("kind", field.kind).field("name", field.name).field("value", field.value);
-      out.end_object();
+    for (const replay::ListedField& field : replay::listed_fields(actor)) places.push_back(add_field(field));
+    for (const std::string_view kind : actor.cut_kinds) {
+      places.push_back(
+          add_field({"unlisted", std::string(kind),
+                     fmt::format("all but the first {} names", replay::BriefState::kMostNames)}));
     }
     return places;
   }
@@ -51,6 +49,16 @@ class Lines {
   }
 
  private:
+  std::size_t add_field(const replay::ListedField& field) {
+    const auto [known, is_new] = fields_.try_emplace({field.kind, field.name, field.value}, texts_.size());
+    if (is_new) {
+      JsonWriter out(texts_.emplace_back());
+      out.begin_object().field("kind", field.kind).field("name", field.name).field("value", field.value);
+      out.end_object();
+    }
+    return known->second;
+  }
+
   std::size_t add_attribute(const replay::AttributeState& attribute) {
     auto& namesakes = attributes_[attribute.name];
     const auto known = std::find_if(namesakes.rbegin(), namesakes.rend(),
@@ -91,7 +99,7 @@ class StateChanges {
       : out_(&out), lines_(&lines), source_(source) {}
 
   // What belongs to no actor is shown under one with no name.
-  void note(std::int64_t rank, const replay::BriefState& state, Name actor) {
+  void note(std::int64_t rank, replay::BriefState& state, Name actor) {
     Lines::Places places = lines_->of(state.actor(actor));
     if (written_[actor] == places) return;
     begin(rank).field("actor", actor.text()).key("lines").begin_array();
@@ -100,7 +108,7 @@ class StateChanges {
     written_[actor] = std::move(places);
   }
 
-  void note_all(std::int64_t rank, const replay::BriefState& state) {
+  void note_all(std::int64_t rank, replay::BriefState& state) {
     std::vector<Name> actors = state.actors();
     for (const auto& [actor, places] : written_) actors.push_back(actor);
     replay::make_set(actors);

@@ -254,6 +254,28 @@ test("values that the rules count as the same are not marked as different", asyn
   });
 });
 
+test("the state says that it leaves names out, and does not take them for differences", async () => {
+  const lines = Object.entries({ alice: 100, server: 101 }).flatMap(([source, first]) => [
+    { source, type: "source_started", role: source === "server" ? "server" : "client" },
+    {
+      source,
+      type: "tags_changed",
+      actor: "hero",
+      added: Array.from({ length: 201 - first }, (_, place) => `t${first + place}`),
+    },
+  ]);
+  writeFileSync(scratchPath("crowded.jsonl"), lines.map((line) => JSON.stringify(line)).join("\n"));
+  await visit(await WAYS["from a file"]([scratchPath("crowded.jsonl")]), async (page) => {
+    await reaches(page, " #1 ");
+    await page.keyboard.press("End");
+    await shows(page, "hero", "tag t200", [/^not listed$/, /^set$/]);
+    await page.getByLabel("differences only").check();
+    await page.locator('[data-field="tag t200"]').waitFor({ state: "detached" });
+    await shows(page, "hero", "unlisted tag", [/all but the first 100 names/, /–/]);
+    assert.deepEqual(await page.locator(".differs th").allTextContents(), ["tag t100"]);
+  });
+});
+
 test("a long match can be used while it is being read, and the cursor keeps its event", async () => {
   const log = scratchPath("very-long");
   hindsight(["simulate", "--log", log, "--seconds", "1300"]);

@@ -154,7 +154,8 @@ export interface Digest {
 }
 
 export interface Line {
-  kind: "attribute" | "tag" | "effect" | "action" | "ability";
+  /** An "unlisted" line says that some names were left out, and its own name is their kind. */
+  kind: "attribute" | "tag" | "effect" | "action" | "ability" | "unlisted";
   name: string;
   value: string;
   base?: string;

@@ -15,6 +15,8 @@ interface SideState {
 interface Pair {
   line: Line;
   sides: (Line | undefined)[];
+  /** For each side, whether it may have the line and have left it out. */
+  unknown: boolean[];
   differs: boolean;
 }
 
@@ -37,28 +39,32 @@ function agree(a: PlacedLine, b: PlacedLine | undefined): boolean {
   return a.place === b?.place || Boolean(b && (a.agrees?.includes(b.place) || b.agrees?.includes(a.place)));
 }
 
-const KINDS = ["attribute", "effect", "action", "ability", "tag"];
+const KINDS = ["unlisted", "attribute", "effect", "action", "ability", "tag"];
 const SIGNS: Record<string, string> = { add: "+", multiply: "×", divide: "÷", override: "=" };
 
 function pairsOf(sides: SideState[], actor: string): Pair[] {
-  const idOf = ({ kind, name }: Line): string => `${KINDS.indexOf(kind)} ${name}`;
+  const idOf = ({ kind, name }: Pick<Line, "kind" | "name">): string => `${KINDS.indexOf(kind)} ${name}`;
   const bySide = sides.map(({ actors }) => new Map(actors.get(actor)?.map((line) => [idOf(line), line])));
+  const leads = ({ line, differs }: Pair): number =>
+    Number(differs || ["unlisted", "attribute"].includes(line.kind));
   return (
     [...new Map(bySide.flatMap((lines) => [...lines]))]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([id, line]) => {
         const both = bySide.map((lines) => lines.get(id));
+        const unknown = bySide.map(
+          (lines) => !lines.has(id) && lines.has(idOf({ kind: "unlisted", name: line.kind })),
+        );
         return {
           line,
           sides: both,
-          differs: both.some((each) => !agree(line, each)),
+          unknown,
+          differs:
+            line.kind !== "unlisted" && both.some((each, side) => !unknown[side] && !agree(line, each)),
         };
       })
       // Attributes keep their places, so that they can be watched while stepping. Differences come next.
-      .sort(
-        (a, b) =>
-          Number(b.line.kind === "attribute" || b.differs) - Number(a.line.kind === "attribute" || a.differs),
-      )
+      .sort((a, b) => leads(b) - leads(a))
   );
 }
 
@@ -96,7 +102,7 @@ function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; c
       <tr class="actor">
         <th colSpan={(pairs[0]?.sides.length ?? 0) + 1}>{actor || "No actor"}</th>
       </tr>
-      {pairs.map(({ line: { kind, name }, sides, differs }) => (
+      {pairs.map(({ line: { kind, name }, sides, unknown, differs }) => (
         <tr key={`${kind} ${name}`} class={differs ? "differs" : ""} data-field={`${kind} ${name}`}>
           <th title={name}>
             {kind === "attribute" ? (
@@ -113,10 +119,8 @@ function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; c
               </>
             )}
           </th>
-          {sides.map((line) => (
-            <td>
-              <Value line={line} />
-            </td>
+          {sides.map((line, side) => (
+            <td>{unknown[side] ? <span class="quiet">not listed</span> : <Value line={line} />}</td>
           ))}
         </tr>
       ))}
@@ -148,7 +152,9 @@ export function StatePanel({ controls }: { controls: Controls }) {
     .sort((a, b) => Number(b === view.actor) - Number(a === view.actor) || a.localeCompare(b))
     .map((actor) => ({
       actor,
-      pairs: pairsOf(sides, actor).filter(({ differs }) => differs || !onlyDifferences),
+      pairs: pairsOf(sides, actor).filter(
+        ({ line, differs }) => differs || !onlyDifferences || line.kind === "unlisted",
+      ),
     }))
     .filter(({ pairs }) => pairs.length > 0);
   const differences = actors.flatMap(({ pairs }) => pairs).filter(({ differs }) => differs).length;
