@@ -27,8 +27,12 @@ Ability& Activations::ability(Name actor, Name ability) {
 }
 
 void Activations::forget_idle_abilities() {
-  abilities_purge_.when_due(
-      abilities_, [](const auto& entry) { return entry.second.granted == 0 && entry.second.running == 0; });
+  abilities_purge_.when_due(abilities_, [this](const auto& entry) {
+    const Ability& ability = entry.second;
+    const bool ended_lately =
+        ability.last_end_number != 0 && ends_ - ability.last_end_number < kEndsRemembered;
+    return ability.granted == 0 && ability.running == 0 && !ended_lately;
+  });
   abilities_of_.clear();
   for (const auto& [id, ability] : abilities_) abilities_of_[id.first].push_back(id.second);
 }
@@ -94,6 +98,7 @@ Activation& Activations::start(const ActivationId& id, Ability& ability, Seq seq
 void Activations::end(const ActivationId& id, Ability& ability, Seq seq) {
   --ability.running;
   ability.last_ended = seq;
+  ability.last_end_number = ++ends_;
   ability.last_ended_key = id.key;
   const auto found = activations_.find(id.tuple());
   assert(found != activations_.end() && found->second.running != 0);

@@ -23,6 +23,7 @@ struct Ability {
   Key last_key = 0;
   Key last_ended_key = 0;
   Seq last_ended = 0;
+  std::uint64_t last_end_number = 0;  // How many of the source's activations had ended by then.
 
   // The client and key of each of its activations that is running.
   SmallVector<std::pair<Name, Key>, 1> runs;
@@ -64,10 +65,14 @@ struct Activation {
 // The abilities of a source's actors, and their activations.
 class Activations {
  public:
+  // An ability that is neither granted nor running is kept until this many more activations have ended, so
+  // that a finding can cite its end.
+  static constexpr std::uint64_t kEndsRemembered = 8192;
+
   const Ability* find_ability(Name actor, Name ability) const {
     return find_in(abilities_, NameTuple{actor, ability});
   }
-  // Adds it if it is new. Others may then be forgotten, if they are neither granted nor running.
+  // Adds it if it is new. Others may then be forgotten, as kEndsRemembered says.
   Ability& ability(Name actor, Name ability);
   const Activation* find(const ActivationId& id) const { return find_in(activations_, id.tuple()); }
   const TupleMap<Activation>& all() const { return activations_; }
@@ -98,6 +103,7 @@ class Activations {
   TupleMap<Activation> activations_;
   Purge purge_;
   Purge abilities_purge_;
+  std::uint64_t ends_ = 0;
 };
 
 // Adds the slot if it is new. Throws PastLimit if there are too many.

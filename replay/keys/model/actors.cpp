@@ -143,6 +143,7 @@ bool Actor::has_state_of_its_own() const {
 }
 
 void Actor::attach(const SideEffect& effect) {
+  if (effect.origin == Origin::predicted) has_had_prediction = true;
   for (const Modifier& modifier : effect.modifiers) attributes[modifier.attribute].attach(modifier, effect);
   for (const Name tag : effect.tags) {
     ++tags_[tag].effects;

@@ -104,6 +104,7 @@ class Actor {
   // The latest event that changed it, and that event's time.
   Seq touched = 0;
   double touched_at = 0;
+  bool has_had_prediction = false;
 
   // Whether it has a recorded base, a tag or a cue that is on.
   bool has_state_of_its_own() const;

@@ -27,8 +27,12 @@ class SourceModel {
   void apply(const Event& event, const StreamStep& step);
 
   // Once there are thousands of actors, it forgets those that have no effect and no state of their own, and
-  // that no event has changed for that many seconds. No rule can tell, but state_of() then lacks them.
+  // that no event has changed for that many seconds. It forgets them sooner if the source has no clock, or
+  // too many come in that time: see sweep_actors(). A forgotten actor that comes back is taken for a new one,
+  // so cue-stuck and flicker can miss what began before, and state_of() lacks it.
   void forget_idle_actors(double seconds) { idle_seconds_ = seconds; }
+  // The latest time at which the last effect to list a cue left an actor that has since been forgotten.
+  std::optional<double> forgotten_cue_unlisted_at() const { return forgotten_cue_unlisted_at_; }
   // The source has ended. This frees all but what the other side's events may yet be compared with.
   void retire();
 
@@ -136,6 +140,7 @@ class SourceModel {
   Actors actors_;
   std::optional<double> idle_seconds_;
   Seq actors_swept_ = 0;
+  std::optional<double> forgotten_cue_unlisted_at_;
   Departed departed_;
   std::size_t live_predicted_effects_ = 0;
   bool opens_windows_ = false;

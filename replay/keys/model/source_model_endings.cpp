@@ -20,6 +20,7 @@ void SourceModel::on(const event::WorldEnded& ended) {
   activations_ = Activations();
   side_effects_ = SideEffects();
   actors_ = Actors();
+  forgotten_cue_unlisted_at_.reset();
 }
 
 void SourceModel::on(const event::ActorDestroyed& destroyed) {
@@ -81,17 +82,37 @@ void SourceModel::drop(const SideEffect& target) {
   discard(target);
 }
 
-// An actor outlasts the first sweep after its last change, however little time has passed.
+// An actor outlasts the first sweep after its last change, however little time has passed. A clock that all
+// but stands still must not keep every actor, so in a crowd only those that a rule may look back at wait out
+// their time, and in a crowd of those none does.
 void SourceModel::sweep_actors() {
-  // A clock that all but stands still must not keep every actor.
   constexpr std::size_t kMostKeptForTime = 32768;
-  const bool minds_time = status_->has_clock && actors().size() <= kMostKeptForTime;
+  const auto is_idle = [&](const auto& entry) {
+    return side_effects_.on_actor(entry.first).empty() && !entry.second.has_state_of_its_own();
+  };
+  const auto is_recent = [&](const auto& entry) {
+    return status_->has_clock && std::abs(status_->time - entry.second.touched_at) <= *idle_seconds_;
+  };
+  const auto is_watched = [](const auto& entry) {
+    return !entry.second.cues.empty() || entry.second.has_had_prediction;
+  };
+  std::size_t recent = 0;
+  std::size_t watched = 0;
+  for (const auto& entry : actors()) {
+    if (!is_recent(entry) || !is_idle(entry)) continue;
+    ++recent;
+    if (is_watched(entry)) ++watched;
+  }
+
   const Seq last_sweep = std::exchange(actors_swept_, status_->seq);
   actors_.purge([&](const auto& entry) {
-    const auto& [name, actor] = entry;
-    const bool is_recent = actor.touched >= last_sweep ||
-                           (minds_time && std::abs(status_->time - actor.touched_at) <= *idle_seconds_);
-    return !is_recent && side_effects_.on_actor(name).empty() && !actor.has_state_of_its_own();
+    const bool has_room = (is_watched(entry) ? watched : recent) <= kMostKeptForTime;
+    if (entry.second.touched >= last_sweep || (has_room && is_recent(entry)) || !is_idle(entry)) return false;
+    for (const auto& [name, cue] : entry.second.cues) {
+      if (cue.unlisted != 0)
+        forgotten_cue_unlisted_at_ = std::max(forgotten_cue_unlisted_at_, std::optional(cue.unlisted_at));
+    }
+    return true;
   });
 }
 

@@ -158,9 +158,16 @@ struct CueStuck {
     if (played.phase != CuePhase::added) return;
     const SourceStatus& now = check.status();
     const CueState& state = *check.model().find_cue(played.actor, played.cue);
-    if (state.listed == 0 && state.unlisted != 0 && !check.is_past_timeout(now.time - state.unlisted_at)) {
-      loose.push({played.actor, played.cue, now.seq, now.time});
+    if (state.listed != 0) return;
+    if (state.unlisted != 0) {
+      if (!check.is_past_timeout(now.time - state.unlisted_at))
+        loose.push({played.actor, played.cue, now.seq, now.time});
+      return;
     }
+    // An effect may have listed this cue a moment ago, on an actor that there was no room to remember.
+    const std::optional<double> forgotten = check.model().forgotten_cue_unlisted_at();
+    if (forgotten && now.has_clock && !check.is_past_timeout(now.time - *forgotten))
+      check.skip(kInfo, "added a cue among more short-lived actors than can be remembered");
   }
 
   void on(Check& check, const fact::TimePassed&) {

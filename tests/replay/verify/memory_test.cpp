@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "replay/keys/model/activations.hpp"
 #include "replay/verify/match_verifier.hpp"
+#include "tests/replay/support/scene.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -78,6 +80,48 @@ TEST(Memory, AnActorWithStateIsRememberedAmongThoseThatAreNot) {
   EXPECT_THAT(client.fired, testing::IsEmpty());
   client.write(event::StateObserved{.actor = hero, .attributes = {&mana, 1}});
   EXPECT_THAT(client.fired, testing::ElementsAre("state-mismatch"));
+}
+
+// A cue is added a second after its effect left, and 70,000 other actors come and go in between.
+std::string late_cue_in_a_crowd(std::string_view crowd_fields) {
+  std::string script = R"(alice:
+    effect_applied handle=1 effect=burn origin=replicated cues=["flames"] frame=1 time=0.1
+    effect_removed handle=1 cause=replicated frame=2 time=0.2
+)";
+  for (int number = 0; number < 70'000; ++number) {
+    script += fmt::format("effect_applied handle=2 actor=p{} effect=e origin=replicated {}\n", number,
+                          crowd_fields) +
+              "effect_removed handle=2 cause=replicated\n";
+  }
+  return script + "cue_played cue=flames phase=added origin=replicated frame=60 time=1.2\n" +
+         "source_stopped frame=600 time=10";
+}
+
+TEST(Memory, AnActorThatHadACueOutlastsACrowdThatHadNone) {
+  EXPECT_THAT(fired(late_cue_in_a_crowd("")), testing::ElementsAre("cue-stuck"));
+}
+
+TEST(Memory, ACueThatCannotBeJudgedInACrowdIsReportedAsSkipped) {
+  EXPECT_THAT(skipped_in(late_cue_in_a_crowd(R"(cues=["trail"])")),
+              testing::Contains(testing::EndsWith("than can be remembered: cue-stuck")));
+}
+
+TEST(Memory, AnAbilitysEndIsCitedUntilThousandsMoreHaveEnded) {
+  const auto messages_after = [](std::uint64_t others) {
+    std::string script = "server:\nability_started key=1\nability_ended key=1\n";
+    for (std::uint64_t number = 0; number < others; ++number)
+      script += fmt::format("ability_started actor=p{0}\nability_ended actor=p{0}\n", number);
+    script += "ability_ended key=1\ndata_received activation=1\ndata_delivered activation=1";
+    std::vector<std::string> messages;
+    for (const Finding& finding : findings_of(Scene::of(script))) messages.push_back(finding.message);
+    return messages;
+  };
+  using testing::EndsWith;
+  EXPECT_THAT(
+      messages_after(Activations::kEndsRemembered - 1),
+      testing::UnorderedElementsAre(EndsWith("a second time"), EndsWith("after the ability had ended")));
+  EXPECT_THAT(messages_after(3 * Activations::kEndsRemembered),
+              testing::ElementsAre(EndsWith("was not running"), EndsWith("was not running")));
 }
 
 TEST(Memory, AnActorThatKeepsAnAttributeTakesAFewHundredBytes) {
