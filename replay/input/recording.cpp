@@ -21,34 +21,42 @@ std::set<std::string> all_matches(std::span<const std::unique_ptr<Input>> inputs
 
 }  // namespace
 
-Recording::Recording(std::span<const std::string> inputs, InputOptions options)
+Recording::Recording(std::span<const std::string> inputs, InputOptions options, IfAbsent if_absent)
     : options_(std::move(options)) {
   InputWalk walk(options_);
   for (const std::string& input : inputs) walk.add(input);
   inputs_ = walk.finish();
-  select();
+  select(if_absent);
 }
 
-void Recording::select() {
+void Recording::select(IfAbsent if_absent) {
+  const auto lack = [&](const std::string& what) {
+    if (if_absent == IfAbsent::fail) throw Error(what);
+    if (absence_.empty()) absence_ = what;
+  };
   const Selection& selection = options_.selection;
   std::set<std::string> candidates(selection.matches.begin(), selection.matches.end());
-  for (const std::string& name : candidates) {
-    if (InputMatch(name, inputs_, options_).sources().empty()) {
-      const auto remembers = [&name](const auto& input) { return input->remembers(name); };
-      if (std::ranges::any_of(inputs_, remembers)) throw Error("match {} was pruned", in_quotes(name));
-      throw Error("there is no match {}; the input holds {}", in_quotes(name),
-                  first_few(all_matches(inputs_), in_quotes));
-    }
+  std::erase_if(candidates, [&](const std::string& name) {
+    if (!InputMatch(name, inputs_, options_).sources().empty()) return false;
+    const auto remembers = [&name](const auto& input) { return input->remembers(name); };
+    lack(std::ranges::any_of(inputs_, remembers)
+             ? fmt::format("match {} was pruned", in_quotes(name))
+             : fmt::format("there is no match {}; the input holds {}", in_quotes(name),
+                           first_few(all_matches(inputs_), in_quotes)));
+    return true;
+  });
+  if (selection.matches.empty()) candidates = all_matches(inputs_);
+  if (candidates.empty()) {
+    if (if_absent == IfAbsent::fail) throw Error("the input holds no events");
+    return;
   }
-  if (candidates.empty()) candidates = all_matches(inputs_);
-  if (candidates.empty()) throw Error("the input holds no events");
   const bool narrowed = !selection.labels.empty() || selection.since || selection.until;
   for (const std::string& name : candidates) {
     if (!narrowed || InputMatch(name, inputs_, options_).is_selected()) matches_.push_back(name);
   }
   if (matches_.empty())
-    throw Error("no match has the labels and times asked for; the input holds {}",
-                first_few(candidates, in_quotes));
+    lack(fmt::format("no match has the labels and times asked for; the input holds {}",
+                     first_few(candidates, in_quotes)));
   if (!options_.as_match.empty() && matches_.size() > 1) {
     throw Error("only one match can be renamed, and the input holds {}: choose one with --match",
                 first_few(candidates, in_quotes));

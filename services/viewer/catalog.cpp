@@ -34,7 +34,12 @@ Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_opt
     }
   }
   const auto has_batches = [](const storage::LogReader& log) { return log.view().size() != 0; };
-  if (std::ranges::any_of(logs_, has_batches) || logs_.size() != inputs_.size()) list();
+  const bool has_only_logs = logs_.size() == inputs_.size();
+  if (!has_only_logs || std::ranges::any_of(logs_, has_batches)) {
+    list(has_only_logs ? replay::IfAbsent::go_on : replay::IfAbsent::fail);
+    // At the start, a selection that finds nothing is most likely a mistake.
+    if (!listing_.problem.empty()) throw Error(listing_.problem);
+  }
   if (!can_read_again) logs_.clear();
   input_options_.warn = input_options_.note = [](const std::string&) {};  // Once is enough.
 }
@@ -70,10 +75,10 @@ bool Catalog::logs_changed() {
   return has_changed;
 }
 
-void Catalog::list() {
-  const auto recording = std::make_shared<const replay::Recording>(inputs_, input_options_);
+void Catalog::list(replay::IfAbsent if_absent) {
+  const auto recording = std::make_shared<const replay::Recording>(inputs_, input_options_, if_absent);
   const Listing before = listing();
-  Listing now;
+  Listing now{{}, recording->absence()};
   for (std::size_t place = 0; place < recording->size(); ++place) {
     auto match = std::make_shared<ListedMatch>(recording, place, rules_, ++editions_);
     if (const auto old = match_named(before, match->name())) match->succeed(*old);
@@ -81,23 +86,26 @@ void Catalog::list() {
   }
   const std::lock_guard lock(mutex_);
   listing_ = std::move(now);
+  // An open match keeps the files that it reads from, even once they are deleted.
+  std::erase_if(open_, [&](const auto& each) { return !match_named(listing_, each->listed().name()); });
   changed_.notify_all();
 }
 
 void Catalog::follow(const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   constexpr Clock::duration kLeastPause = std::chrono::milliseconds(500);
+  std::optional<std::string> failure;
   for (Clock::duration pause = kLeastPause; !stop.stop_requested();) {
     const auto began = Clock::now();
-    std::string problem;
     try {
-      if (logs_changed() || !listing().problem.empty()) list();
+      if (logs_changed() || failure) list(replay::IfAbsent::go_on);
+      failure.reset();
     } catch (const std::exception& error) {
-      problem = error.what();
+      failure = error.what();
     }
     pause = std::max(kLeastPause, (Clock::now() - began) * 4);
     std::unique_lock lock(mutex_);
-    listing_.problem = problem;
+    if (failure) listing_.problem = *failure;
     changed_.wait_for(lock, stop, pause, [] { return false; });
   }
 }

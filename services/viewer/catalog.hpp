@@ -22,10 +22,10 @@ class Catalog {
  public:
   struct Listing {
     std::vector<std::shared_ptr<ListedMatch>> matches;  // By name.
-    std::string problem;                                // Why it may be out of date.
+    std::string problem;  // Why it may be out of date, or lacks what was asked for.
   };
 
-  // Throws Error for a bad input. A log with no events yet is not one.
+  // Throws Error for a bad input. A log with no events, yet or any more, is not one.
   Catalog(std::vector<std::string> inputs, replay::InputOptions input_options, replay::VerifyOptions rules);
 
   // From now on, finds each match's verdict and looks for new events, in the background.
@@ -37,7 +37,7 @@ class Catalog {
 
  private:
   bool logs_changed();
-  void list();
+  void list(replay::IfAbsent if_absent);
   void index_the_only_match();
   void follow(const std::stop_token& stop);
   void check_all(const std::stop_token& stop);

@@ -1,7 +1,7 @@
 // The real program and a real browser. The program's path is the first argument.
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -22,6 +22,7 @@ export function hindsight(words: string[], input = ""): string {
 
 export interface Served {
   address: string;
+  pid?: number;
   /** Gives its exit status. */
   stop: () => Promise<unknown>;
 }
@@ -35,7 +36,24 @@ export async function start(words: string[]): Promise<Served> {
     once(createInterface(child.stdout), "line"),
     exited.then(() => Promise.reject(new Error(`hindsight ${words.join(" ")} ended early`))),
   ])) as [string];
-  return { address, stop: () => (child.kill(), exited) };
+  return { address, pid: child.pid, stop: () => (child.kill(), exited) };
+}
+
+/** The deleted table files that it holds open. It gives none on a system that has no /proc. */
+export function deletedFilesOf({ pid }: Served): string[] {
+  const folder = `/proc/${pid}/fd`;
+  const targetOf = (descriptor: string): string => {
+    try {
+      return readlinkSync(join(folder, descriptor));
+    } catch {
+      return ""; // It was closed just now.
+    }
+  };
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .map(targetOf)
+        .filter((path) => path.endsWith(".sst (deleted)"))
+    : [];
 }
 
 export function launchBrowser(): Promise<Browser> {

@@ -3,8 +3,15 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { after, before, test } from "node:test";
-import type { Digest, Outline, Slice, States } from "../../../services/viewer/page/src/data/documents";
-import { hindsight, scratchPath, start, stopAll } from "./rig";
+import { setTimeout } from "node:timers/promises";
+import type {
+  Digest,
+  Listing,
+  Outline,
+  Slice,
+  States,
+} from "../../../services/viewer/page/src/data/documents";
+import { deletedFilesOf, hindsight, scratchPath, start, stopAll, type Served } from "./rig";
 
 const log = scratchPath("long");
 let address = "";
@@ -156,6 +163,33 @@ test("a digest counts every key, and loses neither extreme of an attribute", asy
   const drawn = series.find(({ source }) => source === 0)?.columns.flat() ?? [];
   const ends = (all: number[]): unknown[] => [Math.min(...all), Math.max(...all), all.at(-1)];
   assert.deepEqual(ends(drawn), ends(values));
+});
+
+test("pruned matches leave the list and are let go of, the last one too", async () => {
+  const pruned = scratchPath("pruned");
+  const notes = ["a", "b"].map((name) =>
+    JSON.stringify({ match: name, source: "s", type: "note", text: "x" }),
+  );
+  hindsight(["import", "-", "--log", pruned], notes.join("\n"));
+  const all = await start(["view", pruned]);
+  const named = await start(["view", pruned, "--match", "a", "--match", "b"]);
+  const listingOnce = async (viewer: Served, names: string): Promise<Listing> => {
+    for (;;) {
+      const listing = (await (await fetch(`${viewer.address}page/matches`)).json()) as Listing;
+      if (listing.matches.map(({ name }) => name).join() === names) return listing;
+      await setTimeout(50);
+    }
+  };
+  assert.ok((await fetch(`${all.address}page/outline?match=b`)).ok);
+
+  hindsight(["prune", pruned, "--match", "a"]);
+  assert.match((await listingOnce(named, "b")).problem ?? "", /"a" was pruned/);
+  hindsight(["prune", pruned, "--match", "b"]);
+  await listingOnce(named, "");
+  assert.ok(!(await listingOnce(all, "")).problem);
+  while (deletedFilesOf(all).length > 0) await setTimeout(50);
+  await listingOnce(await start(["view", pruned]), "");
+  assert.throws(() => hindsight(["view", pruned, "--match", "a"]), /was pruned/);
 });
 
 test("a port in use and a bad trace are errors, and a signal is a clean stop", async () => {
