@@ -1,8 +1,12 @@
 #include "services/cli/commands/follow.hpp"
 
+#include <boost/container_hash/hash.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
 #include <set>
 #include <thread>
+#include <tuple>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
@@ -16,7 +20,7 @@
 namespace hindsight::cli {
 namespace {
 
-// Prints each finding once, with its story, and what was not checked of each match that ends.
+// Prints each finding once, with its story. As a match ends, it prints what was not checked, also once.
 class FindingPrinter {
  public:
   FindingPrinter(std::string log, bool as_json, Output& output)
@@ -33,12 +37,13 @@ class FindingPrinter {
       if (told_.insert(warning).second) print_warning(warning);
     };
     const auto on_end = [this](const std::string& match, std::vector<replay::SourceSummary> sources) {
-      ended_.matches.push_back({match, std::move(sources)});
-      if (ended_.matches.back().verdict() == replay::Verdict::incomplete) {
+      replay::MatchSummary summary{match, std::move(sources)};
+      if (summary.verdict() == replay::Verdict::incomplete) {
         incomplete.insert(match);
       } else {
         incomplete.erase(match);
       }
+      if (keep_only_news(summary)) ended_.matches.push_back(std::move(summary));
     };
     const auto on_problem = [this](const replay::LiveProblem& problem) {
       print_warning(problem.text);
@@ -57,6 +62,24 @@ class FindingPrinter {
   std::set<std::string> incomplete;  // Matches, as they last ended.
 
  private:
+  // A match whose name is used again ends once for each play, each time with the sources of all. This takes
+  // out the notes that were told before, and returns false if no source or note is new. The sources stay,
+  // since they show whether a side is absent.
+  bool keep_only_news(replay::MatchSummary& match) {
+    const std::size_t before = noted_.size();
+    for (replay::SourceSummary& source : match.sources) {
+      const auto was_told = [&](const auto&... note) {
+        return !noted_.insert(boost::hash_value(std::tie(match.name, source.name, source.events, note...)))
+                    .second;
+      };
+      if (was_told(source.shortfall)) source.shortfall.clear();
+      std::erase_if(source.skipped, [&](const replay::Skipped& skipped) {
+        return was_told(skipped.reason, skipped.count, skipped.rules);
+      });
+    }
+    return noted_.size() != before;
+  }
+
   void print_findings() {
     if (waiting_.empty()) return;
     std::sort(waiting_.begin(), waiting_.end(), replay::comes_before);
@@ -93,6 +116,7 @@ class FindingPrinter {
   bool as_json_;
   Output* output_;
   std::set<std::string> told_;
+  boost::unordered_flat_set<std::size_t> noted_;  // Hashes, since every source of a long run has a few.
   std::vector<replay::Finding> waiting_;
   replay::VerifyReport ended_;  // The matches whose skipped checks have yet to be told.
 };

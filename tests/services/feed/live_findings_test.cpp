@@ -213,6 +213,27 @@ TEST(VerifyFollow, PrintsOldAndThenNewFindingsAsVerifyDoes) {
   EXPECT_THAT(run_hindsight({"verify", "-", "--follow"}).err, testing::HasSubstr("one log directory"));
 }
 
+TEST(VerifyFollow, TellsWhatWasNotCheckedOnceThoughTheMatchsNameIsUsedAgain) {
+  const LiveRecorder recorder;
+  Running following({"verify", recorder.log, "--follow"});
+  const auto notes_of = [&](const std::string& source) {
+    const std::string all = following.err();
+    int count = 0;
+    for (auto at = all.find(source); at != std::string::npos; at = all.find(source, at + 1)) ++count;
+    return count;
+  };
+  for (const std::string source : {"first", "second", "third"}) {
+    recorder.publish(fmt::format(R"({{"source":"{0}","type":"source_started","role":"client","partial":true}}
+{{"source":"{0}","type":"source_stopped"}})",
+                                 source),
+                     "reused");
+    ASSERT_TRUE(eventually([&] { return notes_of("reused, " + source) != 0; })) << following.err();
+  }
+  following->signal(SIGINT);
+  following->wait();
+  EXPECT_EQ(notes_of("reused, first"), notes_of("reused, third")) << following.err();
+}
+
 TEST(Following, FailsOnWhatVerifyFailsOn) {
   for (const char* sample :
        {"legal-confirmed", "incomplete-cut-off", "incomplete-joined-late", "no-answer", "wrong-amount"}) {
