@@ -40,8 +40,12 @@ class Flicker {
   void on(Check& check, const fact::Predicted& predicted) {
     const SideEffect& effect = predicted.prediction;
     if (effect.is_action || predicted.issue == nullptr) return;
-    purge_.when_due(actors_,
-                    [&](const auto& entry) { return !check.model().actors().contains(entry.first); });
+    purge_.when_due(actors_, [&](const auto& entry) {
+      if (check.model().actors().contains(entry.first)) return false;
+      if (awaits_a_copy(check.status(), entry.second))
+        check.skip(kInfo, "lost a prediction among more short-lived actors than can be remembered");
+      return true;
+    });
     Followed& followed = actors_[effect.actor];
     followed.effects[effect.name] = {effect.is_stack ? 0 : effect.applied, effect.key, {}};
     for (const Modifier& modifier : effect.modifiers) {
@@ -153,6 +157,12 @@ class Flicker {
 
   static bool is_soon(const SourceStatus& now, const Gone& gone) {
     return now.has_clock ? now.time - gone.time <= 1 + 1e-6 : now.frame - gone.frame <= 60;
+  }
+
+  static bool awaits_a_copy(const SourceStatus& now, const Followed& followed) {
+    return (now.has_clock || now.has_frames) && std::ranges::any_of(followed.effects, [&](const auto& each) {
+             return each.second.gone && is_soon(now, *each.second.gone);
+           });
   }
 
   static const Issue* issue_of(const Check& check, const Gone& gone) {

@@ -106,6 +106,17 @@ TEST(Memory, ACueThatCannotBeJudgedInACrowdIsReportedAsSkipped) {
               testing::Contains(testing::EndsWith("than can be remembered: cue-stuck")));
 }
 
+TEST(Memory, AFlickerThatCannotBeJudgedInACrowdIsReportedAsSkipped) {
+  std::string script = "alice:\nnote text=start frame=1\n";
+  for (int key = 1; key <= 5000; ++key) {
+    script += fmt::format(
+        "effect_applied handle=1 actor=p{0} effect=e origin=predicted key={0}\nkey_caught_up key={0}\n"
+        "effect_removed handle=1 cause=rollback\n",
+        key);
+  }
+  EXPECT_THAT(skipped_in(script), testing::Contains(testing::EndsWith("than can be remembered: flicker")));
+}
+
 TEST(Memory, AnAbilitysEndIsCitedUntilThousandsMoreHaveEnded) {
   const auto messages_after = [](std::uint64_t others) {
     std::string script = "server:\nability_started key=1\nability_ended key=1\n";
