@@ -219,9 +219,8 @@ void MatchVerifier::set_aside(const std::string& why) {
 }
 
 std::uint64_t MatchVerifier::memory() const {
-  constexpr std::uint64_t kBytesAName = 64;
   return static_cast<std::uint64_t>(std::max<std::int64_t>(state_->bytes, 0)) +
-         (state_->names != nullptr ? state_->names->size() * kBytesAName : 0);
+         (state_->names != nullptr ? state_->names->memory() : 0);
 }
 
 bool MatchVerifier::all_stopped() const {

@@ -24,8 +24,11 @@ const Name::Entry* Names::add(std::string_view text) {
   constexpr std::size_t kMostRoom = 8192;
   const std::size_t needed = 2 + text.size() / sizeof(Name::Entry);
   size_ = size() + 1;
-  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < needed)
+  if (blocks_.empty()) block_bytes_ = 0;
+  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < needed) {
     blocks_.emplace_back().reserve(std::max(needed, std::clamp(2 * size_, kLeastRoom, kMostRoom)));
+    block_bytes_ += blocks_.back().capacity() * sizeof(Name::Entry);
+  }
   std::vector<Name::Entry>& block = blocks_.back();
   block.resize(block.size() + needed);
   Name::Entry* entry = &block[block.size() - needed];

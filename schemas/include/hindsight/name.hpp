@@ -55,6 +55,8 @@ class Names {
   // Absent if the text was never interned.
   Name find(std::string_view text) const;
   std::size_t size() const { return blocks_.empty() ? 0 : size_; }
+  // About how many bytes it holds, the texts included.
+  std::size_t memory() const { return blocks_.empty() ? 0 : block_bytes_ + slots_.size() * sizeof(void*); }
 
  private:
   std::size_t slot_of(std::string_view text) const;
@@ -62,6 +64,7 @@ class Names {
 
   std::vector<std::vector<Name::Entry>> blocks_;  // None grows past the room that it began with.
   std::size_t size_ = 0;
+  std::size_t block_bytes_ = 0;
   std::vector<const Name::Entry*> slots_;
 };
 

@@ -142,6 +142,14 @@ TEST(Memory, AnActorThatKeepsAnAttributeTakesAFewHundredBytes) {
   EXPECT_LT(client.mebibytes(), 12);
 }
 
+TEST(Memory, TheTextOfNamesCountsAgainstTheBudget) {
+  Names names;
+  const MatchVerifier verifier("m", {}, [](const Finding&) {}, &names);
+  for (int number = 0; number < 10'000; ++number) names.intern(fmt::format("{:0200}", number));
+  EXPECT_GT(verifier.memory(), 2'000'000U);
+  EXPECT_LT(verifier.memory(), 3'000'000U);
+}
+
 TEST(Memory, ANameKeepsItsTextAndNumberAsItsTableGrowsAndMoves) {
   const auto text_of = [](std::size_t number) {
     return std::to_string(number) + std::string(number % 1030, 'x');
