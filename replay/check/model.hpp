@@ -36,7 +36,10 @@ struct CheckedMatch {
   bool sealed = false;          // No more sources will appear.
   bool partners_known = false;  // No source will name a client that is not yet its partner.
   bool can_read_again = false;  // As MatchVerifier::allow_losing_step().
-  bool lost_step = false;
+  bool lost_step = false;       // The two sides are no longer compared, and only another reading can do it.
+  // How many comparisons another reading may be able to make. The others go on meanwhile.
+  std::size_t put_off = 0;
+  bool has_backlog = false;  // As MatchVerifier::begin_backlog().
   // The sources that have appeared, been named, taken a role, or become partial, stopped or closed, since a
   // model last took them from here.
   std::vector<CheckedSource*> changed{};
@@ -74,6 +77,8 @@ class Model {
   virtual void feed(CheckedSource& source, const Event& event, const StreamStep& step) = 0;
   // Whether reading more of this client before its servers would only pile up records.
   virtual bool is_ahead(const CheckedSource& /*client*/) const { return false; }
+  // All events that were at hand have been fed.
+  virtual void end_backlog() {}
   // The source has stopped or been closed, so most of what is kept of it can go.
   virtual void retire(CheckedSource& /*source*/) {}
   // It reports what only the end can show. Other sources may still be fed afterwards, and it be called again.

@@ -70,8 +70,13 @@ class KeyModel final : public Model {
     const KeyClock& clock = client.model.keys().clock();
     const KeyIndex lead = clock.newest() - client.newest_served.value_or(clock.first());
     if (lead < 0 || !client.early_acts.empty()) return false;
-    return lead > kSlack || rules_.get<rules::Divergence>().is_ahead(client);
+    const auto& divergence = rules_.get<rules::Divergence>();
+    // It may join much later. But it must keep up with a server's labels, which are not remembered for long.
+    if (clock.started() && client.named_by.empty() && !divergence.has_server_labels()) return true;
+    return lead > kSlack || divergence.is_ahead(client);
   }
+
+  void end_backlog() override { rules_.get<rules::Divergence>().release_overdue(roster_); }
 
   void finish() override {
     add_checkers();
@@ -140,8 +145,12 @@ class KeyModel final : public Model {
     constexpr std::uint64_t kEventsPerLook = 256;
     constexpr std::size_t kMostForOneSide = 4096;
     constexpr std::size_t kMostForTwo = 65536;
+    // Reading in step lets each client lead by some keys. Were that too much, no reading could regain step.
+    constexpr std::size_t kLeadOfAClient = 512;
     if (++fed_ % kEventsPerLook == 0 || fed.status().stopped) {
-      if (rules_.unpaired() > (roster_.has_both_sides() ? kMostForTwo : kMostForOneSide)) roster_.lose_step();
+      const std::size_t most =
+          roster_.has_both_sides() ? kMostForTwo + roster_.clients() * kLeadOfAClient : kMostForOneSide;
+      if (rules_.unpaired() > most) roster_.lose_step();
     }
     if (!match_->lost_step || std::exchange(dropped_records_, true)) return;
     rules_ = rules::MatchRules();

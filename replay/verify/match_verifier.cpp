@@ -252,6 +252,14 @@ void MatchVerifier::expect_naming(Place server, Place client) {
 
 void MatchVerifier::expect_no_other_namings() { state_->match.partners_known = true; }
 
+void MatchVerifier::begin_backlog() { state_->match.has_backlog = true; }
+
+void MatchVerifier::end_backlog() {
+  const Meter meter(state_->bytes);
+  state_->match.has_backlog = false;
+  for (const auto& model : state_->models) model->end_backlog();
+}
+
 void MatchVerifier::allow_losing_step() {
   assert(!state_->match.sealed);
   state_->match.can_read_again = true;
@@ -261,7 +269,7 @@ bool MatchVerifier::has_lost_step() const {
   const auto has = [this](Role role) {
     return std::ranges::any_of(state_->match.sources, [&](auto& each) { return each.status().role == role; });
   };
-  return state_->match.lost_step && has(Role::client) && has(Role::server);
+  return (state_->match.lost_step || state_->match.put_off != 0) && has(Role::client) && has(Role::server);
 }
 
 const SourceStatus& MatchVerifier::status(Place place) const { return state_->match.sources[place].status(); }

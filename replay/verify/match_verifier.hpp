@@ -77,10 +77,15 @@ class MatchVerifier {
   void expect_naming(Place server, Place client);  // Some event of the server names that client.
   void expect_no_other_namings();                  // If there are several servers, all have been told of.
 
+  // Between these, more events are at hand, so the verifier does not tire of waiting for any of them.
+  void begin_backlog();
+  void end_backlog();
+
   // For a caller that cannot keep the sides in step, but can read the match again. When one gets far ahead,
   // the verifier then drops what waits for the other, and stops comparing the two. It must not be sealed.
   void allow_losing_step();
-  // That has happened, and there are two sides to compare: a new verifier must read the match in step.
+  // That has happened, or single comparisons were put off, and there are two sides to compare: a new verifier
+  // must read the match in step.
   bool has_lost_step() const;
 
   // Hands out the findings that only the end can show. The sources are sorted by name. Unless it is sealed,

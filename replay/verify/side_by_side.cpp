@@ -21,6 +21,16 @@ void feed(MatchVerifier& verifier, Reading& reading, std::size_t count) try {
   verifier.set_aside("there is no more memory for the match");
 }
 
+// A client stops soon after it gets ahead, since a server may have thousands that wait for it to reach them.
+// Returns false if it was ahead already.
+bool feed_until_ahead(MatchVerifier& verifier, Reading& client, std::size_t count) {
+  constexpr std::size_t kEventsPerLook = 16;
+  std::size_t fed = 0;
+  for (; fed < count && client.events != nullptr && !verifier.is_ahead(client.source); fed += kEventsPerLook)
+    feed(verifier, client, kEventsPerLook);
+  return fed != 0;
+}
+
 }  // namespace
 
 void feed_first_event(MatchVerifier& verifier, Reading& reading) {
@@ -32,13 +42,14 @@ void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings) {
   const auto is_client = [&](const Reading& reading) { return verifier.status(reading.source).is_client(); };
   for (Reading& reading : readings) feed_first_event(verifier, reading);
 
+  verifier.begin_backlog();
   while (!readings.empty()) {
     const bool servers_left = !std::ranges::all_of(readings, is_client);
     bool clients_moved = false;
     for (Reading& reading : readings) {
-      if (!is_client(reading) || (servers_left && verifier.is_ahead(reading.source))) continue;
-      feed(verifier, reading, kTurn);
-      clients_moved = true;
+      if (!is_client(reading)) continue;
+      if (!servers_left) feed(verifier, reading, kTurn);
+      if (!servers_left || feed_until_ahead(verifier, reading, kTurn)) clients_moved = true;
     }
     // The servers go only when every client is ahead of them.
     for (Reading& reading : readings) {
@@ -47,6 +58,7 @@ void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings) {
     readings =
         readings.first(readings.size() - std::ranges::remove(readings, nullptr, &Reading::events).size());
   }
+  verifier.end_backlog();
 }
 
 }  // namespace hindsight::replay

@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include <hindsight/events.hpp>
 
@@ -40,6 +41,7 @@ class Observations {
     entry.actor = observed.actor;
     entry.label = observed.sync;
     entry.use = uses_[key_of(entry, 0)]++;
+    comes_round_ = comes_round_ || (entry.use == 0 && forgotten_sample_.contains(key_of(entry, 0)));
     entry.number = ++added_;
     entry.seq = seq;
     entry.attributes.assign(observed.attributes.begin(), observed.attributes.end());
@@ -53,6 +55,22 @@ class Observations {
   Entries& remembered() { return entries_; }
   // The number of the newest that is no longer remembered, or 0.
   std::uint64_t forgotten() const { return added_ > kRemembered ? added_ - kRemembered : 0; }
+
+  // Whether a forgotten label has been seen again, so that a label alone does not tell which use is meant.
+  bool comes_round() const { return comes_round_; }
+
+  // For a source that has ended: frees each observation for which `is_wanted` is false.
+  void keep_only(bool (*is_wanted)(const Observation&)) {
+    const TupleMap<std::uint64_t> all_uses = std::exchange(uses_, TupleMap<std::uint64_t>());
+    by_use_ = TupleMap<Observation*>();
+    forgotten_sample_ = TupleMap<bool>();
+    for (Observation& each : std::exchange(entries_, Entries())) {
+      if (!is_wanted(each)) continue;
+      Observation& entry = entries_.emplace_back(std::move(each));
+      uses_[key_of(entry, 0)] = all_uses.at(key_of(entry, 0));
+      by_use_[key_of(entry, entry.use)] = &entry;
+    }
+  }
 
   // Whether the label has been used for that actor more than once, as far as is remembered.
   bool repeats(const Observation& like) const {
@@ -72,7 +90,11 @@ class Observations {
   }
 
   void forget_oldest() {
+    // A counter that wraps comes back to the first labels. One in this many of the rest shows other returns.
+    constexpr std::uint64_t kSampled = 1024;
     const Observation& oldest = entries_.front();
+    if (oldest.number <= kSampled || oldest.number % kSampled == 0)
+      forgotten_sample_[key_of(oldest, 0)] = true;
     by_use_.erase(key_of(oldest, oldest.use));
     if (uses_[key_of(oldest, 0)] == oldest.use + 1) uses_.erase(key_of(oldest, 0));
     entries_.pop_front();
@@ -82,6 +104,8 @@ class Observations {
   std::uint64_t added_ = 0;
   TupleMap<std::uint64_t> uses_;
   TupleMap<Observation*> by_use_;
+  TupleMap<bool> forgotten_sample_;
+  bool comes_round_ = false;
 };
 
 }  // namespace hindsight::replay::rules

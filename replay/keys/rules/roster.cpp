@@ -72,8 +72,9 @@ void Roster::count_changes() {
   match_->changed.clear();
 }
 
-// A stored match can wait for its end at no cost. One that is being played cannot, but its sources arrive in
-// the order of cause and effect, so a restart is known before anything that follows from it.
+// A stored match can wait for its end at no cost. One that is being played cannot, so it goes by the restarts
+// that have arrived. If a server's batch overtakes the client's world_ended, an act of the new world can be
+// paired with a key of the old. Until that batch comes, nothing tells this from a true finding.
 void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Report report) {
   constexpr std::size_t kHeldAtNoCost = 1024;
   assert(report.seq != 0);

@@ -112,6 +112,7 @@ class Roster {
            (count(kWholeServer) != 0 && count(kBrokenServer) == 0);
   }
   bool has_server() { return count(kWholeServer) + count(kBrokenServer) != 0; }
+  std::size_t clients() { return count(kClient); }
   bool has_both_sides() { return has_server() && count(kClient) != 0; }
   // Whether it matters which server a client played with. One whose start is missing is compared with nobody.
   bool has_several_servers() { return count(kStartedServer) > 1; }
@@ -119,8 +120,17 @@ class Roster {
   // Whether a record may go once the sides that are known to play together have no more use for it.
   bool can_trust_partners() const { return match_->partners_known || match_->can_read_again; }
   bool knows_all_partners() const { return match_->partners_known; }
+  bool has_backlog() const { return match_->has_backlog; }
+  bool can_read_again() const { return match_->can_read_again; }
   // A comparison needs what has been forgotten. Returns true if the match will be read again to make it.
   bool lose_step() { return match_->lost_step = match_->can_read_again; }
+  // As lose_step(), but the sides go on being compared. If the comparison is made after all, take_back()
+  // spares the reading.
+  bool put_off() {
+    if (match_->can_read_again) ++match_->put_off;
+    return match_->can_read_again;
+  }
+  void take_back() { --match_->put_off; }
 
   // Reports what was found by pairing one of the client's keys with a server's. If either counter may start
   // again unknown to the other, it waits for release(). `report.seq` must be set.

@@ -1,8 +1,7 @@
 #include "tests/replay/live/plays.hpp"
 
 #include <deque>
-
-#include "schemas/batch_tools/batching_sink.hpp"
+#include <utility>
 
 namespace hindsight::test {
 namespace {
@@ -30,6 +29,12 @@ class SuffixingSink final : public EventSink {
 
 std::uint16_t key_at(int place) { return static_cast<std::uint16_t>(place % 32767 + 1); }
 
+void observe_once(EventSink& sink, int label, int frame, bool is_wrong) {
+  const AttributeValue value{sink.intern("x"), frame + (is_wrong ? 100.0 : 0.0)};
+  const std::string text = std::to_string(label);
+  sink.write(event::StateObserved{.actor = sink.intern("hero"), .attributes = {&value, 1}, .sync = text});
+}
+
 }  // namespace
 
 Batches simulated_play(const std::string& match, int play, const game::Simulation& simulation) {
@@ -44,13 +49,24 @@ Batches simulated_play(const std::string& match, int play, const game::Simulatio
 
 Batches whole_source(const std::string& match, const std::string& source,
                      const std::function<void(EventSink&)>& write) {
-  Batches batches;
-  BatchingSink sink(match, source, [&](SealedBatch batch) { batches.push_back(std::move(batch)); }, 2000);
-  sink.write(event::SourceStarted{.role = source.starts_with("server") ? Role::server : Role::client});
-  write(sink);
-  sink.write(event::SourceStopped{});
-  sink.seal();
-  return batches;
+  GrowingSource open(match, source);
+  write(open.sink());
+  return open.stop();
+}
+
+GrowingSource::GrowingSource(const std::string& match, const std::string& source)
+    : sink_(match, source, [this](SealedBatch batch) { batches_.push_back(std::move(batch)); }, 2000) {
+  sink_.write(event::SourceStarted{.role = source.starts_with("server") ? Role::server : Role::client});
+}
+
+Batches GrowingSource::take() {
+  sink_.seal();
+  return std::exchange(batches_, {});
+}
+
+Batches GrowingSource::stop() {
+  sink_.write(event::SourceStopped{});
+  return take();
 }
 
 void activate(EventSink& client, int count) {
@@ -83,13 +99,11 @@ void answer(EventSink& server, const std::string& client, int count, int refused
 }
 
 void observe(EventSink& sink, int frames, int wrong) {
-  const Name hero = sink.intern("hero");
-  const Name x = sink.intern("x");
-  for (int frame = 0; frame < frames; ++frame) {
-    const AttributeValue value{x, frame + (frame == wrong ? 100.0 : 0.0)};
-    const std::string label = std::to_string(frame % 32768);
-    sink.write(event::StateObserved{.actor = hero, .attributes = {&value, 1}, .sync = label});
-  }
+  for (int frame = 0; frame < frames; ++frame) observe_once(sink, frame % 32768, frame, frame == wrong);
+}
+
+void observe_from(EventSink& sink, int first, int end, int wrong) {
+  for (int frame = first; frame < end; ++frame) observe_once(sink, frame, frame, frame == wrong);
 }
 
 Batches short_faulty_play(const std::string& match, int play) {
