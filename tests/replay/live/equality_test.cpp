@@ -29,8 +29,10 @@ Batches random_round(std::mt19937& random, std::span<const std::string> matches,
   Batches batches;
   for (auto& [time, batch] : by_time) batches.push_back(std::move(batch));
   const auto order = random() % 3;
-  if (order == 1)
-    std::ranges::stable_sort(batches, {}, [](const auto& batch) { return batch.header.source; });
+  const auto by_source = [](const SealedBatch& batch) {
+    return std::tie(batch.header.source, batch.header.first_seq);
+  };
+  if (order == 1) std::ranges::sort(batches, {}, by_source);
   if (order == 2) std::ranges::shuffle(batches, random);
   return batches;
 }
