@@ -2,6 +2,7 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 
@@ -19,6 +20,17 @@ class SilentLogger final : public rocksdb::Logger {
  public:
   using rocksdb::Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+// Puts the names of matches into the catalog's Bloom filters. RocksDB stores this one's name in each file,
+// and searches a file without it in full.
+class MatchPrefix final : public rocksdb::SliceTransform {
+ public:
+  const char* Name() const override { return "hindsight.MatchPrefix"; }
+  rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
+    return layout::match_prefix_of(key.ToStringView());
+  }
+  bool InDomain(const rocksdb::Slice& key) const override { return !Transform(key).empty(); }
 };
 
 rocksdb::DBOptions database_options(Database::Mode mode) {
@@ -65,11 +77,12 @@ rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
   blocks.format_version = 5;
   blocks.checksum = rocksdb::kXXH3;
   blocks.index_block_restart_interval = 16;
-  // Every new source is looked for, and is in no file.
+  // Every new source and match is looked for, and is in no file.
   if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
 
   rocksdb::ColumnFamilyOptions options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+  if (table == Table::catalog) options.prefix_extractor = std::make_shared<MatchPrefix>();
   // What is in the journal is deleted within seconds under load, so it is not worth compressing or keeping.
   options.compression = table == Table::journal ? rocksdb::kNoCompression : rocksdb::kZSTD;
   options.compression_opts.level = 1;
@@ -142,8 +155,17 @@ std::optional<std::string> Database::get(Table table, std::string_view key) cons
 std::unique_ptr<rocksdb::Iterator> Database::iterate(Table table, bool will_return) const {
   rocksdb::ReadOptions options;
   options.verify_checksums = true;
+  options.total_order_seek = true;
   options.fill_cache = will_return || table == Table::catalog || table == Table::envelopes;
   return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, handle(table)));
+}
+
+std::unique_ptr<rocksdb::Iterator> Database::iterate_match(std::string_view match) const {
+  rocksdb::ReadOptions options;
+  options.prefix_same_as_start = true;
+  std::unique_ptr<rocksdb::Iterator> sources(db_->NewIterator(options, handle(Table::catalog)));
+  sources->Seek(layout::catalog_key({match, {}}));
+  return sources;
 }
 
 bool Database::valid(const rocksdb::Iterator& iterator) const {

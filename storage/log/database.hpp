@@ -40,6 +40,9 @@ class Database {
   std::optional<std::string> get(Table table, std::string_view key) const;
   // What is read of batches or the journal is cached only if the caller says that it will return to it.
   std::unique_ptr<rocksdb::Iterator> iterate(Table table, bool will_return = false) const;
+  // Stands at the match's first source in the catalog, and ends after its last. It reads only the files that
+  // have that match.
+  std::unique_ptr<rocksdb::Iterator> iterate_match(std::string_view match) const;
   // Whether the iterator is on an entry. Throws if it stopped for any reason but the end.
   bool valid(const rocksdb::Iterator& iterator) const;
   void check(const rocksdb::Status& status, const char* action) const;

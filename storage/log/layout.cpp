@@ -65,6 +65,11 @@ std::string catalog_key(CatalogKey key) {
   return std::string(key.match).append(1, kNameSeparator).append(key.source);
 }
 
+std::string_view match_prefix_of(std::string_view key) {
+  const std::size_t separator = key.find(kNameSeparator);
+  return key.substr(0, separator == std::string_view::npos ? 0 : separator + 1);
+}
+
 CatalogKey read_catalog_key(std::string_view key) {
   const std::size_t separator = key.find(kNameSeparator);
   if (separator == std::string_view::npos) throw Damage("the catalog holds a key that names no source");

@@ -54,6 +54,8 @@ struct CatalogKey {
   std::string_view source;
 };
 std::string catalog_key(CatalogKey key);
+// What the keys of all that match's sources start with. Empty if it is no key of the catalog.
+std::string_view match_prefix_of(std::string_view key);
 CatalogKey read_catalog_key(std::string_view key);
 std::string catalog_value(SourceId source);
 SourceId read_catalog_value(std::string_view value);

@@ -33,11 +33,8 @@ std::vector<std::string> LogView::matches() const {
 
 std::vector<StoredSource> LogView::sources(std::string_view match) const {
   std::vector<StoredSource> found;
-  const std::string prefix = layout::catalog_key({match, {}});
-  const auto catalog = database_->iterate(Table::catalog);
-  for (catalog->Seek(prefix); database_->valid(*catalog) && catalog->key().starts_with(prefix);
-       catalog->Next()) {
-    found.push_back({catalog->key().ToString().substr(prefix.size()),
+  for (const auto catalog = database_->iterate_match(match); database_->valid(*catalog); catalog->Next()) {
+    found.push_back({std::string(layout::read_catalog_key(catalog->key().ToStringView()).source),
                      layout::read_catalog_value(catalog->value().ToStringView())});
   }
   return found;
@@ -51,10 +48,7 @@ std::vector<StoredSource> LogView::sources_through(std::string_view match, Posit
 }
 
 bool LogView::has_match(std::string_view match) const {
-  const std::string prefix = layout::catalog_key({match, {}});
-  const auto catalog = database_->iterate(Table::catalog);
-  catalog->Seek(prefix);
-  return database_->valid(*catalog) && catalog->key().starts_with(prefix);
+  return database_->valid(*database_->iterate_match(match));
 }
 
 std::optional<SourceId> LogView::find_source(std::string_view match, std::string_view source) const {

@@ -98,8 +98,7 @@ std::string milliseconds_text(double before, double after) {
   return fmt::format("{:.1f} to {:.1f} ms", 1e3 * before, 1e3 * after);
 }
 
-// Returns what an unpruned match takes on the disk.
-double measure_backlog(const Effort& effort) {
+void measure_backlog(const Effort& effort) {
   const std::uint64_t count = effort.scaled(kMatches);
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
@@ -109,7 +108,6 @@ double measure_backlog(const Effort& effort) {
   test::RecorderProcess filling(log, {"--no-verify"});
   matches.play(filling.endpoint(), count, 1e9);
   filling.stop(SIGTERM);
-  const double bytes_a_match = bytes_on_disk(log) / static_cast<double>(count);
   const auto slowest_until = [&](const std::string& age, const auto& is_done) {
     test::RecorderProcess recorder(log, {"--no-verify", "--max-age", age});
     const Clock::time_point start = Clock::now();
@@ -130,7 +128,6 @@ double measure_backlog(const Effort& effort) {
   });
   print_bounded_row("The same while all are pruned", 1e3 * slowest, "ms", 100);
   print_row("Pruning them all", fmt::format("{:.0f} s", seconds));
-  return bytes_a_match;
 }
 
 // Counts the batches that it is sent, pruned or not, until it is told how many there are and has had them
@@ -156,12 +153,12 @@ struct Stretch {
   double disk_bytes = 0;
 };
 
-void measure_soak_run(const Effort& effort, double bytes_unpruned) {
+void measure_soak_run(const Effort& effort) {
   constexpr std::size_t kStretches = 10;
   const std::uint64_t each = effort.scaled(kMatches / kStretches);
   print_title(
       fmt::format("A soak of {} such matches, {} a second, pruned after 10 s, with two subscribers and three "
-                  "restarts: from 30% to 90% of the way, which has none",
+                  "restarts: from 30% to 90% of the way, between two of those",
                   each * kStretches, kMatchesASecond));
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
@@ -195,16 +192,18 @@ void measure_soak_run(const Effort& effort, double bytes_unpruned) {
             milliseconds_text(early.slow_acknowledgement, late.slow_acknowledgement),
             late.slow_acknowledgement / early.slow_acknowledgement);
   print_bounded_row(
-      "The slowest of the whole run",
+      "The slowest of the whole run, restarts included",
       1e3 * std::ranges::max(stretches, {}, &Stretch::slowest_acknowledgement).slowest_acknowledgement, "ms",
       100);
   const double growth = (late.disk_bytes - early.disk_bytes) / static_cast<double>(6 * each);
-  print_row("The disk's growth for each match, against an unpruned one", fmt::format("{:.0f} bytes", growth),
-            growth / bytes_unpruned);
+  print_row("The disk's growth for each match of two batches", fmt::format("{:.0f} bytes", growth));
 }
 
 }  // namespace
 
-void measure_soak(const Effort& effort) { measure_soak_run(effort, measure_backlog(effort)); }
+void measure_soak(const Effort& effort) {
+  measure_backlog(effort);
+  measure_soak_run(effort);
+}
 
 }  // namespace hindsight::comparison
