@@ -118,6 +118,7 @@ std::uint64_t LogWriter::store(std::string batch) {
 bool LogWriter::add_source(SourceState& source, const BatchHeader& header, const Receipt& receipt) {
   const SourceId id = layout::source_starting_at(Position{tree_.size()});
   source = {.id = id, .first_sender = receipt.sender};
+  ++new_sources_;
   database_->check(
       pending_->Put(database_->handle(Table::catalog), layout::catalog_key({header.match, header.source}),
                     layout::catalog_value(id)),
@@ -254,8 +255,10 @@ void LogWriter::keep_repacking() {
   }
   // Each source is an entry to write at the end, and commits wait for that.
   constexpr std::size_t kMostSources = 40'000;
-  if (!repacking_.valid() &&
-      (journal_.bytes() >= due || journal_.sources() >= kMostSources || journal_.first() < repack_before_)) {
+  // Sources that come by the thousand are mostly short, and gain nothing from a longer journal.
+  constexpr std::size_t kMostNewSources = 8000;
+  if (!repacking_.valid() && (journal_.bytes() >= due || journal_.sources() >= kMostSources ||
+                              new_sources_ >= kMostNewSources || journal_.first() < repack_before_)) {
     start_repack();
   }
 }
@@ -263,6 +266,7 @@ void LogWriter::keep_repacking() {
 void LogWriter::start_repack() {
   assert(pending_->Count() == 0 && journal_.end() == Position{tree_.size()});
   repacking_end_ = journal_.end();
+  new_sources_ = 0;
   repacking_ = std::async(std::launch::async,
                           [part = JournalPart{{journal_.blocks().begin(), journal_.blocks().end()}, tree_},
                            database = database_.get()] { return repack(part, *database); });

@@ -127,8 +127,9 @@ class LogWriter {
 
   std::future<std::unique_ptr<rocksdb::WriteBatch>> repacking_;  // Valid while one is under way.
   Position repacking_end_{};
-  Position repack_before_{};  // As was last asked for.
-  Position reclaim_after_{};  // Reclaiming waits until all before this is at rest.
+  std::size_t new_sources_ = 0;  // Since the last repacking began.
+  Position repack_before_{};     // As was last asked for.
+  Position reclaim_after_{};     // Reclaiming waits until all before this is at rest.
 
   boost::unordered_flat_map<std::string, SourceState> sources_;  // A cache, by catalog key.
   BatchPreparer preparer_;
