@@ -1,6 +1,7 @@
 # find_package(Hindsight)                        hindsight::prediction, hindsight::publisher and hindsight::c
 # find_package(Hindsight COMPONENTS c)           only hindsight::c, which needs no other package
 # find_package(Hindsight COMPONENTS subscriber)  also hindsight::subscriber
+# find_package(Hindsight COMPONENTS test_kit)    also hindsight::test_kit
 
 include(CMakeFindDependencyMacro)
 include(${CMAKE_CURRENT_LIST_DIR}/HindsightC.cmake)
@@ -9,9 +10,11 @@ if(CMAKE_CXX_COMPILER_LOADED AND NOT "${Hindsight_FIND_COMPONENTS}" STREQUAL "c"
   find_dependency(Threads)
   find_dependency(cppzmq)
   include(${CMAKE_CURRENT_LIST_DIR}/HindsightGame.cmake)
-  if("subscriber" IN_LIST Hindsight_FIND_COMPONENTS)
+  if("subscriber" IN_LIST Hindsight_FIND_COMPONENTS OR "test_kit" IN_LIST Hindsight_FIND_COMPONENTS)
     find_dependency(fmt)
     find_dependency(simdjson)
+    include(${CMAKE_CURRENT_LIST_DIR}/HindsightFormats.cmake OPTIONAL)
+    include(${CMAKE_CURRENT_LIST_DIR}/HindsightTestKit.cmake OPTIONAL)
     include(${CMAKE_CURRENT_LIST_DIR}/HindsightSubscriber.cmake OPTIONAL)
   endif()
 endif()

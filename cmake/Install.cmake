@@ -18,8 +18,12 @@ install(DIRECTORY ${HINDSIGHT_PUBLIC_INCLUDES} TYPE INCLUDE)
 file(GLOB schemas schemas/*.fbs)
 install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/hindsight/schemas)
 
+if(HINDSIGHT_TEST_KIT)
+  hindsight_export(HindsightFormats hindsight_formats)
+  hindsight_export(HindsightTestKit hindsight_judge hindsight_test_kit)
+endif()
 if(HINDSIGHT_TOOLS)
-  hindsight_export(HindsightSubscriber hindsight_formats hindsight_subscriber)
+  hindsight_export(HindsightSubscriber hindsight_subscriber)
   install(TARGETS hindsight)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/python/hindsight DESTINATION ${HINDSIGHT_INSTALL_PYTHONDIR}
     PATTERN __pycache__ EXCLUDE)
@@ -44,6 +48,9 @@ hindsight_pkgconfig(hindsight-cxx "Hindsight's prediction runtime and publisher,
 # All that installing needs, without the tests.
 add_custom_target(hindsight_installed_files)
 add_dependencies(hindsight_installed_files hindsight_c hindsight_prediction)
+if(HINDSIGHT_TEST_KIT)
+  add_dependencies(hindsight_installed_files hindsight_test_kit)
+endif()
 if(HINDSIGHT_TOOLS)
   add_dependencies(hindsight_installed_files hindsight hindsight_python)
 endif()

@@ -9,6 +9,9 @@ set(HINDSIGHT_PUBLIC_INCLUDES schemas prediction services/c services/net service
 if(HINDSIGHT_TOOLS)
   list(APPEND HINDSIGHT_PUBLIC_INCLUDES services/subscriber)
 endif()
+if(HINDSIGHT_TEST_KIT)
+  list(APPEND HINDSIGHT_PUBLIC_INCLUDES test_kit)
+endif()
 list(TRANSFORM HINDSIGHT_PUBLIC_INCLUDES PREPEND ${PROJECT_SOURCE_DIR}/)
 list(APPEND HINDSIGHT_PUBLIC_INCLUDES ${HINDSIGHT_GENERATED})
 list(TRANSFORM HINDSIGHT_PUBLIC_INCLUDES APPEND /include/)
@@ -61,6 +64,13 @@ endfunction()
 # leaves even std::min as a call.
 function(hindsight_inline_freely name)
   target_compile_options(hindsight_${name} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200>")
+endfunction()
+
+# For a library of the test kit, which a game may embed in a build that has exceptions turned off.
+function(hindsight_uses_exceptions name)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT MSVC)
+    target_compile_options(hindsight_${name} PRIVATE -fexceptions)
+  endif()
 endfunction()
 
 # hindsight_executable(NAME SOURCES ... [LIBRARIES ...]) makes bin/NAME.

@@ -1,7 +1,6 @@
-# Rebuilding state, judging it, and explaining it. This needs no RocksDB.
-hindsight_library(replay
+# Rebuilding state, judging it, and showing a finding: all of replay that the test kit needs.
+hindsight_library(judge
   SOURCES
-    match/source_choice.cpp
     check/finding.cpp check/reporter.cpp check/source_stream.cpp
     keys/model/activations.cpp keys/model/actors.cpp keys/model/key_table.cpp keys/model/source_model.cpp
     keys/model/source_model_activations.cpp keys/model/source_model_effects.cpp keys/model/source_model_keys.cpp
@@ -10,20 +9,35 @@ hindsight_library(replay
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
     verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp
     verify/verify_report.cpp
+    shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
+    print/verify_text.cpp
+  PUBLIC hindsight::formats Threads::Threads)
+hindsight_inline_freely(judge)
+hindsight_uses_exceptions(judge)
+# GCC 12 reports this inside Boost, for a correct move of a small vector.
+set(boost_warning "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overread>")
+target_compile_options(hindsight_judge PRIVATE ${boost_warning})
+
+if(NOT HINDSIGHT_TOOLS)
+  return()
+endif()
+
+# All else that is made of a match. This too needs no RocksDB.
+hindsight_library(replay
+  SOURCES
+    match/source_choice.cpp
     state/brief_state.cpp state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp
     state/timeline.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
     index/match_index.cpp
     summary/attempts.cpp summary/statistics.cpp
-    shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
     export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
-    print/verify_junit.cpp print/verify_text.cpp
-  PUBLIC hindsight::formats Threads::Threads
+    print/verify_junit.cpp
+  PUBLIC hindsight::judge
   PRIVATE cereal::cereal pugixml::pugixml)
 hindsight_inline_freely(replay)
-# GCC 12 reports this inside Boost, for a correct move of a small vector.
-target_compile_options(hindsight_replay PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overread>")
+target_compile_options(hindsight_replay PRIVATE ${boost_warning})
 
 # Logs, traces and other files, as matches to replay.
 hindsight_library(input

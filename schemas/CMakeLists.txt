@@ -21,8 +21,8 @@ hindsight_library(events SOURCES ${event_headers} ${HINDSIGHT_BASE_FOR_GAMES}
 target_include_directories(hindsight_events SYSTEM PUBLIC $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
 hindsight_schemas(hindsight_events events.fbs batch.fbs ingest.fbs)
 
-if(HINDSIGHT_TOOLS)
-  # What the tools add: reading untrusted batches, and traces.
+if(HINDSIGHT_TEST_KIT)
+  # What the tools and the test kit add: reading untrusted batches, and traces.
   hindsight_library(formats
     SOURCES ${HINDSIGHT_BASE_FOR_TOOLS}
       batch_tools/batch_reader.cpp batch_tools/upgrade.cpp
@@ -30,4 +30,5 @@ if(HINDSIGHT_TOOLS)
     PUBLIC hindsight::events fmt::fmt $<BUILD_INTERFACE:Boost::headers>
     PRIVATE simdjson::simdjson)
   hindsight_inline_freely(formats)
+  hindsight_uses_exceptions(formats)
 endif()

@@ -162,6 +162,7 @@ MatchVerifier::MatchVerifier(std::string match, VerifyOptions options,
     : state_(std::make_unique<State>(
           State{{std::move(match), std::move(options), std::move(on_finding)}, names})) {
   for (const ModelKind& kind : kModels) state_->models.push_back(kind.make(state_->match));
+  if (const auto& make = state_->match.options.extra_model) state_->models.push_back(make(state_->match));
 }
 
 MatchVerifier::MatchVerifier(MatchVerifier&&) noexcept = default;

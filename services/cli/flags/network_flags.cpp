@@ -23,8 +23,8 @@ void NetworkFlags::add_with_disconnects_to(Command& command) {
       .between(0, 1e9);
 }
 
-game::Network NetworkFlags::network() const {
-  const game::Network preset = preset_ == "hostile" ? game::kHostileNetwork : game::Network{};
+test_kit::Network NetworkFlags::network() const {
+  const test_kit::Network preset = preset_ == "hostile" ? test_kit::kHostileNetwork : test_kit::Network{};
   return {.latency = latency_ms_ ? *latency_ms_ / 1000 : preset.latency,
           .jitter = jitter_ms_ ? *jitter_ms_ / 1000 : preset.jitter,
           .loss = loss_.value_or(preset.loss),

@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
+#include <hindsight/test_kit/network.hpp>
+
 #include "services/cli/flags/command.hpp"
-#include "services/game/play/link.hpp"
 
 namespace hindsight::cli {
 
@@ -15,7 +16,7 @@ class NetworkFlags {
   // Only a simulation can cut a client off.
   void add_with_disconnects_to(Command& command);
 
-  game::Network network() const;
+  test_kit::Network network() const;
 
  private:
   std::string preset_ = "calm";

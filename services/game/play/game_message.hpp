@@ -9,6 +9,8 @@
 
 #include <hindsight/prediction/packet.hpp>
 
+#include "test_kit/network/link.hpp"
+
 namespace hindsight::game {
 
 inline constexpr std::size_t kMaxMessageBytes = prediction::kMaxPacketBytes + 1024;
@@ -34,11 +36,7 @@ struct GameMessage {
   std::vector<double> values{};
 };
 
-// Bytes for the link, and which of its two channels they need.
-struct Datagram {
-  std::string bytes;
-  bool reliable = true;
-};
+using test_kit::Datagram;
 
 Datagram to_datagram(const GameMessage& message);
 Datagram to_datagram(const prediction::Packet& packet);

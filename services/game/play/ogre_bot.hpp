@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "services/game/rules/random.hpp"
+#include <hindsight/test_kit/random.hpp>
+
 #include "services/game/rules/rules.hpp"
 
 namespace hindsight::game {
@@ -24,7 +25,7 @@ class OgreBot {
   hp::ActorId pick_hero() { return heroes_[random_.below(heroes_.size())]; }
 
   const Rules& rules_;
-  Random random_;
+  test_kit::Random random_;
   std::vector<hp::ActorId> heroes_;
   hp::ActorId disarmed_ = hp::ActorId::none;
   double next_move_at_ = 1.5;  // The heroes get a head start.

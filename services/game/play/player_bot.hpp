@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "services/game/rules/random.hpp"
+#include <hindsight/test_kit/random.hpp>
+
 #include "services/game/rules/rules.hpp"
 
 namespace hindsight::game {
@@ -34,7 +35,7 @@ class PlayerBot {
   void shuffle_deck();
 
   Rules& rules_;
-  Random random_;
+  test_kit::Random random_;
   int mash_;
   // Drawn from the back. Every player opens in a panic.
   std::vector<Move> deck_{Move::panic};

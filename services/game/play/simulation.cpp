@@ -3,88 +3,48 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <utility>
 #include <vector>
 
 #include "services/game/bugs/bugs.hpp"
 #include "services/game/play/game_client.hpp"
+#include "test_kit/network/connection.hpp"
 
 namespace hindsight::game {
 namespace {
 
-std::string player_name(std::size_t index) {
-  static constexpr std::array kNames{"alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi"};
-  return index < kNames.size() ? kNames[index] : fmt::format("player{}", index + 1);
-}
-
 // A client, and the network between it and the server. Its name is also its address.
 class Seat {
  public:
-  Seat(const Simulation& simulation, std::string name, EventSink* sink, Random& seeds)
+  Seat(const Simulation& simulation, std::string name, EventSink* sink, const test_kit::PlayerSeeds& seeds)
       : name_(std::move(name)),
-        disconnect_every_(simulation.network.disconnect_every),
-        random_(seeds.seed()),
-        client_({name_, seeds.seed(), simulation.mash, simulation.bug}, sink),
-        up_(simulation.network, seeds.seed()),
-        down_(simulation.network, seeds.seed()) {
-    plan_next_outage(0);
-  }
+        client_({name_, seeds.player, simulation.mash, simulation.bug}, sink),
+        connection_(simulation.network, seeds) {}
 
   const std::string& name() const { return name_; }
   GameClient& client() { return client_; }
 
-  void send_down(double now, Datagram datagram) {
-    if (connected_) down_.send(now, std::move(datagram));
-  }
+  void send_down(double now, Datagram datagram) { connection_.send_down(now, std::move(datagram)); }
 
   void run_frame(double now, GameServer& server) {
-    follow_outages(now, server);
-    while (const auto bytes = down_.receive(now)) client_.receive(*bytes);
+    const test_kit::OutageNews news = connection_.follow_outages(now, server.is_playing());
+    if (news.client_lost_server) client_.lose_server();
+    if (news.server_lost_client) server.lose(name_);
+    if (news.restored) client_.join();
+    while (const auto bytes = connection_.receive_down(now)) client_.receive(*bytes);
     client_.tick(now);
-    for (Datagram& datagram : client_.take_outgoing()) up_.send(now, std::move(datagram));
-    while (const auto bytes = up_.receive(now)) server.receive(name_, *bytes);
+    for (Datagram& datagram : client_.take_outgoing()) connection_.send_up(now, std::move(datagram));
+    while (const auto bytes = connection_.receive_up(now)) server.receive(name_, *bytes);
   }
 
   // Nothing more can reach the client.
-  bool is_done() const { return client_.is_over() || down_.is_empty(); }
+  bool is_done() const { return client_.is_over() || connection_.is_down_empty(); }
 
  private:
-  void plan_next_outage(double now) {
-    outage_at_ =
-        disconnect_every_ > 0 ? now + random_.between(0, 2 * disconnect_every_) : prediction::kForever;
-  }
-
-  // The client knows at once that it is cut off, and the server only later.
-  void follow_outages(double now, GameServer& server) {
-    if (connected_ && now >= outage_at_ && server.is_playing()) {
-      connected_ = false;
-      up_.cut();
-      down_.cut();
-      client_.lose_server();
-      noticed_at_ = now + random_.between(0, 0.5);
-      restored_at_ = noticed_at_ + random_.between(0, 0.5);
-    }
-    if (connected_) return;
-    if (now >= noticed_at_ || !server.is_playing()) server.lose(name_);
-    if (now >= restored_at_) {
-      connected_ = true;
-      client_.join();
-      plan_next_outage(now);
-    }
-  }
-
   std::string name_;
-  double disconnect_every_;
-  Random random_;
   GameClient client_;
-  Link up_;
-  Link down_;
-  bool connected_ = true;
-  double outage_at_ = 0;
-  double noticed_at_ = 0;
-  double restored_at_ = 0;
+  test_kit::Connection connection_;
 };
 
 // The match's sources, between their first and last events.
@@ -124,14 +84,14 @@ std::string describe_settings(const Simulation& simulation) {
 SimulationResult simulate(const Simulation& simulation, const OpenSource& open_source,
                           const KeepGoing& keep_going) {
   if (!simulation.bug.empty()) find_bug(simulation.bug);
-  Random seeds(simulation.seed);
+  test_kit::Random seeds(simulation.seed);
   Sources sources(simulation, open_source);
   GameServer server({seeds.seed(), simulation.clients, simulation.seconds, simulation.bug},
                     sources.start("server", Role::server));
   std::deque<Seat> seats;
   for (int i = 0; i < simulation.clients; ++i) {
-    const std::string name = player_name(i);
-    seats.emplace_back(simulation, name, sources.start(name, Role::client), seeds);
+    const std::string name = test_kit::player_name(i);
+    seats.emplace_back(simulation, name, sources.start(name, Role::client), test_kit::PlayerSeeds(seeds));
   }
 
   constexpr std::uint64_t kFramesInSecond = 60;

@@ -6,11 +6,14 @@
 #include <string_view>
 
 #include <hindsight/event_sink.hpp>
+#include <hindsight/test_kit/network.hpp>
 
 #include "services/game/play/game_server.hpp"
-#include "services/game/play/link.hpp"
 
 namespace hindsight::game {
+
+using test_kit::kHostileNetwork;
+using test_kit::Network;
 
 // Everything that decides a simulated match: the same one always gives the same events.
 struct Simulation {

@@ -36,10 +36,10 @@ std::optional<std::string> ClientProcess::ask_for_match() {
   return std::nullopt;
 }
 
-void ClientProcess::play(GameClient& client, const Network& network, std::uint64_t seed) {
-  Random seeds(seed);
-  Link up(network, seeds.seed());
-  Link down(network, seeds.seed());
+void ClientProcess::play(GameClient& client, const test_kit::Network& network, std::uint64_t seed) {
+  test_kit::Random seeds(seed);
+  test_kit::Link up(network, seeds.seed());
+  test_kit::Link down(network, seeds.seed());
   double heard_at = next_frame();
   for (;;) {
     const double now = next_frame();

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "services/game/play/game_client.hpp"
-#include "services/game/play/link.hpp"
 #include "services/game/processes/frame_clock.hpp"
 #include "services/game/processes/game_socket.hpp"
+#include "test_kit/network/link.hpp"
 
 namespace hindsight::game {
 
@@ -21,7 +21,7 @@ class ClientProcess {
   // The name of the server's match, which a client needs before it can record.
   std::optional<std::string> ask_for_match();
   // Plays to the end. The game's messages, both ways, pass through `network` on top of the real one.
-  void play(GameClient& client, const Network& network, std::uint64_t seed);
+  void play(GameClient& client, const test_kit::Network& network, std::uint64_t seed);
 
  private:
   double next_frame();

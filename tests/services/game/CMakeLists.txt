@@ -1,5 +1,5 @@
 hindsight_test(game
-  SOURCES game_server_test.cpp judged_match.cpp link_test.cpp order_census.cpp simulation_test.cpp sockets_test.cpp
+  SOURCES game_server_test.cpp judged_match.cpp order_census.cpp simulation_test.cpp sockets_test.cpp
   LIBRARIES hindsight::game_processes hindsight::replay)
 # These see every simulated event.
 set_source_files_properties(judged_match.cpp order_census.cpp PROPERTIES COMPILE_OPTIONS -O1)

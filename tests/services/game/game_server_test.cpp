@@ -78,7 +78,7 @@ TEST_F(Lobby, OneClientsDamagedMessagesDoNotSpoilAnothersMatch) {
   GameClient honest({.name = "alice"}, nullptr);
   GameClient vandal({.name = "bob", .seed = 2}, nullptr);
   server.receive("bob", vandal.take_outgoing().at(0).bytes);
-  Random random(1);
+  test_kit::Random random(1);
   int senseless = 0;
   for (int frame = 1; !honest.is_over(); ++frame) {
     const double now = frame * kFrameSeconds;

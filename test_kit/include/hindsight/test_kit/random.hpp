@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <random>
 
-namespace hindsight::game {
+namespace hindsight::test_kit {
 
 // The standard fixes the engine's output but not its distributions, so these are ours: a seed gives the same
 // match with any library.
@@ -12,8 +12,10 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
+  // For another Random.
   std::uint64_t seed() { return engine_(); }
-  std::size_t below(std::size_t count) { return engine_() % count; }
+  // From 0 to count - 1. It is 0 if count is.
+  std::size_t below(std::size_t count) { return count != 0 ? engine_() % count : 0; }
   double between(double low, double high) {
     return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53;
   }
@@ -23,4 +25,4 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-}  // namespace hindsight::game
+}  // namespace hindsight::test_kit

@@ -1,15 +1,15 @@
-#include "services/game/play/link.hpp"
+#include "test_kit/network/link.hpp"
 
 #include <algorithm>
 #include <utility>
 
-namespace hindsight::game {
+namespace hindsight::test_kit {
 
 Link::Link(const Network& network, std::uint64_t seed)
     : network_(network), random_(seed), stalls_at_(time_to_next_stall()) {}
 
 double Link::time_to_next_stall() {
-  return network_.stall_every > 0 ? random_.between(0, 2 * network_.stall_every) : prediction::kForever;
+  return network_.stall_every > 0 ? random_.between(0, 2 * network_.stall_every) : kNever;
 }
 
 void Link::send(double now, Datagram datagram) {
@@ -40,4 +40,9 @@ void Link::cut() {
   last_reliable_at_ = 0;
 }
 
-}  // namespace hindsight::game
+void Link::heal() {
+  network_ = {.latency = 0, .jitter = 0, .loss = 0};
+  stalls_at_ = kNever;
+}
+
+}  // namespace hindsight::test_kit

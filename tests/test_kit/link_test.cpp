@@ -1,4 +1,4 @@
-#include "services/game/play/link.hpp"
+#include "test_kit/network/link.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-namespace hindsight::game {
+namespace hindsight::test_kit {
 namespace {
 
 constexpr int kDatagrams = 1000;
@@ -47,4 +47,4 @@ TEST(Link, NothingArrivesBeforeTheLatencyOrAfterACut) {
 }
 
 }  // namespace
-}  // namespace hindsight::game
+}  // namespace hindsight::test_kit
