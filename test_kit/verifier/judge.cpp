@@ -35,6 +35,25 @@ std::uint64_t frame_of(const replay::Finding& finding) {
   return 0;
 }
 
+// One source of a match, which must outlive it.
+class LoneSource final : public replay::Match {
+ public:
+  LoneSource(const replay::Match& match, std::string_view source)
+      : match_(match),
+        place_(std::ranges::find(match.sources(), source, &Name::text) - match.sources().begin()) {}
+
+  std::string_view name() const override { return match_.name(); }
+  Names& names() const override { return match_.names(); }
+  std::span<const Name> sources() const override { return match_.sources().subspan(place_, 1); }
+  std::unique_ptr<replay::EventCursor> read_from(std::size_t /*source*/, Seq from) const override {
+    return match_.read_from(place_, from);
+  }
+
+ private:
+  const replay::Match& match_;
+  std::size_t place_;
+};
+
 }  // namespace
 
 Judge::Judge(Checks checks) : checks_(std::move(checks)) {
@@ -158,9 +177,13 @@ void Judge::add_findings(Report& report, const replay::Match& match,
                                .actor = finding.actor,
                                .text = replay::finding_text(finding, false)});
   }
+  // An invariant rests on one source, and the shrinker would keep both sides of each key.
+  const replay::Finding& first = failing.front();
+  const LoneSource alone(match, first.source);
   Coverage unused;
   try {
-    report.shrunk_trace = replay::shrink(match, failing.front(), options(unused)).trace;
+    report.shrunk_trace =
+        replay::shrink(first.rule == &kInvariantRule ? alone : match, first, options(unused)).trace;
   } catch (const Error& error) {
     report.problems.push_back(fmt::format("{}; an invariant must depend only on its argument", error.what()));
   }

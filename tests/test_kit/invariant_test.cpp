@@ -45,6 +45,7 @@ TEST_F(AnInvariant, FiresWhereItFirstBrokeAndIsShrunk) {
   EXPECT_THAT(finding.text, HasSubstr("unclamped mana is -"));
   EXPECT_THAT(report.shrunk_trace, HasSubstr(R"("effect":"cost")"));
   EXPECT_THAT(report.shrunk_trace, testing::Not(HasSubstr("hero1")));
+  EXPECT_THAT(report.shrunk_trace, testing::Not(HasSubstr(R"("source":"bob")")));
   EXPECT_LE(std::ranges::count(report.shrunk_trace, '\n'), 40);
   EXPECT_GT(report.events, 1000U);
 }
