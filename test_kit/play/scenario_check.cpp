@@ -1,12 +1,14 @@
 #include "test_kit/play/scenario_check.hpp"
 
+#include <cmath>
+
 #include "base/error/error.hpp"
 
 namespace hindsight::test_kit {
 namespace {
 
 void require_range(std::string_view field, double value, double low, double high) {
-  if (!(value >= low && value <= high))
+  if (std::isnan(value) || value < low || value > high)
     throw Error("{} is {}, and must be from {} to {}", field, value, low, high);
 }
 

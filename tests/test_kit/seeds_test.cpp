@@ -12,7 +12,7 @@ using testing::HasSubstr;
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread.
 class Seeds : public Arena {
  protected:
-  ~Seeds() override {
+  void TearDown() override {
     unsetenv("HINDSIGHT_SEED");
     unsetenv("HINDSIGHT_TRACE");
   }
