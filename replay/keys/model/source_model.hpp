@@ -124,6 +124,7 @@ class SourceModel {
   void on(const event::StateObserved&) {}
   void on(const event::Note&) {}
   void on(const event::PredictionSkipped&) {}
+  void on(const event::RuntimeStarted&) {}
   void on(const event::Unknown&) {}
 
   Name name_;
