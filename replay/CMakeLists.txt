@@ -5,7 +5,7 @@ hindsight_library(replay
     check/finding.cpp check/reporter.cpp check/source_stream.cpp
     keys/model/activations.cpp keys/model/actors.cpp keys/model/key_table.cpp keys/model/source_model.cpp
     keys/model/source_model_activations.cpp keys/model/source_model_effects.cpp keys/model/source_model_keys.cpp
-    keys/model/wording.cpp
+    keys/model/source_model_absences.cpp keys/model/wording.cpp
     keys/model/source_model_endings.cpp keys/rules/check.cpp keys/rules/roster.cpp keys/key_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
     verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp

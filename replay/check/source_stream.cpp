@@ -77,6 +77,9 @@ StreamStep SourceStream::advance(const Event& event) {
   status_.stopped = stops;
 
   if (started != nullptr && !status_.started) start(*started);
+  // A profile that was named or forced is either strict already, or Unreal's.
+  if (std::holds_alternative<event::RuntimeStarted>(event.body) && !status_.is_unreal)
+    take_profile(Profile::strict);
   if (!status_.role) {
     status_.role = std::visit([](const auto& body) { return writer_of(body); }, event.body);
     step.changes_standing |= status_.role.has_value();

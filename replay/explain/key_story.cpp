@@ -99,7 +99,7 @@ class Storyteller {
     };
     std::sort(story.steps.begin(), story.steps.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
     for (PredictionFate& fate : story.predictions) {
-      if (!fate.is_action && server_saw_it_) compare_with_server(fate);
+      if (fate.kind == PredictionFate::Kind::effect && server_saw_it_) compare_with_server(fate);
     }
   }
 
@@ -132,34 +132,56 @@ class Storyteller {
     predict(walk, predicted.handle, {});
   }
 
+  void follow(const SourceWalk& walk, const event::EffectRemoved& removed) {
+    const Absence* absence = walk.model().absences().find(removed.handle);
+    if (absence == nullptr || absence->removed != walk.model().status().seq) return;
+    live_[removed.handle] = story.predictions.size();
+    PredictionFate& fate = story.predictions.emplace_back();
+    fate.name = absence->effect.name.text();
+    fate.actor = absence->effect.actor.text();
+    fate.kind = PredictionFate::Kind::removal;
+    fate.made = walk.cite();
+  }
+
   void predict(const SourceWalk& walk, Handle handle, std::span<const Modifier> modifiers) {
     const SideEffect& live = *walk.model().side_effects().find(handle);
+    // An effect that comes back from a predicted removal takes up its old fate.
+    if (const auto known = places_.find(live.applied); known != places_.end()) {
+      live_[handle] = known->second;
+      story.predictions[known->second].ended.reset();
+      story.predictions[known->second].how = {};
+      return;
+    }
+    places_[live.applied] = story.predictions.size();
     live_[handle] = story.predictions.size();
     PredictionFate& fate = story.predictions.emplace_back();
     fate.name = live.name.text();
     fate.actor = live.actor.text();
-    fate.is_action = live.is_action;
+    fate.kind = live.is_action ? PredictionFate::Kind::action : PredictionFate::Kind::effect;
     fate.is_stack = live.is_stack;
     fate.made = walk.cite();
     fate.modifiers.assign(modifiers.begin(), modifiers.end());
   }
 
-  // Returns whether the event took any of the key's predictions out of the state.
+  // Returns whether the event ended any of the key's predictions.
   bool note_ends(const SourceWalk& walk, const Event& event) {
     if (class_of(event.body).stateless) return false;
     return 0 != std::erase_if(live_, [&](const auto& entry) {
              PredictionFate& fate = story.predictions[entry.second];
              const SideEffect* live = walk.model().side_effects().find(entry.first);
+             const Absence* absence = walk.model().absences().find(entry.first);
              if (live != nullptr && live->applied == fate.made.seq) return false;
+             if (absence != nullptr && absence->removed == fate.made.seq) return false;
              fate.ended = walk.cite();
-             fate.how = end_by(event.body);
+             fate.how = end_by(event.body, fate.kind == PredictionFate::Kind::removal, absence != nullptr);
              return true;
            });
   }
 
-  static PredictionFate::End end_by(const EventBody& body) {
+  static PredictionFate::End end_by(const EventBody& body, bool of_removal, bool is_absent) {
     using End = PredictionFate::End;
-    if (class_of(body).opens_handle) return End::restated;
+    if (class_of(body).opens_handle) return of_removal ? End::brought_back : End::restated;
+    if (class_of(body).closes_handle && of_removal) return is_absent ? End::passed_on : End::removed_for_good;
     if (std::holds_alternative<event::WorldEnded>(body)) return End::went_with_world;
     if (std::holds_alternative<event::ActorDestroyed>(body)) return End::went_with_actor;
     return is_rollback(body) ? End::rolled_back : End::ended;
@@ -182,6 +204,8 @@ class Storyteller {
   std::optional<std::int64_t> client_restarts_;  // The client is read first.
   KeyId activation_;                             // The one that the key carried data for.
   std::map<Handle, std::size_t> live_;           // Places in story.predictions.
+  std::map<Seq, std::size_t>
+      places_;  // The same for effects and actions, live or not, by when they were made.
   std::multimap<std::pair<std::string_view, std::string_view>, std::vector<Modifier>>
       applied_;  // By actor and effect.
 };

@@ -21,10 +21,20 @@ struct StoryStep {
 struct PredictionFate {
   std::string name;
   std::string actor;
-  bool is_action = false;
+  enum class Kind : std::uint8_t { effect, action, removal };
+  Kind kind = Kind::effect;
   Evidence made;
   std::optional<Evidence> ended;
-  enum class End : std::uint8_t { ended, rolled_back, restated, went_with_actor, went_with_world };
+  enum class End : std::uint8_t {
+    ended,
+    rolled_back,
+    restated,
+    went_with_actor,
+    went_with_world,
+    brought_back,
+    passed_on,
+    removed_for_good
+  };
   End how = End::ended;
   bool is_stack = false;  // It restated the server's effect, so it need never end.
   std::vector<Modifier> modifiers;

@@ -132,7 +132,7 @@ class MatchPainter {
     at.micros = std::max(aligned_micros(lane), at.micros + 2);
     for (const auto& arrow : arrows) at.micros = std::max(at.micros, arrow.second.micros + 2);
 
-    out_->slice(at, describe(event.body, lane.walk.removed()), event);
+    out_->slice(at, describe(event.body, lane.walk.target()), event);
     for (const auto& [name, from] : arrows) out_->arrow(name, from, at);
     const Issue* issue = lane.walk.issue();
     const bool starts_arrows =

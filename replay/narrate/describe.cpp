@@ -24,16 +24,20 @@ std::string key_phrase(Name client, Key key) {
 std::string aside(std::string_view text) { return text.empty() ? std::string() : fmt::format(" ({})", text); }
 
 struct Describer {
-  Name removed;
+  Name named;
 
   std::string target(Handle handle) const {
-    return removed ? std::string(removed.text()) : fmt::format("handle {}", handle);
+    return named ? std::string(named.text()) : fmt::format("handle {}", handle);
   }
 
   std::string operator()(const event::Unknown& e) const { return std::string(e.type.text()); }
   std::string operator()(const event::SourceStarted& e) const {
     return fmt::format("{} started{}", to_string(e.role),
                        e.traits.empty() ? "" : " with the traits " + set_text(e.traits));
+  }
+  std::string operator()(const event::RuntimeStarted& e) const {
+    return fmt::format("the runtime started{}{}", e.rulebook.empty() ? "" : " with the rulebook ",
+                       e.rulebook);
   }
   std::string operator()(const event::SourceStopped& e) const { return "stopped" + aside(e.reason.text()); }
   std::string operator()(const event::Note& e) const { return fmt::format("note: {}", e.text); }
@@ -97,11 +101,14 @@ struct Describer {
   std::string operator()(const event::EffectApplied& e) const {
     std::string_view verb = e.origin == Origin::predicted ? "predicted" : "applied";
     if (e.origin == Origin::replicated) verb = "received";
+    if (named) return fmt::format("brought back {}", e.effect.text());
     return fmt::format("{} {}{}", verb, e.effect.text(), under_key(e.key, e.server_key));
   }
   std::string operator()(const event::EffectRemoved& e) const {
     if (e.cause == RemovalCause::rollback) return "rolled back " + target(e.handle);
     if (e.cause == RemovalCause::expired) return target(e.handle) + " expired";
+    if (e.cause == RemovalCause::predicted && e.key != 0)
+      return fmt::format("predicted the removal of {}{}", target(e.handle), under_key(e.key, false));
     return "removed " + target(e.handle) + aside(e.cause == RemovalCause::removed ? "" : to_string(e.cause));
   }
   std::string operator()(const event::ActionPredicted& e) const {
@@ -132,7 +139,8 @@ struct Describer {
           fmt::format("{} {} {}", seen.empty() ? "" : ",", each.attribute.text(), number_text(each.value));
     }
     if (e.tags) seen += fmt::format("{} tags {}", seen.empty() ? "" : ",", set_text(*e.tags));
-    return fmt::format("observed{}{}{}", seen, e.sync.empty() ? "" : " at sync ", e.sync);
+    return fmt::format("observed{}{}{}{}", seen, e.sync.empty() ? "" : " at sync ", e.sync,
+                       e.ahead ? ", ahead of the server" : "");
   }
 
   std::string operator()(const event::DataSent& e) const { return data_phrase("sent the", e); }
@@ -154,6 +162,6 @@ bool is_rollback(const EventBody& body) {
          (action != nullptr && action->cause == ActionEnd::rollback);
 }
 
-std::string describe(const EventBody& body, Name removed) { return std::visit(Describer{removed}, body); }
+std::string describe(const EventBody& body, Name named) { return std::visit(Describer{named}, body); }
 
 }  // namespace hindsight::replay

@@ -71,7 +71,7 @@ const Event* SourceWalk::next() {
 }
 
 void SourceWalk::look_before(const EventBody& body) {
-  actor_ = removed_ = {};
+  actor_ = target_ = {};
   changes_.clear();
   const auto watch = [&](Name name) {
     if (std::any_of(changes_.begin(), changes_.end(), [&](auto& each) { return each.attribute == name; }))
@@ -88,11 +88,17 @@ void SourceWalk::look_before(const EventBody& body) {
           for (const Modifier& modifier : each.modifiers) watch(modifier.attribute);
         }
         if constexpr (kClassOf<Body>.closes_handle) {
-          if (const SideEffect* target = model().side_effects().find(each.handle)) {
-            actor_ = target->actor;
-            removed_ = target->name;
-            for (const Modifier& modifier : target->modifiers) watch(modifier.attribute);
+          if (const SideEffect* live = model().side_effects().find(each.handle)) {
+            actor_ = live->actor;
+            target_ = live->name;
+            for (const Modifier& modifier : live->modifiers) watch(modifier.attribute);
+          } else if (const Absence* absence = model().absences().find(each.handle)) {
+            actor_ = absence->effect.actor;
+            target_ = absence->effect.name;
           }
+        } else if constexpr (std::is_same_v<Body, event::EffectApplied>) {
+          const Absence* absence = model().absences().find(each.handle);
+          if (absence != nullptr && absence->effect.actor == each.actor) target_ = each.effect;
         }
       },
       body);
@@ -117,7 +123,7 @@ const Issue* SourceWalk::issue() const {
 
 Evidence SourceWalk::cite() const {
   Evidence cited{std::string(model().name().text()), event_->seq, event_->frame, event_->time,
-                 describe(event_->body, removed_)};
+                 describe(event_->body, target_)};
   const bool sets_base = std::holds_alternative<event::AttributeChanged>(event_->body);
   for (const Change& change : changes_) {
     if (change.before == change.after || (sets_base && !change.known)) continue;

@@ -63,8 +63,8 @@ class SourceWalk {
   // On a client: the issue of key(), if it is still the latest of its number.
   const Issue* issue() const;
   Name actor() const { return actor_; }
-  // The effect or action that it removed.
-  Name removed() const { return removed_; }
+  // The effect or action that it removed, or the effect that it brought back from a predicted removal.
+  Name target() const { return target_; }
   std::span<const Change> changes() const { return changes_; }
   Evidence cite() const;
 
@@ -76,7 +76,7 @@ class SourceWalk {
   std::unique_ptr<ReplayedSource> replayed_;
   const Event* event_ = nullptr;
   Name actor_;
-  Name removed_;
+  Name target_;
   std::vector<Change> changes_;
 };
 

@@ -15,8 +15,11 @@ namespace hindsight::replay {
 namespace {
 
 // In the order of PredictionFate::End.
-constexpr std::array<std::string_view, 5> kEnds = {"ended", "rolled back", "restated", "went with its actor",
-                                                   "went with its world"};
+constexpr std::array<std::string_view, 8> kEnds = {
+    "ended",        "rolled back",           "restated",  "went with its actor", "went with its world",
+    "brought back", "passed to another key", "made final"};
+// In the order of PredictionFate::Kind.
+constexpr std::array<std::string_view, 3> kKinds = {"effect", "action", "removal"};
 
 std::string purpose_of(const KeyEntry& key) {
   return fmt::format("{}{}", key.carries_data ? "data for " : "",
@@ -71,7 +74,8 @@ std::string fates_text(const KeyStory& story) {
     } else if (fate.applied_by_server) {
       server = *fate.applied_by_server ? "the server applied it too" : "the server did not apply it";
     }
-    table.add({fate.name, end, server, fate.made.site});
+    table.add({(fate.kind == PredictionFate::Kind::removal ? "removal of " : "") + fate.name, end, server,
+               fate.made.site});
   }
   return table.empty() ? "\nnothing was predicted under it\n" : "\npredictions\n" + table.text("  ");
 }
@@ -85,9 +89,13 @@ JsonWriter& write_entry(JsonWriter& out, const KeyEntry& key) {
 }
 
 void write_fate(JsonWriter& out, const PredictionFate& fate) {
-  out.begin_object().field(fate.is_action ? "action" : "effect", fate.name).field("seq", fate.made.seq);
+  out.begin_object()
+      .field(kKinds.at(static_cast<std::size_t>(fate.kind)), fate.name)
+      .field("seq", fate.made.seq);
   if (fate.ended)
-    out.field("ended", fate.ended->seq).field("rolled_back", fate.how == PredictionFate::End::rolled_back);
+    out.field("ended", fate.ended->seq)
+        .field("rolled_back",
+               fate.how == PredictionFate::End::rolled_back || fate.how == PredictionFate::End::brought_back);
   if (fate.applied_by_server) out.field("applied_by_server", *fate.applied_by_server);
   if (fate.applied_by_server.value_or(false)) out.field("same_amount", fate.server_modifiers.empty());
   out.end_object();

@@ -91,6 +91,7 @@ class Cutter {
     if constexpr (kClassOf<Body>.closes_handle) {
       return piece_in(handles_, body.handle);
     } else if constexpr (std::is_same_v<Body, event::EffectApplied>) {
+      if (walk.target()) return piece_in(handles_, body.handle);
       return handles_[body.handle] = key ? named(walk.actor(), body.effect) : cut_.pieces++;
     } else if constexpr (std::is_same_v<Body, event::ActionPredicted>) {
       return handles_[body.handle] = key ? named(walk.actor(), body.action) : cut_.pieces++;
@@ -109,6 +110,7 @@ class Cutter {
       run.ended = true;
       return run.piece;
     } else if constexpr (std::is_same_v<Body, event::SourceStarted> ||
+                         std::is_same_v<Body, event::RuntimeStarted> ||
                          std::is_same_v<Body, event::SourceStopped>) {
       return piece_in(parts_, NameTuple{walk.model().name()});
     } else {

@@ -47,6 +47,7 @@ class Shrinker {
   Shrunk run() {
     const auto is_marker = [](const CutEvent& cut) {
       return std::holds_alternative<event::SourceStarted>(cut.event.body) ||
+             std::holds_alternative<event::RuntimeStarted>(cut.event.body) ||
              std::holds_alternative<event::SourceStopped>(cut.event.body);
     };
     const auto is_story = [&](const CutEvent& cut) { return is_marker(cut) || (key_ && cut.key == key_); };

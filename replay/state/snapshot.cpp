@@ -142,6 +142,7 @@ std::string Snapshot::save(const SourceModel& model) {
   out(model.status());
   save_keys(out, model);
   save_actors(out, model);
+  save_absences(out, model);
   save_activations(out, model);
   return std::move(out).bytes();
 }
@@ -151,6 +152,7 @@ void Snapshot::restore(std::string_view bytes, Names& names, ReplayedSource& rep
   replayed.stream_.restore(in.get<SourceStatus>());
   restore_keys(in, replayed.model_);
   restore_actors(in, replayed.model_);
+  restore_absences(in, replayed.model_);
   restore_activations(in, replayed.model_);
 } catch (const cereal::Exception&) {
   throw Error("a snapshot is cut short");
@@ -243,6 +245,23 @@ void Snapshot::restore_actors(Reader& in, SourceModel& model) {
     side_effect_fields(in, effect);
     if (!effect.is_action) model.attach(effect);
     if (model.keys_.find(effect.issue()) != nullptr) model.bind(effect, *model.keys_.find(effect.key));
+  }
+}
+
+void Snapshot::save_absences(Writer& out, const SourceModel& model) {
+  out(model.absences_.all().size());
+  for (const auto& [handle, absence] : model.absences_.all()) {
+    out(handle, absence.effect.actor, absence.removed, absence.issue.key, absence.issue.issued);
+    side_effect_fields(out, absence.effect);
+  }
+}
+
+void Snapshot::restore_absences(Reader& in, SourceModel& model) {
+  for (std::size_t left = in.get(); left != 0; --left) {
+    Absence absence;
+    in(absence.effect.handle, absence.effect.actor, absence.removed, absence.issue.key, absence.issue.issued);
+    side_effect_fields(in, absence.effect);
+    model.add_absence(std::move(absence));
   }
 }
 

@@ -13,7 +13,7 @@ namespace hindsight::replay {
 class Snapshot {
  public:
   // Raise it when the bytes change, or how state is rebuilt does.
-  static constexpr int kVersion = 2;
+  static constexpr int kVersion = 3;
 
   static std::string save(const SourceModel& model);
   // `replayed` must be new. Throws Error if the bytes are cut short.
@@ -25,9 +25,11 @@ class Snapshot {
 
   static void save_keys(Writer& out, const SourceModel& model);
   static void save_actors(Writer& out, const SourceModel& model);
+  static void save_absences(Writer& out, const SourceModel& model);
   static void save_activations(Writer& out, const SourceModel& model);
   static void restore_keys(Reader& in, SourceModel& model);
   static void restore_actors(Reader& in, SourceModel& model);
+  static void restore_absences(Reader& in, SourceModel& model);
   static void restore_activations(Reader& in, SourceModel& model);
 };
 

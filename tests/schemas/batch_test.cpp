@@ -155,6 +155,27 @@ TEST(Batch, WhatTheFirstReleaseStoredAsUnknownIsReadAsWhatItNowIs) {
   EXPECT_TRUE(std::holds_alternative<event::Unknown>(reader.next()->body)) << "it lacks its actor";
 }
 
+TEST(Batch, ARemovalsKeyAndTheRuntimesWordsAreReadOutOfTheFirstReleasesUnknownParts) {
+  Names names;
+  const Extra key{names.intern("key"), "3"};
+  const Extra ahead{names.intern("ahead"), "true"};
+  const Extra rulebook{names.intern("rulebook"), R"("9f")"};
+  std::string bytes;
+  BatchEncoder encoder([&](SealedBatch batch) { bytes = std::move(batch.bytes); });
+  encoder.start("m", "s");
+  for (const Event& event :
+       {Event{.seq = 1, .body = event::Unknown{names.intern("runtime_started")}, .extra = {&rulebook, 1}},
+        Event{.seq = 2, .body = event::EffectRemoved{1, RemovalCause::predicted}, .extra = {&key, 1}},
+        Event{.seq = 3, .body = event::StateObserved{names.intern("hero")}, .extra = {&ahead, 1}}})
+    ASSERT_TRUE(encoder.add(event).passed());
+  encoder.seal();
+  BatchReader reader(names);
+  reader.open(bytes);
+  EXPECT_EQ(std::get<event::RuntimeStarted>(reader.next()->body).rulebook, "9f");
+  EXPECT_EQ(std::get<event::EffectRemoved>(reader.next()->body).key, 3);
+  EXPECT_TRUE(std::get<event::StateObserved>(reader.next()->body).ahead);
+}
+
 TEST(Batch, ATypeFromALaterSchemaIsReadAsUnknown) {
   Names names;
   BatchReader reader(names);

@@ -74,8 +74,21 @@ struct PredictedStale {
   const Issue& issue;
 };
 
-// An effect or action is about to leave the state. `target` is null if nothing live has the handle, and
-// `issue` if it is not a prediction that is bound to a key.
+// The client predicted a removal under a key, which may already be resolved. `effect` is as it was when it
+// left the state, and null if nothing has the handle. No Removed tells of this, or of the end of the absence.
+struct RemovalPredicted {
+  Handle handle = 0;
+  const SideEffect* effect = nullptr;
+  const Issue& issue;
+};
+
+// A predicted effect came back from an absence, and is bound again to its key. No Predicted tells of this.
+struct Restored {
+  const Issue& issue;
+};
+
+// An effect or action is about to leave the state. `target` is null if nothing in the state has the handle,
+// and `issue` if it is not a prediction that is bound to a key.
 struct Removed {
   Handle handle = 0;
   RemovalCause cause{};
@@ -121,8 +134,8 @@ struct SlotUsed {
 };
 
 using All = List<Gap, FrameEnded, TimePassed, Reissued, BeganWaiting, Overtaken, Resolved, Swept, Orphaned,
-                 AnsweredLate, Verdict, Predicted, PredictedStale, Removed, Started, Ended, Interrupted,
-                 CueUnlisted, SlotUsed>;
+                 AnsweredLate, Verdict, Predicted, PredictedStale, RemovalPredicted, Restored, Removed,
+                 Started, Ended, Interrupted, CueUnlisted, SlotUsed>;
 
 // Takes the facts of one source. This base ignores them all.
 using Observer = ObserverOf<All>;

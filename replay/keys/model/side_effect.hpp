@@ -38,6 +38,7 @@ struct SideEffect {
   bool is_stack = false;
   bool is_restated = false;  // It was already live when this event applied it.
   Seq replicated = 0;        // When the server's word on it last came.
+  Seq restored = 0;          // When it came back from a predicted removal, unless it was restated since.
   IssueRef earlier_issue{};  // Of the prediction that it restates, if that was under another key.
   Key key = 0;
   bool server_key = false;

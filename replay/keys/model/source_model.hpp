@@ -6,6 +6,7 @@
 
 #include <hindsight/events.hpp>
 
+#include "replay/keys/model/absence.hpp"
 #include "replay/keys/model/activations.hpp"
 #include "replay/keys/model/actors.hpp"
 #include "replay/keys/model/departed.hpp"
@@ -41,8 +42,12 @@ class SourceModel {
   const KeyTable& keys() const { return keys_; }
   const Activations& activations() const { return activations_; }
   const SideEffects& side_effects() const { return side_effects_; }
+  const Absences& absences() const { return absences_; }
   const NameMap<Actor>& actors() const { return actors_.all(); }
-  std::size_t live_predicted_effects() const { return live_predicted_effects_; }
+  // Whether a key is waiting, or a predicted effect or an absence is live.
+  bool has_predictions_in_flight() const {
+    return !keys_.waiting().empty() || live_predicted_effects_ != 0 || !absences_.empty();
+  }
   bool opens_windows() const { return opens_windows_; }
   bool has_had_verdicts() const { return has_had_verdicts_; }
   bool has_had_stacks() const { return has_had_stacks_; }
@@ -97,7 +102,6 @@ class SourceModel {
 
   // Effects and actors: source_model_effects.cpp.
   void on(const event::EffectApplied& applied);
-  void on(const event::EffectRemoved& removed) { remove(removed.handle, removed.cause); }
   void on(const event::ActionPredicted& predicted);
   void on(const event::ActionEnded& ended);
   void on(const event::AttributeChanged& changed);
@@ -106,11 +110,21 @@ class SourceModel {
   Actor& touch(Name actor);  // Adds it if it is new.
   SideEffect& add(Handle handle, Name actor);
   Term term_of(const event::EffectApplied& applied) const;
+  SideEffect& add_effect(const event::EffectApplied& applied);  // It is not yet attached or bound.
+  void restore(const event::EffectApplied& applied, const SideEffect& absent);
+  void rebind(SideEffect& prediction, Issue& issue);
   void predict(SideEffect& prediction, const event::EffectApplied* effect);
   void attach(const SideEffect& effect);
   void bind(SideEffect& prediction, Issue& issue);
   void remove(Handle handle, RemovalCause cause);
   void discard(const SideEffect& target);
+
+  // Predicted removals: source_model_absences.cpp.
+  void on(const event::EffectRemoved& removed);
+  void predict_removal(Handle handle, Key key);
+  void add_absence(Absence absence);
+  Absence end_absence(Handle handle);
+  void drop_absence(Handle handle);  // It goes with its actor or its world.
 
   // The end of a world or an actor: source_model_endings.cpp.
   void on(const event::WorldEnded& ended);
@@ -138,6 +152,7 @@ class SourceModel {
   KeyId last_adopted_;
   Activations activations_;
   SideEffects side_effects_;
+  Absences absences_;
   Actors actors_;
   std::optional<double> idle_seconds_;
   Seq actors_swept_ = 0;

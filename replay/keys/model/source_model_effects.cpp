@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "replay/keys/model/source_model.hpp"
 
 namespace hindsight::replay {
@@ -23,10 +25,17 @@ struct Restated {
   Seq applied = 0;
 };
 
-std::optional<Restated> restated_by(const event::EffectApplied& applied, const SideEffects& all) {
-  const SideEffect* live = all.find(applied.handle);
+std::optional<Restated> restated_by(const event::EffectApplied& applied, const SideEffect* live) {
   if (live == nullptr || live->is_action || live->actor != applied.actor) return std::nullopt;
   return Restated{live->rank, live->term, live->replicated, live->issue(), live->applied};
+}
+
+// Whether the event brings an absent effect back as what it was. Otherwise it restates that effect, or reuses
+// its handle.
+bool restores(const event::EffectApplied& applied, const SideEffect& absent) {
+  return applied.actor == absent.actor && applied.origin == absent.origin &&
+         (applied.origin != Origin::predicted ||
+          (applied.key == absent.key && applied.server_key == absent.server_key));
 }
 
 void carry_over(const Restated& before, SideEffect& effect, const Traits& traits) {
@@ -66,10 +75,11 @@ Actor& SourceModel::touch(Name actor) {
 // Whatever is live under the handle makes way.
 SideEffect& SourceModel::add(Handle handle, Name actor) {
   if (const SideEffect* live = side_effects_.find(handle)) discard(*live);
+  if (absences_.find(handle) != nullptr) end_absence(handle);
   departed_.forget(Departed::prediction(handle));
   SideEffect& added = side_effects_.add(handle, actor);
   added.applied = status_->seq;
-  added.issued = added.replicated = 0;
+  added.issued = added.replicated = added.restored = 0;
   added.key_id = {};
   added.term = {};
   added.is_stack = added.is_restated = false;
@@ -101,7 +111,30 @@ void SourceModel::on(const event::EffectApplied& applied) {
     return;
   }
 
-  const std::optional<Restated> before = restated_by(applied, side_effects_);
+  const Absence* absence = absences_.find(applied.handle);
+  if (absence != nullptr && restores(applied, absence->effect)) {
+    const Absence ended = end_absence(applied.handle);
+    restore(applied, ended.effect);
+    subject_ = predicted ? ended.effect.key_id : ended.key_id;
+    return;
+  }
+
+  const bool was_absent = absence != nullptr;
+  const std::optional<Restated> before =
+      restated_by(applied, was_absent ? &absence->effect : side_effects_.find(applied.handle));
+  SideEffect& effect = add_effect(applied);
+  if (before) carry_over(*before, effect, status_->traits);
+  if (before && was_absent) effect.restored = status_->seq;
+  // The earlier key's part is still in the effect, and must come out if that key is rejected.
+  if (before && predicted && !effect.is_stack && before->issue.key != applied.key &&
+      keys_.find(before->issue) != nullptr) {
+    add_stack(*keys_.find(before->issue.key), {applied.handle, before->applied});
+  }
+  attach(effect);
+  if (predicted) predict(effect, &applied);
+}
+
+SideEffect& SourceModel::add_effect(const event::EffectApplied& applied) {
   SideEffect& effect = add(applied.handle, applied.actor);
   effect.name = applied.effect;
   effect.key = applied.key;
@@ -114,19 +147,51 @@ void SourceModel::on(const event::EffectApplied& applied) {
   effect.is_action = false;
   effect.origin = applied.origin;
   effect.undo_on = UndoOn::resolve;
-  if (before) carry_over(*before, effect, status_->traits);
-  // The earlier key's part is still in the effect, and must come out if that key is rejected.
-  if (before && predicted && !effect.is_stack && before->issue.key != applied.key &&
-      keys_.find(before->issue) != nullptr) {
-    add_stack(*keys_.find(before->issue.key), {applied.handle, before->applied});
-  }
   if (applied.period.value_or(0) <= 0) {
     for (const Modifier& modifier : applied.modifiers) effect.modifiers.push_back(modifier);
   }
   for (const Name tag : applied.tags) effect.tags.push_back(tag);
   for (const Name cue : applied.cues) effect.cues.push_back(cue);
+  return effect;
+}
+
+// The server never removed the effect, so it keeps its age: among overrides, among its key's predictions, and
+// on its timer.
+void SourceModel::restore(const event::EffectApplied& applied, const SideEffect& absent) {
+  SideEffect& effect = add_effect(applied);
+  carry_over(*restated_by(applied, &absent), effect, status_->traits);
+  effect.rank.second = absent.rank.second;
+  effect.restored = status_->seq;
+  effect.key_id = absent.key_id;
+  effect.earlier_issue = absent.earlier_issue;
+  effect.is_restated = absent.is_restated;
+  const bool is_bound = applied.origin == Origin::predicted && keys_.find(absent.issue()) != nullptr;
+  Issue* issue = is_bound ? keys_.find(absent.key) : nullptr;
+  // A stack whose key caught up meanwhile is now the server's.
+  if (is_bound && effect.is_stack && issue->caught_up != 0 && issue->rejected == 0)
+    effect.origin = Origin::replicated;
   attach(effect);
-  if (predicted) predict(effect, &applied);
+  // Only now, since attaching notes `applied` as the event that changed the actor.
+  effect.applied = absent.applied;
+  if (is_bound) rebind(effect, *issue);
+}
+
+void SourceModel::rebind(SideEffect& prediction, Issue& issue) {
+  const Handle handle = prediction.handle;
+  if (prediction.is_stack) {
+    std::erase_if(issue.stacks, [&](const Stack& stack) { return stack.predicted == prediction.applied; });
+    bind(prediction, issue);
+  } else {
+    auto& handles = issue.predictions;
+    handles.erase(std::remove(handles.begin(), handles.end(), handle), handles.end());
+    bind(prediction, issue);
+    const auto first_newer = std::find_if(handles.begin(), handles.end(), [&](Handle other) {
+      const SideEffect* live = live_prediction(issue, other);
+      return live != nullptr && live->applied > prediction.applied;
+    });
+    if (first_newer != handles.end()) std::rotate(first_newer, handles.end() - 1, handles.end());
+  }
+  observer_->on(fact::Restored{issue});
 }
 
 void SourceModel::attach(const SideEffect& effect) {

@@ -15,6 +15,10 @@ void SourceModel::on(const event::WorldEnded& ended) {
   for (const Key key : keys_.waiting()) observer_->on(fact::Orphaned{*keys_.find(key)});
   interrupt(activations_.running_for(std::nullopt));
   for (const SideEffect* live : side_effects_.oldest_first()) drop(*live);
+  std::vector<Handle> absent;
+  for (const auto& entry : absences_.all()) absent.push_back(entry.first);
+  std::ranges::sort(absent);
+  for (const Handle handle : absent) drop_absence(handle);
   keys_.end_world();
   for (auto& [client, clock] : client_clocks_) clock.allow_restart();
   activations_ = Activations();
@@ -41,7 +45,7 @@ void SourceModel::on(const event::ActorDestroyed& destroyed) {
     };
     if (std::ranges::none_of(issue.requests, is_its_request) &&
         std::ranges::none_of(issue.predictions, is_its_prediction) &&
-        std::ranges::none_of(issue.stacks, is_its_stack))
+        std::ranges::none_of(issue.stacks, is_its_stack) && !absences_.has_any(issue, actor))
       continue;
     observer_->on(fact::Orphaned{issue});
     for (Request& request : issue.requests) {
@@ -59,6 +63,7 @@ void SourceModel::on(const event::ActorDestroyed& destroyed) {
   }
   interrupt(activations_.running_on(actor));
   while (!side_effects_.on_actor(actor).empty()) drop(*side_effects_.on_actor(actor).back());
+  while (const Absence* absence = absences_.first_on(actor)) drop_absence(absence->effect.handle);
   activations_.forget_actor(actor);
   side_effects_.forget_actor(actor);
   actors_.erase(actor);
@@ -121,6 +126,7 @@ void SourceModel::retire() {
   activations_ = Activations();
   side_effects_ = SideEffects();
   actors_ = Actors();
+  absences_ = Absences();
   departed_ = Departed();
   live_predicted_effects_ = 0;
 }

@@ -67,6 +67,10 @@ std::string harm_of(const SourceModel& model, const SideEffect& stuck) {
   return fmt::format("{} is active and should be gone", stuck.name.text());
 }
 
+std::string harm_of(const Absence& stuck) {
+  return fmt::format("{} should be back, or removed for good", stuck.effect.name.text());
+}
+
 Wait wait_of(const SourceModel& model, const Issue& issue) {
   for (const Request& request : issue.requests) {
     if (!request.is_open()) continue;
@@ -85,6 +89,11 @@ Wait wait_of(const SourceModel& model, const Issue& issue) {
     return {live->actor, live->applied,
             fmt::format("a stack of {} was still predicted under it", live->name.text()),
             fmt::format("the stack of {} should have been answered", live->name.text())};
+  }
+  if (const Absence* absence = model.absences().first_under(issue)) {
+    return {absence->effect.actor, absence->removed,
+            fmt::format("the removal of {} was still predicted under it", absence->effect.name.text()),
+            harm_of(*absence)};
   }
   return {};
 }

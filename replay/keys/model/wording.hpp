@@ -26,6 +26,7 @@ inline std::string_view slot_name(Name slot) { return slot ? slot.text() : "targ
 
 // What is wrong while this stays: "mana is 90 and should be 100".
 std::string harm_of(const SourceModel& model, const SideEffect& stuck);
+std::string harm_of(const Absence& stuck);
 
 // Why a key is waiting.
 struct Wait {

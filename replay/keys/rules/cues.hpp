@@ -26,6 +26,11 @@ struct DuplicateCue {
 
   using Hears = List<event::CuePlayed>;
 
+  static bool comes_back_with_its_effect(const Check& check, const CueState& cue) {
+    const SideEffect* holder = check.model().side_effects().find(cue.last_listed_by);
+    return cue.listed != 0 && holder != nullptr && holder->restored != 0;
+  }
+
   static void on(Check& check, const event::CuePlayed& played) {
     if (played.origin != Origin::replicated || played.server_key) return;
     const Issue* issue = check.keys().find(played.key);
@@ -38,6 +43,7 @@ struct DuplicateCue {
       // A cue that was forgotten since its prediction had gone off.
       if (played.phase == CuePhase::added && std::max(state->removed, state->first_played) > predicted.played)
         continue;
+      if (played.phase == CuePhase::added && comes_back_with_its_effect(check, *state)) continue;
       check.report(kInfo,
                    {.about = check.about(*issue),
                     .actor = played.actor,

@@ -20,7 +20,8 @@ class Divergence {
       .needs = Needs::both_sides,
       .fires_when =
           "A client and the server observe different values for an actor under one `sync` label, while "
-          "the client has no key waiting and no predicted effect live. In a match with several servers, a "
+          "the client has no key waiting, has no predicted effect or removal live, and does not say that it "
+          "is `ahead`. In a match with several servers, a "
           "client is compared only with those that name it.",
       .cause = "a change on the server was never replicated, or the client made one of its own",
       .help =
@@ -43,9 +44,9 @@ class Divergence {
     Observer& own = observer_for(side);
     Observation& entry = own.observations->add(observed, model.status().seq);
     if (const std::uint64_t* world = find_in(worlds_ended_, side.name())) entry.world = *world;
-    entry.comparable = model.keys().waiting().empty() && model.live_predicted_effects() == 0;
+    entry.comparable = !observed.ahead && !model.has_predictions_in_flight();
     ++own.since_paired;
-    if (own.is_client) ++(entry.comparable ? own.comparable : own.in_flight);
+    if (own.is_client || observed.ahead) ++(entry.comparable ? own.comparable : own.in_flight);
     if (!own.unsure.empty()) release_if_overdue(roster, own);
     const auto& opposite = own.is_client ? servers_ : clients_;
     SmallVector<std::size_t, 4> ended;
@@ -153,8 +154,10 @@ class Divergence {
     std::size_t since_paired = 0;
     std::size_t left_behind = 0;  // Its share of left_behind_.
 
+    std::uint64_t in_flight =
+        0;  // Those that were marked `ahead`, or came while a client had predictions pending.
+
     // The rest is for a client.
-    std::uint64_t in_flight = 0;   // Those that came while it had predictions pending.
     std::uint64_t comparable = 0;  // The others.
     std::uint64_t paired = 0;      // Those of them that a server has matched.
     std::uint64_t paired_when_thinned = 0;
@@ -337,6 +340,7 @@ class Divergence {
                const Observation& theirs) {
     if (!own.comparable || own.differs_from == server.side->name()) return;
     if (!std::exchange(own.paired, true)) ++client.paired;
+    if (theirs.ahead) return;
     const std::string difference = difference_between(own, theirs);
     if (difference.empty()) return;
     // The client may yet turn out to have played with another server.

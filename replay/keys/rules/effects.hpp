@@ -14,9 +14,12 @@ struct UnpredictableEffect {
       .severity = Severity::error,
       .needs = Needs::nothing,
       .fires_when =
-          "A client predicts damage, a periodic effect, or the removal of one of the server's effects.",
+          "A client predicts damage or a periodic effect, or removes one of the server's effects ahead of "
+          "the server and gives no `key`.",
       .cause = "code that both sides run applies or removes the effect without asking which side it is on",
-      .help = "leave it to the server; to feel a removal at once, predict an effect that cancels the other",
+      .help =
+          "leave it to the server; to feel a removal at once, give it the `key` whose rejection brings the "
+          "effect back, or predict an effect that cancels the other",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"effect_applied","handle":1,"actor":"ogre","effect":"hit","origin":"predicted","key":1,"damage":true}
 )"};
@@ -41,6 +44,7 @@ struct UnpredictableEffect {
     const SideEffect* target = removed.target;
     if (removed.cause != RemovalCause::predicted || check.status().is_server()) return;
     if (target != nullptr && target->origin == Origin::predicted && !target->is_stack) return;
+    if (const Absence* absence = check.model().absences().find(removed.handle)) target = &absence->effect;
     check.report(kInfo,
                  {.actor = target != nullptr ? target->actor : Name(),
                   .message = fmt::format("the client removed {} ahead of the server, which cannot be undone",

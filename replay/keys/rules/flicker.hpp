@@ -105,11 +105,15 @@ class Flicker {
   void on(Check& check, const event::EffectApplied& applied) {
     Followed* followed = applied.origin == Origin::replicated ? find_in(actors_, applied.actor) : nullptr;
     if (followed == nullptr) return;
-    if (Shown* shown = find_in(followed->effects, applied.effect)) see_copy(check, applied, *shown);
+    // What comes back from a predicted removal is no copy of a prediction.
+    const bool is_back = check.model().side_effects().find(applied.handle)->restored != 0;
+    if (Shown* shown = is_back ? nullptr : find_in(followed->effects, applied.effect))
+      see_copy(check, applied, *shown);
     for (const Modifier& modifier : applied.modifiers) {
       Value* value = find_in(followed->values, modifier.attribute);
       if (value == nullptr) continue;
       value->rose = value->fell = check.status().seq;
+      if (is_back) value->gone.reset();
       see_value(check, applied.actor, modifier.attribute, *value);
     }
   }

@@ -20,18 +20,27 @@ struct StaleKey {
 {"source":"alice","type":"effect_applied","handle":1,"actor":"hero","effect":"empower","origin":"predicted","key":1}
 )"};
 
-  using Hears = List<fact::PredictedStale>;
+  using Hears = List<fact::PredictedStale, fact::RemovalPredicted>;
 
   static void on(Check& check, const fact::PredictedStale& stale) {
-    const Issue& issue = stale.issue;
+    report(check, stale.issue, stale.prediction.actor, stale.prediction.name.text());
+  }
+
+  static void on(Check& check, const fact::RemovalPredicted& removal) {
+    if (!removal.issue.resolved()) return;
+    const SideEffect* effect = removal.effect;
+    report(check, removal.issue, effect != nullptr ? effect->actor : Name(),
+           fmt::format("the removal of {}", effect != nullptr ? effect->name.text() : "an effect"));
+  }
+
+  static void report(Check& check, const Issue& issue, Name actor, std::string_view what) {
     const bool caught_up = issue.resolution() == issue.caught_up;
     check.report(kInfo,
                  {.about = check.about(issue),
-                  .actor = stale.prediction.actor,
+                  .actor = actor,
                   .message = fmt::format("{} was predicted under key {}, which had already {}, so nothing "
                                          "will undo it",
-                                         stale.prediction.name.text(), issue.key,
-                                         caught_up ? "caught up" : "been rejected"),
+                                         what, issue.key, caught_up ? "caught up" : "been rejected"),
                   .evidence = {issue.issued, issue.resolution()}});
   }
 };
@@ -43,7 +52,8 @@ struct OutsideWindow {
       .needs = Needs::nothing,
       .fires_when =
           "A prediction has no client key. Or, in a source that records its windows and is not "
-          "partial, the key's window is not open.",
+          "partial, the key's window is not open. A predicted removal needs no open window, and nor does the "
+          "effect's return.",
       .cause = "a delayed task predicts after the scope that issued its key has closed",
       .help = "open a window around the prediction, or leave this step to the server",
       .example = R"({"source":"alice","type":"source_started","role":"client"}

@@ -9,10 +9,11 @@ namespace hindsight::replay::rules {
 // cascade made due, or all the others.
 class Overdue {
  public:
-  void on(Check& check, const fact::Resolved& resolved) {
-    purge_.when_due(this_frame_, [&](IssueRef ref) { return check.keys().find(ref) == nullptr; });
-    if (!resolved.issue.predictions.empty() || !resolved.issue.stacks.empty())
-      this_frame_.push_back(resolved.issue.ref());
+  void on(Check& check, const fact::Resolved& resolved) { watch(check, resolved.issue); }
+
+  // Undoing a chain may bring an effect back under a resolved key, and must then roll it back too.
+  void on(Check& check, const fact::Restored& restored) {
+    if (restored.issue.resolved()) watch(check, restored.issue);
   }
 
  protected:
@@ -20,6 +21,9 @@ class Overdue {
     for (const IssueRef ref : this_frame_) {
       const Issue* issue = check.keys().find(ref);
       if (issue == nullptr) continue;
+      const Absence* absence = check.model().absences().first_under(*issue);
+      if (absence != nullptr && only_cascade_made_due(*issue, UndoOn::resolve) == by_cascade)
+        report_absence(check, frame, rule, *issue, *absence);
       if (const SideEffect* stuck = find_stuck(check, *issue, by_cascade))
         report(check, frame, rule, *issue, *stuck);
       if (issue->rejected != 0 && issue->rejected_itself != by_cascade)
@@ -29,6 +33,12 @@ class Overdue {
   }
 
  private:
+  void watch(const Check& check, const Issue& issue) {
+    purge_.when_due(this_frame_, [&](IssueRef ref) { return check.keys().find(ref) == nullptr; });
+    if (!issue.predictions.empty() || !issue.stacks.empty() || issue.owed.undos_on_resolve != 0)
+      this_frame_.push_back(issue.ref());
+  }
+
   static bool only_cascade_made_due(const Issue& issue, UndoOn undo_on) {
     return !issue.rejected_itself && (undo_on == UndoOn::reject || issue.caught_up == 0);
   }
@@ -51,18 +61,37 @@ class Overdue {
     const bool by_rejection = by_cascade || issue.rejected_itself;
     const bool rejected_late =
         stuck.undo_on == UndoOn::reject && issue.caught_up != 0 && issue.caught_up < issue.rejected;
+    check.report(rule, {.seq = by_rejection ? issue.rejected : issue.caught_up,
+                        .about = check.about(issue),
+                        .actor = stuck.actor,
+                        .message = fmt::format("{} is still {} after {}key {} {}", stuck.name.text(),
+                                               stuck.is_action ? "running" : "applied",
+                                               by_cascade ? "an ancestor of " : "", issue.key,
+                                               by_rejection ? "was rejected" : "caught up"),
+                        .evidence = {by_cascade ? issue.issued : 0, stuck.applied, stuck.restored,
+                                     rejected_late ? issue.caught_up : 0},
+                        .frame = &frame,
+                        .state = harm_of(check.model(), stuck),
+                        .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error});
+  }
+
+  static void report_absence(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule,
+                             const Issue& issue, const Absence& stuck) {
+    const bool by_cascade = only_cascade_made_due(issue, UndoOn::resolve);
+    const bool by_rejection = by_cascade || issue.rejected_itself;
     check.report(
-        rule,
-        {.seq = by_rejection ? issue.rejected : issue.caught_up,
-         .about = check.about(issue),
-         .actor = stuck.actor,
-         .message = fmt::format("{} is still {} after {}key {} {}", stuck.name.text(),
-                                stuck.is_action ? "running" : "applied", by_cascade ? "an ancestor of " : "",
-                                issue.key, by_rejection ? "was rejected" : "caught up"),
-         .evidence = {by_cascade ? issue.issued : 0, stuck.applied, rejected_late ? issue.caught_up : 0},
-         .frame = &frame,
-         .state = harm_of(check.model(), stuck),
-         .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error});
+        rule, {.seq = by_rejection ? issue.rejected : issue.caught_up,
+               .about = check.about(issue),
+               .actor = stuck.effect.actor,
+               .message = fmt::format("{} is still removed after {}key {} {}", stuck.effect.name.text(),
+                                      by_cascade ? "an ancestor of " : "", issue.key,
+                                      by_rejection ? "was rejected" : "caught up"),
+               .evidence = {by_cascade ? issue.issued : 0, stuck.effect.applied, stuck.removed},
+               .frame = &frame,
+               .state = harm_of(stuck),
+               .help = by_cascade ? ""
+                                  : "when the key resolves, apply the effect again under its handle or, if "
+                                    "the server removed it too, remove it with the cause `replicated`"});
   }
 
   // A rejected stack is put right by the server's word on the effect, or by any restatement since the
@@ -74,6 +103,8 @@ class Overdue {
       if (effect == nullptr || effect->replicated > stack.predicted || effect->applied > issue.rejected)
         continue;
       if (!effect->is_restated) continue;
+      // An effect that has come back under a later key was restated by that.
+      if (effect->restored > issue.rejected && effect->applied != stack.predicted) continue;
       const bool rejected_late = issue.caught_up != 0 && issue.caught_up < issue.rejected;
       check.report(
           rule, {.seq = issue.rejected,
@@ -100,7 +131,8 @@ struct MissingRollback : Overdue {
       .needs = Needs::every_event,
       .uses_frames = true,
       .fires_when =
-          "A prediction is still live at the end of the frame in which it fell due, or a rejected one that "
+          "A prediction is still live at the end of the frame in which it fell due, an effect whose removal "
+          "was predicted is by then neither back nor removed for good, or a rejected prediction that "
           "was stacked on the server's effect has not been restated. Unreal skips "
           "rejection callbacks once a key has caught up, so under its profiles an `undo_on: reject` "
           "action or a stack that was rejected after catch-up earns only a warning.",
@@ -113,10 +145,15 @@ struct MissingRollback : Overdue {
 {"source":"alice","type":"source_stopped"}
 )"};
 
-  using Hears = List<fact::Resolved, fact::FrameEnded>;
+  using Hears = List<fact::Resolved, fact::Restored, fact::RemovalPredicted, fact::FrameEnded>;
 
   using Overdue::on;
   void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, false); }
+
+  static void on(Check& check, const fact::RemovalPredicted& removal) {
+    if (removal.effect == nullptr)
+      check.skip(kInfo, "predicted the removal of an effect that it did not have");
+  }
 };
 
 struct MissingCascade : Overdue {
@@ -126,7 +163,8 @@ struct MissingCascade : Overdue {
       .needs = Needs::every_event,
       .uses_frames = true,
       .fires_when =
-          "A prediction is still live at the end of the frame in which an ancestor of its key was "
+          "A prediction, or a predicted removal, is still live at the end of the frame in which an ancestor "
+          "of its key was "
           "rejected, and nothing else had made it due.",
       .cause = "the dependent key is not linked to its parent, so it waits for an answer of its own",
       .help = "when a key is rejected, reject every key that was derived from it",
@@ -138,7 +176,7 @@ struct MissingCascade : Overdue {
 {"source":"alice","type":"source_stopped"}
 )"};
 
-  using Hears = List<fact::Resolved, fact::FrameEnded>;
+  using Hears = List<fact::Resolved, fact::Restored, fact::FrameEnded>;
 
   using Overdue::on;
   void on(Check& check, const fact::FrameEnded& frame) { report_all(check, frame, kInfo, true); }

@@ -21,6 +21,7 @@ struct Observation {
   Seq seq = 0;
   std::uint64_t world = 0;  // How many had ended before it.
   bool comparable = false;
+  bool ahead = false;
   bool paired = false;
   Name differs_from{};  // A server that it was found to differ from.
   bool has_tags = false;
@@ -44,6 +45,7 @@ class Observations {
     comes_round_ = comes_round_ || (entry.use == 0 && forgotten_sample_.contains(key_of(entry, 0)));
     entry.number = ++added_;
     entry.seq = seq;
+    entry.ahead = observed.ahead;
     entry.attributes.assign(observed.attributes.begin(), observed.attributes.end());
     entry.has_tags = observed.tags.has_value();
     if (observed.tags) entry.tags.assign(observed.tags->begin(), observed.tags->end());

@@ -123,7 +123,7 @@ struct RollbackOrder {
       .needs = Needs::every_event,
       .fires_when =
           "Under the strict profile, a prediction of a rejected key is rolled back while a newer one, "
-          "of that key or of a descendant, is live.",
+          "of that key or of a descendant, is live. A predicted removal counts as neither.",
       .cause =
           "undo actions run in the order in which they were bound, so each may undo what a later one stands "
           "on",
@@ -150,7 +150,8 @@ struct RollbackOrder {
   void on(Check& check, const fact::Removed& removed) {
     const Issue* issue = removed.issue;
     if (removed.cause != RemovalCause::rollback || issue == nullptr || issue->rejected == 0) return;
-    if (removed.target->is_stack) return;
+    // A game may count an effect that came back as old or as new, so it may go before the others.
+    if (removed.target->is_stack || removed.target->restored != 0) return;
     if (!check.strict() || check.has_reported(kInfo, check.about(*issue))) return;
     const SideEffect* newer = check.model().side_effects().find(issue->predictions.back());
     if (newer == removed.target && issue->chain.first_child != 0) newer = newest_below(check, *issue);

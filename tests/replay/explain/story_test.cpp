@@ -196,5 +196,36 @@ TEST(Story, ANumberHasNoMoreDigitsThanItNeeds) {
   EXPECT_THAT(story_text(story_of(scene, 0, {.key = 1}), false), HasSubstr("mana 71.3333 -> 71.4333 "));
 }
 
+TEST(Story, ItTellsOfARemovalAndOfTheReturnOfWhatWasRemoved) {
+  const Scene scene = Scene::of(R"(alice:
+    effect_applied handle=1 effect=shield origin=predicted key=1
+    effect_applied handle=2 effect=slow origin=replicated
+    effect_applied handle=3 effect=burn origin=replicated
+    effect_removed handle=1 cause=predicted key=2
+    effect_removed handle=2 cause=predicted key=2
+    effect_removed handle=3 cause=predicted key=2
+    key_swept key=2 outcome=rejected
+    effect_removed handle=3 cause=predicted key=3
+    effect_removed handle=2 cause=replicated
+    effect_applied handle=1 effect=shield origin=predicted key=1
+    key_caught_up key=1
+    effect_removed handle=1 cause=rollback)");
+  const KeyStory removing = story_of(scene, 0, {.key = 2});
+  for (const char* words :
+       {"#5 predicted the removal of shield under key 2", "#10 removed slow (replicated)",
+        "#11 brought back shield", "removal of shield  brought back at #11",
+        "removal of slow    made final at #10", "removal of burn    passed to another key at #9"})
+    EXPECT_THAT(story_text(removing, false), HasSubstr(words));
+  EXPECT_THAT(story_json(removing),
+              HasSubstr(R"({"removal":"shield","seq":5,"ended":11,"rolled_back":true})"));
+  EXPECT_THAT(story_json(story_of(scene, 0, {.key = 1})),
+              HasSubstr(R"("predictions":[{"effect":"shield","seq":2,"ended":13,"rolled_back":true}])"));
+}
+
+TEST(Info, ASourceThatTheRuntimeWroteIsStrict) {
+  const Statistics statistics = gather_statistics(Scenes(Scene::of("alice:\n runtime_started")));
+  EXPECT_EQ(statistics.matches.at(0).sources.at(0).status.profile, Profile::strict);
+}
+
 }  // namespace
 }  // namespace hindsight::replay

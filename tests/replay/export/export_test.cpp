@@ -107,5 +107,18 @@ TEST(Export, ColumnsAddedSinceTheFirstReleaseComeLast) {
               HasSubstr(",warning,extra,traits,what\r\n"));
 }
 
+TEST(Export, APredictedRemovalAndItsEndGoWithTheRemovingKey) {
+  const Scene scene = Scene::of(R"(alice:
+    effect_applied handle=1 effect=slow origin=replicated
+    effect_removed handle=1 cause=predicted key=3
+    effect_applied handle=1 effect=slow origin=replicated
+    effect_removed handle=1 cause=predicted key=4
+    effect_removed handle=1 cause=replicated)");
+  EXPECT_THAT(seqs_passing(scene, {.keys = {3}}), testing::ElementsAre(3, 4));
+  EXPECT_THAT(seqs_passing(scene, {.keys = {4}}), testing::ElementsAre(5, 6));
+  EXPECT_THAT(seqs_passing(scene, {.actors = {"hero"}}), testing::ElementsAre(2, 3, 4, 5, 6));
+  EXPECT_THAT(exported(export_perfetto, scene), HasSubstr("predicted the removal of slow under key 3"));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

@@ -201,5 +201,18 @@ TEST(Timeouts, ASweepMayDropOnlyAKeyThatIsNotWaiting) {
               ElementsAre("unresolved-key 2"));
 }
 
+TEST(RuntimeStarted, MakesASourceStrictUnlessAProfileIsNamedOrForced) {
+  const std::string oldest_first = R"(
+    action_predicted handle=1 action=crouch key=1 undo_on=reject
+    action_predicted handle=2 action=slide key=1 undo_on=reject
+    key_swept key=1 outcome=rejected
+    action_ended handle=1 cause=rollback)";
+  const std::string by_runtime = "\n runtime_started" + oldest_first;
+  EXPECT_THAT(fired("alice:" + oldest_first), testing::IsEmpty());
+  EXPECT_THAT(fired("alice:" + by_runtime), testing::ElementsAre("rollback-order 1"));
+  EXPECT_THAT(fired("alice: profile=unreal5" + by_runtime), testing::IsEmpty());
+  EXPECT_THAT(fired("alice:" + by_runtime, {.profile = Profile::unreal5}), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace hindsight::replay

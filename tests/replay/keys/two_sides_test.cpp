@@ -148,5 +148,25 @@ TEST(LiveVerification, AFindingComesOutAsSoonAsItIsCertain) {
   EXPECT_EQ(findings.size(), 1U);
 }
 
+TEST(Ahead, AnObservationIsNotComparedWithTheOtherSidesAndIsListedAsUnchecked) {
+  const auto play = [](const std::string& on_client, const std::string& on_server) {
+    return "alice:\n state_observed sync=a attributes={\"mana\":1} " + on_client +
+           "\n server:\n state_observed sync=a attributes={\"mana\":2} " + on_server;
+  };
+  const std::string unchecked = " observed a sync label while keys were in flight: divergence";
+  EXPECT_THAT(fired(play("", "")), testing::ElementsAre("divergence"));
+  EXPECT_THAT(fired(play("ahead=true", "")), testing::IsEmpty());
+  EXPECT_THAT(skipped_in(play("ahead=true", "")), testing::Contains("alice" + unchecked));
+  EXPECT_THAT(fired(play("", "ahead=true")), testing::IsEmpty());
+  EXPECT_THAT(skipped_in(play("", "ahead=true")), testing::Contains("server" + unchecked));
+}
+
+TEST(Ahead, AnObservationMustStillAgreeWithItsOwnEvents) {
+  EXPECT_THAT(fired(R"(alice:
+    attribute_changed attribute=mana base=5
+    state_observed attributes={"mana":1} ahead=true)"),
+              testing::ElementsAre("state-mismatch"));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

@@ -202,5 +202,21 @@ TEST(LongMatch, AVerdictIsPairedWithTheOldWorldsKeyOnlyIfItOvertakesTheEndOfThat
   }
 }
 
+TEST(LongMatch, ASourceThatTheRuntimeWroteIsStillStrictAfterARestart) {
+  CheckedLog log;
+  GrowingSource client("m", "alice");
+  EventSink& sink = client.sink();
+  sink.write(event::RuntimeStarted{});
+  for (const std::uint64_t handle : {1, 2})
+    sink.write(event::ActionPredicted{.handle = handle, .action = sink.intern("slide"), .key = 1});
+  send(log, client.take());
+  log.save();
+  log.restart();
+  sink.write(event::KeySwept{.key = 1, .outcome = SweepOutcome::rejected});
+  sink.write(event::ActionEnded{.handle = 1, .cause = ActionEnd::rollback});
+  send(log, client.take());
+  EXPECT_THAT(log.told, ElementsAre(StartsWith("rollback-order m alice")));
+}
+
 }  // namespace
 }  // namespace hindsight::test

@@ -97,5 +97,22 @@ TEST(Shrink, ARuleThatDoesNotFireIsRefusedWithThoseThatDo) {
               testing::ThrowsMessage<Error>(HasSubstr("not for that source and key")));
 }
 
+TEST(Shrink, ItKeepsTheRuntimesStartAndTheEffectThatIsStillRemoved) {
+  const Scene whole = Scene::of(R"(alice:
+    runtime_started
+    effect_applied handle=1 effect=slow origin=replicated
+    effect_applied handle=2 effect=burn origin=replicated
+    effect_removed handle=2 cause=predicted key=1
+    effect_removed handle=1 cause=predicted key=2
+    key_swept key=1 outcome=rejected
+    effect_applied handle=2 effect=burn origin=replicated
+    key_swept key=2 outcome=rejected
+    source_stopped)");
+  const Shrunk shrunk = shrink(Scenes(whole), {.rule = &rule_named("missing-rollback")});
+  expect_faithful(whole, shrunk);
+  EXPECT_THAT(shrunk.trace, HasSubstr("runtime_started"));
+  EXPECT_THAT(shrunk.trace, testing::Not(HasSubstr("burn")));
+}
+
 }  // namespace
 }  // namespace hindsight::replay

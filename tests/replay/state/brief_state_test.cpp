@@ -41,6 +41,7 @@ TEST(BriefState, ShowsWhatTheWholeStateDoesInListsThatDoNotGrow) {
       R"(tags_changed actor={1} removed=["t{3}"])",
       R"(effect_applied handle={0} effect=e{3} origin=replicated actor={1} tags=["t{3}"] {4})",
       "key_caught_up key={2}",
+      "effect_removed handle={0} cause=predicted key={2}",
       "effect_removed handle={0} cause=expired"};
   std::mt19937 random(1);
   std::string script = "alice:\n";

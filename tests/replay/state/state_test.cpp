@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <array>
 #include <fstream>
 #include <random>
 #include <set>
@@ -182,6 +183,37 @@ TEST(SourceChoice, ANameMayLeaveOutItsSuffixIfThatIsUnambiguous) {
   EXPECT_THAT([&] { choose_source(matches, "bob"); }, fails_with("bob~1, bob~2"));
   EXPECT_THAT([&] { choose_source(matches, "server"); }, fails_with("--match: a, b"));
   EXPECT_THAT([&] { choose_source(matches, "al"); }, fails_with("the sources are alice~1, "));
+}
+
+TEST(State, AnAbsenceIsNeitherAnEffectNorAnActionButKeepsItsKeyPending) {
+  const SourceState state = state_after(Scene::of(R"(alice:
+    effect_applied handle=1 effect=slow origin=replicated tags=["slowed"]
+    effect_removed handle=1 cause=predicted key=3)"),
+                                        {});
+  EXPECT_THAT(state_json(state), HasSubstr(R"("pending_keys":[3])"));
+  EXPECT_THAT(state_json(state), testing::Not(HasSubstr("slow")));
+}
+
+TEST(Timeline, SnapshotsKeepAbsences) {
+  constexpr std::array kShapes = {"effect_applied handle={0} effect=e origin=replicated {2}",
+                                  "effect_applied handle={0} effect=e origin=predicted key={1} {2}",
+                                  "effect_removed handle={0} cause=predicted key={1}",
+                                  "effect_removed handle={0} cause=predicted key={1}",
+                                  "effect_removed handle={0} cause=replicated",
+                                  "key_caught_up key={1}"};
+  std::mt19937 random(1);
+  std::string script = "alice:\n runtime_started\n";
+  for (int line = 0; line < 400; ++line) {
+    const char* shape = line % 150 == 149 ? "actor_destroyed" : kShapes.at(random() % kShapes.size());
+    const auto handle = 1 + random() % 4;
+    script +=
+        fmt::format(fmt::runtime(shape), handle, 1 + line / 12 + random() % 2, mana("override", line)) + "\n";
+  }
+  const Scene scene = Scene::of(script);
+  const auto match = match_of(scene);
+  Timeline timeline(*match, 0, {.interval = 7});
+  for (Seq seq = timeline.state_at({}).seq; seq != 0; --seq)
+    ASSERT_EQ(state_json(timeline.state_at({.seq = seq})), state_json(state_after(scene, {.seq = seq})));
 }
 
 }  // namespace

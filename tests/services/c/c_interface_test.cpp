@@ -56,7 +56,7 @@ TEST_F(CInterface, CarriesEveryKindOfField) {
                                         6,     "f.c:1"};
   EXPECT_TRUE(hindsight_write_effect_applied(source, &effect));
   const hindsight_attribute_value mana{"mana", 90};
-  const hindsight_state_observed state{"hero", &mana, 1, true, nullptr, 0, "end"};
+  const hindsight_state_observed state{"hero", &mana, 1, true, nullptr, 0, "end", false};
   EXPECT_TRUE(hindsight_write_state_observed(source, &state));
   const std::string trace = close_and_export();
   EXPECT_THAT(
@@ -100,6 +100,21 @@ TEST_F(CInterface, KnowsEveryTypeAndNoMore) {
   EXPECT_FALSE(hindsight_write(source, kEventTypes + 1, &no_fields, 0));
   EXPECT_THAT(hindsight_last_error(), HasSubstr("no event type"));
   close_and_export();
+}
+
+TEST_F(CInterface, TakesARemovalsKeyAndAheadOnlyFromACallerThatHasThoseFields) {
+  open_file();
+  const hindsight_effect_removed removed{1, HINDSIGHT_REMOVAL_CAUSE_PREDICTED, 3};
+  const hindsight_state_observed observed{"hero", nullptr, 0, false, nullptr, 0, "end", true};
+  // The numbers of the types and of their fields, as the first release's header gives them.
+  EXPECT_TRUE(hindsight_write(source, 18, &removed, 2));
+  EXPECT_TRUE(hindsight_write(source, 24, &observed, 4));
+  EXPECT_TRUE(hindsight_write_effect_removed(source, &removed));
+  EXPECT_TRUE(hindsight_write_state_observed(source, &observed));
+  const std::string trace = close_and_export();
+  for (const char* end : {R"("cause":"predicted"})", R"("sync":"end"})", R"("cause":"predicted","key":3})",
+                          R"("sync":"end","ahead":true})"})
+    EXPECT_THAT(trace, HasSubstr(end));
 }
 
 TEST_F(CInterface, ReadsNoMoreFieldsThanAnOlderCallerHas) {
