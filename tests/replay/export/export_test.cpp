@@ -104,7 +104,7 @@ TEST(Export, ALifetimeEndsWithItsActorOrWorld) {
 
 TEST(Export, ColumnsAddedSinceTheFirstReleaseComeLast) {
   EXPECT_THAT(exported(export_csv, sample("prediction-skipped")),
-              HasSubstr(",warning,extra,traits,what\r\n"));
+              HasSubstr(",warning,extra,traits,what,ahead,rulebook\r\n"));
 }
 
 TEST(Export, APredictedRemovalAndItsEndGoWithTheRemovingKey) {
