@@ -4,6 +4,7 @@
 #include <hindsight/prediction.hpp>
 
 #include "prediction/abilities/checks.hpp"
+#include "prediction/abilities/game_events.hpp"
 #include "prediction/abilities/side.hpp"
 #include "prediction/abilities/tasks.hpp"
 #include "prediction/actors/slot_value.hpp"
@@ -36,35 +37,61 @@ Peer& Activation::peer() const { return side_->peer; }
 Client* Activation::client() const { return side_->is_server() ? nullptr : static_cast<Client*>(&peer()); }
 Server* Activation::server() const { return side_->is_server() ? static_cast<Server*>(&peer()) : nullptr; }
 
+GameEvent Activation::event() const {
+  const Running* self = running();
+  return self != nullptr ? self->event : GameEvent();
+}
+
 bool Activation::commit(Site site) const {
   const Side::GameCall game_call(*side_);
-  const Running* self = running();
+  Running* self = running();
   if (self == nullptr) return false;
-  if (!side_->is_server() && !detail::is_client_key(side_->key_in_scope())) return true;
-  const Ability& definition = *self->definition;
-  if (detail::check_payment(side_->rules, *self->actor, definition) != Refusal::none) {
+  const bool pays_here = side_->is_server() || detail::is_client_key(side_->key_in_scope());
+  if (pays_here && detail::check_payment(*side_, *self->actor, ability_, self->level) != Refusal::none) {
     cancel();
     return false;
   }
   // What a client cannot predict, such as a cost that is damage, it leaves to the server.
-  for (const EffectId effect : {definition.cost, definition.cooldown}) {
-    if (effect != EffectId::none) side_->apply(effect, actor_, 1, ability_, site);
-  }
+  const auto pay = [&](EffectId effect, const auto& values) {
+    if (effect != EffectId::none) apply(effect, actor_, values ? values(peer(), actor_) : Values(), site);
+  };
+  pay(self->definition->cost, self->definition->cost_values);
+  pay(self->definition->cooldown, self->definition->cooldown_values);
   return true;
 }
 
 Result<Handle> Activation::apply(EffectId effect, Site site) const { return apply(effect, actor_, 1, site); }
 
 Result<Handle> Activation::apply(EffectId effect, ActorId target, double magnitude, Site site) const {
-  if (!is_active()) return Refusal::ended;
-  return side_->apply(effect, target, magnitude, ability_, site);
+  Running* self = running();
+  if (self == nullptr) return Refusal::ended;
+  return side_->apply(effect, target, {.magnitude = magnitude}, true, self, site);
+}
+
+Result<Handle> Activation::apply(EffectId effect, ActorId target, const Values& values, Site site) const {
+  Running* self = running();
+  if (self == nullptr) return Refusal::ended;
+  return side_->apply(effect, target, values, false, self, site);
 }
 
 Result<Handle> Activation::predict(ActionId action, std::function<void()> undo, Site site) const {
-  if (const Refusal refusal = detail::check_tasks_allowed(running()); refusal != Refusal::none)
-    return refusal;
-  if (side_->is_server()) return Refusal::wrong_side;
-  return client()->predict(action, actor_, std::move(undo), site);
+  const Refusal refusal = detail::check_tasks_allowed(running());
+  if (refusal == Refusal::none)
+    return side_->predict(action, {actor_, ability_, key_}, std::move(undo), site);
+  return refusal == Refusal::ended
+             ? refusal
+             : side_->skip(actor_, detail::name_in(side_->rules, action), refusal, site);
+}
+
+Refusal Activation::send_event(ActorId target, GameEvent event) const {
+  const Running* self = running();
+  if (self == nullptr) return Refusal::ended;
+  if (event.instigator == ActorId::none) event.instigator = actor_;
+  const detail::Actor* found = side_->world.find(target);
+  const bool owner_sends_it_too =
+      found != nullptr && found->owner == self->actor->owner && detail::runs_on_both_sides(*self->definition);
+  return detail::deliver_event(*side_, target, event,
+                               owner_sends_it_too ? Forwarding::forbidden : Forwarding::allowed);
 }
 
 Result<Key> Activation::chain(AbilityId ability) const {
@@ -80,15 +107,26 @@ void Activation::end() const {
 }
 
 void Activation::cancel() const {
-  if (Running* self = running()) side_->end(*self, true, detail::EndedBy::this_side);
+  Running* self = running();
+  if (self != nullptr && side_->may_cancel(*self)) side_->end(*self, true, detail::EndedBy::this_side);
 }
 
 Result<TaskId> Activation::wait_delay(double seconds, Step then) const {
   Running* self = running();
   if (const Refusal refusal = detail::check_tasks_allowed(self); refusal != Refusal::none) return refusal;
   if (std::isnan(seconds)) return Refusal::bad_value;
-  self->tasks.push_back(
-      {.id = side_->next_task(), .due_at = side_->now + seconds, .on_due = std::move(then)});
+  self->tasks.push_back({.id = side_->next_task(),
+                         .due_at = side_->now - side_->lateness + seconds,
+                         .on_due = std::move(then),
+                         .waited = self->waited + seconds});
+  return self->tasks.back().id;
+}
+
+Result<TaskId> Activation::wait_event(TagId tag, EventListener then) const {
+  Running* self = running();
+  if (const Refusal refusal = detail::check_tasks_allowed(self); refusal != Refusal::none) return refusal;
+  if (side_->rules.find(tag) == nullptr) return Refusal::not_defined;
+  self->tasks.push_back({.id = side_->next_task(), .event = tag, .on_event = std::move(then)});
   return self->tasks.back().id;
 }
 

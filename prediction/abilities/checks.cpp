@@ -8,13 +8,15 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-bool can_afford(const Rulebook& rules, const Actor& actor, const Effect& cost) {
+bool can_afford(const Rulebook& rules, const Actor& actor, const ActiveEffect& payment) {
+  const Effect& cost = *rules.find(payment.effect);
   return std::ranges::all_of(cost.modifiers, [&](const Change& change) {
     const Attribute* attribute = rules.find(change.attribute);
     if (attribute == nullptr || change.op != Op::add) return true;
     double left = current_value(rules, actor, change.attribute);
-    for (const Change& part : cost.modifiers) {
-      if (part.attribute == change.attribute && part.op == Op::add) left += part.value;
+    for (std::size_t i = 0; i < cost.modifiers.size(); ++i) {
+      const Change& part = cost.modifiers[i];
+      if (part.attribute == change.attribute && part.op == Op::add) left += amount_of(payment, cost, i);
     }
     return left >= attribute->min;
   });
@@ -40,22 +42,29 @@ Grant* find_grant(Actor& actor, AbilityId ability) {
   return found != actor.grants.end() ? &*found : nullptr;
 }
 
-Refusal check_payment(const Rulebook& rules, const Actor& actor, const Ability& ability) {
-  if (std::ranges::find(actor.effects, ability.cooldown, &ActiveEffect::effect) != actor.effects.end()) {
+Refusal check_payment(Side& side, const Actor& actor, AbilityId ability, int level) {
+  const Ability& definition = *side.rules.find(ability);
+  if (std::ranges::find(actor.effects, definition.cooldown, &ActiveEffect::effect) != actor.effects.end()) {
     return Refusal::cooldown;
   }
-  const Effect* cost = rules.find(ability.cost);
-  return cost == nullptr || can_afford(rules, actor, *cost) ? Refusal::none : Refusal::cost;
+  if (side.rules.find(definition.cost) == nullptr) return Refusal::none;
+  const Values values = definition.cost_values ? definition.cost_values(side.peer, actor.id) : Values();
+  ActiveEffect payment;
+  const Refusal refusal =
+      evaluate(side.rules, side.world, actor, {definition.cost, values, ability, actor.id, level}, payment);
+  if (refusal != Refusal::none) return refusal;
+  return can_afford(side.rules, actor, payment) ? Refusal::none : Refusal::cost;
 }
 
 Check check_activation(Side& side, Actor& actor, AbilityId ability) {
-  if (find_grant(actor, ability) == nullptr) return {Refusal::not_granted};
+  const Grant* grant = find_grant(actor, ability);
+  if (grant == nullptr) return {Refusal::not_granted};
   const Ability& definition = *side.rules.find(ability);
   if (definition.instancing == Instancing::per_actor && count_running(actor, ability) != 0) {
     return {Refusal::already_active};
   }
   if (actor.running.size() >= kMaxActivations) return {Refusal::too_many};
-  if (const Refusal refusal = check_payment(side.rules, actor, definition); refusal != Refusal::none) {
+  if (const Refusal refusal = check_payment(side, actor, ability, grant->level); refusal != Refusal::none) {
     return {refusal};
   }
   if (const Check check = check_tags(side.world, actor, definition); check.refusal != Refusal::none)

@@ -14,7 +14,8 @@ struct Check {
 Grant* find_grant(Actor& actor, AbilityId ability);
 
 // Checks that the cooldown is over and that the actor can pay the cost.
-Refusal check_payment(const Rulebook& rules, const Actor& actor, const Ability& ability);
+// It calls the ability's cost_values, which is the game's code.
+Refusal check_payment(Side& side, const Actor& actor, AbilityId ability, int level);
 
 // Makes the checks that a client and the server share, which are all but that of the net policy. It calls the
 // ability's own check, which is the game's code.

@@ -8,13 +8,21 @@
 #include "prediction/abilities/checks.hpp"
 #include "prediction/abilities/tasks.hpp"
 #include "prediction/actors/attribute_math.hpp"
+#include "prediction/effects/change_hooks.hpp"
 #include "prediction/keys/key_order.hpp"
 
 namespace hindsight::prediction::detail {
 namespace {
 
-bool is_of(const Running& running, AbilityId ability) {
-  return ability == AbilityId::none || running.ability == ability;
+bool is_tagged(const Rulebook& rules, const Running& running, TagId query) {
+  return std::ranges::any_of(running.definition->tags, [&](TagId tag) { return rules.matches(tag, query); });
+}
+
+// An ability's code runs on both sides, so a client's call may be there only for the server's sake.
+bool is_left_to_server(const Running* by, Refusal refusal) {
+  if (by == nullptr || !runs_on_both_sides(*by->definition)) return false;
+  return refusal == Refusal::damage || refusal == Refusal::periodic ||
+         (refusal == Refusal::no_key && by->definition->policy == NetPolicy::server_initiated);
 }
 
 }  // namespace
@@ -36,24 +44,40 @@ Side::Side(Peer& owner, const Rulebook& rulebook, Settings chosen, std::string_v
     : peer(owner),
       rules(rulebook),
       settings(std::move(chosen)),
+      digest(digest_of(rules)),
       journal(rules, settings.sink, name),
-      world(rules, journal, plays_cues) {}
+      world(rules, journal, plays_cues),
+      actions(rules, journal, world) {}
+
+// A hook may call in again, and add to either list.
+void Side::tell_game() {
+  std::vector<PlayedCue>& cues = world.played_cues();
+  for (std::size_t i = 0; settings.hooks.on_cue && i < cues.size(); ++i)
+    settings.hooks.on_cue(PlayedCue(cues[i]));
+  cues.clear();
+  std::vector<Actor*>& marked = world.marked();
+  for (std::size_t next = 0; next < marked.size();) {
+    Actor& actor = *marked[next++];
+    actor.is_marked = false;
+    settle(actor);
+    call_change_hooks(rules, settings.hooks, actor, !is_server() || !actor.controlled);
+  }
+  marked.clear();
+}
 
 void Side::leave() {
   assert(call_depth_ > 0);
   if (call_depth_ == 1) {
-    std::vector<PlayedCue>& cues = world.played_cues();
     // A hook or a destructor may call in again, and add to any of these lists.
-    while (!cues.empty() || !ended_.empty() || !revoked_.empty()) {
-      for (std::size_t i = 0; settings.hooks.on_cue && i < cues.size(); ++i)
-        settings.hooks.on_cue(PlayedCue(cues[i]));
-      cues.clear();
+    while (!world.played_cues().empty() || !world.marked().empty() || !ended_.empty() || !revoked_.empty()) {
+      tell_game();
       std::exchange(revoked_, {}).clear();
       while (!ended_.empty()) {
         std::unique_ptr<Running> running = std::move(ended_.back());
         ended_.pop_back();
         running->own_instance.reset();
         running->tasks.clear();
+        running->bound.clear();
         spare_.push_back(std::move(running));
       }
     }
@@ -67,25 +91,54 @@ void Side::tick(double time) {
   if (time > now && std::isfinite(time)) now = time;
   journal.begin_frame(now);
   advance();
+  actions.finish_due(now);
   // A task that starts in this frame waits for the next, so that a delay of 0 cannot loop.
-  const auto newest = static_cast<TaskId>(tasks_);
+  const TaskId newest = newest_task();
   for (auto& [id, actor] : world.actors()) run_due_tasks(*this, actor, newest);
+  after_tasks();
 }
 
-Result<Handle> Side::apply(EffectId effect, ActorId target, double magnitude, AbilityId source, Site site) {
+Result<Handle> Side::apply(EffectId effect, ActorId target, const Values& values, bool is_bare, Running* by,
+                           Site site) {
   const GameCall game_call(*this);
   Actor* actor = world.find(target);
   const Effect* definition = rules.find(effect);
   if (actor == nullptr) return Refusal::unknown_actor;
-  if (definition == nullptr) return Refusal::not_defined;
-  if (!can_scale(*definition, magnitude)) return Refusal::bad_value;
-  return apply_checked(*actor,
-                       {.effect = effect,
-                        .key = key_in_scope(),
-                        .magnitude = magnitude,
-                        .expires_at = definition->duration > 0 ? now + definition->duration : kForever,
-                        .source = source},
-                       site);
+  if (definition == nullptr) return skip(target, {}, Refusal::not_defined, site);
+  const Application application =
+      by != nullptr ? Application{effect, values, by->ability, by->actor->id, by->level, is_bare}
+                    : Application{.effect = effect, .values = values, .is_bare = is_bare};
+  ActiveEffect active{.handle = world.next_handle(), .key = key_in_scope()};
+  const Handle handle = active.handle;
+  Refusal refusal = evaluate(rules, world, *actor, application, active);
+  if (refusal == Refusal::none) {
+    if (is_immune(rules, world, *actor, active)) return Refusal::immune;
+    if (!is_instant(*definition)) active.expires_at = now - lateness + active.duration;
+    const bool is_bound = by != nullptr && definition->ends_with_ability && !is_instant(*definition);
+    refusal = apply_checked(*actor, std::move(active), is_bound ? by : nullptr, site);
+    if (refusal == Refusal::none && is_bound) by->bound.push_back({target, handle});
+  }
+  if (refusal == Refusal::none) return handle;
+  return is_left_to_server(by, refusal) ? refusal : skip(target, definition->name, refusal, site);
+}
+
+Result<Handle> Side::predict(ActionId action, const ActivationName& by, std::function<void()> undo,
+                             Site site) {
+  const GameCall game_call(*this);
+  const Action* definition = rules.find(action);
+  if (definition == nullptr) return skip(by.actor, {}, Refusal::not_defined, site);
+  const Result<Handle> begun =
+      begin_action({.action = action, .by = by, .started_at = now, .undo = std::move(undo)}, site);
+  return begun ? begun : skip(by.actor, definition->name, begun.refusal, site);
+}
+
+Refusal Side::skip(ActorId actor, std::string_view what, Refusal reason, Site site) {
+  if (is_server()) return reason;
+  const GameCall game_call(*this);
+  const Skipped skipped{actor, what, reason, site};
+  journal.skipped(world.find(actor), skipped);
+  if (settings.hooks.on_skipped) settings.hooks.on_skipped(skipped);
+  return reason;
 }
 
 Window Side::enter(Key key) {
@@ -119,18 +172,29 @@ Instance* Side::instance_for(Running& running) {
   return holder.get();
 }
 
-void Side::start(Actor& actor, AbilityId ability, Key key) {
+void Side::start(Actor& actor, AbilityId ability, Key key, const GameEvent& event) {
   if (spare_.empty()) spare_.push_back(std::make_unique<Running>());
   Running& running = *actor.running.emplace_back(std::move(spare_.back()));
   spare_.pop_back();
-  running.serial = ++activations_;
+  running.serial = static_cast<std::uint64_t>(world.next_handle());
   running.active = true;
   running.actor = &actor;
   running.ability = ability;
   running.definition = rules.find(ability);
   running.key = key;
+  running.level = find_grant(actor, ability)->level;
+  running.event = event;
+  running.started_at = now;
+  running.waited = 0;
+  running.clients_end.reset();
   running.instance = instance_for(running);
   journal.started(running);
+  world.mark(actor);
+  for (const TagId tag : running.definition->cancels) {
+    cancel_if(actor,
+              [&](const Running& other) { return &other != &running && is_tagged(rules, other, tag); });
+  }
+  if (!running.active) return;
   if (running.instance != nullptr) {
     running.instance->run(handle_of(running));
   } else if (running.definition->run) {
@@ -153,17 +217,39 @@ void Side::end(Running& running, bool cancelled, EndedBy by) {
   running.slots.fill(std::nullopt);
   journal.ended(running, cancelled, by == EndedBy::other_side);
   if (by == EndedBy::this_side && runs_on_both_sides(*running.definition)) send_end(running, cancelled);
+  world.mark(*running.actor);
+  if (cancelled) actions.cancel(name_of(running));
+  release(running);
   if (running.instance != nullptr) running.instance->on_end(handle_of(running), cancelled);
 }
 
-void Side::cancel(Actor& actor, AbilityId ability, EndedBy by) {
+void Side::cancel_matching(Actor& actor, const std::function<bool(const Running&)>& matches, EndedBy by) {
   const GameCall game_call(*this);
   // The list is copied first, so that activations which these start as they end are not cancelled too.
   std::vector<Running*> to_cancel;
   for (const auto& running : actor.running) {
-    if (is_of(*running, ability)) to_cancel.push_back(running.get());
+    if (matches(*running)) to_cancel.push_back(running.get());
   }
   for (Running* running : to_cancel) end(*running, true, by);
+}
+
+void Side::cancel(Actor& actor, AbilityId ability, EndedBy by) {
+  cancel_matching(actor, [ability](const Running& running) { return is_of(running, ability); }, by);
+}
+
+void Side::cancel_if(Actor& actor, const std::function<bool(const Running&)>& matches) {
+  cancel_matching(
+      actor, [&](const Running& running) { return matches(running) && may_cancel(running); },
+      EndedBy::this_side);
+}
+
+void Side::cancel_tagged(Actor& actor, TagId tag) {
+  cancel_if(actor, [&](const Running& running) { return is_tagged(rules, running, tag); });
+}
+
+bool Side::may_cancel(const Running& running) const {
+  return is_server() || !runs_on_both_sides(*running.definition) ||
+         running.definition->cancelled_by == Authority::either_side;
 }
 
 void Side::grant(Actor& actor, AbilityId ability) {
@@ -188,6 +274,7 @@ void Side::despawn(Actor& actor) {
   for (Grant& grant : actor.grants) revoked_.push_back(std::move(grant.instance));
   actor.grants.clear();
   cancel(actor, AbilityId::none, EndedBy::both_sides);
+  actions.finish_all_of(actor.id);
   world.despawn(actor);
 }
 

@@ -98,7 +98,7 @@ void run_due_tasks(Side& side, Actor& actor, TaskId newest) {
     TaskPlace soonest;
     for (const auto& running : actor.running) {
       for (auto task = running->tasks.begin(); task != running->tasks.end(); ++task) {
-        if (task->due_at > side.now || task->id > newest) continue;
+        if (task->due_at > side.now + kTimeSlack || task->id > newest) continue;
         if (owner != nullptr && task->due_at >= soonest->due_at) continue;
         owner = running.get();
         soonest = task;
@@ -106,7 +106,10 @@ void run_due_tasks(Side& side, Actor& actor, TaskId newest) {
     }
     if (owner == nullptr) return;
     const Task task = abandon_task(side, *owner, soonest);
+    owner->waited = std::max(owner->waited, task.waited);
+    side.lateness = owner->clients_end ? lateness_after(task.due_at, side.now) : 0;
     if (task.slot || task.on_due) give_up(side.handle_of(*owner), task.on_due);
+    side.lateness = 0;
   }
 }
 

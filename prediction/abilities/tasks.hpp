@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "prediction/actors/actor.hpp"
 
 // An activation's waiting steps, and the slots that they listen at. A task is taken off its list before its
@@ -25,6 +27,10 @@ bool deliver_stored(Side& side, Running& running, TaskId task);
 // Handles a value that was cancelled or never came: calls `otherwise`, or cancels the activation if that is
 // empty.
 void give_up(Activation self, const Step& otherwise);
+
+// Returns Side::lateness for something that fell due at `due_at`. A longer pause of the server is not made up
+// for.
+inline double lateness_after(double due_at, double now) { return std::clamp(now - due_at, 0.0, 0.1); }
 
 // Fires the delays and timeouts that are due, soonest first, among the tasks up to `newest`.
 void run_due_tasks(Side& side, Actor& actor, TaskId newest);

@@ -16,10 +16,13 @@ std::uint64_t override_rank(const ActiveEffect& effect) {
 
 }  // namespace
 
-bool can_scale(const Effect& effect, double magnitude) {
-  return std::isfinite(magnitude) && std::ranges::all_of(effect.modifiers, [magnitude](const Change& change) {
-           return std::isfinite(scaled(change, magnitude));
-         });
+bool has_sound_values(const ActiveEffect& effect, const Effect& definition) {
+  if (!effect.amounts.empty() && effect.amounts.size() != definition.modifiers.size()) return false;
+  for (std::size_t i = 0; i < definition.modifiers.size(); ++i) {
+    if (!std::isfinite(amount_of(effect, definition, i))) return false;
+  }
+  return std::isfinite(effect.magnitude) && !std::isnan(effect.duration) &&
+         is_finite(effect.place.value_or(Vec3{}));
 }
 
 double clamped(const Attribute& attribute, double value) {
@@ -27,10 +30,10 @@ double clamped(const Attribute& attribute, double value) {
   return std::max(std::max(attribute.min, -kLargest), std::min(std::min(attribute.max, kLargest), value));
 }
 
-double changed_base(double base, const Change& change, double magnitude) {
+double changed_base(double base, const Change& change) {
   switch (change.op) {
     case Op::add:
-      return base + scaled(change, magnitude);
+      return base + change.value;
     case Op::multiply:
       return base * change.value;
     case Op::divide:
@@ -52,15 +55,16 @@ double current_value(const Rulebook& rules, const Actor& actor, AttributeId attr
   for (const ActiveEffect& active : actor.effects) {
     const Effect& effect = *rules.find(active.effect);
     if (is_periodic(effect)) continue;
-    for (const Change& change : effect.modifiers) {
-      if (change.attribute != attribute) continue;
-      if (change.op == Op::add) sum += scaled(change, active.magnitude);
-      if (change.op == Op::multiply) factor += change.value - 1;
-      if (change.op == Op::divide) divisor += change.value - 1;
-      if (change.op == Op::override &&
-          (overrider == nullptr || override_rank(active) < override_rank(*overrider))) {
+    for (std::size_t i = 0; i < effect.modifiers.size(); ++i) {
+      if (effect.modifiers[i].attribute != attribute) continue;
+      const Op op = effect.modifiers[i].op;
+      const double amount = amount_of(active, effect, i);
+      if (op == Op::add) sum += amount;
+      if (op == Op::multiply) factor += amount - 1;
+      if (op == Op::divide) divisor += amount - 1;
+      if (op == Op::override && (overrider == nullptr || override_rank(active) < override_rank(*overrider))) {
         overrider = &active;
-        overridden = change.value;
+        overridden = amount;
       }
     }
   }

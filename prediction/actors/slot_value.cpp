@@ -7,10 +7,6 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-bool is_finite(Vec3 vector) {
-  return std::isfinite(vector.x) && std::isfinite(vector.y) && std::isfinite(vector.z);
-}
-
 Drop malformed_unless(bool fine) { return fine ? Drop::none : Drop::malformed; }
 
 struct TargetCheck {
@@ -74,15 +70,24 @@ struct PayloadWriter {
   }
 };
 
-}  // namespace
-
-Drop check_value(const Rulebook& rules, const SlotValue& value) {
-  if (value.targets.size() > kMaxTargets || !is_finite(value.vector)) return Drop::malformed;
-  if (value.tag != TagId::none && rules.find(value.tag) == nullptr) return Drop::malformed;
-  for (const Target& target : value.targets) {
+Drop check_tagged_targets(const Rulebook& rules, TagId tag, const TargetData& targets) {
+  if (targets.size() > kMaxTargets || (tag != TagId::none && rules.find(tag) == nullptr))
+    return Drop::malformed;
+  for (const Target& target : targets) {
     if (const Drop drop = std::visit(TargetCheck{rules}, target); drop != Drop::none) return drop;
   }
   return Drop::none;
+}
+
+}  // namespace
+
+Drop check_value(const Rulebook& rules, const SlotValue& value) {
+  return is_finite(value.vector) ? check_tagged_targets(rules, value.tag, value.targets) : Drop::malformed;
+}
+
+Drop check_event(const Rulebook& rules, const GameEvent& event) {
+  return std::isfinite(event.magnitude) ? check_tagged_targets(rules, event.tag, event.targets)
+                                        : Drop::malformed;
 }
 
 void write_json(const SlotValue& value, std::string& json) {

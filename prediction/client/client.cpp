@@ -22,6 +22,7 @@ Drop Client::receive(const Packet& packet) { return side().receive(packet); }
 void Client::take_packets(std::vector<Packet>& packets) { side().take_packets(packets); }
 void Client::disconnect() { side().disconnect(); }
 void Client::reconnect() { side().reconnect(); }
+std::string_view Client::mismatch() const { return side().mismatch; }
 
 Window Client::open_window(std::string_view command) { return side().open_window(command); }
 
@@ -43,12 +44,6 @@ Refusal Client::on_caught_up(Key key, std::function<void()> callback) {
 Refusal Client::on_resolved(Key key, std::function<void()> callback) {
   return side().bind(key, When::resolved, std::move(callback));
 }
-
-Result<Handle> Client::predict(ActionId action, ActorId actor, std::function<void()> undo, Site site) {
-  return side().predict(action, actor, std::move(undo), site);
-}
-
-void Client::finish(Handle action) { side().end_action(action, ActionEnd::finished); }
 
 Handle Client::record_action(ActionId action, ActorId actor, Key key, Site site) {
   return side().record_action(action, actor, key, site);

@@ -2,6 +2,7 @@
 // that it has no use for: that is how replay gets to see a faulty link.
 
 #include <algorithm>
+#include <utility>
 
 #include "prediction/abilities/checks.hpp"
 #include "prediction/client/client_side.hpp"
@@ -11,31 +12,56 @@ namespace hindsight::prediction::detail {
 
 Drop ClientSide::receive(const Packet& packet) {
   const GameCall game_call(*this);
-  if (!connected_) return Drop::not_connected;
+  if (!connected_) return mismatch.empty() ? Drop::not_connected : Drop::other_rulebook;
   Drop drop = Drop::malformed;
   if (const auto* update = std::get_if<StateUpdate>(&packet)) {
-    drop = receive_state(*update);
+    drop = update->fragment ? receive_fragment(*update->fragment) : receive_state(*update);
   } else if (const auto* message = std::get_if<Message>(&packet)) {
-    for (const Call& call : message->calls) {
-      drop = connected_ ? receive_call(call) : Drop::not_connected;
-      if (drop != Drop::none) break;
-    }
+    drop = receive_message(*message);
   }
   keys.retire();
   return drop;
 }
 
+Drop ClientSide::receive_message(const Message& message) {
+  const bool is_first = !std::exchange(has_had_message_, true);
+  if (message.rulebook.empty()) {
+    if (is_first) journal.note("the rulebooks were not compared, since no digest came from the server");
+  } else if (std::string difference = find_mismatch(rules, digest, message.rulebook); !difference.empty()) {
+    journal.note(difference);
+    disconnect();
+    mismatch = std::move(difference);
+    receipt_.rulebook = digest;
+    return Drop::other_rulebook;
+  }
+  Drop drop = Drop::malformed;
+  for (const Call& call : message.calls) {
+    drop = connected_ ? receive_call(call) : Drop::not_connected;
+    if (drop != Drop::none) break;
+  }
+  return drop;
+}
+
+Drop ClientSide::receive_fragment(const Fragment& fragment) {
+  std::optional<StateUpdate> whole;
+  const Drop drop = reassembly_.add(fragment, whole);
+  return whole ? receive_state(*whole) : drop;
+}
+
 Drop ClientSide::receive_state(const StateUpdate& update) {
   const auto is_key = [](std::uint16_t number) { return number != 0 && number <= kLastKey; };
-  const auto is_state = [this](const ActorState& state) { return replica_.is_well_formed(state); };
+  // State may have overtaken its actor's spawn, and so the comparison of the rulebooks. Then it gets no
+  // receipt, and the server sends it again.
+  const auto is_state = [this](const ActorState& state) {
+    return world.find(state.actor) == nullptr || replica_.is_well_formed(state);
+  };
   if (!std::ranges::all_of(update.acknowledged, is_key) || !std::ranges::all_of(update.actors, is_state)) {
     return Drop::malformed;
   }
   // State first: the real thing is in place before catch-up takes the prediction away.
   for (const ActorState& state : update.actors) {
-    // The state may have overtaken the actor's spawn. Then it gets no receipt, and the server sends it again.
     if (Actor* actor = world.find(state.actor)) {
-      replica_.update(*actor, state, now);
+      replica_.update(*actor, state, update, now);
       receipt_.actors.push_back({actor->id, actor->version});
     }
   }
@@ -45,11 +71,18 @@ Drop ClientSide::receive_state(const StateUpdate& update) {
     journal.caught_up(number);
     keys.catch_up(number);
   }
+  // A prediction that the state includes would count twice until its acknowledgement came.
+  for (const ActorState& state : update.actors) {
+    if (Actor* actor = world.find(state.actor))
+      view_.forget_if(*actor, RemovalCause::replicated,
+                      [](const KnownEffect& known) { return known.superseded; });
+  }
   return Drop::none;
 }
 
 Drop ClientSide::receive_call(const Call& call) {
   Actor* actor = world.find(call.actor);
+  if (check_event(rules, call.event) != Drop::none) return Drop::malformed;
   switch (call.kind) {
     case CallKind::confirmed:
     case CallKind::rejected:
@@ -59,15 +92,21 @@ Drop ClientSide::receive_call(const Call& call) {
       if (!key || !*key) return Drop::malformed;
       if (Running* running = find_running(actor, call.ability, *key)) {
         end(*running, call.cancelled, EndedBy::other_side);
+      } else if (call.cancelled) {
+        actions.cancel({call.actor, call.ability, *key});
       }
       return Drop::none;
     }
     case CallKind::forwarded:
-      peer.activate(call.actor, call.ability, Forwarding::forbidden);
+      if (actor != nullptr && actor->controlled && !is_too_deep() &&
+          find_grant(*actor, call.ability) != nullptr)
+        activate(*actor, call.ability, Forwarding::forbidden, call.event);
       return Drop::none;
     case CallKind::spawned:
       if (call.actor == ActorId::none || world.actors().contains(call.actor)) return Drop::malformed;
-      world.spawn(call.actor, call.text).controlled = call.controlled;
+      actor = &world.spawn(call.actor, call.text);
+      actor->controlled = call.controlled;
+      actor->incarnation = call.count;
       return Drop::none;
     case CallKind::despawned:
       if (actor != nullptr) despawn(*actor);
@@ -75,6 +114,7 @@ Drop ClientSide::receive_call(const Call& call) {
     case CallKind::granted:
       if (actor == nullptr || rules.find(call.ability) == nullptr) return Drop::malformed;
       if (find_grant(*actor, call.ability) == nullptr) grant(*actor, call.ability);
+      find_grant(*actor, call.ability)->level = static_cast<int>(call.count + 1);
       return Drop::none;
     case CallKind::revoked:
       if (actor != nullptr) revoke(*actor, call.ability);
@@ -98,7 +138,7 @@ Drop ClientSide::receive_verdict(const Call& call, Actor* actor) {
     record->unanswered = false;
     if (!confirmed) roll_back(key->number);
   } else if (confirmed) {
-    start_server_initiated(actor, call.ability, *key);
+    start_server_initiated(actor, call, *key);
   }
   if (settings.hooks.on_verdict) settings.hooks.on_verdict(verdict);
   return Drop::none;
@@ -109,18 +149,21 @@ void ClientSide::roll_back(std::uint16_t number) {
   for (const KeyRecord& rejected : keys.reject(number)) {
     if (Running* running = find_running(world.find(rejected.actor), rejected.ability, {rejected.number})) {
       end(*running, true, EndedBy::both_sides);
+    } else if (rejected.ability != AbilityId::none) {
+      actions.cancel({rejected.actor, rejected.ability, {rejected.number}});
     }
   }
 }
 
-void ClientSide::start_server_initiated(Actor* actor, AbilityId ability, Key key) {
+void ClientSide::start_server_initiated(Actor* actor, const Call& call, Key key) {
+  const AbilityId ability = call.ability;
   if (actor == nullptr || find_grant(*actor, ability) == nullptr) return;
   const Ability& definition = *rules.find(ability);
   if (definition.policy != NetPolicy::server_initiated || actor->running.size() >= 2 * kMaxActivations)
     return;
   if (definition.instancing == Instancing::per_actor && count_running(*actor, ability) != 0) return;
   const Window unpredicted = enter(key);
-  start(*actor, ability, key);
+  start(*actor, ability, key, call.event);
 }
 
 }  // namespace hindsight::prediction::detail

@@ -4,13 +4,17 @@
 #include <utility>
 
 #include "prediction/abilities/checks.hpp"
-#include "prediction/actors/attribute_math.hpp"
 #include "prediction/keys/key_order.hpp"
+#include "prediction/replication/packet_size.hpp"
 
 namespace hindsight::prediction::detail {
 
 ClientSide::ClientSide(Peer& owner, const Rulebook& rulebook, std::string_view name, Settings chosen)
-    : Side(owner, rulebook, std::move(chosen), name, true), replica_(rules, world) {}
+    : Side(owner, rulebook, std::move(chosen), name, true),
+      view_(rules, journal, world, keys, now),
+      replica_(rules, world, view_) {
+  outbox.greet(digest);
+}
 
 Refusal ClientSide::check_usable(Key key) {
   if (!is_client_key(key)) return Refusal::no_key;
@@ -54,17 +58,19 @@ Window ClientSide::open_window(std::string_view command) {
   return enter(key.value);
 }
 
-Result<Key> ClientSide::activate(Actor& actor, AbilityId ability, Forwarding forwarding) {
+Result<Key> ClientSide::activate(Actor& actor, AbilityId ability, Forwarding forwarding,
+                                 const GameEvent& event) {
   const NetPolicy policy = rules.find(ability)->policy;
   const bool starts_here = policy == NetPolicy::local_predicted || policy == NetPolicy::local_only;
-  if (!starts_here && forwarding == Forwarding::forbidden) return Refusal::wrong_side;
+  const bool may_ask = forwarding == Forwarding::allowed && rules.find(ability)->triggered_by.empty();
+  if (!starts_here && !may_ask) return Refusal::wrong_side;
   if (const Check check = check_activation(*this, actor, ability); check.refusal != Refusal::none) {
     return check.refusal;
   }
-  if (policy == NetPolicy::local_predicted) return activate_predicted(actor, ability);
+  if (policy == NetPolicy::local_predicted) return activate_predicted(actor, ability, event);
   if (policy == NetPolicy::local_only) {
     const Window unpredicted = enter({});
-    start(actor, ability, {});
+    start(actor, ability, {}, event);
   } else {
     journal.requested(actor, ability, {});
     outbox.send(
@@ -73,10 +79,10 @@ Result<Key> ClientSide::activate(Actor& actor, AbilityId ability, Forwarding for
   return Key{};
 }
 
-Result<Key> ClientSide::activate_predicted(Actor& actor, AbilityId ability) {
-  Call request{.kind = CallKind::request, .actor = actor.id, .ability = ability};
+Result<Key> ClientSide::activate_predicted(Actor& actor, AbilityId ability, const GameEvent& event) {
+  Call request{.kind = CallKind::request, .actor = actor.id, .ability = ability, .event = event};
   const Result<Key> key = issue_key(request);
-  if (!key) return key;
+  if (!key) return skip(actor.id, name_in(rules, ability), key.refusal, {});
   KeyRecord& record = *keys.find(key.value.number);
   record.actor = actor.id;
   record.ability = ability;
@@ -84,7 +90,7 @@ Result<Key> ClientSide::activate_predicted(Actor& actor, AbilityId ability) {
   const Window window = enter(key.value);
   journal.requested(actor, ability, key.value);
   outbox.send(std::move(request));
-  start(actor, ability, key.value);
+  start(actor, ability, key.value, event);
   return key;
 }
 
@@ -109,24 +115,8 @@ void ClientSide::send_end(const Running& running, bool cancelled) {
                .actor = running.actor->id,
                .ability = running.ability,
                .activation = pack(running.key),
-               .cancelled = cancelled});
-}
-
-Result<Handle> ClientSide::apply_checked(Actor& target, ActiveEffect effect, Site site) {
-  const Effect& definition = *rules.find(effect.effect);
-  if (definition.damage) return Refusal::damage;
-  if (is_periodic(definition)) return Refusal::periodic;
-  if (const Refusal refusal = check_usable(effect.key); refusal != Refusal::none) return refusal;
-
-  effect.origin = Origin::predicted;
-  const Handle handle = world.add(target, effect, site);
-  if (is_instant(definition)) {
-    for (const CueId cue : definition.cues) replica_.predict_cue(target, cue, effect.key);
-  }
-  keys.bind({effect.key.number, When::resolved, [this, handle, id = target.id] {
-               if (Actor* actor = world.find(id)) world.remove(*actor, handle, RemovalCause::rollback);
-             }});
-  return handle;
+               .cancelled = cancelled,
+               .waited = running.waited});
 }
 
 Refusal ClientSide::bind(Key key, When when, std::function<void()> callback) {
@@ -137,53 +127,25 @@ Refusal ClientSide::bind(Key key, When when, std::function<void()> callback) {
   return Refusal::none;
 }
 
-Result<Handle> ClientSide::predict(ActionId action, ActorId actor, std::function<void()> undo, Site site) {
-  const Action* definition = rules.find(action);
-  if (definition == nullptr) return Refusal::not_defined;
-  const Key key = key_in_scope();
-  if (const Refusal refusal = check_usable(key); refusal != Refusal::none) return refusal;
-
-  const Handle handle = record_action(action, actor, key, site);
-  actions_.push_back({handle, now + definition->duration});
-  const When when = definition->undo_on == UndoOn::reject ? When::rejected : When::resolved;
-  keys.bind({key.number, when, [this, handle, undo = std::move(undo)] {
-               if (end_action(handle, ActionEnd::rollback) && undo) undo();
-             }});
-  return handle;
-}
-
-Handle ClientSide::record_action(ActionId action, ActorId actor, Key key, Site site) {
-  if (rules.find(action) == nullptr) return Handle::none;
-  const Handle handle = world.next_handle();
-  journal.action_predicted(handle, action, world.find(actor), key, site);
-  return handle;
-}
-
-bool ClientSide::end_action(Handle action, ActionEnd cause) {
-  const auto live = std::ranges::find(actions_, action, &LiveAction::handle);
-  if (live == actions_.end()) return false;
-  actions_.erase(live);
-  journal.action_ended(action, cause);
-  return true;
-}
-
-void ClientSide::advance() {
-  for (auto& [id, actor] : world.actors()) {
-    world.remove_if(actor, RemovalCause::expired, [this](const ActiveEffect& effect) {
-      return effect.origin == Origin::predicted && effect.expires_at <= now;
-    });
-  }
-  const auto is_over = [this](const LiveAction& action) { return action.finishes_at <= now; };
-  for (const LiveAction& action : actions_) {
-    if (is_over(action)) journal.action_ended(action.handle, ActionEnd::finished);
-  }
-  std::erase_if(actions_, is_over);
-}
-
 void ClientSide::take_packets(std::vector<Packet>& packets) {
   outbox.take(packets);
-  if (!receipt_.actors.empty() || !receipt_.acknowledged.empty())
-    packets.emplace_back(std::exchange(receipt_, {}));
+  // What does not fit in one receipt comes off its end, into others.
+  const std::size_t room = room_in_packet(settings);
+  const auto split_off = [](auto& items, std::size_t most) {
+    const auto first = items.end() - static_cast<std::ptrdiff_t>(std::min(most, items.size()));
+    std::vector taken(first, items.end());
+    items.erase(first, items.end());
+    return taken;
+  };
+  while (receipt_.actors.size() * kActorVersionBytes + receipt_.acknowledged.size() * kKeyBytes > room) {
+    Receipt part{.actors = split_off(receipt_.actors, room / kActorVersionBytes), .extended = true};
+    part.acknowledged =
+        split_off(receipt_.acknowledged, (room - part.actors.size() * kActorVersionBytes) / kKeyBytes);
+    packets.emplace_back(std::move(part));
+  }
+  if (receipt_.actors.empty() && receipt_.acknowledged.empty() && receipt_.rulebook.empty()) return;
+  receipt_.extended = true;
+  packets.emplace_back(std::exchange(receipt_, {}));
 }
 
 void ClientSide::disconnect() {
@@ -196,6 +158,15 @@ void ClientSide::disconnect() {
   for (auto& [id, actor] : world.actors()) despawn(actor);
   outbox.clear();
   receipt_ = {};
+  reassembly_ = {};
+}
+
+void ClientSide::reconnect() {
+  if (std::exchange(connected_, true)) return;
+  has_had_message_ = false;
+  mismatch.clear();
+  receipt_ = {};
+  outbox.greet(digest);
 }
 
 }  // namespace hindsight::prediction::detail

@@ -18,12 +18,18 @@ Actor& World::spawn(ActorId id, std::string_view name) {
                 .name = name.empty() ? std::to_string(static_cast<std::uint32_t>(id)) : std::string(name)};
   actor.label = journal_.intern(actor.name);
   actor.bases.resize(rules_.all<Attribute>().size());
+  actor.versions.bases.resize(actor.bases.size());
   return actor;
 }
 
 void World::despawn(Actor& actor) {
-  remove_if(actor, RemovalCause::removed, [](const ActiveEffect&) { return true; });
-  while (!actor.loose_tags.empty()) set_tag(actor, actor.loose_tags.back(), false);
+  // That one event stands for all that the actor had.
+  journal_.destroyed(actor);
+  while (!actor.effects.empty()) switch_cues(actor, take_at(actor, 0), CuePhase::removed);
+  actor.loose_tags.clear();
+  actor.activities.clear();
+  actor.known.clear();
+  mark(actor);
   actor.alive = false;
   has_dead_ = true;
 }
@@ -38,6 +44,8 @@ void World::set_base(Actor& actor, AttributeId attribute, double value, bool fir
   value = clamped(*rules_.find(attribute), value);
   if (value == base && !first_time) return;
   base = value;
+  actor.versions.bases[index_of(attribute)] = actor.version + 1;
+  mark(actor);
   journal_.attribute_changed(actor, attribute, base, first_time);
 }
 
@@ -49,6 +57,8 @@ bool World::set_tag(Actor& actor, TagId tag, bool present) {
   } else {
     actor.loose_tags.erase(found);
   }
+  actor.versions.tags = actor.version + 1;
+  mark(actor);
   journal_.tag_changed(actor, tag, present);
   return true;
 }
@@ -64,36 +74,51 @@ bool World::has_tag(const Actor& actor, TagId query) const {
                              [&](const ActiveEffect& effect) { return gives_tag(effect, query); });
 }
 
-Handle World::add(Actor& actor, ActiveEffect effect, Site site) {
-  effect.handle = next_handle();
+bool World::has_any_tag(const Actor& actor, std::span<const TagId> queries) const {
+  return std::ranges::any_of(queries, [&](TagId query) { return has_tag(actor, query); });
+}
+
+void World::add(Actor& actor, ActiveEffect effect, Site site) {
   journal_.effect_applied(actor, effect, site);
   switch_cues(actor, effect, CuePhase::added);
-  actor.effects.push_back(effect);
-  return effect.handle;
+  actor.effects.push_back(std::move(effect));
+  actor.versions.each_effect.push_back(actor.versions.effects = actor.version + 1);
+  mark(actor);
 }
 
-Handle World::execute(Actor& actor, ActiveEffect effect, Site site) {
-  const Effect& definition = *rules_.find(effect.effect);
-  effect.handle = next_handle();
-  journal_.effect_applied(actor, effect, site, is_periodic(definition));
-  for (const Change& change : definition.modifiers) {
-    if (const Attribute* attribute = rules_.find(change.attribute)) {
-      double& base = actor.bases[index_of(change.attribute)];
-      base = clamped(*attribute, changed_base(base, change, effect.magnitude));
-    }
+void World::execute(Actor& actor, const ActiveEffect& effect, std::span<const Change> changes, Site site) {
+  journal_.effect_executed(actor, effect, changes, site);
+  for (const Change& change : changes) {
+    const Attribute* attribute = rules_.find(change.attribute);
+    if (attribute == nullptr) continue;
+    double& base = actor.bases[index_of(change.attribute)];
+    const double before = std::exchange(base, clamped(*attribute, changed_base(base, change)));
+    if (base != before) actor.versions.bases[index_of(change.attribute)] = actor.version + 1;
   }
-  return effect.handle;
+  mark(actor);
 }
 
-bool World::remove(Actor& actor, Handle handle, RemovalCause cause) {
-  return remove_if(actor, cause, [handle](const ActiveEffect& effect) { return effect.handle == handle; });
+bool World::remove(Actor& actor, Handle handle, RemovalCause cause, std::uint16_t key) {
+  const auto found = std::ranges::find(actor.effects, handle, &ActiveEffect::handle);
+  if (found == actor.effects.end()) return false;
+  remove_at(actor, found - actor.effects.begin(), cause, key);
+  return true;
 }
 
-void World::remove_at(Actor& actor, std::size_t index, RemovalCause cause) {
-  const ActiveEffect effect = actor.effects[index];
-  actor.effects.erase(actor.effects.begin() + static_cast<std::ptrdiff_t>(index));
-  journal_.effect_removed(effect.handle, cause);
+void World::remove_at(Actor& actor, std::size_t index, RemovalCause cause, std::uint16_t key) {
+  const ActiveEffect effect = take_at(actor, index);
+  journal_.effect_removed(effect.handle, cause, key);
   switch_cues(actor, effect, CuePhase::removed);
+}
+
+ActiveEffect World::take_at(Actor& actor, std::size_t index) {
+  const auto offset = static_cast<std::ptrdiff_t>(index);
+  ActiveEffect effect = std::move(actor.effects[index]);
+  actor.effects.erase(actor.effects.begin() + offset);
+  actor.versions.each_effect.erase(actor.versions.each_effect.begin() + offset);
+  actor.versions.effects = actor.version + 1;
+  mark(actor);
+  return effect;
 }
 
 // A cue is on while any effect lists it. So the server's copy of a predicted effect does not play it again,
@@ -102,7 +127,7 @@ void World::switch_cues(const Actor& actor, const ActiveEffect& effect, CuePhase
   const Effect& definition = *rules_.find(effect.effect);
   if (is_instant(definition)) return;
   for (const CueId cue : definition.cues) {
-    if (!is_cue_on(actor, cue)) play(actor, cue, phase, effect.origin, effect.key);
+    if (!is_cue_on(actor, cue)) play(actor, cue_of(actor, effect, cue, phase), effect.key);
   }
 }
 
@@ -113,10 +138,10 @@ bool World::is_cue_on(const Actor& actor, CueId cue) const {
   });
 }
 
-void World::play(const Actor& actor, CueId cue, CuePhase phase, Origin origin, Key key) {
+void World::play(const Actor& actor, const PlayedCue& cue, Key key) {
   if (!plays_cues_) return;
-  played_.push_back({actor.id, cue, phase, origin});
-  journal_.cue_played(actor, played_.back(), key);
+  played_.push_back(cue);
+  journal_.cue_played(actor, cue, key);
 }
 
 }  // namespace hindsight::prediction::detail

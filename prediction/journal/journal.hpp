@@ -39,16 +39,22 @@ class Journal {
   void verdict_arrived(const Actor* actor, const Verdict& verdict);
   void started(const Running& running);
   void ended(const Running& running, bool cancelled, bool remote);
+  void destroyed(const Actor& actor);
+  void skipped(const Actor* actor, const Skipped& skipped);
+  void note(std::string_view text);
 
-  // A period's tick is recorded as an instant effect, with the modifiers alone.
-  void effect_applied(const Actor& actor, const ActiveEffect& effect, Site site, bool is_tick = false);
-  void effect_removed(Handle handle, RemovalCause cause);
+  void effect_applied(const Actor& actor, const ActiveEffect& effect, Site site);
+  // A period's tick is recorded as an instant effect, with the changes alone.
+  void effect_executed(const Actor& actor, const ActiveEffect& effect, std::span<const Change> changes,
+                       Site site);
+  // `key` is for a predicted removal.
+  void effect_removed(Handle handle, RemovalCause cause, std::uint16_t key = 0);
   void action_predicted(Handle handle, ActionId action, const Actor* actor, Key key, Site site);
   void action_ended(Handle handle, ActionEnd cause);
   void attribute_changed(const Actor& actor, AttributeId attribute, double base, bool with_limits);
   void tag_changed(const Actor& actor, TagId tag, bool present);
   void cue_played(const Actor& actor, const PlayedCue& cue, Key key);
-  void observed(const Actor& actor, std::span<const Reading> shown, std::string_view sync);
+  void observed(const Actor& actor, std::span<const Reading> shown, std::string_view sync, bool ahead);
 
   void data_sent(const Running& running, Slot slot, const SlotValue& value);
   void data_received(const Running& running, Slot slot, const SlotValue& value);
@@ -71,12 +77,17 @@ class Journal {
   Body about_slot(const Running& running, Slot slot) const;
   template <class Body>
   void write_value(const Running& running, Slot slot, const SlotValue& value);
+  void add_modifier(AttributeId attribute, Op op, double value);
+  void write_effect(const Actor& actor, const ActiveEffect& effect, Site site, bool is_tick);
+  // The first event is put off until here, since the game may start the source after it makes the runtime.
+  void write(const EventBody& body);
   Name site_name(Site site);
   Name or_unknown(Name name) const { return name ? name : unknown_; }
 
   const Rulebook& rules_;
   EventSink* sink_;
   std::uint64_t frame_ = 0;
+  bool has_written_ = false;
   Name own_name_;
   Name unknown_;
   std::vector<Name> attributes_, tags_, cues_, effects_, actions_, abilities_, clients_, refusals_, slots_;

@@ -22,8 +22,8 @@ std::string_view to_string(Refusal refusal) {
       "none",     "unknown_actor", "not_granted", "not_controlled", "wrong_side",    "already_active",
       "cooldown", "cost",          "blocked",     "missing_tag",    "ability_check", "parent_rejected",
       "too_many", "no_key",        "stale_key",   "damage",         "periodic",      "removal",
-      "ended",    "non_instanced", "not_defined", "bad_value"};
-  return word_for<Refusal::bad_value>(refusal, kWords);
+      "ended",    "non_instanced", "not_defined", "bad_value",      "immune"};
+  return word_for<Refusal::immune>(refusal, kWords);
 }
 
 std::string_view to_string(Slot slot) {
@@ -33,9 +33,9 @@ std::string_view to_string(Slot slot) {
 }
 
 std::string_view to_string(Drop drop) {
-  static constexpr std::array kWords{"none",     "not_connected", "malformed", "unknown_target_kind",
-                                     "replayed", "flood"};
-  return word_for<Drop::flood>(drop, kWords);
+  static constexpr std::array kWords{"none",     "not_connected", "malformed",     "unknown_target_kind",
+                                     "replayed", "flood",         "other_rulebook"};
+  return word_for<Drop::other_rulebook>(drop, kWords);
 }
 
 }  // namespace hindsight::prediction

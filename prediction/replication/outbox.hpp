@@ -11,6 +11,9 @@ namespace hindsight::prediction::detail {
 // The packets that wait for the game to take them, and the batch that is being gathered.
 class Outbox {
  public:
+  // The digest goes with the next message.
+  void greet(std::vector<std::uint16_t> digest) { batch_.rulebook = std::move(digest); }
+
   void send(Call call) {
     if (!joins_batch(call)) flush_batch();
     batch_.calls.push_back(std::move(call));

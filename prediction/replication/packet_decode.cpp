@@ -3,6 +3,7 @@
 
 #include <hindsight/prediction/packet.hpp>
 
+#include "prediction/replication/state_packing.hpp"
 #include "schemas/prediction_generated.h"
 
 namespace hindsight::prediction {
@@ -21,11 +22,12 @@ class PacketDecoder {
   std::optional<Packet> read(const wire::Packet& root) {
     Packet packet;
     if (const auto* message = root.content_as_Message()) {
-      packet = Message{list<Call>(message->calls())};
+      packet = Message{list<Call>(message->calls()), list<std::uint16_t>(message->rulebook())};
     } else if (const auto* update = root.content_as_StateUpdate()) {
-      packet = StateUpdate{list<ActorState>(update->actors()), list<std::uint16_t>(update->acknowledged())};
+      packet = item(*update);
     } else if (const auto* receipt = root.content_as_Receipt()) {
-      packet = Receipt{list<ActorVersion>(receipt->actors()), list<std::uint16_t>(receipt->acknowledged())};
+      packet = Receipt{list<ActorVersion>(receipt->actors()), list<std::uint16_t>(receipt->acknowledged()),
+                       receipt->extended(), list<std::uint16_t>(receipt->rulebook())};
     } else {
       valid_ = false;
     }
@@ -89,15 +91,38 @@ class PacketDecoder {
                 .key = {call.key()},
                 .parent = call.parent(),
                 .activation = {call.activation()},
-                .reason = enumerator<Refusal::bad_value>(call.reason()),
+                .reason = enumerator<Refusal::immune>(call.reason()),
                 .cancelled = call.cancelled(),
                 .controlled = call.controlled(),
                 .slot = enumerator<Slot::sync>(call.slot()),
-                .text = text(call.text())};
+                .text = text(call.text()),
+                .waited = call.waited(),
+                .count = call.count()};
+    if (const wire::GameEvent* event = call.event()) {
+      result.event = {TagId{event->tag()}, ActorId{event->instigator()}, event->magnitude(),
+                      list<Target>(event->targets())};
+    }
     if (const wire::SlotValue* value = call.value()) {
       result.value = {list<Target>(value->targets()), TagId{value->tag()}, from_wire(value->vector()),
                       value->cancelled()};
     }
+    return result;
+  }
+
+  StateUpdate item(const wire::StateUpdate& update) {
+    StateUpdate result{.acknowledged = list<std::uint16_t>(update.acknowledged()),
+                       .through = update.through(),
+                       .deferred = list<std::uint16_t>(update.deferred()),
+                       .compact = update.compact()};
+    if (update.packed() == nullptr) {
+      result.actors = list<ActorState>(update.actors());
+    } else if (auto states = detail::unpack_states(update.packed()->string_view())) {
+      result.actors = std::move(*states);
+    } else {
+      valid_ = false;
+    }
+    if (const wire::Fragment* fragment = update.fragment())
+      result.fragment = {fragment->serial(), fragment->index(), fragment->count(), text(fragment->bytes())};
     return result;
   }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <type_traits>
@@ -5,6 +6,8 @@
 #include <hindsight/prediction/packet.hpp>
 
 #include "prediction/actors/slot_value.hpp"
+#include "prediction/replication/packet_size.hpp"
+#include "prediction/replication/state_packing.hpp"
 #include "schemas/prediction_generated.h"
 
 namespace hindsight::prediction {
@@ -40,24 +43,46 @@ auto raw(Id id) {
 
 wire::Vec3 to_wire(Vec3 vector) { return {vector.x, vector.y, vector.z}; }
 
+bool has_extensions(const ActorState& state) {
+  const auto in_effect = [](const EffectState& effect) {
+    return effect.duration || effect.instigator != ActorId::none || !effect.amounts.empty() || effect.place;
+  };
+  const auto in_cue = [](const ExecutedCue& cue) {
+    return cue.instigator != ActorId::none || cue.magnitude != 1 || cue.place;
+  };
+  return !state.activities.empty() || state.incarnation != 0 || state.delta ||
+         std::ranges::any_of(state.effects, in_effect) || std::ranges::any_of(state.cues, in_cue);
+}
+
 class PacketEncoder {
  public:
   explicit PacketEncoder(FlatBufferBuilder& builder) : builder_(builder) {}
 
   Offset<wire::Packet> operator()(const Message& message) {
-    return packet(wire::CreateMessage(builder_, tables<wire::Call>(message.calls)));
+    const auto calls = tables<wire::Call>(message.calls);
+    return packet(wire::CreateMessage(builder_, calls, scalars<std::uint16_t>(message.rulebook)));
   }
 
   Offset<wire::Packet> operator()(const StateUpdate& update) {
-    const auto actors = tables<wire::ActorState>(update.actors);
-    return packet(wire::CreateStateUpdate(builder_, actors, scalars<std::uint16_t>(update.acknowledged)));
+    const auto actors = update.compact ? 0 : tables<wire::ActorState>(update.actors);
+    std::string states;
+    if (update.compact || std::ranges::any_of(update.actors, has_extensions))
+      detail::pack_states(update.actors, states);
+    const auto packed = text(states);
+    const auto acknowledged = scalars<std::uint16_t>(update.acknowledged);
+    const auto deferred = scalars<std::uint16_t>(update.deferred);
+    const auto fragment = update.fragment ? table(*update.fragment) : 0;
+    return packet(wire::CreateStateUpdate(builder_, actors, acknowledged, packed, update.through, deferred,
+                                          update.compact, fragment));
   }
 
   Offset<wire::Packet> operator()(const Receipt& receipt) {
     const auto actors = structs<wire::ActorVersion>(receipt.actors, [](const ActorVersion& has) {
       return wire::ActorVersion(has.version, raw(has.actor));
     });
-    return packet(wire::CreateReceipt(builder_, actors, scalars<std::uint16_t>(receipt.acknowledged)));
+    const auto acknowledged = scalars<std::uint16_t>(receipt.acknowledged);
+    return packet(wire::CreateReceipt(builder_, actors, acknowledged, receipt.extended,
+                                      scalars<std::uint16_t>(receipt.rulebook)));
   }
 
  private:
@@ -124,13 +149,24 @@ class PacketEncoder {
     return wire::CreateSlotValue(builder_, targets, raw(value.tag), &vector, value.cancelled);
   }
 
+  Offset<wire::GameEvent> table(const GameEvent& event) {
+    return wire::CreateGameEvent(builder_, raw(event.tag), raw(event.instigator), event.magnitude,
+                                 tables<wire::Target>(event.targets));
+  }
+
+  Offset<wire::Fragment> table(const Fragment& fragment) {
+    return wire::CreateFragment(builder_, fragment.serial, fragment.index, fragment.count,
+                                text(fragment.bytes));
+  }
+
   Offset<wire::Call> table(const Call& call) {
     const auto value = call.kind == CallKind::data ? table(call.value) : Offset<wire::SlotValue>();
     const auto bytes = text(call.text);
+    const auto event = call.event != GameEvent() ? table(call.event) : 0;
     return wire::CreateCall(builder_, static_cast<wire::CallKind>(call.kind), raw(call.actor),
                             raw(call.ability), call.key.bits, call.parent, call.activation.bits,
                             raw(call.reason), call.cancelled, call.controlled,
-                            static_cast<wire::Slot>(call.slot), value, bytes);
+                            static_cast<wire::Slot>(call.slot), value, bytes, event, call.waited, call.count);
   }
 
   Offset<wire::ActorState> table(const ActorState& state) {
@@ -150,6 +186,15 @@ class PacketEncoder {
 };
 
 }  // namespace
+
+std::size_t detail::encoded_size_bound(const ActorState& state, bool compact) {
+  // A table with its offset, its vtable, and the lengths and padding of its four lists.
+  constexpr std::size_t kTableBytes = 96;
+  if (compact) return packed_size(state);
+  return packed_size(state) + kTableBytes + state.bases.size() * sizeof(double) +
+         state.tags.size() * sizeof(TagId) + state.effects.size() * sizeof(wire::EffectState) +
+         state.cues.size() * sizeof(wire::ExecutedCue);
+}
 
 void encode(const Packet& packet, std::string& bytes) {
   StackAllocator allocator;

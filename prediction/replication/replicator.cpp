@@ -1,41 +1,62 @@
 #include "prediction/replication/replicator.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "prediction/replication/actor_state.hpp"
 
 namespace hindsight::prediction::detail {
-namespace {
-
-ActorState state_for(ClientId client, const Actor& actor, std::uint64_t cues_after, double now) {
-  ActorState state{actor.id, actor.version, actor.bases, actor.loose_tags};
-  state.effects.reserve(actor.effects.size());
-  for (const ActiveEffect& effect : actor.effects) {
-    state.effects.push_back(
-        {effect.order, effect.effect, pack(effect.key, client), effect.magnitude, effect.expires_at - now});
-  }
-  for (const RecentCue& cue : actor.recent_cues) {
-    if (cue.version > cues_after) state.cues.push_back({cue.version, cue.cue, pack(cue.key, client)});
-  }
-  return state;
-}
-
-}  // namespace
 
 void Replicator::add_actor(const Actor& actor) { actors_[actor.id] = {&actor, actor.version}; }
+
+bool Replicator::is_shown(ActorId actor) const {
+  const auto found = actors_.find(actor);
+  return found != actors_.end() && found->second.shown;
+}
+
+std::uint32_t Replicator::show(Actor& actor) {
+  ActorProgress& progress = actors_[actor.id];
+  progress.shown = true;
+  if (progress.incarnation != 0) progress.first_version = ++actor.version;
+  return progress.incarnation;
+}
+
+void Replicator::hide(const Actor& actor) {
+  ActorProgress& progress = actors_[actor.id];
+  progress = {.actor = &actor,
+              .cues_after = actor.version,
+              .incarnation = progress.incarnation + (progress.shown ? 1 : 0)};
+}
+
+void Replicator::changed_under_key(const Actor& actor) {
+  // For a client that sends no receipts, later changes join the last entry.
+  constexpr std::size_t kMostKept = 64;
+  const auto found = actors_.find(actor.id);
+  if (found == actors_.end() || !found->second.shown) return;
+  std::vector<KeyedChange>& keyed = found->second.keyed;
+  if (keyed.empty() || (keyed.back().version <= found->second.sent && keyed.size() < kMostKept))
+    keyed.push_back({acknowledgements_});
+  keyed.back().version = actor.version;
+}
 
 void Replicator::acknowledge(std::uint16_t key) {
   if (!unconfirmed_[key]) ++key_count_;
   unconfirmed_[key] = true;
-  if (!listed_[key]) keys_.push_back({key});
+  if (!listed_[key]) keys_.push_back({key, acknowledgements_});
   listed_[key] = true;
+  ++acknowledgements_;
 }
 
 void Replicator::confirm(const Receipt& receipt) {
+  is_extended_ = receipt.extended;
   for (const ActorVersion& has : receipt.actors) {
     const auto found = actors_.find(has.actor);
-    if (found == actors_.end()) continue;
+    if (found == actors_.end() || has.version < found->second.first_version) continue;
     ActorProgress& progress = found->second;
     progress.confirmed = std::clamp(has.version, progress.confirmed, progress.sent);
     progress.cues_after = std::max(progress.cues_after, progress.confirmed);
+    std::erase_if(progress.keyed,
+                  [&](const KeyedChange& change) { return change.version <= progress.confirmed; });
   }
   for (const std::uint16_t key : receipt.acknowledged) {
     if (key > kLastKey || !unconfirmed_[key]) continue;
@@ -44,34 +65,70 @@ void Replicator::confirm(const Receipt& receipt) {
   }
 }
 
-StateUpdate Replicator::next_update(ClientId client, double now, double resend_after) {
+ActorState Replicator::state_of(const Frame& frame, const ActorProgress& progress) const {
+  const std::uint64_t since = is_extended_.value_or(false) ? progress.confirmed : 0;
+  ActorState state =
+      state_for(frame.rules, frame.client, *progress.actor, since, progress.cues_after, frame.now);
+  if (since == 0) state.incarnation = progress.incarnation;
+  return state;
+}
+
+void Replicator::send_keys(const Frame& frame, UpdateWriter& writer) {
+  const auto is_due = [&](const OwedKey& key) {
+    return frame.now - key.sent_at >= frame.settings.resend_after;
+  };
+  if (std::ranges::none_of(keys_, is_due)) return;
+
+  // Keys from this serial on rest on state that the client may lack.
+  std::uint64_t unsafe_from = acknowledgements_;
+  std::size_t bytes = 0;
+  keyed_.clear();
+  for (auto& [id, progress] : actors_) {
+    if (progress.keyed.empty()) continue;
+    unsafe_from = std::min(unsafe_from, progress.keyed.front().serial);
+    if (bytes > writer.left()) continue;
+    Keyed& keyed = keyed_.emplace_back(Keyed{&progress, state_of(frame, progress), 0});
+    bytes += keyed.size = writer.size_of(keyed.state);
+  }
+  const bool has_state = bytes + kKeyBytes <= writer.left();
+  for (Keyed& keyed : keyed_) {
+    if (!has_state) break;
+    writer.add(std::move(keyed.state), keyed.size);
+    keyed.progress->sent = keyed.progress->actor->version;
+    keyed.progress->sent_at = frame.now;
+  }
+  std::size_t beside_state = has_state ? writer.left() / kKeyBytes : 0;
+  for (OwedKey& key : keys_) {
+    if (!is_due(key) || (beside_state == 0 && key.serial >= unsafe_from)) continue;
+    if (beside_state != 0) --beside_state;
+    writer.add(key.number);
+    key.sent_at = frame.now;
+  }
+}
+
+void Replicator::send_updates(const Frame& frame, StateUpdate blank, std::vector<Packet>& packets) {
   for (const OwedKey& key : keys_) listed_[key.number] = unconfirmed_[key.number];
   std::erase_if(keys_, [this](const OwedKey& key) { return !listed_[key.number]; });
 
-  StateUpdate update;
-  bool resends_key = false;
-  for (OwedKey& key : keys_) {
-    if (now - key.sent_at < resend_after) continue;
-    resends_key = resends_key || key.sent_at != -kForever;
-    update.acknowledged.push_back(key.number);
-    key.sent_at = now;
-  }
+  blank.compact = is_extended_.value_or(false);
+  UpdateWriter writer(packets, std::move(blank), room_in_packet(frame.settings),
+                      is_extended_.value_or(true) ? &fragmented_ : nullptr);
+  send_keys(frame, writer);
   for (auto& [id, progress] : actors_) {
     const std::uint64_t version = progress.actor->version;
-    // A key never travels without the state that it may have changed, or the client would lose its prediction
-    // before it had the real thing.
-    const bool resend = resends_key || now - progress.sent_at >= resend_after;
-    if (progress.confirmed == version || (progress.sent == version && !resend)) continue;
-    update.actors.push_back(state_for(client, *progress.actor, progress.cues_after, now));
+    const bool resend = frame.now - progress.sent_at >= frame.settings.resend_after;
+    if (!progress.shown || progress.confirmed == version || (progress.sent == version && !resend)) continue;
+    ActorState state = state_of(frame, progress);
+    const std::size_t size = writer.size_of(state);
+    writer.add(std::move(state), size);
     progress.sent = version;
-    progress.sent_at = now;
+    progress.sent_at = frame.now;
   }
-  return update;
 }
 
 bool Replicator::is_up_to_date() const {
   return key_count_ == 0 && std::ranges::all_of(actors_, [](const auto& entry) {
-           return entry.second.confirmed == entry.second.actor->version;
+           return !entry.second.shown || entry.second.confirmed == entry.second.actor->version;
          });
 }
 

@@ -21,18 +21,15 @@ ClientId Server::connect(std::string_view name) { return side().connect(name); }
 void Server::disconnect(ClientId client) { side().disconnect(client); }
 Drop Server::receive(ClientId from, const Packet& packet) { return side().receive(from, packet); }
 
-void Server::take_packets(ClientId to, std::vector<Packet>& packets) {
-  Connection* connection = side().find_connection(to);
-  if (connection == nullptr) return packets.clear();
-  connection->outbox.take(packets);
-  StateUpdate update = connection->replicator.next_update(to, now(), side().settings.resend_after);
-  if (!update.actors.empty() || !update.acknowledged.empty()) packets.emplace_back(std::move(update));
-}
+void Server::take_packets(ClientId to, std::vector<Packet>& packets) { side().take_packets(to, packets); }
 
 bool Server::is_up_to_date(ClientId client) const {
   const Connection* connection = side().find_connection(client);
-  return connection != nullptr && connection->replicator.is_up_to_date();
+  return connection != nullptr && connection->held.empty() && connection->deferred.empty() &&
+         connection->replicator.is_up_to_date();
 }
+
+std::string_view Server::mismatch(ClientId client) const { return side().mismatch(client); }
 
 ActorId Server::spawn(std::string_view name, ClientId owner) { return side().spawn(name, owner); }
 
@@ -55,6 +52,17 @@ Refusal Server::grant(ActorId actor, AbilityId ability) {
   return Refusal::none;
 }
 
+Refusal Server::set_level(ActorId actor, AbilityId ability, int level) {
+  Actor* found = side().world.find(actor);
+  if (found == nullptr) return Refusal::unknown_actor;
+  detail::Grant* grant = detail::find_grant(*found, ability);
+  if (grant == nullptr) return Refusal::not_granted;
+  if (level < 1) return Refusal::bad_value;
+  grant->level = level;
+  side().tell_owner(*found, detail::granting(*grant));
+  return Refusal::none;
+}
+
 Refusal Server::revoke(ActorId actor, AbilityId ability) {
   Actor* found = side().world.find(actor);
   if (found == nullptr) return Refusal::unknown_actor;
@@ -70,8 +78,9 @@ Refusal Server::set_base(ActorId actor, AttributeId attribute, double value) {
   if (found == nullptr) return Refusal::unknown_actor;
   if (rules().find(attribute) == nullptr) return Refusal::not_defined;
   if (!std::isfinite(value)) return Refusal::bad_value;
+  const ServerSide::GameCall game_call(side());
   side().world.set_base(*found, attribute, value);
-  ++found->version;
+  side().raise_version(*found);
   return Refusal::none;
 }
 
@@ -79,7 +88,8 @@ Refusal Server::set_tag(ActorId actor, TagId tag, bool present) {
   Actor* found = side().world.find(actor);
   if (found == nullptr) return Refusal::unknown_actor;
   if (rules().find(tag) == nullptr) return Refusal::not_defined;
-  if (side().world.set_tag(*found, tag, present)) ++found->version;
+  const ServerSide::GameCall game_call(side());
+  if (side().world.set_tag(*found, tag, present)) side().raise_version(*found);
   return Refusal::none;
 }
 

@@ -1,7 +1,9 @@
 // What the server does with a client's packets, none of which it trusts.
 
 #include <algorithm>
+#include <utility>
 
+#include "prediction/abilities/game_events.hpp"
 #include "prediction/abilities/tasks.hpp"
 #include "prediction/actors/slot_value.hpp"
 #include "prediction/keys/key_order.hpp"
@@ -42,12 +44,22 @@ bool ServerSide::spend_allowance(Connection& from, std::size_t calls) const {
   return true;
 }
 
+bool ServerSide::accepts_rulebook(Connection& from, const Digest& other) {
+  std::string difference = other.empty() ? std::string() : find_mismatch(rules, digest, other);
+  if (difference.empty()) return true;
+  journal.note(from.name + " was refused: " + difference);
+  disconnect(from.id);
+  from.mismatch = std::move(difference);
+  return false;
+}
+
 Drop ServerSide::receive(ClientId from, const Packet& packet) {
   const GameCall game_call(*this);
   Connection* connection = find_connection(from);
-  if (connection == nullptr) return Drop::not_connected;
+  if (connection == nullptr) return mismatch(from).empty() ? Drop::not_connected : Drop::other_rulebook;
   if (const auto* receipt = std::get_if<Receipt>(&packet)) {
     if (!spend_allowance(*connection, 1)) return Drop::flood;
+    if (!accepts_rulebook(*connection, receipt->rulebook)) return Drop::other_rulebook;
     connection->replicator.confirm(*receipt);
     return Drop::none;
   }
@@ -58,6 +70,7 @@ Drop ServerSide::receive(ClientId from, const Packet& packet) {
       connection->outbox.size() >= kMaxUnsentMessages) {
     return Drop::flood;
   }
+  if (!accepts_rulebook(*connection, message->rulebook)) return Drop::other_rulebook;
   Drop result = Drop::none;
   for (const Call& call : message->calls) {
     const Drop drop = connection->connected ? receive_call(*connection, call) : Drop::not_connected;
@@ -71,26 +84,39 @@ Drop ServerSide::receive(ClientId from, const Packet& packet) {
 Drop ServerSide::receive_call(Connection& from, const Call& call) {
   const std::optional<Key> key = unpack(call.key, from.id);
   if (!is_well_formed(call, key)) return Drop::malformed;
-  const bool orphaned = call.parent != 0 && from.rejected_keys[call.parent];
+  if (check_event(rules, call.event) != Drop::none) return Drop::malformed;
   if (*key) {
     if (from.newest_key != 0 && !is_newer(key->number, from.newest_key)) return Drop::replayed;
     // Past this, a receipt could be taken for that of an earlier key with the same number.
-    if (from.replicator.unconfirmed_keys() >= kLastKey - 1U) return Drop::flood;
+    if (from.replicator.unconfirmed_keys() + from.held.size() + from.deferred.size() >= kLastKey - 1U)
+      return Drop::flood;
     from.newest_key = key->number;
-    from.rejected_keys[key->number] = orphaned;
   }
+  const Drop drop = call.kind == CallKind::data ? check_value(rules, call.value) : Drop::none;
+  // Of bad data, only the key is kept, to be acknowledged.
+  if (drop != Drop::none) {
+    handle_or_hold(from, {.kind = CallKind::window, .parent = call.parent}, *key);
+  } else {
+    handle_or_hold(from, call, *key);
+  }
+  return drop;
+}
 
-  const Window window = adopt(*key);
-  if (call.kind == CallKind::data) return receive_data(from, call, *key);
-  if (call.kind == CallKind::request) {
-    receive_request(from, call, *key, orphaned);
+void ServerSide::handle_call(Connection& from, const Call& call, Key key) {
+  const bool orphaned = call.parent != 0 && from.rejected_keys[call.parent];
+  if (key) from.rejected_keys[key.number] = orphaned;
+  const Window window = adopt(key);
+  if (call.kind == CallKind::data) {
+    receive_data(from, call, key);
+  } else if (call.kind == CallKind::request) {
+    receive_request(from, call, key, orphaned);
   } else if (call.kind == CallKind::end) {
-    if (Running* running = find_shared_activation(from, call))
-      end(*running, call.cancelled, EndedBy::other_side);
+    if (Running* running = find_shared_activation(from, call)) receive_end(*running, call);
   } else if (!orphaned && !call.text.empty() && settings.hooks.on_command) {
     settings.hooks.on_command(from.id, call.text);
   }
-  return Drop::none;
+  // The game may have connected the client afresh, and then the key is of the old connection.
+  if (key && from.newest_key != 0) from.handled_key = key.number;
 }
 
 Check ServerSide::check_request(const Connection& from, const Call& call, Key key, bool orphaned) {
@@ -99,11 +125,15 @@ Check ServerSide::check_request(const Connection& from, const Call& call, Key ke
   if (actor == nullptr) return {Refusal::unknown_actor};
   if (actor->owner != from.id) return {Refusal::not_controlled};
   if (find_grant(*actor, call.ability) == nullptr) return {Refusal::not_granted};
-  const NetPolicy policy = rules.find(call.ability)->policy;
+  const Ability& definition = *rules.find(call.ability);
   const bool has_key = static_cast<bool>(key);
-  if (policy == NetPolicy::local_only || has_key != (policy == NetPolicy::local_predicted)) {
+  if (definition.policy == NetPolicy::local_only ||
+      has_key != (definition.policy == NetPolicy::local_predicted)) {
     return {Refusal::wrong_side};
   }
+  if (!has_key && !definition.triggered_by.empty()) return {Refusal::wrong_side};
+  if (call.event != GameEvent() && !is_triggered_by(rules, definition, call.event.tag))
+    return {Refusal::bad_value};
   if (find_running(actor, call.ability, key) != nullptr) return {Refusal::already_active};
   return check_activation(*this, *actor, call.ability);
 }
@@ -122,9 +152,9 @@ void ServerSide::receive_request(Connection& from, const Call& call, Key key, bo
   } else if (key) {
     verdict.kind = CallKind::confirmed;
     from.outbox.send(std::move(verdict));
-    start(*actor, call.ability, key);
+    start(*actor, call.ability, key, call.event);
   } else {
-    start_with_server_key(*actor, call.ability);
+    start_with_server_key(*actor, call.ability, {});
   }
 }
 
@@ -138,16 +168,15 @@ Running* ServerSide::find_shared_activation(const Connection& from, const Call& 
 
 // Data follows its request on an ordered channel. So if its activation is not running it never will be, and
 // nothing is kept for it.
-Drop ServerSide::receive_data(const Connection& from, const Call& call, Key key) {
-  if (const Drop drop = check_value(rules, call.value); drop != Drop::none) return drop;
+void ServerSide::receive_data(Connection& from, const Call& call, Key key) {
   Running* running = find_shared_activation(from, call);
-  if (check_tasks_allowed(running) != Refusal::none) return Drop::none;
+  if (check_tasks_allowed(running) != Refusal::none) return;
   SlotValue value = call.value;
   value.key = key;
   running->slot(call.slot) = value;
   journal.data_received(*running, call.slot, value);
+  defer_if_early(from, *running, call.slot, key);
   deliver_to_listeners(*this, *running, call.slot, value);
-  return Drop::none;
 }
 
 }  // namespace hindsight::prediction::detail

@@ -9,22 +9,18 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-// The server keeps this many cues of each actor to replicate. A client that falls further behind misses the
-// oldest.
-constexpr std::size_t kRecentCues = 32;
-// After a long pause, periods are made up for over several frames.
-constexpr int kMaxPeriodsInFrame = 1000;
-// Times this close count as equal, so that the last period is not lost to rounding when it falls on the
-// expiry.
-constexpr double kTimeSlack = 1e-6;
-
-void introduce(Connection& to, const Actor& actor) {
+void show(Connection& to, Actor& actor) {
   const bool owns = actor.owner == to.id;
-  to.replicator.add_actor(actor);
-  to.outbox.send({.kind = CallKind::spawned, .actor = actor.id, .controlled = owns, .text = actor.name});
+  to.outbox.send({.kind = CallKind::spawned,
+                  .actor = actor.id,
+                  .controlled = owns,
+                  .text = actor.name,
+                  .count = to.replicator.show(actor)});
   if (!owns) return;
   for (const Grant& grant : actor.grants) {
-    to.outbox.send({.kind = CallKind::granted, .actor = actor.id, .ability = grant.ability});
+    Call call = granting(grant);
+    call.actor = actor.id;
+    to.outbox.send(std::move(call));
   }
 }
 
@@ -47,6 +43,11 @@ Connection* ServerSide::find_connection(ClientId client) {
   return index < connections_.size() && connections_[index].connected ? &connections_[index] : nullptr;
 }
 
+std::string_view ServerSide::mismatch(ClientId client) const {
+  const std::size_t index = static_cast<std::size_t>(client) - 1;
+  return index < connections_.size() ? std::string_view(connections_[index].mismatch) : std::string_view();
+}
+
 ClientId ServerSide::connect(std::string_view name) {
   const GameCall game_call(*this);
   const std::size_t index = std::ranges::find(connections_, name, &Connection::name) - connections_.begin();
@@ -58,9 +59,11 @@ ClientId ServerSide::connect(std::string_view name) {
   disconnect(id);
   Connection& connection = connections_[index];
   connection.connected = true;
+  connection.mismatch.clear();
+  connection.outbox.greet(digest);
   connection.allowance = settings.call_burst;
   connection.allowance_at = now;
-  for (const auto& [actor_id, actor] : world.actors()) {
+  for (auto& [actor_id, actor] : world.actors()) {
     if (actor.alive) introduce(connection, actor);
   }
   return id;
@@ -82,15 +85,67 @@ void ServerSide::disconnect(ClientId client) {
   for (auto& [id, actor] : world.actors()) forget_keys_of(client, actor);
 }
 
+// The game is first asked who may see an actor when packets are taken, by when it has put the actor
+// somewhere.
+void ServerSide::introduce(Connection& to, Actor& actor) const {
+  to.replicator.add_actor(actor);
+  if (!settings.hooks.can_see || actor.owner == to.id) show(to, actor);
+}
+
+void ServerSide::update_visibility(Connection& to) {
+  for (auto& [id, actor] : world.actors()) {
+    if (!actor.alive || actor.owner == to.id) continue;
+    const bool may_see = settings.hooks.can_see(to.id, id);
+    // The hook is the game's code, which may have despawned the actor or dropped the client.
+    if (!actor.alive || !to.connected) continue;
+    const bool sees = to.replicator.is_shown(id);
+    if (may_see && !sees) show(to, actor);
+    if (!may_see && sees) to.outbox.send({.kind = CallKind::despawned, .actor = id});
+    if (!may_see) to.replicator.hide(actor);
+  }
+}
+
+void ServerSide::take_packets(ClientId to, std::vector<Packet>& packets) {
+  Connection* connection = find_connection(to);
+  if (connection == nullptr) return packets.clear();
+  if (settings.hooks.can_see) {
+    const GameCall game_call(*this);
+    update_visibility(*connection);
+  }
+  acknowledge_used_keys(*connection);
+  connection->outbox.take(packets);
+  StateUpdate blank{.through = connection->handled_key};
+  for (const DeferredKey& key : connection->deferred) blank.deferred.push_back(key.number);
+  connection->replicator.send_updates({rules, settings, to, now}, std::move(blank), packets);
+}
+
+void ServerSide::raise_version(Actor& actor) {
+  ++actor.version;
+  if (Connection* connection = find_connection(key_in_scope().connection))
+    connection->replicator.changed_under_key(actor);
+}
+
+void ServerSide::settle(Actor& actor) {
+  if (!actor.alive) return;
+  activities_.clear();
+  for (const auto& running : actor.running)
+    activities_.push_back({running->serial, running->ability, ActionId::none, running->started_at});
+  actions.list(actor.id, activities_);
+  if (std::ranges::equal(activities_, actor.activities, {}, &Activity::id, &Activity::id)) return;
+  actor.activities = activities_;
+  actor.versions.activities = ++actor.version;
+}
+
 ActorId ServerSide::spawn(std::string_view name, ClientId owner) {
+  const GameCall game_call(*this);
   if (static_cast<std::size_t>(owner) > connections_.size()) return ActorId::none;
   Actor& actor = world.spawn(static_cast<ActorId>(++spawned_), name);
   actor.owner = owner;
   actor.controlled = owner == ClientId::none;
-  actor.version = 1;
   for (std::size_t i = 0; i < actor.bases.size(); ++i) {
     world.set_base(actor, attribute_at(i), rules.all<Attribute>()[i].initial, true);
   }
+  actor.version = 1;
   for (Connection& connection : connections_) {
     if (connection.connected) introduce(connection, actor);
   }
@@ -100,8 +155,9 @@ ActorId ServerSide::spawn(std::string_view name, ClientId owner) {
 void ServerSide::despawn_everywhere(Actor& actor) {
   for (Connection& connection : connections_) {
     if (!connection.connected) continue;
+    if (connection.replicator.is_shown(actor.id))
+      connection.outbox.send({.kind = CallKind::despawned, .actor = actor.id});
     connection.replicator.remove_actor(actor.id);
-    connection.outbox.send({.kind = CallKind::despawned, .actor = actor.id});
   }
   despawn(actor);
 }
@@ -111,30 +167,31 @@ void ServerSide::tell_owner(const Actor& actor, Call call) {
   if (Connection* connection = find_connection(actor.owner)) connection->outbox.send(std::move(call));
 }
 
-Result<Key> ServerSide::activate(Actor& actor, AbilityId ability, Forwarding forwarding) {
+Result<Key> ServerSide::activate(Actor& actor, AbilityId ability, Forwarding forwarding,
+                                 const GameEvent& event) {
   const NetPolicy policy = rules.find(ability)->policy;
   if (!actor.controlled && (policy == NetPolicy::local_predicted || policy == NetPolicy::local_only)) {
     if (forwarding == Forwarding::forbidden || find_connection(actor.owner) == nullptr)
       return Refusal::wrong_side;
-    tell_owner(actor, {.kind = CallKind::forwarded, .ability = ability});
+    tell_owner(actor, {.kind = CallKind::forwarded, .ability = ability, .event = event});
     return Key{};
   }
   if (const Check check = check_activation(*this, actor, ability); check.refusal != Refusal::none) {
     return check.refusal;
   }
-  return start_with_server_key(actor, ability);
+  return start_with_server_key(actor, ability, event);
 }
 
-Key ServerSide::start_with_server_key(Actor& actor, AbilityId ability) {
+Key ServerSide::start_with_server_key(Actor& actor, AbilityId ability, const GameEvent& event) {
   Key key{.server_initiated = true};
   do {
     key.number = newest_server_key_ = key_after(newest_server_key_);
   } while (find_running(&actor, ability, key) != nullptr);
   if (rules.find(ability)->policy == NetPolicy::server_initiated) {
-    tell_owner(actor, {.kind = CallKind::confirmed, .ability = ability, .key = pack(key)});
+    tell_owner(actor, {.kind = CallKind::confirmed, .ability = ability, .key = pack(key), .event = event});
   }
   const Window window = enter(key);
-  start(actor, ability, key);
+  start(actor, ability, key, event);
   return key;
 }
 
@@ -151,7 +208,9 @@ Window ServerSide::adopt(Key key) {
 }
 
 void ServerSide::on_window_closed(Key key) {
-  if (Connection* connection = find_connection(key.connection))
+  Connection* connection = find_connection(key.connection);
+  if (connection != nullptr &&
+      std::ranges::count(connection->deferred, key.number, &DeferredKey::number) == 0)
     connection->replicator.acknowledge(key.number);
 }
 
@@ -160,49 +219,6 @@ void ServerSide::send_end(const Running& running, bool cancelled) {
                               .ability = running.ability,
                               .activation = pack(running.key, running.actor->owner),
                               .cancelled = cancelled});
-}
-
-Result<Handle> ServerSide::apply_checked(Actor& target, ActiveEffect effect, Site site) {
-  const Effect& definition = *rules.find(effect.effect);
-  effect.origin = Origin::authority;
-  effect.order = ++effects_applied_;
-  ++target.version;
-  if (!is_instant(definition)) {
-    if (is_periodic(definition)) effect.next_period_at = now + definition.period;
-    return world.add(target, effect, site);
-  }
-  const Handle handle = world.execute(target, effect, site);
-  for (const CueId cue : definition.cues) {
-    if (rules.find(cue) == nullptr) continue;
-    if (target.recent_cues.size() == kRecentCues) target.recent_cues.erase(target.recent_cues.begin());
-    target.recent_cues.push_back({target.version, cue, effect.key});
-    world.play(target, cue, CuePhase::executed, Origin::authority, effect.key);
-  }
-  return handle;
-}
-
-void ServerSide::run_periods(Actor& actor) {
-  for (ActiveEffect& effect : actor.effects) {
-    const double until = std::min(now, effect.expires_at) + kTimeSlack;
-    for (int count = 0; effect.next_period_at <= until && count < kMaxPeriodsInFrame; ++count) {
-      effect.next_period_at += rules.find(effect.effect)->period;
-      world.execute(actor, {.effect = effect.effect,
-                            .origin = Origin::authority,
-                            .magnitude = effect.magnitude,
-                            .order = ++effects_applied_});
-      ++actor.version;
-    }
-  }
-}
-
-void ServerSide::advance() {
-  const auto has_expired = [this](const ActiveEffect& effect) {
-    return effect.expires_at <= now && effect.next_period_at > effect.expires_at + kTimeSlack;
-  };
-  for (auto& [id, actor] : world.actors()) {
-    run_periods(actor);
-    if (world.remove_if(actor, RemovalCause::expired, has_expired)) ++actor.version;
-  }
 }
 
 }  // namespace hindsight::prediction::detail

@@ -123,14 +123,15 @@ TEST_F(Effects, APredictedInstantOneIsKeptAsInfiniteAndLeavesTheBase) {
   EXPECT_TRUE(client().effects(hero).empty());
 }
 
-TEST_F(Effects, TheTwinCoexistsUntilCatchUpAndItsCueStaysOn) {
+TEST_F(Effects, TheServersCopyReplacesThePredictionAndItsCueStaysOn) {
   const AbilityId id = begin_applying(shield);
   client().activate(hero, id);
   EXPECT_TRUE(client().has_tag(hero, rules.find(shield)->tags[0]));
   send_to_server(alice());
   std::get<StateUpdate>(alice().updates.at(0)).acknowledged.clear();
   deliver_state(alice());
-  EXPECT_EQ(client().value(hero, speed), 20);
+  EXPECT_EQ(client().value(hero, speed), 15);
+  EXPECT_EQ(client().pending_keys(), 1U);
   pass(1);
   settle();
   EXPECT_EQ(client().value(hero, speed), 15);
@@ -218,7 +219,7 @@ TEST_F(Effects, AHostHearsCuesToo) {
   EXPECT_THAT(log, ElementsAre("muzzle"));
 }
 
-TEST_F(Effects, DamagePeriodsAndRemovalAreNeverPredicted) {
+TEST_F(Effects, DamagePeriodsAndTheServersOwnRemovalAreNeverPredicted) {
   const EffectId hit = rules.effect({.name = "hit", .damage = true});
   const EffectId drip = rules.effect({.name = "drip", .duration = 3, .period = 1});
   begin();

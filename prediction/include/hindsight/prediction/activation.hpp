@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include <hindsight/prediction/ids.hpp>
 #include <hindsight/prediction/key.hpp>
@@ -23,6 +24,22 @@ struct Running;
 
 using Step = std::function<void(Activation self)>;
 using Listener = std::function<void(Activation self, const SlotValue& value)>;
+using EventListener = std::function<void(Activation self, const GameEvent& event)>;
+
+// What sets one application of an effect apart from the effect's definition.
+struct Values {
+  // Scales what an `add` adds, how far a `multiply` or `divide` is from 1, and what an `override` sets.
+  double magnitude = 1;
+  // In seconds, in place of the definition's. An instant effect cannot be given one.
+  std::optional<double> duration{};
+  // In place of the modifiers' values: one for each, or none.
+  std::vector<double> amounts{};
+  // The defaults are the level and the actor of the ability that applies it; with no ability, 1 and none.
+  std::optional<double> level{};
+  ActorId instigator = ActorId::none;
+  // Where its cues play.
+  std::optional<Vec3> place{};
+};
 
 // What a task does when its value does not come.
 struct Wait {
@@ -44,6 +61,9 @@ class Activation {
   bool is_active() const;
   // Whether the actor's input is on this side: its client, or the server for the server's own actors.
   bool is_controlled() const;
+  // The event that triggered it, whose tag is none if nothing did or the run has ended. On the server, that
+  // of a predicted ability is only a client's claim.
+  GameEvent event() const;
 
   Peer& peer() const;
   // Exactly one of these is not null.
@@ -56,19 +76,29 @@ class Activation {
   // As Peer::apply, to the ability's own actor or to another.
   Result<Handle> apply(EffectId effect, Site site = Site::here()) const;
   Result<Handle> apply(EffectId effect, ActorId target, double magnitude = 1, Site site = Site::here()) const;
-  // As Client::predict. The server has nothing to predict, and refuses.
-  Result<Handle> predict(ActionId action, std::function<void()> undo, Site site = Site::here()) const;
+  Result<Handle> apply(EffectId effect, ActorId target, const Values& values, Site site = Site::here()) const;
+  // As Peer::predict. `undo` also runs if this activation is cancelled or rejected before the action
+  // finishes.
+  HINDSIGHT_PREDICT_RESULT Result<Handle> predict(ActionId action, std::function<void()> undo,
+                                                  Site site = Site::here()) const;
+  // As Peer::send_event, from code that both sides run: each triggers only the abilities that start on it.
+  // The instigator is this actor, unless the event names one.
+  Refusal send_event(ActorId target, GameEvent event) const;
   // Activates another ability of this actor, from the controlling side alone, so that it happens once. Inside
   // a window its key depends on the window's.
   Result<Key> chain(AbilityId ability) const;
+  // After a client's end, the server still runs the delays that the client has been through, and any that it
+  // is waiting on which fall due within Settings::max_lead. A cancel stops both sides at once.
   void end() const;
   void cancel() const;
 
-  // Tasks. On the controlling client, all but the delay open a window, send their value and call `then` in
-  // it. The server waits for that value and calls `then` in the same window.
+  // Tasks. On the controlling client, all but the first two open a window, send their value and call `then`
+  // in it. The server waits for that value and calls `then` in the same window.
 
   // `then` runs outside any window.
   Result<TaskId> wait_delay(double seconds, Step then) const;
+  // Fires once, for the next event on this side that is sent to the actor with that tag or one below it.
+  Result<TaskId> wait_event(TagId tag, EventListener then) const;
   // One Hit, from Hooks::cursor. It is cancelled if there is nothing under the cursor.
   Result<TaskId> target_under_cursor(Listener then, Wait wait = {}) const;
   // Any target data. Only the controlling side calls `pick`.

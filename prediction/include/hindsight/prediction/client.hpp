@@ -39,6 +39,8 @@ class Client final : public Peer {
   void disconnect();
   // Follows disconnect(). The server sends everything again, as to a client that joins late.
   void reconnect();
+  // After Drop::other_rulebook, what differs, as a sentence. Otherwise empty.
+  std::string_view mismatch() const;
 
   // Issues a key, dependent on the one in scope. The server acknowledges it, and first hands a command that
   // is not empty to Hooks::on_command.
@@ -53,12 +55,6 @@ class Client final : public Peer {
   Refusal on_rejected(Key key, std::function<void()> callback);
   Refusal on_caught_up(Key key, std::function<void()> callback);
   Refusal on_resolved(Key key, std::function<void()> callback);
-
-  // Binds an action to the key in scope. Start the action only if this succeeds. `undo` runs when the
-  // action's `undo_on` says, unless it has finished.
-  Result<Handle> predict(ActionId action, ActorId actor, std::function<void()> undo,
-                         Site site = Site::here());
-  void finish(Handle action);
 
   // For an action that the game undoes by itself. These check nothing: they record it, so that replay can.
   Handle record_action(ActionId action, ActorId actor, Key key, Site site = Site::here());

@@ -18,12 +18,44 @@ namespace hindsight::prediction {
 
 inline constexpr std::size_t kMaxNesting = 32;       // Windows and activations inside one another.
 inline constexpr std::size_t kMaxActivations = 256;  // Running at once on one actor.
+inline constexpr std::size_t kAllStacks = SIZE_MAX;
 
 struct PlayedCue {
   ActorId actor = ActorId::none;
   CueId cue = CueId::none;
   CuePhase phase = CuePhase::executed;
   Origin origin = Origin::predicted;
+  // Those of the effect that plays it.
+  ActorId instigator = ActorId::none;
+  double magnitude = 1;
+  std::optional<Vec3> place{};
+};
+
+// An ability that is running on an actor, or an action that is going on.
+struct Activity {
+  std::uint64_t id = 0;  // No other activity in the match has it.
+  // For an action, the ability that began it, if one did.
+  AbilityId ability = AbilityId::none;
+  ActionId action = ActionId::none;
+  double started_at = 0;  // On this side's clock.
+};
+
+// An instant effect, or one tick of a periodic one, as the server changes the bases by it.
+struct Execution {
+  ActorId target = ActorId::none;
+  EffectId effect = EffectId::none;
+  ActorId instigator = ActorId::none;
+  // Hooks::before_execute may alter these two. The values are final, and the magnitude is for the cues.
+  std::vector<Change> changes{};
+  double magnitude = 1;
+};
+
+// A prediction that was refused, so that the player sees its result late or never.
+struct Skipped {
+  ActorId actor = ActorId::none;
+  std::string_view what{};  // The name of the effect, action, tag or ability.
+  Refusal reason = Refusal::none;
+  Site site{};
 };
 
 struct Verdict {
@@ -41,9 +73,23 @@ struct Hooks {
   std::function<void(const Verdict& verdict)> on_verdict{};
   // On the server, inside the window that a client opened with this command. The bytes are untrusted.
   std::function<void(ClientId client, std::string_view command)> on_command{};
+  // These three tell of what differs once the outermost call into the runtime is done, so a prediction that
+  // the server's state replaces exactly is no change. A tag changes with those below it.
+  std::function<void(ActorId actor, AttributeId attribute, double before, double after)> on_attribute{};
+  std::function<void(ActorId actor, TagId tag, bool present)> on_tag{};
+  // For what this side's own code has not shown: see Peer::activities.
+  std::function<void(ActorId actor, const Activity& activity, bool going)> on_activity{};
+  // On a client. A `prediction_skipped` event is written too.
+  std::function<void(const Skipped& skipped)> on_skipped{};
+  // On the server.
+  std::function<void(Execution& execution)> before_execute{};
+  std::function<void(const Execution& execution)> after_execute{};
+  // On the server, in each take_packets, for every actor that is not the client's own. An actor that the
+  // client may not see is despawned there, and spawned again when it may.
+  std::function<bool(ClientId client, ActorId actor)> can_see{};
 };
 
-// A client uses only the first two. Times are in seconds.
+// A client uses only the first two and the last. Times are in seconds.
 struct Settings {
   // Where events go. It must outlive the runtime. Null turns recording off.
   EventSink* sink = nullptr;
@@ -55,6 +101,11 @@ struct Settings {
   // What one client may send on average, and at once, as after a stall.
   double calls_per_second = 2000;
   double call_burst = 65536;
+  // How far a client may be ahead of the server. A request that comes this much too early waits for its time,
+  // with the calls behind it. 0 refuses it.
+  double max_lead = 0.5;
+  // The most that a packet for the unreliable channel takes, encoded. Less than 256 counts as 256.
+  std::size_t max_packet_bytes = kMaxPacketBytes;
 };
 
 struct ActiveEffect {
@@ -63,13 +114,19 @@ struct ActiveEffect {
   Origin origin = Origin::predicted;
   Key key{};
   double magnitude = 1;
-  // On this side's clock. For a replicated effect it is an estimate: only the server ends it.
+  // On this side's clock. A client ends an effect that it predicted, and the server's copy of it, at this
+  // time. For any other replicated effect it is an estimate.
   double expires_at = kForever;
   // The server's count of effects applied; 0 for a predicted one.
   std::uint64_t order = 0;
   // The ability that applied it, if that ran on this side.
   AbilityId source = AbilityId::none;
   double next_period_at = kForever;
+  ActorId instigator = ActorId::none;
+  double duration = 0;  // As it was applied.
+  // The modifiers' values. Empty if they are the definition's, with each `add` scaled by the magnitude.
+  std::vector<double> amounts{};
+  std::optional<Vec3> place{};
 };
 
 struct Reading {
@@ -115,14 +172,33 @@ class Peer {
   Refusal can_activate(ActorId actor, AbilityId ability) const;
   // Cancels the actor's activations of one ability, or of all.
   void cancel(ActorId actor, AbilityId ability = AbilityId::none);
+  // Cancels those whose ability has the tag, or one below it.
+  void cancel_tagged(ActorId actor, TagId tag);
+  // Hands the event to the actor's activations that wait for it, and then activates the abilities that it
+  // triggers. A client starts only those that it predicts or runs alone; the server forwards these to the
+  // owner.
+  Refusal send_event(ActorId actor, const GameEvent& event);
   // The player's input, for activations that are in wait_signal. Returns whether any was.
   bool signal(ActorId actor, AbilityId ability, Slot slot, Vec3 vector = {});
 
-  // The server applies it; a client predicts it, under the key in scope. `magnitude` scales what it adds.
+  // The server applies it; a client predicts it, under the key in scope.
+  Result<Handle> apply(EffectId effect, ActorId target, const Values& values, Site site = Site::here());
+  // The same, except that in an effect that has an `add`, the magnitude scales no other operation.
   Result<Handle> apply(EffectId effect, ActorId target, double magnitude = 1, Site site = Site::here());
-  // Removes one effect, or all that give the tag. A client always refuses: removal is never predicted.
+  // Removes one effect, or all that give the tag. A client always refuses: dispel() is for both sides.
   Refusal remove(ActorId actor, Handle effect);
   Refusal remove(ActorId actor, TagId tag);
+  // The server removes all effects that give the tag, or so many stacks of one, oldest first. A client
+  // predicts that under the key in scope, and brings them back if the server disagrees.
+  Refusal dispel(ActorId actor, TagId tag, Site site = Site::here());
+  Refusal dispel(ActorId actor, EffectId effect, std::size_t stacks = kAllStacks, Site site = Site::here());
+
+  // Start the action only if this succeeds. A client binds it to the key in scope, and `undo` runs when the
+  // action's `undo_on` says, unless it has finished. The server succeeds for its own actors, such as a host's
+  // player, and shows the action to other clients whoever the actor's. It refuses a stand-in.
+  HINDSIGHT_PREDICT_RESULT Result<Handle> predict(ActionId action, ActorId actor, std::function<void()> undo,
+                                                  Site site = Site::here());
+  void finish(Handle action);
 
   // An unknown actor reads as 0, false or empty. Views are valid until the next call that is not const.
   const Rulebook& rules() const;
@@ -134,7 +210,14 @@ class Peer {
   double value(ActorId actor, AttributeId attribute) const;
   bool has_tag(ActorId actor, TagId tag) const;
   std::span<const ActiveEffect> effects(ActorId actor) const;
-  // How many activations of one ability, or of all, are running.
+  std::size_t stacks(ActorId actor, EffectId effect) const;
+  // In seconds. On a client it can reach 0 before the server ends a cooldown that was not predicted.
+  double cooldown_left(ActorId actor, AbilityId ability) const;
+  // 0 if the ability is not granted.
+  int level(ActorId actor, AbilityId ability) const;
+  // What the server sees the actor doing. A client is not told of what it runs itself.
+  std::span<const Activity> activities(ActorId actor) const;
+  // How many activations of one ability, or of all, are running; for another player's actor, on the server.
   std::size_t running(ActorId actor, AbilityId ability = AbilityId::none) const;
   Key key_in_scope() const;
 

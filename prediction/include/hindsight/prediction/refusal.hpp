@@ -3,6 +3,13 @@
 #include <cstdint>
 #include <string_view>
 
+// Define HINDSIGHT_CHECK_PREDICT to have the compiler warn of a predict() whose result is ignored.
+#ifdef HINDSIGHT_CHECK_PREDICT
+#define HINDSIGHT_PREDICT_RESULT [[nodiscard("start the action only if this succeeds")]]
+#else
+#define HINDSIGHT_PREDICT_RESULT
+#endif
+
 namespace hindsight::prediction {
 
 // Why something was not done. The numbers go over the wire, so only ever append.
@@ -23,7 +30,7 @@ enum class Refusal : std::uint8_t {
   parent_rejected,  // The key that it depends on was rejected.
   too_many,         // Keys in flight, nested windows, or one actor's activations are at their limit.
 
-  // Predicting. Open a window for the first two; leave the other three to the server.
+  // Predicting. Open a window for the first two, leave the next two to the server, and dispel for the last.
   no_key,
   stale_key,
   damage,
@@ -35,6 +42,8 @@ enum class Refusal : std::uint8_t {
   non_instanced,  // The ability has no object, so no tasks, callbacks or messages.
   not_defined,    // The rulebook or the actor has nothing with that id or handle.
   bad_value,      // A number is not finite, or data is malformed or too large.
+
+  immune,  // The target is immune to the effect.
 };
 
 std::string_view to_string(Refusal refusal);

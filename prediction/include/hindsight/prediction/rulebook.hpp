@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,10 +33,30 @@ struct Cue {
   std::string name{};
 };
 
+enum class Whose : std::uint8_t { instigator, target };
+
+// What is added to a number each time that an effect is applied: `per_level` for each level above 1, and
+// `per_point` times an attribute's current value. Later changes of that attribute do not reach it.
+struct Scaling {
+  double per_level = 0;
+  AttributeId attribute = AttributeId::none;
+  double per_point = 0;
+  Whose whose = Whose::instigator;
+};
+
 struct Change {
   AttributeId attribute = AttributeId::none;
   Op op = Op::add;
   double value = 0;
+  Scaling scaling{};
+};
+
+// Each application is one stack, with its own values. One more than the limit takes the oldest one's place.
+struct Stacking {
+  // 0 is no limit.
+  std::uint16_t limit = 0;
+  // A new stack makes all the others on the actor last as long as it does.
+  bool refresh = false;
 };
 
 struct Effect {
@@ -49,15 +70,25 @@ struct Effect {
   std::vector<TagId> tags{};
   // An instant effect executes them once. Any other keeps them on while it lasts.
   std::vector<CueId> cues{};
+  Scaling duration_scaling{};
+  Stacking stacking{};
+  // It is refused for a target that has one of these tags.
+  std::vector<TagId> blocked_by{};
+  // While it lasts, effects that give one of these tags are refused for its actor.
+  std::vector<TagId> immune_to{};
+  // It is removed when the activation that applied it ends, if it has not expired by then.
+  bool ends_with_ability = false;
 };
 
-// A side effect that only the client has, such as an animation.
+// A side effect that only a player has, such as an animation.
 struct Action {
   std::string name{};
   // `reject` keeps it if the server agrees; `resolve` is for a stand-in that the real thing replaces.
   UndoOn undo_on = UndoOn::reject;
   // It finishes by itself after so many seconds.
   double duration = kForever;
+  // It goes on though its ability is cancelled, as a mark on the ground might.
+  bool survives_cancel = false;
 };
 
 struct TargetKind {
@@ -78,6 +109,9 @@ class Instance {
   virtual void on_end(Activation /*self*/, bool /*cancelled*/) {}
 };
 
+// Who may stop an ability that runs on both sides.
+enum class Authority : std::uint8_t { either_side, server };
+
 struct Ability {
   std::string name{};
   NetPolicy policy = NetPolicy::local_predicted;
@@ -93,6 +127,20 @@ struct Ability {
   Step run{};
   // In place of `run`, for an ability with state. Never called for a non-instanced one.
   std::function<std::unique_ptr<Instance>()> make{};
+  // The values for its cost and its cooldown, where the effects' own scaling is not enough. Both sides call
+  // these, so they must rest on replicated state alone.
+  std::function<Values(const Peer& peer, ActorId actor)> cost_values{};
+  std::function<Values(const Peer& peer, ActorId actor)> cooldown_values{};
+  // What it is, for `cancels` and Peer::cancel_tagged. They are not put on the actor.
+  std::vector<TagId> tags{};
+  // As it starts, it cancels the actor's running abilities that have one of these tags.
+  std::vector<TagId> cancels{};
+  // An event with one of these tags activates it. A client cannot ask for such an ability unless it predicts
+  // it.
+  std::vector<TagId> triggered_by{};
+  // With `server`, a client's end stops only its own run, and its cancel does nothing.
+  Authority ended_by = Authority::either_side;
+  Authority cancelled_by = Authority::either_side;
 };
 
 // Everything that a game defines. The server and its clients build the same one, in the same order. It must
@@ -126,6 +174,9 @@ class Rulebook {
 
   // Whether `tag` is `query`, or lies below it.
   bool matches(TagId tag, TagId query) const;
+  // Eight hex digits that stand for all but the functions in it. A server and a client whose fingerprints
+  // differ refuse each other.
+  std::string fingerprint() const;
 
  private:
   template <class Definition, class Id>

@@ -26,12 +26,16 @@ class Server final : public Peer {
   void take_packets(ClientId to, std::vector<Packet>& packets);
   // Whether the client has reported that it has all state and acknowledgements.
   bool is_up_to_date(ClientId client) const;
+  // After Drop::other_rulebook, and until the client connects again, what differs. Otherwise empty.
+  std::string_view mismatch(ClientId client) const;
 
   // With no owner it is the server's own. Give each actor a name of its own: events refer to it by that.
   ActorId spawn(std::string_view name, ClientId owner = ClientId::none);
   void despawn(ActorId actor);
   ClientId owner(ActorId actor) const;
   Refusal grant(ActorId actor, AbilityId ability);
+  // An ability is granted at level 1. Its cost, cooldown and effects scale by this.
+  Refusal set_level(ActorId actor, AbilityId ability, int level);
   // Cancels its activations.
   Refusal revoke(ActorId actor, AbilityId ability);
   Refusal set_base(ActorId actor, AttributeId attribute, double value);

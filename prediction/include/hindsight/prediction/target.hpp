@@ -73,4 +73,14 @@ struct SlotValue {
   friend bool operator==(const SlotValue&, const SlotValue&) = default;
 };
 
+// Something that happened to an actor in the game, such as being hit. Its tag says what.
+struct GameEvent {
+  TagId tag = TagId::none;
+  ActorId instigator = ActorId::none;
+  double magnitude = 1;
+  TargetData targets{};
+
+  friend bool operator==(const GameEvent&, const GameEvent&) = default;
+};
+
 }  // namespace hindsight::prediction

@@ -1,0 +1,141 @@
+// Keeps jitter from changing the game. A client times its casts and cooldowns by its own clock, so its calls
+// may come a little before the server gets to the same point. The server then waits, and never hurries its
+// own timers: a client that lies about the time gains nothing.
+
+#include <algorithm>
+#include <utility>
+
+#include "prediction/abilities/tasks.hpp"
+#include "prediction/server/server_side.hpp"
+
+namespace hindsight::prediction::detail {
+namespace {
+
+// Past these, a client's calls stop waiting, and its keys are acknowledged as they come.
+constexpr std::size_t kMostHeldCalls = 1024;
+constexpr std::size_t kMostDeferredKeys = 16;
+// Well inside the time after which replay takes a key for lost.
+constexpr double kLongestDeferral = 2;
+
+// Returns when the soonest of an activation's delays is due.
+double next_delay(const Running& running) {
+  double due_at = kForever;
+  for (const Task& task : running.tasks) {
+    if (task.is_delay()) due_at = std::min(due_at, task.due_at);
+  }
+  return due_at;
+}
+
+}  // namespace
+
+std::optional<double> ServerSide::finishes_at(const Running& running) const {
+  const ClientsEnd& end = *running.clients_end;
+  std::optional<double> last;
+  for (const Task& task : running.tasks) {
+    const double wait = task.due_at - end.arrived_at - kTimeSlack;
+    const bool client_ran_it = task.waited <= end.waited + kTimeSlack && wait <= settings.wait_timeout;
+    const bool was_nearly_due = task.id <= end.newest_task && wait <= settings.max_lead;
+    if (task.is_delay() && (client_ran_it || was_nearly_due))
+      last = std::max(last, std::optional(task.due_at));
+  }
+  return last;
+}
+
+void ServerSide::receive_end(Running& running, const Call& call) {
+  const Ability& definition = *running.definition;
+  if (call.cancelled) {
+    if (definition.cancelled_by == Authority::either_side) end(running, true, EndedBy::other_side);
+  } else if (!running.clients_end) {
+    running.clients_end = ClientsEnd{now, call.waited, newest_task()};
+    if (definition.ended_by == Authority::either_side && !finishes_at(running))
+      end(running, false, EndedBy::other_side);
+  }
+}
+
+std::optional<double> ServerSide::time_to_wait_for(const Connection& from, const Call& call, Key key,
+                                                   double arrived_at) {
+  Actor* actor = call.kind == CallKind::request && key ? world.find(call.actor) : nullptr;
+  if (actor == nullptr || actor->owner != from.id || find_grant(*actor, call.ability) == nullptr)
+    return std::nullopt;
+  const Ability& ability = *rules.find(call.ability);
+  const double latest = arrived_at + settings.max_lead + kTimeSlack;
+  std::optional<double> until;
+  // The client has been through steps that the server has yet to run, and the request may rest on them.
+  for (const auto& running : actor->running) {
+    const bool ends_soon = running->clients_end && (running->definition->ended_by == Authority::either_side ||
+                                                    running->ability == call.ability);
+    const double due_at = next_delay(*running);
+    if ((ends_soon || running->slot(Slot::sync)) && due_at <= latest)
+      until = std::max(until, std::optional(due_at));
+  }
+  // The client has seen the end of an effect that it predicted.
+  for (const ActiveEffect& effect : actor->effects) {
+    if (effect.key.connection != from.id || effect.expires_at > latest) continue;
+    const auto blocks = [&](TagId tag) { return world.gives_tag(effect, tag); };
+    if (effect.effect == ability.cooldown || std::ranges::any_of(ability.blocked_by, blocks))
+      until = std::max(until, std::optional(effect.expires_at));
+  }
+  return now <= latest ? until : std::nullopt;
+}
+
+void ServerSide::handle_or_hold(Connection& from, const Call& call, Key key) {
+  const std::optional<double> until = from.held.empty() ? time_to_wait_for(from, call, key, now) : now;
+  if (!until) return handle_call(from, call, key);
+  from.held.push_back({call, key, now, *until});
+  if (from.held.size() > kMostHeldCalls) handle_held_calls(from);
+}
+
+void ServerSide::handle_held_calls(Connection& from) {
+  while (!from.held.empty()) {
+    HeldCall& next = from.held.front();
+    const std::optional<double> until = time_to_wait_for(from, next.call, next.key, next.arrived_at);
+    if (until && from.held.size() <= kMostHeldCalls) return void(next.free_at = *until);
+    const HeldCall held = std::move(next);
+    from.held.pop_front();
+    // A call begins no sooner than the one before it did.
+    if (!from.held.empty()) from.held.front().free_at = std::max(from.held.front().free_at, held.free_at);
+    lateness = lateness_after(held.free_at, now);
+    handle_call(from, held.call, held.key);
+    lateness = 0;
+  }
+}
+
+void ServerSide::after_tasks() {
+  const auto is_finished = [this](const std::unique_ptr<Running>& running) {
+    return running->clients_end && running->definition->ended_by == Authority::either_side &&
+           !finishes_at(*running);
+  };
+  for (auto& [id, actor] : world.actors()) {
+    // An ability may end or start others as it ends, so the search begins again each time.
+    for (;;) {
+      const auto finished = std::ranges::find_if(actor.running, is_finished);
+      if (finished == actor.running.end()) break;
+      end(**finished, false, EndedBy::other_side);
+    }
+  }
+  // The loop goes by index, since an ability may connect a client.
+  for (std::size_t next = 0; next < connections_.size();) handle_held_calls(connections_[next++]);
+}
+
+void ServerSide::defer_if_early(Connection& from, const Running& running, Slot slot, Key key) const {
+  const double until = now + kLongestDeferral;
+  if (key && from.deferred.size() < kMostDeferredKeys && !is_listening(running, slot) &&
+      next_delay(running) < until)
+    from.deferred.push_back({key.number, name_of(running), slot, until});
+}
+
+bool ServerSide::is_unused(const DeferredKey& key) {
+  Running* running =
+      find_running(world.find(key.activation.actor), key.activation.ability, key.activation.key);
+  return running != nullptr && running->slot(key.slot) && running->slot(key.slot)->key.number == key.number;
+}
+
+void ServerSide::acknowledge_used_keys(Connection& from) {
+  std::erase_if(from.deferred, [&](const DeferredKey& key) {
+    if (now < key.until && is_unused(key)) return false;
+    from.replicator.acknowledge(key.number);
+    return true;
+  });
+}
+
+}  // namespace hindsight::prediction::detail
