@@ -268,14 +268,13 @@ void Side::revoke(Actor& actor, AbilityId ability) {
 
 void Side::despawn(Actor& actor) {
   const GameCall game_call(*this);
-  // The actor is marked first, so that nothing can be started on it or applied to it by the abilities that
-  // end.
-  actor.alive = false;
+  if (!actor.alive) return;
+  // The actor goes first, so that nothing can be started on it or applied to it by the abilities that end.
+  world.despawn(actor);
   for (Grant& grant : actor.grants) revoked_.push_back(std::move(grant.instance));
   actor.grants.clear();
   cancel(actor, AbilityId::none, EndedBy::both_sides);
   actions.finish_all_of(actor.id);
-  world.despawn(actor);
 }
 
 }  // namespace hindsight::prediction::detail

@@ -26,7 +26,7 @@ class World {
   // Returns null unless the actor is alive.
   Actor* find(ActorId id);
   Actor& spawn(ActorId id, std::string_view name);
-  // Removes the actor's effects and tags. Its activations must have ended.
+  // Removes the actor's effects and tags. The caller then ends its activations.
   void despawn(Actor& actor);
   void erase_despawned();
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "replay/verify/match_verifier.hpp"
+
 namespace hindsight::prediction {
 namespace {
 
@@ -11,20 +13,25 @@ Packet over_the_wire(const Packet& packet) {
   return decode(bytes).value();
 }
 
-Settings watch(Player& player, const Rulebook& rules, Hooks hooks) {
+Settings watch(Player& player, const Rulebook& rules, Settings settings) {
+  player.source.write(event::SourceStarted{.role = Role::client});
+  settings.sink = &player.source;
+  Hooks& hooks = settings.hooks;
   hooks.on_cue = [&](const PlayedCue& cue) {
+    player.last_cue = cue;
     player.cues.push_back(rules.find(cue.cue)->name + ' ' + std::string(to_string(cue.phase)));
   };
   hooks.on_verdict = [&](const Verdict& verdict) { player.verdicts.push_back(verdict); };
-  return {.sink = &player.source, .hooks = std::move(hooks)};
+  return settings;
 }
 
 }  // namespace
 
-Player::Player(const Rulebook& rules, const std::string& name, Names& names, Hooks hooks)
-    : source(names), client(rules, name, watch(*this, rules, std::move(hooks))) {}
+Player::Player(const Rulebook& rules, const std::string& name, Names& names, Settings settings)
+    : source(names), client(rules, name, watch(*this, rules, std::move(settings))) {}
 
 void Duel::begin() {
+  server_source.write(event::SourceStarted{.role = Role::server});
   server_settings.sink = &server_source;
   server_.emplace(rules, server_settings);
   hero = server().spawn("hero", join("alice").id);
@@ -42,7 +49,7 @@ AbilityId Duel::begin_with(Ability ability) {
 }
 
 Player& Duel::join(const std::string& name) {
-  Player& player = players_.emplace_back(rules, name, names, client_hooks);
+  Player& player = players_.emplace_back(rules, name, names, Settings{.hooks = client_hooks, .max_packet_bytes = client_packet_bytes});
   player.id = server().connect(name);
   player.client.tick(now_);
   return player;
@@ -95,6 +102,26 @@ void Duel::pass(double seconds) {
   now_ += seconds;
   server().tick(now_);
   for (Player& player : players_) player.client.tick(now_);
+}
+
+std::vector<std::string> Duel::findings() {
+  std::vector<std::string> found;
+  replay::MatchVerifier verifier("duel", {}, [&](const replay::Finding& finding) {
+    found.push_back(std::string(finding.rule->name) + ": " + finding.message);
+  });
+  for (const auto& [name, source] : {std::pair("server", &server_source), std::pair("alice", &alice().source)}) {
+    source->write(event::SourceStopped{});
+    for (const Event& event : source->events()) verifier.feed(names.intern(name), event);
+  }
+  verifier.finish();
+  return found;
+}
+
+Ability Duel::instant(const std::string& name, Step step) const {
+  return {.name = name, .blocked_by = {stunned}, .run = [first = std::move(step)](Activation self) {
+            first(self);
+            self.end();
+          }};
 }
 
 Ability Duel::dash() const {

@@ -20,10 +20,11 @@ using testing::IsEmpty;
 
 // A client, and the packets on their way to and from it. Nothing arrives until a test says so.
 struct Player {
-  Player(const Rulebook& rules, const std::string& name, Names& names, Hooks hooks);
+  Player(const Rulebook& rules, const std::string& name, Names& names, Settings settings);
 
   MemorySource source;
   std::vector<std::string> cues;  // Such as "glow added".
+  PlayedCue last_cue;
   std::vector<Verdict> verdicts;
   Client client;
   ClientId id{};
@@ -57,6 +58,11 @@ class Duel : public testing::Test {
   // As a cheat would.
   Drop forge(Call call) { return server().receive(alice().id, Message{{std::move(call)}}); }
 
+  // Stops the server's and alice's sources, and returns what replay finds in them, as "rule: message".
+  std::vector<std::string> findings();
+
+  // Runs `step`, and ends. A stun blocks it.
+  Ability instant(const std::string& name, Step step) const;
   // Pays, and ends.
   Ability dash() const;
   // A callback or step that adds its name to `log`.
@@ -83,6 +89,7 @@ class Duel : public testing::Test {
 
   Settings server_settings;
   Hooks client_hooks;
+  std::size_t client_packet_bytes = kMaxPacketBytes;
   Names names;
   MemorySource server_source{names};
   ActorId hero{};

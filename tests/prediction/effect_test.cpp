@@ -12,10 +12,7 @@ class Effects : public Duel {
   }
 
   AbilityId begin_applying(EffectId effect) {
-    return begin_with({.name = "cast", .blocked_by = {stunned}, .run = [effect](Activation self) {
-                         self.apply(effect);
-                         self.end();
-                       }});
+    return begin_with(instant("cast", [effect](Activation self) { self.apply(effect); }));
   }
 
   EffectId shield = rules.effect({.name = "shield",

@@ -17,12 +17,20 @@ class Mayhem {
     const Hooks hooks{.on_cue = [this](const PlayedCue&) { meddle(); },
                       .cursor = [](ActorId) { return Hit{}; },
                       .on_verdict = [this](const Verdict&) { meddle(); },
-                      .on_command = [this](ClientId, std::string_view) { meddle(); }};
+                      .on_command = [this](ClientId, std::string_view) { meddle(); },
+                      .on_attribute = [this](ActorId, AttributeId, double, double) { meddle(); },
+                      .on_tag = [this](ActorId, TagId, bool) { meddle(); },
+                      .on_activity = [this](ActorId, const Activity&, bool) { meddle(); },
+                      .on_skipped = [this](const Skipped&) { meddle(); },
+                      .before_execute = [this](Execution&) { meddle(); },
+                      .after_execute = [this](const Execution&) { meddle(); },
+                      .can_see = [this](ClientId, ActorId) { return meddle(), pick(20) != 0; }};
     server_source_.write(event::SourceStarted{.role = Role::server, .profile = Profile::strict});
     client_source_.write(event::SourceStarted{.role = Role::client, .profile = Profile::strict});
     server_.emplace(rules_, Settings{.sink = &server_source_, .hooks = hooks, .wait_timeout = 0.3});
     client_.emplace(rules_, "alice", Settings{.sink = &client_source_, .hooks = hooks});
     alice_ = server_->connect("alice");
+    ogre_ = server_->spawn("ogre");
   }
 
   void run_frame(double now) {
@@ -33,7 +41,8 @@ class Mayhem {
     if (pick(2) == 0) {
       for (const Packet& packet : take(up_)) act([&] { server_->receive(alice_, packet); });
     }
-    server_->take_packets(alice_, packets_);
+    act([this] { server_->take_packets(alice_, packets_); });
+    observe(*server_);
     for (const Packet& packet : packets_) (is_reliable(packet) ? down_ : state_).push_back(packet);
 
     on_server_ = false;
@@ -42,6 +51,7 @@ class Mayhem {
       if (pick(2) == 0) continue;
       for (const Packet& packet : take(*channel)) act([&] { client_->receive(packet); });
     }
+    observe(*client_);
     act([this] { client_->activate(hero_, any(abilities_)); });
     client_->take_packets(packets_);
     up_.insert(up_.end(), packets_.begin(), packets_.end());
@@ -80,7 +90,10 @@ class Mayhem {
     const AttributeId mana = rules_.attribute({.name = "mana", .initial = 100});
     effects_ = {
         rules_.effect({.name = "instant", .modifiers = {{mana, Op::add, 1}}, .cues = {rules_.cue("bang")}}),
-        rules_.effect({.name = "timed", .duration = 0.1, .cues = {rules_.cue("hum")}})};
+        rules_.effect({.name = "timed", .duration = 0.1, .cues = {rules_.cue("hum")}}),
+        rules_.effect({.name = "stack", .duration = 0.15, .modifiers = {{mana, Op::add, 2}}, .tags = {tag_}, .cues = {rules_.cue("buzz")}, .stacking = {2, true}}),
+        rules_.effect({.name = "bound", .duration = 0.3, .tags = {tag_}, .cues = {rules_.cue("hum")}, .ends_with_ability = true}),
+        rules_.effect({.name = "drip", .duration = 0.1, .period = 0.04, .modifiers = {{mana, Op::add, 1}}})};
     actions_ = {rules_.action({"kept", UndoOn::reject, 0.5}), rules_.action({"stand_in", UndoOn::resolve})};
     // Predicted abilities have the most to go wrong, so there are more of them.
     for (const int policy : {0, 0, 0, 1, 2, 3}) {
@@ -91,12 +104,15 @@ class Mayhem {
                             .instancing = static_cast<Instancing>(instancing),
                             .can_activate = [this](const Peer&, ActorId) { return pick(5) != 0; },
                             .run = [this](Activation self) { step(self), self.end(); },
-                            .make = [this] { return std::make_unique<Meddler>(*this); }}));
+                            .make = [this] { return std::make_unique<Meddler>(*this); },
+                            .tags = one_in(3), .cancels = one_in(6), .triggered_by = one_in(8)}));
       }
     }
   }
 
   std::size_t pick(std::size_t count) { return random_() % count; }
+  std::vector<TagId> one_in(std::size_t count) { return std::vector<TagId>(pick(count) == 0 ? 1 : 0, tag_); }
+  ActorId anyone() { return pick(4) == 0 ? ogre_ : hero_; }
   template <class Item>
   Item any(const std::vector<Item>& items) {
     return items[pick(items.size())];
@@ -107,6 +123,11 @@ class Mayhem {
   void act(const std::function<void()>& call) {
     budget_ = 12;
     call();
+  }
+
+  // Has replay check the state that it rebuilds against the runtime's.
+  static void observe(Peer& peer) {
+    for (const ActorId actor : peer.actors()) peer.observe(actor, std::vector<Reading>{{AttributeId{1}, peer.value(actor, AttributeId{1})}});
   }
 
   // Puts back what meddling took away.
@@ -129,7 +150,11 @@ class Mayhem {
     const Listener heard = [this](Activation later, const SlotValue&) { step(later); };
     for (int i = 0; i < 3 && budget_-- > 0; ++i) {
       const std::vector<std::function<void()>> deeds{
-          [&] { self.apply(any(effects_)); },
+          [&] { self.apply(any(effects_), anyone()); },
+          [&] { self.apply(effects_[2]); },
+          [&] { pick(2) == 0 ? self.peer().dispel(anyone(), tag_) : self.peer().dispel(hero_, any(effects_), 1); },
+          [&] { self.send_event(hero_, {.tag = tag_}); },
+          [&] { self.wait_event(tag_, [this](Activation later, const GameEvent&) { step(later); }); },
           [&] { self.predict(any(actions_), [this] { meddle(); }); },
           [&] { self.chain(any(abilities_)); },
           [&] { self.wait_delay(0.05, next); },
@@ -169,6 +194,7 @@ class Mayhem {
 
   std::mt19937 random_;
   Rulebook rules_;
+  TagId tag_ = rules_.tag("tag");
   std::vector<EffectId> effects_;
   std::vector<ActionId> actions_;
   std::vector<AbilityId> abilities_;
@@ -179,6 +205,7 @@ class Mayhem {
   std::optional<Client> client_;
   ClientId alice_{};
   ActorId hero_{};
+  ActorId ogre_{};
   int heroes_ = 0;
   std::vector<Packet> packets_, up_, down_, state_;
   bool on_server_ = true;
