@@ -60,6 +60,9 @@ ConnectionCap::ConnectionCap(zmq::context_t& context, zmq::socket_t& socket) : s
   const std::string address = fmt::format("inproc://accepted-{}", ++made);
   zmq::socket_t events(context, zmq::socket_type::pair);
   events.set(zmq::sockopt::rcvtimeo, 500);
+  // ZeroMQ stops accepting while this queue is full. Its own end holds 1,000 events, so with no more at this
+  // end a burst cannot use up 1,024 kept descriptors before the thread has had its turn.
+  events.set(zmq::sockopt::rcvhwm, 1);
   if (zmq_socket_monitor(socket.handle(), address.c_str(), ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_MONITOR_STOPPED) !=
       0)
     throw Error("cannot listen: {}", zmq_strerror(zmq_errno()));

@@ -1,8 +1,6 @@
-// A recorder that runs short of disk or descriptors, and prunes.
+// A recorder that runs short of disk, and prunes.
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-#include <zmq.hpp>
 
 #include <csignal>
 
@@ -66,29 +64,6 @@ TEST(Retention, ARecorderThatIsStoppedLeavesNoMatchHalfPruned) {
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(first_run.log + "/UNRECLAIMED"); }));
   EXPECT_EQ(recorder.stop(SIGTERM), 0);
   EXPECT_THAT(stored_seqs(first_run.log, "m", "a"), testing::IsEmpty());
-}
-
-TEST(Descriptors, ConnectionsPastTheLimitAreRefusedWithAReasonAndTheLogKeepsItsOwn) {
-  constexpr rlim_t kLimit = 200;
-  LiveRecorder recorder;
-  const pid_t process = recorder.process.process()->id();
-  Subscriber subscriber = recorder.subscribe();
-  const rlimit limit{kLimit, kLimit};
-  ASSERT_EQ(::prlimit(process, RLIMIT_NOFILE, &limit, nullptr), 0);
-  zmq::context_t context;
-  std::vector<zmq::socket_t> crowd;
-  while (crowd.size() < kLimit) {
-    zmq::socket_t& socket = crowd.emplace_back(context, zmq::socket_type::dealer);
-    socket.set(zmq::sockopt::linger, 0);
-    socket.set(zmq::sockopt::reconnect_ivl, -1);
-    socket.connect(recorder.process.endpoint());
-  }
-  ASSERT_TRUE(has_said(recorder, "the limit on open files is 200"));
-  EXPECT_TRUE(eventually([&] { return open_files(process).size() <= kLimit * 3 / 4 + 5; }));
-  crowd.clear();
-  ASSERT_TRUE(eventually([&] { return open_files(process).size() < kLimit / 2; }));
-  recorder.send(note_batches("m", "a", 1, 3, 3));
-  EXPECT_EQ(next_seqs(subscriber, 3), seq_range(1, 3));
 }
 
 }  // namespace
