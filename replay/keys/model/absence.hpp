@@ -41,10 +41,10 @@ class Absences {
   // Its handle must not be here.
   void add(Absence absence) {
     const Handle handle = absence.effect.handle;
+    assert(!all_.contains(handle));
     by_issue_.emplace(absence.issue.issued, handle);
     by_actor_.emplace(absence.effect.actor.id(), handle);
-    [[maybe_unused]] const bool is_new = all_.try_emplace(handle, std::move(absence)).second;
-    assert(is_new);
+    all_[handle] = std::move(absence);
   }
 
   // The handle must be here.

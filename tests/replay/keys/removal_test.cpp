@@ -37,6 +37,12 @@ std::string shield_removed(std::string_view second_window = "") {
                      kShield, second_window);
 }
 
+std::string joined(std::initializer_list<std::string_view> parts) {
+  std::string script;
+  for (const std::string_view part : parts) script += part;
+  return script;
+}
+
 std::string only_message(const std::string& script) {
   const std::vector<Finding> findings = findings_of(Scene::of(script));
   EXPECT_EQ(findings.size(), 1U);
@@ -66,8 +72,8 @@ TEST(PredictedRemoval, EndsByAReturnOrAnyOtherRemovalBeforeOrAfterItsKeyResolves
          {kSlow.c_str(), "effect_removed handle=1 cause=replicated\n",
           "effect_removed handle=1 cause=expired\n", "effect_removed handle=1 cause=removed\n",
           "effect_removed handle=1 cause=rollback\n", "actor_destroyed\n", "world_ended\n"}) {
-      EXPECT_THAT(fired(kSlowRemoved + resolution + end + kStop), IsEmpty()) << resolution << end;
-      EXPECT_THAT(fired(kSlowRemoved + end + resolution + kStop), IsEmpty()) << end << resolution;
+      EXPECT_THAT(fired(joined({kSlowRemoved, resolution, end, kStop})), IsEmpty()) << resolution << end;
+      EXPECT_THAT(fired(joined({kSlowRemoved, end, resolution, kStop})), IsEmpty()) << end << resolution;
     }
   }
 }
@@ -114,7 +120,7 @@ TEST(PredictedRemoval, KeepsItsKeyWaitingUntilItEnds) {
   EXPECT_THAT(only_message(kSlowRemoved + "key_swept key=3 outcome=dropped"),
               HasSubstr("the removal of slow was still predicted"));
   for (const std::string end : {kSlow.c_str(), "actor_destroyed\n", "world_ended\n"})
-    EXPECT_THAT(fired(kSlowRemoved + end + stop), IsEmpty()) << end;
+    EXPECT_THAT(fired(joined({kSlowRemoved, end, stop})), IsEmpty()) << end;
 }
 
 TEST(PredictedRemoval, OfAnEffectThatWasNeverRecordedIsListedAsUnchecked) {
@@ -128,7 +134,8 @@ TEST(PredictedRemoval, TakesNoPartInTheOrderOfRollbacks) {
   const std::string rollback = "effect_removed handle=2 cause=rollback\n";
   for (const std::string& made : {glow + removal, removal + glow}) {
     for (const std::string& undone : {rollback + kSlow, kSlow + rollback})
-      EXPECT_THAT(fired("alice: profile=strict\n" + kSlow + made + kRejection + undone + kStop), IsEmpty());
+      EXPECT_THAT(fired(joined({"alice: profile=strict\n", kSlow, made, kRejection, undone, kStop})),
+                  IsEmpty());
   }
 }
 
@@ -159,9 +166,10 @@ TEST(Restoration, UnderAKeyThatFellInTheSameFrameOwesItsRollback) {
   const std::string play = shield_removed("parent=1") + "key_swept key=1 outcome=rejected frame=2\n";
   const std::string glow_goes = "effect_removed handle=2 cause=rollback\n";
   const std::string shield_goes = "effect_removed handle=1 cause=rollback\n";
-  for (const std::string& undone : {kShield + glow_goes + shield_goes, kShield + shield_goes + glow_goes,
-                                    glow_goes + kShield + shield_goes})
-    EXPECT_THAT(fired(play + undone + kStop), IsEmpty()) << undone;
+  for (const std::string& undone :
+       {joined({kShield, glow_goes, shield_goes}), joined({kShield, shield_goes, glow_goes}),
+        joined({glow_goes, kShield, shield_goes})})
+    EXPECT_THAT(fired(joined({play, undone, kStop})), IsEmpty()) << undone;
   EXPECT_THAT(fired(play + glow_goes + kShield + kStop), ElementsAre("missing-rollback 1"));
 }
 
