@@ -10,12 +10,14 @@ namespace hindsight::prediction::detail {
 namespace {
 
 void tell_attributes(const Rulebook& rules, const Hooks& hooks, Actor& actor) {
+  if (actor.version == 0) return;
+  const bool is_new = actor.told.values.empty();
   actor.told.values.resize(actor.bases.size());
   for (std::size_t i = 0; actor.alive && i < actor.bases.size(); ++i) {
     const double value = current_value(rules, actor, attribute_at(i));
     // The server's state may sum the same numbers as a prediction did in another order.
     constexpr double kRounding = 1e-12;
-    if (std::abs(value - actor.told.values[i]) <= kRounding * std::abs(value)) continue;
+    if (!is_new && std::abs(value - actor.told.values[i]) <= kRounding * std::abs(value)) continue;
     hooks.on_attribute(actor.id, attribute_at(i), std::exchange(actor.told.values[i], value), value);
   }
 }

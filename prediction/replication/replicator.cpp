@@ -24,7 +24,7 @@ std::uint32_t Replicator::show(Actor& actor) {
 void Replicator::hide(const Actor& actor) {
   ActorProgress& progress = actors_[actor.id];
   progress = {.actor = &actor,
-              .cues_after = actor.version,
+              .cues_after = actor.version, .hidden_at = actor.version,
               .incarnation = progress.incarnation + (progress.shown ? 1 : 0)};
 }
 
@@ -128,7 +128,8 @@ void Replicator::send_updates(const Frame& frame, StateUpdate blank, std::vector
 
 bool Replicator::is_up_to_date() const {
   return key_count_ == 0 && std::ranges::all_of(actors_, [](const auto& entry) {
-           return !entry.second.shown || entry.second.confirmed == entry.second.actor->version;
+           const ActorProgress& progress = entry.second;
+           return (progress.shown ? progress.confirmed : progress.hidden_at) == progress.actor->version;
          });
 }
 

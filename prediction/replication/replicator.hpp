@@ -56,6 +56,7 @@ class Replicator {
     const Actor* actor = nullptr;
     std::uint64_t cues_after = 0;
     bool shown = false;
+    std::uint64_t hidden_at = 0;  // The version at which the game last said that the client may not see it.
     std::uint32_t incarnation = 0;
     std::uint64_t first_version = 0;  // A receipt for an older one is from an earlier incarnation.
     std::uint64_t confirmed = 0;

@@ -111,9 +111,11 @@ class ServerSide final : public Side {
   Running* find_shared_activation(const Connection& from, const Call& call);
 
   void handle_or_hold(Connection& from, const Call& call, Key key);
-  // Returns the time that a call has to wait for, or nothing if waiting is of no use.
+  // These return the time that a call has to wait for, or nothing if waiting is of no use.
   std::optional<double> time_to_wait_for(const Connection& from, const Call& call, Key key,
                                          double arrived_at);
+  std::optional<double> time_for_request(const Connection& from, const Call& call, double latest);
+  std::optional<double> time_for_data(const Connection& from, const Call& call, double latest);
   void handle_held_calls(Connection& from);
   void receive_end(Running& running, const Call& call);
   // Returns when the last of the delays that the server still runs after a client's end is due.

@@ -110,6 +110,26 @@ TEST_F(Pacing, TheServerFinishesACastThatTheClientHasBeenThrough) {
   EXPECT_THAT(log, ElementsAre("landed"));
 }
 
+TEST_F(Pacing, EveryStepLandsThoughTheyAllArriveTogether) {
+  const auto pulse = [this](Step next) -> Step {
+    return [this, next](Activation self) {
+      self.wait_delay(0.25, [this, next](Activation waited) {
+        waited.sync([this, next](Activation synced) { synced.apply(cost), next(synced); });
+      });
+    };
+  };
+  const AbilityId id = begin_with({.name = "pulses", .run = pulse(pulse(pulse(&Activation::end)))});
+  client().activate(hero, id);
+  for (int i = 0; i < 3; ++i) pass(0.25);
+  for (int i = 0; i < 4; ++i) {
+    settle();
+    EXPECT_EQ(client().value(hero, mana), 70);
+    pass(0.25);
+  }
+  EXPECT_EQ(server().value(hero, mana), 70);
+  EXPECT_THAT(findings(), IsEmpty());
+}
+
 TEST_F(Pacing, AnEndLongBeforeTheServersTimerStopsItAtOnce) {
   begin_cast({.name = "cast"}, 2, 0);
   on_client->end();

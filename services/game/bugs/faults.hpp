@@ -32,6 +32,7 @@ void base_on_display(Kit& kit);
 // In side_faults.cpp.
 void server_side_bonus(Kit& kit);
 void end_after_aiming(Kit& kit);
+void forgotten_sync(Kit& kit);
 void hidden_block(Kit& kit);
 void numbered_clients(Kit& kit);
 

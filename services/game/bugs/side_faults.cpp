@@ -17,8 +17,19 @@ void server_side_bonus(Kit& kit) {
 void end_after_aiming(Kit& kit) {
   hp::Step correct = kit.rules.book.find(kit.rules.slam)->run;
   rewrite(kit.rules, kit.rules.slam, [correct = std::move(correct)](hp::Activation self) {
+    if (self.server() != nullptr) return void(self.wait_delay(1, correct));
     correct(self);
-    if (self.client() != nullptr) self.end();
+    self.end();
+  });
+}
+
+void forgotten_sync(Kit& kit) {
+  rewrite(kit.rules, kit.rules.dash, [&r = kit.rules](hp::Activation self) {
+    self.commit();
+    self.wait_delay(0.05, [&r](hp::Activation waited) {
+      waited.apply(r.haste);
+      waited.end();
+    });
   });
 }
 

@@ -17,13 +17,12 @@ GameClient::GameClient(const ClientPlan& plan, EventSink* sink)
 }
 
 hp::Settings GameClient::settings(EventSink* sink) {
-  const auto count = [this](const hp::Verdict& verdict) {
+  hp::Hooks hooks = screen_hooks(kit_.rules);
+  hooks.cursor = [this](hp::ActorId) { return bot_.cursor(); };
+  hooks.on_verdict = [this](const hp::Verdict& verdict) {
     ++(verdict.reason == hp::Refusal::none ? result_.confirmed : result_.rejected);
   };
-  return {.sink = sink,
-          .hooks = {.on_cue = [this](const hp::PlayedCue&) { ++kit_.rules.screen.cues; },
-                    .cursor = [this](hp::ActorId) { return bot_.cursor(); },
-                    .on_verdict = count}};
+  return {.sink = sink, .hooks = std::move(hooks), .max_packet_bytes = kPacketBytes};
 }
 
 void GameClient::join() {
@@ -77,6 +76,10 @@ void GameClient::tick(double now) {
   kit_.inbox(arrived_);
   for (const hp::Packet& packet : arrived_) client_.receive(packet);
   arrived_.clear();
+  if (!client_.mismatch().empty()) {
+    result_.dismissal = client_.mismatch();
+    dismissed_ = true;
+  }
   act();
 
   if (servers_state_) {

@@ -25,12 +25,13 @@ GameServer::GameServer(ServerPlan plan, EventSink* sink)
 }
 
 hp::Settings GameServer::settings(EventSink* sink) {
-  const auto on_command = [this](hp::ClientId client, std::string_view command) {
+  hp::Hooks hooks = server_hooks(kit_.rules, server_);
+  hooks.cursor = [this](hp::ActorId) { return ogre_.cursor(); };
+  hooks.on_command = [this](hp::ClientId client, std::string_view command) {
     if (command == kTauntCommand)
       server_.apply(kit_.rules.taunting, std::ranges::find(players_, client, &Player::id)->hero);
   };
-  return {.sink = sink,
-          .hooks = {.cursor = [this](hp::ActorId) { return ogre_.cursor(); }, .on_command = on_command}};
+  return {.sink = sink, .hooks = std::move(hooks), .max_packet_bytes = kPacketBytes};
 }
 
 void GameServer::tick(double now) {
@@ -158,9 +159,10 @@ void GameServer::spawn_hero(Player& player, std::size_t number) {
   const Rules& r = kit_.rules;
   player.hero = server_.spawn("hero" + std::to_string(number), player.id);
   for (const hp::AbilityId ability :
-       {r.dash, r.jab, r.emote, r.poison, r.roar, r.bolt, r.shield, r.slam, r.leap, r.cleanse}) {
+       {r.dash, r.jab, r.emote, r.poison, r.roar, r.bolt, r.shield, r.slam, r.leap, r.cleanse, r.mend, r.riposte}) {
     server_.grant(player.hero, ability);
   }
+  server_.set_level(player.hero, r.mend, 1 + static_cast<int>(number % 3));
   server_.apply(r.veteran, player.hero);
   ogre_.add_hero(player.hero);
 }
@@ -171,8 +173,8 @@ bool GameServer::play(Player& player, std::string_view packet) {
   if (drop == hp::Drop::none) return true;
   ++result_.dropped;
   // A key in a flood is never answered, so the client must be told to stop waiting.
-  if (drop == hp::Drop::flood) {
-    send(player.address, {Kind::leave, "too many messages"});
+  if (drop == hp::Drop::flood || drop == hp::Drop::other_rulebook) {
+    send(player.address, {Kind::leave, std::string(drop == hp::Drop::flood ? "too many messages" : server_.mismatch(player.id))});
     remove(player, Presence::gone);
   }
   return false;

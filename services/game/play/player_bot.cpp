@@ -21,7 +21,7 @@ void PlayerBot::play(hp::Client& client, hp::ActorId hero) {
 
 void PlayerBot::shuffle_deck() {
   deck_ = {Move::dash,   Move::dash,  Move::bolt,  Move::bolt, Move::shield, Move::leap,
-           Move::poison, Move::emote, Move::taunt, Move::jab,  Move::panic};
+           Move::poison, Move::emote, Move::taunt, Move::jab, Move::mend, Move::panic};
   for (std::size_t i = deck_.size(); i > 1; --i) std::swap(deck_[i - 1], deck_[random_.below(i)]);
 }
 
@@ -50,6 +50,8 @@ bool PlayerBot::make(Move move, hp::Client& client, hp::ActorId hero) {
       return true;
     case Move::jab:
       return press(rules_.jab);
+    case Move::mend:
+      return press(rules_.mend);
     case Move::panic:
       return panic(client, hero);
   }
@@ -58,7 +60,8 @@ bool PlayerBot::make(Move move, hp::Client& client, hp::ActorId hero) {
 
 // Every button at once. The client does not yet know that the roar blocks the rest.
 bool PlayerBot::panic(hp::Client& client, hp::ActorId hero) {
-  if (!client.activate(hero, rules_.roar)) return false;
+  // It is worth waiting for the dash.
+  if (client.cooldown_left(hero, rules_.dash) > 0 || !client.activate(hero, rules_.roar)) return false;
   for (const hp::AbilityId ability : {rules_.dash, rules_.leap, rules_.bolt}) client.activate(hero, ability);
   return true;
 }

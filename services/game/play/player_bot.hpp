@@ -26,7 +26,7 @@ class PlayerBot {
   std::optional<hp::Hit> cursor();
 
  private:
-  enum class Move : std::uint8_t { dash, bolt, shield, leap, poison, emote, taunt, jab, panic };
+  enum class Move : std::uint8_t { dash, bolt, shield, leap, poison, emote, taunt, jab, mend, panic };
 
   // Returns whether the client let it happen.
   bool make(Move move, hp::Client& client, hp::ActorId hero);

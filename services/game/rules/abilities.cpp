@@ -2,6 +2,7 @@
 // client its effects are predictions, and on the server the same lines are the real thing.
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <string>
 
@@ -18,22 +19,23 @@ hp::EffectId mana_cost(Rules& r, const std::string& ability, double mana) {
 }
 
 hp::EffectId cooldown(Rules& r, const std::string& ability, double seconds) {
-  return r.book.effect({.name = ability + "_cooldown", .duration = seconds});
+  return r.book.effect({.name = ability + "_cooldown", .duration = seconds, .duration_scaling = {.attribute = r.cooldown_reduction, .per_point = -seconds}});
 }
 
 // Predicted, as abilities are by default. If the server says no, the runtime takes back the cost, the
-// cooldown, the haste and the trail.
+// cooldown, the haste and the trail. It interrupts a channel.
 hp::Ability dash(Rules& r) {
   return {.name = "dash",
           .cost = mana_cost(r, "dash", 10),
-          .cooldown = cooldown(r, "dash", 0.4),
+          .cooldown = cooldown(r, "dash", 0.5),
           .blocked_by = {r.busy},
           .run = [&r](Activation self) {
             self.commit();
             self.apply(r.haste);
             r.animate(self, r.dash_trail);
             self.end();
-          }};
+          },
+          .cancels = {r.channel}};
 }
 
 // Free and instant, so it needs no object, and a player can have any number in flight.
@@ -85,7 +87,8 @@ hp::Ability roar(Rules& r) {
                 synced.end();
               });
             });
-          }};
+          },
+          .cancelled_by = hp::Authority::server};
 }
 
 // The client picks what is under the cursor, and the server waits to be told. Several can be in the air.
@@ -105,36 +108,74 @@ hp::Ability bolt(Rules& r) {
           }};
 }
 
-// An ability with state is a class. This one is held down, and is stronger for each one raised before it.
-class Shield final : public hp::Instance {
- public:
-  explicit Shield(const Rules& rules) : rules_(rules) {}
-
-  void run(Activation self) override {
-    self.commit();
-    self.wait_input_release([this](Activation released, const SlotValue& input) {
-      // The charge is the client's word, so it is kept within what a player can reach.
-      const double charge = std::clamp<double>(input.vector.x, 0, 1);
-      released.apply(rules_.shielded, released.actor(), 1 + charge + 0.1 * streak_);
-      released.end();
-    });
-  }
-
-  void on_end(Activation /*self*/, bool cancelled) override {
-    streak_ = cancelled ? 0 : std::min(streak_ + 1, 5);
-  }
-
- private:
-  const Rules& rules_;
-  int streak_ = 0;
-};
-
+// It is held down, and a longer hold makes it stronger and makes it last.
 hp::Ability shield(Rules& r) {
+  const auto raise = [&r](Activation self, const SlotValue& input) {
+    // The charge is the client's word, so it is kept within what a player can reach.
+    const double charge = std::clamp<double>(input.vector.x, 0, 1);
+    self.apply(r.shielded, self.actor(), {.magnitude = 1 + charge, .duration = 0.6 + charge});
+    self.end();
+  };
   return {.name = "shield",
           .cost = mana_cost(r, "shield", 12),
           .cooldown = cooldown(r, "shield", 0.8),
           .blocked_by = {r.busy},
-          .make = [&r] { return std::make_unique<Shield>(r); }};
+          .run = [raise](Activation self) {
+            self.commit();
+            self.wait_input_release(raise);
+          },
+          .tags = {r.channel}};
+}
+
+// An ability with state is a class. This one roots the hero for three pulses, each stronger than the last. The
+// client's end may overtake the server's timers, and every pulse still lands.
+class Mend final : public hp::Instance {
+ public:
+  explicit Mend(Rules& rules) : rules_(rules) {}
+
+  void run(Activation self) override {
+    pulses_ = 0;
+    self.commit();
+    self.apply(rules_.rooted);
+    rules_.animate(self, rules_.chant);
+    await_pulse(self);
+  }
+
+ private:
+  void await_pulse(Activation self) {
+    self.wait_delay(0.2, [this](Activation waited) { waited.sync([this](Activation synced) { pulse(synced); }); });
+  }
+
+  void pulse(Activation self) {
+    self.apply(rules_.bulwark, self.actor(), ++pulses_);
+    pulses_ == 3 ? self.end() : await_pulse(self);
+  }
+
+  Rules& rules_;
+  int pulses_ = 0;
+};
+
+hp::Ability mend(Rules& r) {
+  return {.name = "mend",
+          .cost = mana_cost(r, "mend", 4),
+          .blocked_by = {r.busy},
+          .make = [&r] { return std::make_unique<Mend>(r); },
+          .cost_values = [&r](const hp::Peer& peer, hp::ActorId hero) { return hp::Values{.magnitude = std::sqrt(peer.level(hero, r.mend))}; },
+          .tags = {r.channel}};
+}
+
+// Nobody presses it. The server sends an event for each wound, and this gives part of it back.
+hp::Ability riposte(Rules& r) {
+  return {.name = "riposte",
+          .policy = NetPolicy::server_only,
+          .cooldown = cooldown(r, "riposte", 1),
+          .run = [&r](Activation self) {
+            const hp::GameEvent hit = self.event();
+            self.commit();
+            self.apply(r.wound, hit.instigator, {.amounts = {-hit.magnitude / 2}});
+            self.end();
+          },
+          .triggered_by = {r.hurt}};
 }
 
 // The client aims at once. The server listens only when the hero has come down, and finds the data waiting.
@@ -169,8 +210,8 @@ hp::Ability leap(Rules& r) {
           }};
 }
 
-// A removal cannot be predicted. So the client predicts an effect that cancels the slow, and the server
-// removes both. The exertion comes first, and may leave too little to pay with.
+// The client predicts the removal, and gets its ailments back if the server disagrees. The hero is then immune
+// for a while, and hidden from the other players. The exertion comes first, and may leave too little to pay with.
 hp::Ability cleanse(Rules& r) {
   return {.name = "cleanse",
           .cost = mana_cost(r, "cleanse", 10),
@@ -178,8 +219,9 @@ hp::Ability cleanse(Rules& r) {
           .run = [&r](Activation self) {
             self.apply(r.exertion);
             if (!self.commit()) return;
-            self.apply(r.relief);
-            if (self.server() != nullptr) self.peer().remove(self.actor(), r.ailment);
+            self.peer().dispel(self.actor(), r.ailment);
+            self.apply(r.ward);
+            self.apply(r.smoke);
             self.end();
           }};
 }
@@ -190,7 +232,8 @@ hp::Ability stomp(Rules& r) {
     const hp::ActorId hero = std::get<hp::Hit>(aim.targets.front()).actor;
     for (const hp::EffectId effect : {r.wound, r.stun, r.slowed}) self.apply(effect, hero);
     if (self.peer().has_tag(self.actor(), r.enraged)) self.apply(r.mana_burn, hero);
-    self.peer().cancel(hero, r.shield);
+    self.peer().cancel_tagged(hero, r.channel);
+    r.animate(self, r.ogre_stamp);
     // It is local only, so this is forwarded to the hero's client.
     self.peer().activate(hero, r.emote);
     self.end();
@@ -203,9 +246,10 @@ hp::Ability stomp(Rules& r) {
 // Target data is well formed, but a client can send any kinds and name any actor. Only the ogre may be hit.
 void land_bolt(Rules& rules, Activation self, const SlotValue& aim) {
   self.apply(rules.bolt_flash);
+  self.apply(rules.momentum);
   if (self.server() == nullptr) return;
   const auto* hit = aim.targets.empty() ? nullptr : std::get_if<hp::Hit>(&aim.targets.front());
-  if (hit != nullptr && hit->actor == kOgre) self.apply(rules.wound, kOgre);
+  if (hit != nullptr && hit->actor == kOgre) self.apply(rules.wound, kOgre, {.place = hit->point});
   self.end();
 }
 
@@ -239,6 +283,8 @@ void define_abilities(Rules& r) {
   r.slam = r.book.ability(slam(r));
   r.leap = r.book.ability(leap(r));
   r.cleanse = r.book.ability(cleanse(r));
+  r.mend = r.book.ability(mend(r));
+  r.riposte = r.book.ability(riposte(r));
   r.stomp = r.book.ability(stomp(r));
 }
 

@@ -14,18 +14,17 @@ void define_hero_effects(Rules& r) {
                             .modifiers = {{r.armor, Op::add, 20}},
                             .tags = {book.tag("state.shielded")},
                             .cues = {book.cue("glow")}});
+  r.momentum = book.effect({.name = "momentum", .duration = 1.5, .modifiers = {{r.speed, Op::add, 0.25}}, .stacking = {.limit = 3, .refresh = true}});
+  r.rooted = book.effect({.name = "rooted", .duration = hp::kForever, .modifiers = {{r.speed, Op::multiply, 0.2}}, .ends_with_ability = true});
+  r.ward = book.effect({.name = "ward", .duration = 1, .immune_to = {r.ailment}});
+  r.smoke = book.effect({.name = "smoke", .duration = 0.6, .tags = {r.unseen}});
 
   // With no duration an effect is instant.
   r.bolt_flash = book.effect({.name = "bolt_flash", .cues = {book.cue("muzzle")}});
   r.jab_swing =
       book.effect({.name = "jab_swing", .modifiers = {{r.rage, Op::add, 1}}, .cues = {book.cue("whoosh")}});
   r.exertion = book.effect({.name = "exertion", .modifiers = {{r.mana, Op::add, -30}}});
-
-  // Multipliers add up, so this one and `slowed` cancel out. It is an ailment so that the two go together.
-  r.relief = book.effect({.name = "relief",
-                          .duration = hp::kForever,
-                          .modifiers = {{r.speed, Op::multiply, 1.5}},
-                          .tags = {book.tag("ailment.relief")}});
+  r.bulwark = book.effect({.name = "bulwark", .modifiers = {{r.barrier, Op::add, 2, {.per_level = 1}}}});
 }
 
 // What only the server applies.
@@ -40,7 +39,7 @@ void define_server_effects(Rules& r) {
                                 .tags = {r.recovering}});
   r.wound = book.effect({.name = "wound",
                          .damage = true,
-                         .modifiers = {{r.health, Op::add, -12}},
+                         .modifiers = {{r.health, Op::add, -12, {.attribute = r.rage, .per_point = -0.1}}},
                          .cues = {book.cue("impact")}});
   r.venom = book.effect({.name = "venom",
                          .duration = 0.9,

@@ -32,8 +32,11 @@ struct Kit {
   };
   // What the display shows for an attribute.
   std::function<double(const hp::Peer& peer, hp::ActorId actor, hp::AttributeId attribute)> gauge =
-      &hp::Peer::value;
+      [this](const hp::Peer&, hp::ActorId actor, hp::AttributeId attribute) { return rules.screen.bars[{actor, attribute}]; };
 };
+
+// It fits a datagram on any network, with room for the game's own framing.
+inline constexpr std::size_t kPacketBytes = 1200;
 
 // Both sides observe this often, in seconds.
 inline constexpr double kObserveEvery = 0.5;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 
 #include <hindsight/prediction.hpp>
 
@@ -13,6 +15,9 @@ struct Screen {
   std::uint64_t animations = 0;
   std::uint64_t animations_undone = 0;
   std::uint64_t cues = 0;
+  std::uint64_t others_animations = 0;
+  std::uint64_t status_icons = 0;
+  std::map<std::pair<hp::ActorId, hp::AttributeId>, double> bars;
 };
 
 // The arena's definitions: heroes against an ogre. Each side builds its own, in the same order.
@@ -37,17 +42,24 @@ struct Rules {
   hp::TagId ailment = book.tag("ailment");
   hp::TagId slow = book.tag("ailment.slow");
   hp::TagId recovering = book.tag("state.recovering");
+  hp::TagId unseen = book.tag("state.unseen");
+  hp::TagId channel = book.tag("ability.channel");
+  hp::TagId hurt = book.tag("event.hurt");
 
   hp::AttributeId health = book.attribute({.name = "health", .initial = 500, .max = 500});
   hp::AttributeId mana = book.attribute({.name = "mana", .initial = 100, .max = 100});
   hp::AttributeId speed = book.attribute({.name = "speed", .initial = 5.5});
   hp::AttributeId armor = book.attribute({.name = "armor", .initial = 10});
   hp::AttributeId rage = book.attribute({.name = "rage", .max = 100});
+  hp::AttributeId barrier = book.attribute({.name = "barrier", .max = 30});
+  hp::AttributeId cooldown_reduction = book.attribute({.name = "cooldown_reduction", .initial = 0.2, .max = 0.5});
 
   hp::ActionId dash_trail = book.action({.name = "dash_trail", .duration = 0.6});
   hp::ActionId leap_arc = book.action({.name = "leap_arc", .duration = 0.6});
   hp::ActionId wave = book.action({.name = "wave", .duration = 0.5});
-  hp::ActionId scorch = book.action({.name = "scorch", .duration = 0.8});
+  hp::ActionId scorch = book.action({.name = "scorch", .duration = 0.8, .survives_cancel = true});
+  hp::ActionId chant = book.action({.name = "chant", .duration = 0.6});
+  hp::ActionId ogre_stamp = book.action({.name = "ogre_stamp", .duration = 0.4});
   // A stand-in for the server's projectile, so it goes whatever the answer.
   hp::ActionId bolt_ghost = book.action({.name = "bolt_ghost", .undo_on = UndoOn::resolve});
 
@@ -57,15 +69,19 @@ struct Rules {
 
   // In effects.cpp.
   hp::EffectId regeneration{}, veteran{}, haste{}, bolt_flash{}, wound{}, shielded{}, airborne{}, roared{};
-  hp::EffectId venom{}, slowed{}, relief{}, exertion{}, stun{}, mana_burn{}, jab_swing{}, calm{}, taunting{};
+  hp::EffectId venom{}, slowed{}, ward{}, exertion{}, stun{}, mana_burn{}, jab_swing{}, calm{}, taunting{};
+  hp::EffectId momentum{}, smoke{}, rooted{}, bulwark{};
 
   // In abilities.cpp.
   hp::AbilityId dash{}, bolt{}, shield{}, slam{}, leap{}, roar{}, poison{}, emote{}, cleanse{}, jab{},
-      stomp{};
+      mend{}, riposte{}, stomp{};
 };
 
 void define_effects(Rules& rules);
 void define_abilities(Rules& rules);
+// The hooks that belong to the rules. Each side adds those of its own bots.
+hp::Hooks screen_hooks(Rules& rules);
+hp::Hooks server_hooks(Rules& rules, hp::Server& server);
 
 // The steps that a planted bug keeps while it replaces the rest of an ability.
 void land_bolt(Rules& rules, hp::Activation self, const hp::SlotValue& aim);

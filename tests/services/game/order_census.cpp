@@ -59,7 +59,7 @@ void OrderCensus::on(const event::KeyCaughtUp& body) {
   count("catch-up after a rejection", life.rejected);
   count("catch-up for a later key first", life.issue < newest_caught_up_);
   count("server's end before catch-up", life.ended_by_server);
-  count("a value counted twice until catch-up", life.twin_arrived && life.twin_in_frame < frame_);
+  count("state before its acknowledgement", life.twin_arrived && life.twin_in_frame < frame_);
   newest_caught_up_ = std::max(newest_caught_up_, life.issue);
   land(life);
 }
@@ -81,7 +81,25 @@ void OrderCensus::on(const event::AbilityEnded& body) {
   life.ended_by_server = body.remote;
 }
 
+void OrderCensus::on(const event::EffectRemoved& body) {
+  count("a predicted removal", body.key != 0);
+  if (body.key != 0) {
+    removed_ahead_.insert(body.handle);
+  } else {
+    removed_ahead_.erase(body.handle);
+  }
+}
+
+void OrderCensus::on(const event::ActorDestroyed& body) { destroyed_.insert(body.actor.id()); }
+
+void OrderCensus::on(const event::AttributeChanged& body) {
+  // A disconnect takes all actors, and so at least two.
+  count("an actor hidden and seen again", destroyed_.size() == 1 && destroyed_.contains(body.actor.id()));
+  if (destroyed_.contains(body.actor.id())) destroyed_.clear();
+}
+
 void OrderCensus::on(const event::EffectApplied& body) {
+  count("a predicted removal undone", removed_ahead_.erase(body.handle) != 0);
   if (body.origin != Origin::replicated || body.key == 0 || body.server_key) return;
   KeyLife& life = keys_[body.key];
   life.twin_arrived = true;

@@ -42,6 +42,9 @@ class OrderCensus {
   void on(const event::KeySwept& body);
   void on(const event::AbilityEnded& body);
   void on(const event::EffectApplied& body);
+  void on(const event::EffectRemoved& body);
+  void on(const event::ActorDestroyed& body);
+  void on(const event::AttributeChanged& body);
   void on(const event::DataReceived& body);
   void on(const event::DataAwaited& body);
   void on(const event::SourceStopped& body);
@@ -61,7 +64,9 @@ class OrderCensus {
   std::uint64_t newest_caught_up_ = 0;
   std::uint64_t in_flight_ = 0;
   std::tuple<std::uint64_t, Name, std::uint16_t> accepted_;      // The latest: frame, actor and key.
-  std::set<std::pair<std::uint32_t, std::uint16_t>> with_data_;  // Actor and activation.
+  std::set<std::pair<std::uint32_t, std::uint16_t>> with_data_;
+  std::set<std::uint64_t> removed_ahead_;
+  std::set<std::uint32_t> destroyed_;  // Actor and activation.
 };
 
 }  // namespace hindsight::game

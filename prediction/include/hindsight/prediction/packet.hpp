@@ -26,7 +26,7 @@ enum class CallKind : std::uint8_t {
   // From a client.
   request,  // actor, ability, key, parent, event
   window,   // key, parent, text (the command)
-  data,     // actor, ability, activation, slot, value, key, parent
+  data,     // actor, ability, activation, slot, value, key, parent, waited
   // From either side.
   end,  // actor, ability, activation, cancelled, waited
   // From the server.
