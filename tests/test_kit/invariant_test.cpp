@@ -127,6 +127,17 @@ TEST_F(AnInvariant, SeesRunningAbilitiesAndEffectsThatEnd) {
   EXPECT_THAT(text_of(report), HasSubstr("0 of the effect regeneration active"));
 }
 
+TEST_F(AnInvariant, IsNotHeldAgainstAnActorThatHasGone) {
+  require({.holds = [](const ActorState& actor) { return actor.effects("regeneration") == 1; }});
+  calm_down();
+  Match match(rules, scenario);
+  match.run_for(1);
+  match.server().despawn(match.player(0).actor());
+  match.player(1).disconnect(1);
+  const Report report = match.play();
+  EXPECT_TRUE(report) << report;
+}
+
 TEST_F(AnInvariant, WithAMisspeltNameFails) {
   const auto problems_of = [&](Invariant invariant) {
     require(std::move(invariant));

@@ -103,6 +103,20 @@ TEST_F(AMatch, SettlesThoughStateChangesInEveryFrameAndAnEffectOutlastsIt) {
   EXPECT_EQ(match.player(1).client().value(hero, gold), match.server().value(hero, gold));
 }
 
+TEST_F(AMatch, SettlesThoughAnActorIsHiddenFromAClient) {
+  scenario.server_settings = [](Match&) {
+    return hp::Settings{.hooks = {.can_see = [](hp::ClientId, hp::ActorId) { return false; }}};
+  };
+  Match match(rules, scenario);
+  const Report report = match.play();
+  EXPECT_TRUE(report) << report;
+  EXPECT_EQ(match.player(0).client().actors().size(), 1U);
+}
+
+TEST_F(AMatch, InWhichNothingHappensIsNotClean) {
+  EXPECT_THAT(Match(rules, {}).play().problems, is_one_saying("nothing was recorded"));
+}
+
 TEST_F(AMatch, FindsSidesThatDisagreeAtTheEnd) {
   calm_down();
   Match match(rules, scenario);
