@@ -1,7 +1,6 @@
 #include "prediction/abilities/side.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -65,25 +64,21 @@ void Side::tell_game() {
   marked.clear();
 }
 
-void Side::leave() {
-  assert(call_depth_ > 0);
-  if (call_depth_ == 1) {
-    // A hook or a destructor may call in again, and add to any of these lists.
-    while (!world.played_cues().empty() || !world.marked().empty() || !ended_.empty() || !revoked_.empty()) {
-      tell_game();
-      std::exchange(revoked_, {}).clear();
-      while (!ended_.empty()) {
-        std::unique_ptr<Running> running = std::move(ended_.back());
-        ended_.pop_back();
-        running->own_instance.reset();
-        running->tasks.clear();
-        running->bound.clear();
-        spare_.push_back(std::move(running));
-      }
+void Side::finish_outermost_call() {
+  // A hook or a destructor may call in again, and add to any of these lists.
+  while (!world.played_cues().empty() || !world.marked().empty() || !ended_.empty() || !revoked_.empty()) {
+    tell_game();
+    if (!revoked_.empty()) std::exchange(revoked_, {}).clear();
+    while (!ended_.empty()) {
+      std::unique_ptr<Running> running = std::move(ended_.back());
+      ended_.pop_back();
+      running->own_instance.reset();
+      running->tasks.clear();
+      running->bound.clear();
+      spare_.push_back(std::move(running));
     }
-    world.erase_despawned();
   }
-  --call_depth_;
+  world.erase_despawned();
 }
 
 void Side::tick(double time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -153,7 +154,8 @@ class Side {
  private:
   // Applies an effect that has passed the checks. The caller has filled in all but its origin and
   // order. `ends_with` is the activation that it is bound to, or null.
-  virtual Refusal apply_checked(Actor& target, ActiveEffect effect, const Running* ends_with, Site site) = 0;
+  virtual Refusal apply_checked(Actor& target, ActiveEffect&& effect, const Running* ends_with,
+                                Site site) = 0;
   // Takes away the effects and actions that end with the activation.
   virtual void release(const Running& ended) = 0;
   virtual void send_end(const Running& running, bool cancelled) = 0;
@@ -166,7 +168,12 @@ class Side {
   // Is called for an actor that may have changed, before the game hears of it.
   virtual void settle(Actor& /*actor*/) {}
 
-  void leave();
+  void leave() {
+    assert(call_depth_ > 0);
+    if (call_depth_ == 1) finish_outermost_call();
+    --call_depth_;
+  }
+  void finish_outermost_call();
   void tell_game();
   void cancel_matching(Actor& actor, const std::function<bool(const Running&)>& matches, EndedBy by);
   Instance* instance_for(Running& running);

@@ -7,7 +7,7 @@
 
 namespace hindsight::prediction::detail {
 
-Refusal ClientSide::apply_checked(Actor& target, ActiveEffect effect, const Running* ends_with, Site site) {
+Refusal ClientSide::apply_checked(Actor& target, ActiveEffect&& effect, const Running* ends_with, Site site) {
   const Effect& definition = *rules.find(effect.effect);
   if (definition.damage) return Refusal::damage;
   if (is_periodic(definition)) return Refusal::periodic;
@@ -15,17 +15,14 @@ Refusal ClientSide::apply_checked(Actor& target, ActiveEffect effect, const Runn
 
   effect.origin = Origin::predicted;
   keys.bind({effect.key.number, When::resolved, [this, handle = effect.handle, id = target.id] {
-               Actor* actor = world.find(id);
-               if (actor == nullptr) return;
-               view_.forget_if(*actor, RemovalCause::rollback,
-                               [handle](const KnownEffect& known) { return known.effect.handle == handle; });
-               view_.update(*actor);
+               if (Actor* actor = world.find(id)) view_.roll_back(*actor, handle);
              }});
-  target.known.push_back({.effect = std::move(effect),
-                          .started_at = now,
-                          .activation = ends_with != nullptr ? ends_with->serial : 0,
-                          .own_time = true});
-  view_.update(target, site);
+  view_.predict(target,
+                {.effect = std::move(effect),
+                 .started_at = now,
+                 .activation = ends_with != nullptr ? ends_with->serial : 0,
+                 .own_time = true},
+                site);
   if (is_instant(definition)) {
     for (const CueId cue : definition.cues) replica_.predict_cue(target, target.known.back().effect, cue);
   }

@@ -102,7 +102,8 @@ Window ClientSide::send_value(const Running& running, Slot slot, SlotValue& valu
             .ability = running.ability,
             .activation = pack(running.key),
             .slot = slot,
-            .value = value, .waited = running.waited};
+            .value = value,
+            .waited = running.waited};
   // With no key to be had the server still needs the value, and the client just cannot predict on it.
   value.key = issue_key(call).value;
   journal.data_sent(running, slot, value);

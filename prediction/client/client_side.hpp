@@ -41,7 +41,7 @@ class ClientSide final : public Side {
   std::string mismatch;
 
  private:
-  Refusal apply_checked(Actor& target, ActiveEffect effect, const Running* ends_with, Site site) override;
+  Refusal apply_checked(Actor& target, ActiveEffect&& effect, const Running* ends_with, Site site) override;
   void release(const Running& ended) override;
   void send_end(const Running& running, bool cancelled) override;
   void on_window_closed(Key key) override;

@@ -13,22 +13,18 @@ double scaled_by(double magnitude, Op op, double value) {
 }
 
 bool is_add(const Change& change) { return change.op == Op::add; }
+bool is_set(const Scaling& scaling) {
+  return scaling.per_level != 0 || scaling.attribute != AttributeId::none;
+}
 
-}  // namespace
-
-Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const Application& application,
-                 ActiveEffect& effect) {
-  const Effect* definition = rules.find(application.effect);
-  if (definition == nullptr) return Refusal::not_defined;
+// Fills in the amounts and the duration of an application that is not simply its definition.
+Refusal scale(const Rulebook& rules, World& world, const Actor& target, const Application& application,
+              ActiveEffect& effect) {
+  const Effect& definition = *rules.find(effect.effect);
   const Values& values = application.values;
-  const std::vector<Change>& modifiers = definition->modifiers;
+  const std::vector<Change>& modifiers = definition.modifiers;
   if (!values.amounts.empty() && values.amounts.size() != modifiers.size()) return Refusal::bad_value;
-  if (values.duration && is_instant(*definition)) return Refusal::bad_value;
-  effect.effect = application.effect;
-  effect.source = application.ability;
-  effect.instigator = values.instigator != ActorId::none ? values.instigator : application.actor;
-  effect.magnitude = values.magnitude;
-  effect.place = values.place;
+  if (values.duration && is_instant(definition)) return Refusal::bad_value;
 
   bool lacks_actor = false;
   const auto bonus = [&](const Scaling& scaling) {
@@ -40,20 +36,40 @@ Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const
                             : 0;
   };
   const bool only_adds = application.is_bare && std::ranges::any_of(modifiers, is_add);
-  const auto amount = [&](std::size_t i) {
+  std::vector<double> amounts;
+  bool differs = false;
+  for (std::size_t i = 0; i < modifiers.size(); ++i) {
     const Change& change = modifiers[i];
     const double value = (values.amounts.empty() ? change.value : values.amounts[i]) + bonus(change.scaling);
-    return only_adds && !is_add(change) ? value : scaled_by(values.magnitude, change.op, value);
-  };
-  bool is_plain = true;
-  for (std::size_t i = 0; i < modifiers.size(); ++i)
-    is_plain = is_plain && amount(i) == amount_of(effect, *definition, i);
-  for (std::size_t i = 0; !is_plain && i < modifiers.size(); ++i) effect.amounts.push_back(amount(i));
-  if (!is_instant(*definition))
+    amounts.push_back(only_adds && !is_add(change) ? value : scaled_by(values.magnitude, change.op, value));
+    differs = differs || amounts.back() != amount_of(effect, definition, i);
+  }
+  if (differs) effect.amounts = std::move(amounts);
+  if (!is_instant(definition))
     effect.duration =
-        std::max(values.duration.value_or(definition->duration) + bonus(definition->duration_scaling), 0.0);
-  if (lacks_actor) return Refusal::unknown_actor;
-  return has_sound_values(effect, *definition) ? Refusal::none : Refusal::bad_value;
+        std::max(values.duration.value_or(definition.duration) + bonus(definition.duration_scaling), 0.0);
+  return lacks_actor ? Refusal::unknown_actor : Refusal::none;
+}
+
+}  // namespace
+
+Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const Application& application,
+                 ActiveEffect& effect) {
+  const Effect& definition = *rules.find(application.effect);
+  const Values& values = application.values;
+  effect.effect = application.effect;
+  effect.source = application.ability;
+  effect.instigator = values.instigator != ActorId::none ? values.instigator : application.actor;
+  effect.magnitude = values.magnitude;
+  effect.duration = definition.duration;
+  effect.place = values.place;
+  if (values.magnitude != 1 || values.duration || values.level || !values.amounts.empty() ||
+      is_set(definition.duration_scaling) ||
+      std::ranges::any_of(definition.modifiers, is_set, &Change::scaling)) {
+    if (const Refusal refusal = scale(rules, world, target, application, effect); refusal != Refusal::none)
+      return refusal;
+  }
+  return has_sound_values(effect, definition) ? Refusal::none : Refusal::bad_value;
 }
 
 bool is_immune(const Rulebook& rules, const World& world, const Actor& target, const ActiveEffect& effect) {

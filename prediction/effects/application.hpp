@@ -17,7 +17,7 @@ struct Application {
   bool is_bare = false;
 };
 
-// Fills in the effect's id, source, instigator and values, or returns why it cannot.
+// Fills in the effect's id, source, instigator and values, or returns why it cannot. The effect is defined.
 Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const Application& application,
                  ActiveEffect& effect);
 

@@ -78,7 +78,7 @@ bool World::has_any_tag(const Actor& actor, std::span<const TagId> queries) cons
   return std::ranges::any_of(queries, [&](TagId query) { return has_tag(actor, query); });
 }
 
-void World::add(Actor& actor, ActiveEffect effect, Site site) {
+void World::add(Actor& actor, ActiveEffect&& effect, Site site) {
   journal_.effect_applied(actor, effect, site);
   switch_cues(actor, effect, CuePhase::added);
   actor.effects.push_back(std::move(effect));

@@ -39,7 +39,7 @@ class World {
 
   Handle next_handle() { return static_cast<Handle>(++handles_); }
   // Keeps the effect on the actor, and turns on its cues if they last. The caller has given it its handle.
-  void add(Actor& actor, ActiveEffect effect, Site site = {});
+  void add(Actor& actor, ActiveEffect&& effect, Site site = {});
   // Changes the bases by an instant effect, or by one tick of a periodic one.
   void execute(Actor& actor, const ActiveEffect& effect, std::span<const Change> changes, Site site = {});
   // Returns whether the actor had the effect. `key` is for a predicted removal.

@@ -11,7 +11,9 @@ constexpr std::uint16_t key_after(std::uint16_t number) {
 }
 
 // How many keys are issued after `from` to reach `to`, across the wrap.
-constexpr int key_distance(std::uint16_t from, std::uint16_t to) { return (to - from + kLastKey) % kLastKey; }
+constexpr int key_distance(std::uint16_t from, std::uint16_t to) {
+  return to >= from ? to - from : to - from + kLastKey;
+}
 
 constexpr bool is_newer(std::uint16_t number, std::uint16_t than) {
   const int ahead = key_distance(than, number);

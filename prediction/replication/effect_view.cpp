@@ -4,9 +4,18 @@
 #include <span>
 #include <utility>
 
+#include "prediction/actors/attribute_math.hpp"
+
 namespace hindsight::prediction::detail {
+namespace {
 
 using Showing = KnownEffect::Showing;
+
+bool affects_other_stacks(const Effect& effect) {
+  return !is_instant(effect) && (effect.stacking.limit != 0 || effect.stacking.refresh);
+}
+
+}  // namespace
 
 bool EffectView::is_resolved(std::uint16_t key) const {
   const KeyRecord* record = keys_.find(key);
@@ -41,8 +50,9 @@ void EffectView::push_out_stacks(Actor& actor, const KnownEffect& newest) {
     return known.effect.effect == newest.effect.effect && known.removed_by == 0 && !is_spent(known) &&
            !has_run_out(known, known.shown_until);
   };
-  const std::ptrdiff_t limit = rules_.find(newest.effect.effect)->stacking.limit;
-  if (limit == 0 || !counts(newest)) return;
+  const Effect& definition = *rules_.find(newest.effect.effect);
+  const std::ptrdiff_t limit = definition.stacking.limit;
+  if (limit == 0 || is_instant(definition) || !counts(newest)) return;
   std::ptrdiff_t excess = std::ranges::count_if(actor.known, counts) - limit;
   for (KnownEffect& known : actor.known) {
     if (counts(known) && excess-- > 0) known.removed_by = newest.effect.key.number;
@@ -58,7 +68,31 @@ void EffectView::take_off(Actor& actor, KnownEffect& known, RemovalCause cause) 
   known.showing = Showing::no;
 }
 
-void EffectView::update(Actor& actor, Site site) {
+void EffectView::put_on(Actor& actor, KnownEffect& known, Site site) {
+  world_.add(actor, ActiveEffect(known.effect), site);
+  actor.effects.back().expires_at = known.shown_until;
+  known.showing = Showing::yes;
+}
+
+void EffectView::predict(Actor& actor, KnownEffect&& prediction, Site site) {
+  KnownEffect& known = actor.known.emplace_back(std::move(prediction));
+  known.shown_until = known.effect.expires_at;
+  actor.next_expiry = std::min(actor.next_expiry, known.shown_until);
+  put_on(actor, known, site);
+  if (affects_other_stacks(*rules_.find(known.effect.effect))) update(actor);
+}
+
+void EffectView::roll_back(Actor& actor, Handle prediction) {
+  const auto known =
+      std::ranges::find(actor.known, prediction, [](const KnownEffect& each) { return each.effect.handle; });
+  if (known == actor.known.end()) return;
+  const Effect& definition = *rules_.find(known->effect.effect);
+  take_off(actor, *known, RemovalCause::rollback);
+  actor.known.erase(known);
+  if (affects_other_stacks(definition)) update(actor);
+}
+
+void EffectView::update(Actor& actor) {
   for (std::size_t i = 0; i < actor.known.size(); ++i) {
     KnownEffect& known = actor.known[i];
     if (known.removed_by != 0 && is_resolved(known.removed_by)) known.removed_by = 0;
@@ -72,11 +106,7 @@ void EffectView::update(Actor& actor, Site site) {
   // Effects go on before any come off, so that a cue which both have does not flicker.
   for (KnownEffect& known : actor.known) {
     if (known.showing == Showing::yes || known.removed_by != 0 || is_spent(known)) continue;
-    if (has_run_out(known, known.shown_until)) continue;
-    ActiveEffect shown = known.effect;
-    shown.expires_at = known.shown_until;
-    world_.add(actor, std::move(shown), &known == &actor.known.back() ? site : Site());
-    known.showing = Showing::yes;
+    if (!has_run_out(known, known.shown_until)) put_on(actor, known, {});
   }
   actor.next_expiry = kForever;
   for (KnownEffect& known : actor.known) {

@@ -14,8 +14,10 @@ class EffectView {
   EffectView(const Rulebook& rules, Journal& journal, World& world, KeyLedger& keys, const double& now)
       : rules_(rules), journal_(journal), world_(world), keys_(keys), now_(now) {}
 
-  // `site` is for an effect that has just been predicted.
-  void update(Actor& actor, Site site = {});
+  void update(Actor& actor);
+  // These two add and take back one prediction, and do any update that it calls for.
+  void predict(Actor& actor, KnownEffect&& prediction, Site site);
+  void roll_back(Actor& actor, Handle prediction);
 
   // Forgets the effects that match, and takes them off the actor.
   template <class Predicate>
@@ -33,6 +35,7 @@ class EffectView {
   bool has_run_out(const KnownEffect& known, double until) const;
   double refreshed_end(const Actor& actor, std::size_t index) const;
   void push_out_stacks(Actor& actor, const KnownEffect& newest);
+  void put_on(Actor& actor, KnownEffect& known, Site site);
   void take_off(Actor& actor, KnownEffect& known, RemovalCause cause);
 
   const Rulebook& rules_;

@@ -14,7 +14,7 @@ class Outbox {
   // The digest goes with the next message.
   void greet(std::vector<std::uint16_t> digest) { batch_.rulebook = std::move(digest); }
 
-  void send(Call call) {
+  void send(Call&& call) {
     if (!joins_batch(call)) flush_batch();
     batch_.calls.push_back(std::move(call));
     if (batches_ == 0 || batch_.calls.front().kind != CallKind::request) flush_batch();
@@ -46,7 +46,11 @@ class Outbox {
   }
 
   void flush_batch() {
-    if (!batch_.calls.empty()) packets_.emplace_back(std::exchange(batch_, {}));
+    if (!batch_.calls.empty()) {
+      Message& message = *std::get_if<Message>(&packets_.emplace_back());
+      message.calls.swap(batch_.calls);
+      message.rulebook.swap(batch_.rulebook);
+    }
   }
 
   std::vector<Packet> packets_;

@@ -24,7 +24,8 @@ std::uint32_t Replicator::show(Actor& actor) {
 void Replicator::hide(const Actor& actor) {
   ActorProgress& progress = actors_[actor.id];
   progress = {.actor = &actor,
-              .cues_after = actor.version, .hidden_at = actor.version,
+              .cues_after = actor.version,
+              .hidden_at = actor.version,
               .incarnation = progress.incarnation + (progress.shown ? 1 : 0)};
 }
 

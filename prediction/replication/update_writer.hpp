@@ -22,7 +22,7 @@ class UpdateWriter {
   // What the update that is being filled can still take.
   std::size_t left() const { return room_ - std::min(room_, used_ + blank_.deferred.size() * kKeyBytes); }
 
-  void add(ActorState state, std::size_t size) {
+  void add(ActorState&& state, std::size_t size) {
     if (size > left()) finish();
     const bool is_too_large = size > left();
     current(size).actors.push_back(std::move(state));

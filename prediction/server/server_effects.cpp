@@ -18,7 +18,7 @@ constexpr int kMaxPeriodsInFrame = 1000;
 
 }  // namespace
 
-Refusal ServerSide::apply_checked(Actor& target, ActiveEffect effect, const Running* /*ends_with*/,
+Refusal ServerSide::apply_checked(Actor& target, ActiveEffect&& effect, const Running* /*ends_with*/,
                                   Site site) {
   if (is_nested_too_deep()) return Refusal::too_many;
   effect.origin = Origin::authority;
@@ -31,7 +31,7 @@ Refusal ServerSide::apply_checked(Actor& target, ActiveEffect effect, const Runn
   return Refusal::none;
 }
 
-void ServerSide::add_stack(Actor& target, ActiveEffect effect, Site site) {
+void ServerSide::add_stack(Actor& target, ActiveEffect&& effect, Site site) {
   const Effect& definition = *rules.find(effect.effect);
   const auto oldest = std::ranges::find(target.effects, effect.effect, &ActiveEffect::effect);
   const std::ptrdiff_t limit = definition.stacking.limit;

@@ -52,7 +52,8 @@ void ServerSide::receive_end(Running& running, const Call& call) {
   }
 }
 
-std::optional<double> ServerSide::time_to_wait_for(const Connection& from, const Call& call, Key key, double arrived_at) {
+std::optional<double> ServerSide::time_to_wait_for(const Connection& from, const Call& call, Key key,
+                                                   double arrived_at) {
   const bool is_data = call.kind == CallKind::data;
   const double latest = arrived_at + (is_data ? kLongestDeferral : settings.max_lead) + kTimeSlack;
   if (now > latest) return std::nullopt;
@@ -60,19 +61,22 @@ std::optional<double> ServerSide::time_to_wait_for(const Connection& from, const
   return call.kind == CallKind::request && key ? time_for_request(from, call, latest) : std::nullopt;
 }
 
-// A slot holds one value. If the client is a whole step ahead, its next must not replace the one that is there.
+// A slot holds one value. If the client is a whole step ahead, its next must not replace the one that is
+// there.
 std::optional<double> ServerSide::time_for_data(const Connection& from, const Call& call, double latest) {
   Running* running = find_shared_activation(from, call);
   if (running == nullptr || !running->slot(call.slot)) return std::nullopt;
   for (const Task& task : running->tasks) {
-    if (task.is_delay() && task.waited <= call.waited + kTimeSlack && task.due_at <= latest) return task.due_at;
+    if (task.is_delay() && task.waited <= call.waited + kTimeSlack && task.due_at <= latest)
+      return task.due_at;
   }
   return std::nullopt;
 }
 
 std::optional<double> ServerSide::time_for_request(const Connection& from, const Call& call, double latest) {
   Actor* actor = world.find(call.actor);
-  if (actor == nullptr || actor->owner != from.id || find_grant(*actor, call.ability) == nullptr) return std::nullopt;
+  if (actor == nullptr || actor->owner != from.id || find_grant(*actor, call.ability) == nullptr)
+    return std::nullopt;
   const Ability& ability = *rules.find(call.ability);
   std::optional<double> until;
   // The client has been through steps that the server has yet to run, and the request may rest on them.

@@ -162,7 +162,7 @@ void ServerSide::despawn_everywhere(Actor& actor) {
   despawn(actor);
 }
 
-void ServerSide::tell_owner(const Actor& actor, Call call) {
+void ServerSide::tell_owner(const Actor& actor, Call&& call) {
   call.actor = actor.id;
   if (Connection* connection = find_connection(actor.owner)) connection->outbox.send(std::move(call));
 }

@@ -81,12 +81,12 @@ class ServerSide final : public Side {
   ActorId spawn(std::string_view name, ClientId owner);
   void despawn_everywhere(Actor& actor);
   // Does nothing if the actor has no client, or that client is disconnected.
-  void tell_owner(const Actor& actor, Call call);
+  void tell_owner(const Actor& actor, Call&& call);
   // Follows every change of an actor, so that it is replicated.
   void raise_version(Actor& actor);
 
  private:
-  Refusal apply_checked(Actor& target, ActiveEffect effect, const Running* ends_with, Site site) override;
+  Refusal apply_checked(Actor& target, ActiveEffect&& effect, const Running* ends_with, Site site) override;
   void release(const Running& ended) override;
   void send_end(const Running& running, bool cancelled) override;
   void on_window_closed(Key key) override;
@@ -97,7 +97,7 @@ class ServerSide final : public Side {
   void introduce(Connection& to, Actor& actor) const;
   void update_visibility(Connection& to);
   Key start_with_server_key(Actor& actor, AbilityId ability, const GameEvent& event);
-  void add_stack(Actor& target, ActiveEffect effect, Site site);
+  void add_stack(Actor& target, ActiveEffect&& effect, Site site);
   void execute(Actor& target, const ActiveEffect& effect, Site site);
   void run_periods(Actor& actor);
 

@@ -1,4 +1,5 @@
-// The runtime's costs: one predicted activation through to catch-up, on both sides together, and the bytes that a client is sent.
+// The runtime's costs: one predicted activation through to catch-up, on both sides together, and the bytes
+// that a client is sent.
 
 #include <benchmark/benchmark.h>
 #include <malloc.h>
@@ -106,34 +107,47 @@ BENCHMARK_CAPTURE(predicted_activation, plain, false, false)->Iterations(kActiva
 BENCHMARK_CAPTURE(predicted_activation, encoded, true, false)->Iterations(kActivations);
 BENCHMARK_CAPTURE(predicted_activation, encoded_and_recorded, true, true)->Iterations(kActivations);
 
-// 10 players and 100 minions with 12 attributes, at 30 Hz with a round trip of 200 ms and 5% loss. Each is hit
-// once a second, for an amount that is no whole number, with a cue that has an instigator and a place. With
-// `lingers`, the hit also leaves an effect for half a second. The figures are the worst client's, over a minute
-// from when it joins.
+// 10 players and 100 minions with 12 attributes, at 30 Hz with a round trip of 200 ms and 5% loss. Each is
+// hit once a second, for an amount that is no whole number, with a cue that has an instigator and a place.
+// With `lingers`, the hit also leaves an effect for half a second. The figures are the worst client's, over a
+// minute from when it joins.
 void replication(benchmark::State& state, bool lingers) {
   constexpr int kFramesInSecond = 30;
   constexpr double kSeconds = 60;
   Rulebook rules;
   for (int i = 0; i < 12; ++i) rules.attribute({.name = "attribute" + std::to_string(i), .initial = 10000.5});
-  const EffectId hit = rules.effect({.name = "hit", .damage = true, .modifiers = {{AttributeId{1}, Op::add, -1}}, .cues = {rules.cue("impact")}});
-  const EffectId slow = rules.effect({.name = "slow", .duration = 0.5, .modifiers = {{AttributeId{2}, Op::multiply, 0.5}}});
+  const EffectId hit = rules.effect({.name = "hit",
+                                     .damage = true,
+                                     .modifiers = {{AttributeId{1}, Op::add, -1}},
+                                     .cues = {rules.cue("impact")}});
+  const EffectId slow =
+      rules.effect({.name = "slow", .duration = 0.5, .modifiers = {{AttributeId{2}, Op::multiply, 0.5}}});
   std::size_t frame = 0;
   const auto spawn_all = [](test_kit::Match& match) {
-    for (std::size_t i = 0; i < 110; ++i) match.server().spawn("actor" + std::to_string(i), i < 10 ? match.player(i).id() : ClientId::none);
+    for (std::size_t i = 0; i < 110; ++i)
+      match.server().spawn("actor" + std::to_string(i), i < 10 ? match.player(i).id() : ClientId::none);
   };
   const auto hit_some = [&](test_kit::Match& match) {
     const std::vector<ActorId> actors = match.server().actors();
     for (std::size_t i = frame++ % kFramesInSecond; i < actors.size(); i += kFramesInSecond) {
-      const Values values{.magnitude = match.random().between(1, 50), .instigator = actors[match.random().below(actors.size())], .place = Vec3{1.5, 0, 2.5}};
+      const Values values{.magnitude = match.random().between(1, 50),
+                          .instigator = actors[match.random().below(actors.size())],
+                          .place = Vec3{1.5, 0, 2.5}};
       match.server().apply(hit, actors[i], values);
       if (lingers) match.server().apply(slow, actors[i], {.instigator = values.instigator});
     }
   };
   for ([[maybe_unused]] auto iteration : state) {
-    test_kit::Match match(rules, {.players = 10, .seconds = kSeconds, .network = {.latency = 0.1, .jitter = 0.02, .loss = 0.05},
+    test_kit::Match match(
+        rules,
+        {.players = 10,
+         .seconds = kSeconds,
+         .network = {.latency = 0.1, .jitter = 0.02, .loss = 0.05},
          .server_settings = [](test_kit::Match&) { return Settings{.max_packet_bytes = 1200}; },
          .client_settings = [](test_kit::Match&, std::size_t) { return Settings{.max_packet_bytes = 1200}; },
-         .set_up = spawn_all, .server_step = hit_some, .frames_per_second = kFramesInSecond});
+         .set_up = spawn_all,
+         .server_step = hit_some,
+         .frames_per_second = kFramesInSecond});
     if (!match.play()) state.SkipWithError("the match was not clean");
     std::uint64_t down = 0;
     std::uint64_t up = 0;

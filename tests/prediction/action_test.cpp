@@ -39,13 +39,13 @@ TEST_F(ActionsOfAnAbility, AreUndoneByACancelThatCrossesTheClientsEnd) {
 
 TEST_F(ActionsOfAnAbility, UnderALaterKeyAreUndoneWhenItIsRejected) {
   const AbilityId id = begin_with({.name = "late", .blocked_by = {stunned}, .run = [this](Activation self) {
-    self.wait_delay(0.1, [this](Activation waited) {
-      waited.sync([this](Activation synced) {
-        EXPECT_TRUE(synced.predict(montage, logs("undone")));
-        synced.end();
-      });
-    });
-  }});
+                                     self.wait_delay(0.1, [this](Activation waited) {
+                                       waited.sync([this](Activation synced) {
+                                         EXPECT_TRUE(synced.predict(montage, logs("undone")));
+                                         synced.end();
+                                       });
+                                     });
+                                   }});
   server().set_tag(hero, stunned, true);
   client().activate(hero, id);
   pass(0.1);
@@ -55,7 +55,8 @@ TEST_F(ActionsOfAnAbility, UnderALaterKeyAreUndoneWhenItIsRejected) {
 }
 
 TEST_F(ActionsOfAnAbility, MaySurviveACancel) {
-  const AbilityId id = begin_with(playing(rules.action({.name = "mark", .duration = 2, .survives_cancel = true})));
+  const AbilityId id =
+      begin_with(playing(rules.action({.name = "mark", .duration = 2, .survives_cancel = true})));
   client().activate(hero, id);
   on_client->cancel();
   settle();
@@ -84,7 +85,9 @@ TEST_F(ActionsOfAnAbility, PlayOnTheOwnerWhenTheServerInitiatesIt) {
 TEST_F(ActionsOfAnAbility, OtherClientsSeeThemAndTheAbility) {
   std::vector<std::string> seen;
   client_hooks.on_activity = [&](ActorId, const Activity& activity, bool going) {
-    seen.push_back((going ? "+" : "-") + (activity.action != ActionId::none ? rules.find(activity.action)->name : rules.find(activity.ability)->name));
+    seen.push_back((going ? "+" : "-") + (activity.action != ActionId::none
+                                              ? rules.find(activity.action)->name
+                                              : rules.find(activity.ability)->name));
   };
   const AbilityId id = begin_with(playing(montage));
   client().activate(hero, id);

@@ -49,7 +49,8 @@ AbilityId Duel::begin_with(Ability ability) {
 }
 
 Player& Duel::join(const std::string& name) {
-  Player& player = players_.emplace_back(rules, name, names, Settings{.hooks = client_hooks, .max_packet_bytes = client_packet_bytes});
+  Player& player = players_.emplace_back(
+      rules, name, names, Settings{.hooks = client_hooks, .max_packet_bytes = client_packet_bytes});
   player.id = server().connect(name);
   player.client.tick(now_);
   return player;
@@ -109,7 +110,8 @@ std::vector<std::string> Duel::findings() {
   replay::MatchVerifier verifier("duel", {}, [&](const replay::Finding& finding) {
     found.push_back(std::string(finding.rule->name) + ": " + finding.message);
   });
-  for (const auto& [name, source] : {std::pair("server", &server_source), std::pair("alice", &alice().source)}) {
+  for (const auto& [name, source] :
+       {std::pair("server", &server_source), std::pair("alice", &alice().source)}) {
     source->write(event::SourceStopped{});
     for (const Event& event : source->events()) verifier.feed(names.intern(name), event);
   }

@@ -37,7 +37,8 @@ TEST_F(GameEvents, OneOnTheServerTriggersAnAbilityOfAnyPolicyWithItsPayload) {
 TEST_F(GameEvents, OneThatBothSidesSendTriggersEachAbilityOnce) {
   rules.ability(triggered("only", NetPolicy::server_only));
   rules.ability(triggered("predicted", NetPolicy::local_predicted));
-  const AbilityId strike = begin_with(instant("strike", [this](Activation self) { self.send_event(hero, {critical, {}, 2.5, crit().targets}); }));
+  const AbilityId strike = begin_with(instant(
+      "strike", [this](Activation self) { self.send_event(hero, {critical, {}, 2.5, crit().targets}); }));
   client().activate(hero, strike);
   settle();
   EXPECT_THAT(log, ElementsAre("predicted on the client", "only on the server", "predicted on the server"));
@@ -49,15 +50,18 @@ TEST_F(GameEvents, AClientCannotSetOffTheServersTriggeredAbility) {
   EXPECT_EQ(client().activate(hero, id).refusal, Refusal::wrong_side);
   client().send_event(hero, crit());
   forge({.kind = CallKind::request, .actor = hero, .ability = id, .event = crit()});
-  EXPECT_EQ(forge({.kind = CallKind::request, .actor = hero, .ability = id, .event = {.tag = TagId{99}}}), Drop::malformed);
+  EXPECT_EQ(forge({.kind = CallKind::request, .actor = hero, .ability = id, .event = {.tag = TagId{99}}}),
+            Drop::malformed);
   settle();
   EXPECT_THAT(log, IsEmpty());
 }
 
 TEST_F(GameEvents, ATaskWaitsForOne) {
   const AbilityId parry = begin_with({.name = "parry", .run = [this](Activation self) {
-    self.wait_event(hit, [this](Activation, const GameEvent& event) { log.emplace_back(server().name(event.instigator)); });
-  }});
+                                        self.wait_event(hit, [this](Activation, const GameEvent& event) {
+                                          log.emplace_back(server().name(event.instigator));
+                                        });
+                                      }});
   server().activate(ogre, parry);
   server().send_event(hero, crit());
   EXPECT_THAT(log, IsEmpty());

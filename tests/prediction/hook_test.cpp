@@ -11,7 +11,8 @@ class GameHooks : public Duel {
 };
 
 TEST_F(GameHooks, BeforeExecutionIsEnoughForAShield) {
-  const EffectId drain = rules.effect({.name = "drain", .duration = 1, .period = 1, .modifiers = {{mana, Op::add, -10}}});
+  const EffectId drain =
+      rules.effect({.name = "drain", .duration = 1, .period = 1, .modifiers = {{mana, Op::add, -10}}});
   server_settings.hooks.before_execute = [&](Execution& hit) {
     const double absorbed = std::min(-hit.changes[0].value, server().value(hit.target, barrier));
     hit.changes[0].value += absorbed;
@@ -67,7 +68,9 @@ TEST_F(GameHooks, AnAttributeChangesOnceForAGoodPredictionAndBackForABadOne) {
 
 TEST_F(GameHooks, ATagChangesWithItsFirstAndLastGiver) {
   const EffectId stun = rules.effect({.name = "stun", .duration = 1, .tags = {stunned}});
-  server_settings.hooks.on_tag = [&](ActorId, TagId tag, bool present) { log.push_back((present ? "+" : "-") + rules.find(tag)->name); };
+  server_settings.hooks.on_tag = [&](ActorId, TagId tag, bool present) {
+    log.push_back((present ? "+" : "-") + rules.find(tag)->name);
+  };
   begin();
   server().apply(stun, hero);
   server().set_tag(hero, stunned, true);

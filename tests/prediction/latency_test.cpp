@@ -15,11 +15,20 @@ class Latency : public testing::Test {
   int play(Ability ability, const Network& network, double seconds, int presses = 1000) {
     const AbilityId id = rules.ability(std::move(ability));
     pressed = 0;
-    test_kit::Match match(rules, {.players = 1, .seconds = seconds + 1, .network = network, .checks = {.fail_on = fail_on},
-        .set_up = [&](test_kit::Match& it) { it.server().grant(it.server().spawn("hero", it.player(0).id()), id); },
-        .client_step = [&](test_kit::Player& player) {
-          if (player.client().now() > 1 && pressed < presses && player.client().activate(player.actor(), id)) ++pressed;
-        }});
+    test_kit::Match match(rules, {.players = 1,
+                                  .seconds = seconds + 1,
+                                  .network = network,
+                                  .checks = {.fail_on = fail_on},
+                                  .set_up =
+                                      [&](test_kit::Match& it) {
+                                        it.server().grant(it.server().spawn("hero", it.player(0).id()), id);
+                                      },
+                                  .client_step =
+                                      [&](test_kit::Player& player) {
+                                        if (player.client().now() > 1 && pressed < presses &&
+                                            player.client().activate(player.actor(), id))
+                                          ++pressed;
+                                      }});
     const test_kit::Report report = match.play();
     EXPECT_TRUE(report) << report;
     return static_cast<int>(match.server().value(match.server().actors().at(0), landed));
@@ -41,9 +50,11 @@ class Latency : public testing::Test {
   }
 
   Ability with_cooldown(double seconds) {
-    return {.name = "cast", .cooldown = rules.effect({.name = "cooldown", .duration = seconds}), .run = [this](Activation self) {
-      if (self.commit()) lands()(self);
-    }};
+    return {.name = "cast",
+            .cooldown = rules.effect({.name = "cooldown", .duration = seconds}),
+            .run = [this](Activation self) {
+              if (self.commit()) lands()(self);
+            }};
   }
 
   Rulebook rules;
@@ -62,7 +73,8 @@ TEST_F(Latency, EveryCastThatPredictsAfterADelayFinishesOnTheServer) {
 TEST_F(Latency, EveryPlainCastTimeFinishesOnTheServer) {
   land = rules.effect({.name = "land", .damage = true, .modifiers = {{landed, Op::add, 1}}});
   EXPECT_EQ(play({.name = "cast", .run = after(0.5, lands())}, kJittery, 110, 200), 200);
-  EXPECT_EQ(play({.name = "cast", .run = after(0.21, after(0.01, after(0.01, lands())))}, kJittery, 60, 200), 200);
+  EXPECT_EQ(play({.name = "cast", .run = after(0.21, after(0.01, after(0.01, lands())))}, kJittery, 60, 200),
+            200);
 }
 
 TEST_F(Latency, ACooldownGivesAsManyCastsAtARoundTripOf200Ms) {
@@ -76,9 +88,9 @@ TEST_F(Latency, ASharedCooldownByTagLosesNoCastEither) {
   const TagId busy = rules.tag("busy");
   const EffectId shared = rules.effect({.name = "shared", .duration = 0.4, .tags = {busy}});
   const Ability cast{.name = "cast", .blocked_by = {busy}, .run = [&](Activation self) {
-    self.apply(shared);
-    lands()(self);
-  }};
+                       self.apply(shared);
+                       lands()(self);
+                     }};
   EXPECT_EQ(play(cast, kJittery, 60), 150);
   EXPECT_EQ(pressed, 150);
 }
@@ -165,7 +177,11 @@ TEST_F(Pacing, AnAbilitySaysThatOnlyTheServerMayEndOrCancelIt) {
   on_client->cancel();
   client().cancel(hero);
   EXPECT_TRUE(on_client->is_active());
-  forge({.kind = CallKind::end, .actor = hero, .ability = on_client->ability(), .activation = pack(on_client->key()), .cancelled = true});
+  forge({.kind = CallKind::end,
+         .actor = hero,
+         .ability = on_client->ability(),
+         .activation = pack(on_client->key()),
+         .cancelled = true});
   on_client->end();
   settle();
   pass(2);
@@ -189,12 +205,14 @@ TEST_F(Pacing, ARequestThatIsFarTooEarlyIsRefusedAtOnce) {
   Ability cast = dash();
   cast.cooldown = rules.effect({.name = "cooldown", .duration = 1});
   const AbilityId id = begin_with(cast);
-  for (std::uint16_t key = 1; key <= 2; ++key) forge({.kind = CallKind::request, .actor = hero, .ability = id, .key = pack({key})});
+  for (std::uint16_t key = 1; key <= 2; ++key)
+    forge({.kind = CallKind::request, .actor = hero, .ability = id, .key = pack({key})});
   EXPECT_EQ(all<event::ActivationRefused>(server_source).at(0).reason.text(), "cooldown");
 }
 
 TEST_F(Pacing, AnEffectShorterThanTheRoundTripPlaysOnce) {
-  const EffectId blink = rules.effect({.name = "blink", .duration = 0.1, .modifiers = {{speed, Op::add, 1}}, .cues = {rules.cue("flash")}});
+  const EffectId blink = rules.effect(
+      {.name = "blink", .duration = 0.1, .modifiers = {{speed, Op::add, 1}}, .cues = {rules.cue("flash")}});
   const AbilityId id = begin_with(instant("cast", [&](Activation self) { self.apply(blink); }));
   client().activate(hero, id);
   pass(0.2);
@@ -202,7 +220,8 @@ TEST_F(Pacing, AnEffectShorterThanTheRoundTripPlaysOnce) {
   EXPECT_EQ(server().value(hero, speed), 11);
   EXPECT_EQ(client().value(hero, speed), 10);
   // The two differ until the server's copy ends, and that is no divergence.
-  for (Peer* peer : std::initializer_list<Peer*>{&server(), &client()}) peer->observe(hero, std::vector<Reading>{{speed, peer->value(hero, speed)}}, "now");
+  for (Peer* peer : std::initializer_list<Peer*>{&server(), &client()})
+    peer->observe(hero, std::vector<Reading>{{speed, peer->value(hero, speed)}}, "now");
   pass(0.1);
   settle();
   EXPECT_THAT(alice().cues, ElementsAre("flash added", "flash removed"));

@@ -8,20 +8,23 @@ using testing::HasSubstr;
 class Mistakes : public Duel {};
 
 TEST_F(Mistakes, APredictionThatIsRefusedIsRecordedWithItsPlace) {
-  client_hooks.on_skipped = [&](const Skipped& skipped) { log.push_back(std::string(skipped.what) + ' ' + std::string(to_string(skipped.reason))); };
+  client_hooks.on_skipped = [&](const Skipped& skipped) {
+    log.push_back(std::string(skipped.what) + ' ' + std::string(to_string(skipped.reason)));
+  };
   const AbilityId id = begin_with({.name = "late", .cost = cost, .run = [this](Activation self) {
-    self.wait_delay(0.1, [this](Activation waited) {
-      waited.commit();
-      EXPECT_FALSE(waited.predict(swing, {}));
-      waited.end();
-    });
-  }});
+                                     self.wait_delay(0.1, [this](Activation waited) {
+                                       waited.commit();
+                                       EXPECT_FALSE(waited.predict(swing, {}));
+                                       waited.end();
+                                     });
+                                   }});
   client().activate(hero, id);
   settle();
   pass(0.1);
   settle();
   EXPECT_THAT(log, ElementsAre("cost no_key", "swing no_key"));
-  EXPECT_THAT(all<event::PredictionSkipped>(alice().source).at(0).site.text(), HasSubstr("mistake_test.cpp:"));
+  EXPECT_THAT(all<event::PredictionSkipped>(alice().source).at(0).site.text(),
+              HasSubstr("mistake_test.cpp:"));
   EXPECT_THAT(findings(), testing::Contains(HasSubstr("prediction-skipped: cost")));
 }
 
@@ -45,7 +48,8 @@ TEST_F(Mistakes, ASourceThatTheRuntimeWritesToIsStrictWithoutBeingTold) {
     const Handle first = client().record_action(swing, hero, window.key());
     const Handle second = client().record_action(swing, hero, window.key());
     client().on_rejected(window.key(), [=, this] {
-      for (const Handle oldest_first : {first, second}) client().record_action_end(oldest_first, ActionEnd::rollback);
+      for (const Handle oldest_first : {first, second})
+        client().record_action_end(oldest_first, ActionEnd::rollback);
     });
   }
   client().disconnect();
@@ -69,7 +73,8 @@ class Rulebooks : public testing::Test {
     server.spawn("hero", alice);
     std::vector<Packet> packets;
     server.take_packets(alice, packets);
-    const Drop expected = on_client.fingerprint() == on_server.fingerprint() ? Drop::none : Drop::other_rulebook;
+    const Drop expected =
+        on_client.fingerprint() == on_server.fingerprint() ? Drop::none : Drop::other_rulebook;
     for (const Packet& packet : packets) EXPECT_EQ(client.receive(packet), expected);
     EXPECT_EQ(client.actors().empty(), expected != Drop::none);
     client.take_packets(packets);
@@ -82,9 +87,11 @@ TEST_F(Rulebooks, ThatDifferAreRefusedOnBothSidesWithTheReason) {
   Rulebook patched = with_effects(3);
   EXPECT_THAT(meet(with_effects(3), patched), testing::Pair("", ""));
   patched.effect({.name = "effect2", .duration = 1});
-  const std::string reason = R"(the other side has another rulebook: the first effect that differs is "effect2")";
+  const std::string reason =
+      R"(the other side has another rulebook: the first effect that differs is "effect2")";
   EXPECT_THAT(meet(with_effects(3), patched), testing::Pair(reason, reason));
-  EXPECT_THAT(meet(with_effects(3), with_effects(4)).first, HasSubstr("the effect count is 3 here and 4 there"));
+  EXPECT_THAT(meet(with_effects(3), with_effects(4)).first,
+              HasSubstr("the effect count is 3 here and 4 there"));
 }
 
 TEST_F(Rulebooks, ThatAreLargeNameTheRunThatDiffers) {
@@ -99,7 +106,9 @@ TEST_F(Rulebooks, AClientThatSpeaksFirstIsRefusedBeforeItIsHeard) {
   Server server(on_server, {.hooks = {.on_command = [](ClientId, std::string_view) { ADD_FAILURE(); }}});
   Client client(on_client, "alice");
   const ClientId alice = server.connect("alice");
-  { const Window window = client.open_window("command"); }
+  {
+    const Window window = client.open_window("command");
+  }
   std::vector<Packet> packets;
   client.take_packets(packets);
   EXPECT_EQ(server.receive(alice, packets.at(0)), Drop::other_rulebook);

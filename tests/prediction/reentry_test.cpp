@@ -91,8 +91,17 @@ class Mayhem {
     effects_ = {
         rules_.effect({.name = "instant", .modifiers = {{mana, Op::add, 1}}, .cues = {rules_.cue("bang")}}),
         rules_.effect({.name = "timed", .duration = 0.1, .cues = {rules_.cue("hum")}}),
-        rules_.effect({.name = "stack", .duration = 0.15, .modifiers = {{mana, Op::add, 2}}, .tags = {tag_}, .cues = {rules_.cue("buzz")}, .stacking = {2, true}}),
-        rules_.effect({.name = "bound", .duration = 0.3, .tags = {tag_}, .cues = {rules_.cue("hum")}, .ends_with_ability = true}),
+        rules_.effect({.name = "stack",
+                       .duration = 0.15,
+                       .modifiers = {{mana, Op::add, 2}},
+                       .tags = {tag_},
+                       .cues = {rules_.cue("buzz")},
+                       .stacking = {2, true}}),
+        rules_.effect({.name = "bound",
+                       .duration = 0.3,
+                       .tags = {tag_},
+                       .cues = {rules_.cue("hum")},
+                       .ends_with_ability = true}),
         rules_.effect({.name = "drip", .duration = 0.1, .period = 0.04, .modifiers = {{mana, Op::add, 1}}})};
     actions_ = {rules_.action({"kept", UndoOn::reject, 0.5}), rules_.action({"stand_in", UndoOn::resolve})};
     // Predicted abilities have the most to go wrong, so there are more of them.
@@ -105,7 +114,9 @@ class Mayhem {
                             .can_activate = [this](const Peer&, ActorId) { return pick(5) != 0; },
                             .run = [this](Activation self) { step(self), self.end(); },
                             .make = [this] { return std::make_unique<Meddler>(*this); },
-                            .tags = one_in(3), .cancels = one_in(6), .triggered_by = one_in(8)}));
+                            .tags = one_in(3),
+                            .cancels = one_in(6),
+                            .triggered_by = one_in(8)}));
       }
     }
   }
@@ -127,7 +138,8 @@ class Mayhem {
 
   // Has replay check the state that it rebuilds against the runtime's.
   static void observe(Peer& peer) {
-    for (const ActorId actor : peer.actors()) peer.observe(actor, std::vector<Reading>{{AttributeId{1}, peer.value(actor, AttributeId{1})}});
+    for (const ActorId actor : peer.actors())
+      peer.observe(actor, std::vector<Reading>{{AttributeId{1}, peer.value(actor, AttributeId{1})}});
   }
 
   // Puts back what meddling took away.
@@ -152,7 +164,9 @@ class Mayhem {
       const std::vector<std::function<void()>> deeds{
           [&] { self.apply(any(effects_), anyone()); },
           [&] { self.apply(effects_[2]); },
-          [&] { pick(2) == 0 ? self.peer().dispel(anyone(), tag_) : self.peer().dispel(hero_, any(effects_), 1); },
+          [&] {
+            pick(2) == 0 ? self.peer().dispel(anyone(), tag_) : self.peer().dispel(hero_, any(effects_), 1);
+          },
           [&] { self.send_event(hero_, {.tag = tag_}); },
           [&] { self.wait_event(tag_, [this](Activation later, const GameEvent&) { step(later); }); },
           [&] { self.predict(any(actions_), [this] { meddle(); }); },

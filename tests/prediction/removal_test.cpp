@@ -17,7 +17,11 @@ class Removal : public Duel {
   }
 
   TagId ailment = rules.tag("ailment");
-  EffectId slow = rules.effect({.name = "slow", .duration = 5, .modifiers = {{speed, Op::add, -4}}, .tags = {rules.tag("ailment.slow")}, .cues = {rules.cue("frost")}});
+  EffectId slow = rules.effect({.name = "slow",
+                                .duration = 5,
+                                .modifiers = {{speed, Op::add, -4}},
+                                .tags = {rules.tag("ailment.slow")},
+                                .cues = {rules.cue("frost")}});
   AbilityId cleanse{};
   AbilityId slow_self{};
 };
@@ -87,11 +91,12 @@ TEST_F(Removal, WithNoKeyIsRefusedAndReported) {
 }
 
 TEST_F(Removal, AnEffectEndsWithItsAbilityOnEachSideAsThatEnds) {
-  const EffectId guard = rules.effect({.name = "guard", .duration = kForever, .cues = {rules.cue("wall")}, .ends_with_ability = true});
+  const EffectId guard = rules.effect(
+      {.name = "guard", .duration = kForever, .cues = {rules.cue("wall")}, .ends_with_ability = true});
   const AbilityId block = begin_with({.name = "block", .run = [&](Activation self) {
-    self.apply(guard, ogre);
-    keeps_running()(self);
-  }});
+                                        self.apply(guard, ogre);
+                                        keeps_running()(self);
+                                      }});
   client().activate(hero, block);
   settle();
   on_client->end();

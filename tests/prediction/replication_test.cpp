@@ -24,8 +24,10 @@ class Replication : public Duel {
     begin();
   }
 
-  EffectId buff = rules.effect({.name = "buff", .duration = 5, .modifiers = {{speed, Op::add, 1}}, .cues = {rules.cue("glow")}});
-  EffectId hit = rules.effect({.name = "hit", .modifiers = {{mana, Op::add, -1}}, .cues = {rules.cue("impact")}});
+  EffectId buff = rules.effect(
+      {.name = "buff", .duration = 5, .modifiers = {{speed, Op::add, 1}}, .cues = {rules.cue("glow")}});
+  EffectId hit =
+      rules.effect({.name = "hit", .modifiers = {{mana, Op::add, -1}}, .cues = {rules.cue("impact")}});
   std::set<ActorId> hidden;
 };
 
@@ -81,7 +83,8 @@ TEST_F(Replication, NoPacketIsOverTheSizeAndAllStateArrivesThoughSomeAreLost) {
     if (frame < 40) server().spawn("minion" + std::to_string(frame));
     for (int i = 0; frame < 300 && i < 20; ++i) {
       const std::vector<ActorId> actors = server().actors();
-      server().apply(random() % 4 == 0 ? buff : hit, actors[random() % actors.size()], {.magnitude = 0.01, .instigator = hero, .place = Vec3{}});
+      server().apply(random() % 4 == 0 ? buff : hit, actors[random() % actors.size()],
+                     {.magnitude = 0.01, .instigator = hero, .place = Vec3{}});
     }
     for (int i = 0; frame % 100 == 50 && i < 500; ++i) const Window window = client().open_window();
     pass(0.05);

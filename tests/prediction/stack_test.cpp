@@ -6,8 +6,14 @@ namespace {
 class Stacks : public Duel {
  protected:
   void begin_stacking(Stacking stacking, double period = 0) {
-    fury = rules.effect({.name = "fury", .duration = 1, .period = period, .modifiers = {{speed, Op::add, 1}}, .cues = {rules.cue("glow")}, .stacking = stacking});
-    spend = rules.ability(instant("spend", [this](Activation self) { self.peer().dispel(self.actor(), fury, 2); }));
+    fury = rules.effect({.name = "fury",
+                         .duration = 1,
+                         .period = period,
+                         .modifiers = {{speed, Op::add, 1}},
+                         .cues = {rules.cue("glow")},
+                         .stacking = stacking});
+    spend = rules.ability(
+        instant("spend", [this](Activation self) { self.peer().dispel(self.actor(), fury, 2); }));
     cast = begin_with(instant("cast", [this](Activation self) { self.apply(fury); }));
   }
 

@@ -130,15 +130,24 @@ std::vector<Packet> sample_packets() {
   const ActorState state{
       ActorId{1}, 50, {1.5, 2}, {TagId{1}}, {{6, EffectId{1}, pack({2}), 3, 4}}, {{9, CueId{1}, pack({8})}}};
   const GameEvent event{TagId{1}, ActorId{2}, 0.5, value.targets};
-  ActorState change{ActorId{1}, 51, {-3}, {}, {{7, EffectId{1}, {}, 0.1, kForever, 2, ActorId{2}, {1e300}, Vec3{1, 2, 3}}},
-                    {{51, CueId{1}, {}, ActorId{2}, -0.0, Vec3{4, 5, 6}}}, {{3, AbilityId{1}, ActionId{1}, 0.25}}, 1};
+  ActorState change{ActorId{1},
+                    51,
+                    {-3},
+                    {},
+                    {{7, EffectId{1}, {}, 0.1, kForever, 2, ActorId{2}, {1e300}, Vec3{1, 2, 3}}},
+                    {{51, CueId{1}, {}, ActorId{2}, -0.0, Vec3{4, 5, 6}}},
+                    {{3, AbilityId{1}, ActionId{1}, 0.25}},
+                    1};
   const StateUpdate extended{.actors = {state, change}, .through = 2, .deferred = {1}};
   change.delta = {50, {AttributeId{2}}, true, true, true, {6}};
-  return {extended, StateUpdate{.actors = {change}, .compact = true}, StateUpdate{.fragment = Fragment{1, 0, 1, "bytes"}},
+  return {extended,
+          StateUpdate{.actors = {change}, .compact = true},
+          StateUpdate{.fragment = Fragment{1, 0, 1, "bytes"}},
           Receipt{.extended = true, .rulebook = {1, 2, 3}},
           Message{{Call{.event = event, .waited = 1.5, .count = 2}}, {4, 5}},
           Message{{Call{.actor = ActorId{1}, .ability = AbilityId{1}, .key = pack({1})}, data}},
-          StateUpdate{std::vector(40, state), {1, 2}}, Receipt{{{ActorId{1}, 2}}, {3}}};
+          StateUpdate{std::vector(40, state), {1, 2}},
+          Receipt{{{ActorId{1}, 2}}, {3}}};
 }
 
 TEST(PacketBytes, EveryFieldSurvivesAtAnyAlignment) {

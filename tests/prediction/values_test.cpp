@@ -15,8 +15,10 @@ class EffectValues : public Duel {
 };
 
 TEST_F(EffectValues, AMagnitudeScalesEveryOperation) {
-  const std::vector<std::pair<EffectId, double>> cases{{lasting("add", {{speed, Op::add, 4}}), 12},
-      {lasting("multiply", {{speed, Op::multiply, 0.5}}), 7.5}, {lasting("divide", {{speed, Op::divide, 3}}), 5},
+  const std::vector<std::pair<EffectId, double>> cases{
+      {lasting("add", {{speed, Op::add, 4}}), 12},
+      {lasting("multiply", {{speed, Op::multiply, 0.5}}), 7.5},
+      {lasting("divide", {{speed, Op::divide, 3}}), 5},
       {lasting("override", {{speed, Op::override, 6}}), 3}};
   begin();
   for (const auto& [effect, expected] : cases) {
@@ -40,7 +42,8 @@ TEST_F(EffectValues, ABareMagnitudeScalesOnlyTheAddsOfAnEffectThatHasSome) {
 
 TEST_F(EffectValues, AnApplicationHasItsOwnDurationAndAmounts) {
   const EffectId buff = lasting("buff", {{speed, Op::add, 1}, {power, Op::override, 0}});
-  const AbilityId cast = begin_with(instant("cast", [&](Activation self) { self.apply(buff, self.actor(), {.duration = 2, .amounts = {5, 7}}); }));
+  const AbilityId cast = begin_with(instant(
+      "cast", [&](Activation self) { self.apply(buff, self.actor(), {.duration = 2, .amounts = {5, 7}}); }));
   client().activate(hero, cast);
   EXPECT_EQ(client().value(hero, speed), 15);
   settle();
@@ -54,10 +57,12 @@ TEST_F(EffectValues, AnApplicationHasItsOwnDurationAndAmounts) {
 
 TEST_F(EffectValues, OnesThatCannotBeUsedAreRefused) {
   const EffectId buff = lasting("buff", {{speed, Op::add, 1}});
-  const EffectId by_caster = lasting("by_caster", {{speed, Op::add, 1, {.attribute = power, .per_point = 1}}});
+  const EffectId by_caster =
+      lasting("by_caster", {{speed, Op::add, 1, {.attribute = power, .per_point = 1}}});
   begin();
-  for (const Values& bad : {Values{.magnitude = NAN}, Values{.duration = NAN}, Values{.amounts = {1, 2}},
-                            Values{.amounts = {INFINITY}}, Values{.level = NAN}, Values{.place = Vec3{NAN, 0, 0}}}) {
+  for (const Values& bad :
+       {Values{.magnitude = NAN}, Values{.duration = NAN}, Values{.amounts = {1, 2}},
+        Values{.amounts = {INFINITY}}, Values{.level = NAN}, Values{.place = Vec3{NAN, 0, 0}}}) {
     EXPECT_EQ(server().apply(buff, hero, bad).refusal, Refusal::bad_value);
   }
   EXPECT_EQ(server().apply(cost, hero, {.duration = 1}).refusal, Refusal::bad_value);
@@ -66,8 +71,9 @@ TEST_F(EffectValues, OnesThatCannotBeUsedAreRefused) {
 }
 
 TEST_F(EffectValues, AnAmountComesFromAnAttributeAsItWasWhenApplied) {
-  const EffectId steal = lasting("steal", {{speed, Op::add, 0, {.attribute = power, .per_point = 0.1}},
-      {mana, Op::add, 0, {.attribute = speed, .per_point = -1, .whose = Whose::target}}});
+  const EffectId steal =
+      lasting("steal", {{speed, Op::add, 0, {.attribute = power, .per_point = 0.1}},
+                        {mana, Op::add, 0, {.attribute = speed, .per_point = -1, .whose = Whose::target}}});
   const AbilityId cast = begin_with(instant("cast", [&](Activation self) { self.apply(steal, ogre); }));
   server().set_base(hero, power, 50);
   settle();
@@ -98,7 +104,8 @@ TEST_F(EffectValues, ALevelScalesTheCostAndIsCheckedAtThatLevel) {
 
 TEST_F(EffectValues, CooldownReductionTakesOneEffect) {
   Ability cast = dash();
-  cast.cooldown = rules.effect({.name = "cooldown", .duration = 10, .duration_scaling = {.attribute = power, .per_point = -0.1}});
+  cast.cooldown = rules.effect(
+      {.name = "cooldown", .duration = 10, .duration_scaling = {.attribute = power, .per_point = -0.1}});
   const AbilityId id = begin_with(cast);
   EXPECT_EQ(client().cooldown_left(hero, id), 0);
   client().activate(hero, id);
@@ -111,8 +118,12 @@ TEST_F(EffectValues, CooldownReductionTakesOneEffect) {
 TEST_F(EffectValues, AnAbilityComputesThoseOfItsCostAndCooldown) {
   Ability cast = dash();
   cast.cooldown = rules.effect({.name = "cooldown", .duration = 10});
-  cast.cost_values = [&](const Peer& peer, ActorId actor) { return Values{.magnitude = peer.value(actor, speed) / 2}; };
-  cast.cooldown_values = [&](const Peer& peer, ActorId actor) { return Values{.duration = 60 / peer.value(actor, power)}; };
+  cast.cost_values = [&](const Peer& peer, ActorId actor) {
+    return Values{.magnitude = peer.value(actor, speed) / 2};
+  };
+  cast.cooldown_values = [&](const Peer& peer, ActorId actor) {
+    return Values{.duration = 60 / peer.value(actor, power)};
+  };
   const AbilityId id = begin_with(cast);
   client().activate(hero, id);
   settle();
@@ -127,7 +138,8 @@ TEST_F(EffectValues, EffectsAndCuesCarryTheirInstigatorMagnitudeAndPlace) {
   const EffectId hit = rules.effect({.name = "hit", .cues = {rules.cue("impact")}});
   const EffectId burn = rules.effect({.name = "burn", .duration = 5, .cues = {rules.cue("flames")}});
   EffectId next = hit;
-  const AbilityId cast = begin_with(instant("cast", [&](Activation self) { self.apply(next, ogre, {.magnitude = 2.5, .place = Vec3{1, 2, 3}}); }));
+  const AbilityId cast = begin_with(instant(
+      "cast", [&](Activation self) { self.apply(next, ogre, {.magnitude = 2.5, .place = Vec3{1, 2, 3}}); }));
   Player& bob = join("bob");
   for (const EffectId effect : {hit, burn}) {
     next = effect;

@@ -158,8 +158,8 @@ bool GameServer::join(std::string_view address, const std::string& name) {
 void GameServer::spawn_hero(Player& player, std::size_t number) {
   const Rules& r = kit_.rules;
   player.hero = server_.spawn("hero" + std::to_string(number), player.id);
-  for (const hp::AbilityId ability :
-       {r.dash, r.jab, r.emote, r.poison, r.roar, r.bolt, r.shield, r.slam, r.leap, r.cleanse, r.mend, r.riposte}) {
+  for (const hp::AbilityId ability : {r.dash, r.jab, r.emote, r.poison, r.roar, r.bolt, r.shield, r.slam,
+                                      r.leap, r.cleanse, r.mend, r.riposte}) {
     server_.grant(player.hero, ability);
   }
   server_.set_level(player.hero, r.mend, 1 + static_cast<int>(number % 3));
@@ -174,7 +174,8 @@ bool GameServer::play(Player& player, std::string_view packet) {
   ++result_.dropped;
   // A key in a flood is never answered, so the client must be told to stop waiting.
   if (drop == hp::Drop::flood || drop == hp::Drop::other_rulebook) {
-    send(player.address, {Kind::leave, std::string(drop == hp::Drop::flood ? "too many messages" : server_.mismatch(player.id))});
+    send(player.address, {Kind::leave, std::string(drop == hp::Drop::flood ? "too many messages"
+                                                                           : server_.mismatch(player.id))});
     remove(player, Presence::gone);
   }
   return false;

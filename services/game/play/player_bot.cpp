@@ -21,7 +21,7 @@ void PlayerBot::play(hp::Client& client, hp::ActorId hero) {
 
 void PlayerBot::shuffle_deck() {
   deck_ = {Move::dash,   Move::dash,  Move::bolt,  Move::bolt, Move::shield, Move::leap,
-           Move::poison, Move::emote, Move::taunt, Move::jab, Move::mend, Move::panic};
+           Move::poison, Move::emote, Move::taunt, Move::jab,  Move::mend,   Move::panic};
   for (std::size_t i = deck_.size(); i > 1; --i) std::swap(deck_[i - 1], deck_[random_.below(i)]);
 }
 

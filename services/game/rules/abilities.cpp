@@ -19,7 +19,9 @@ hp::EffectId mana_cost(Rules& r, const std::string& ability, double mana) {
 }
 
 hp::EffectId cooldown(Rules& r, const std::string& ability, double seconds) {
-  return r.book.effect({.name = ability + "_cooldown", .duration = seconds, .duration_scaling = {.attribute = r.cooldown_reduction, .per_point = -seconds}});
+  return r.book.effect({.name = ability + "_cooldown",
+                        .duration = seconds,
+                        .duration_scaling = {.attribute = r.cooldown_reduction, .per_point = -seconds}});
 }
 
 // Predicted, as abilities are by default. If the server says no, the runtime takes back the cost, the
@@ -29,12 +31,13 @@ hp::Ability dash(Rules& r) {
           .cost = mana_cost(r, "dash", 10),
           .cooldown = cooldown(r, "dash", 0.5),
           .blocked_by = {r.busy},
-          .run = [&r](Activation self) {
-            self.commit();
-            self.apply(r.haste);
-            r.animate(self, r.dash_trail);
-            self.end();
-          },
+          .run =
+              [&r](Activation self) {
+                self.commit();
+                self.apply(r.haste);
+                r.animate(self, r.dash_trail);
+                self.end();
+              },
           .cancels = {r.channel}};
 }
 
@@ -77,17 +80,19 @@ hp::Ability roar(Rules& r) {
           .policy = NetPolicy::server_initiated,
           .cooldown = cooldown(r, "roar", 1.2),
           .blocked_by = {r.stunned},
-          .run = [&r](Activation self) {
-            self.commit();
-            if (self.server() != nullptr) self.apply(r.roared);
-            // A timer is outside every window. Sync opens one on both sides, so the client can predict again.
-            self.wait_delay(0.2, [&r](Activation waited) {
-              waited.sync([&r](Activation synced) {
-                synced.apply(r.calm);
-                synced.end();
-              });
-            });
-          },
+          .run =
+              [&r](Activation self) {
+                self.commit();
+                if (self.server() != nullptr) self.apply(r.roared);
+                // A timer is outside every window. Sync opens one on both sides, so the client can predict
+                // again.
+                self.wait_delay(0.2, [&r](Activation waited) {
+                  waited.sync([&r](Activation synced) {
+                    synced.apply(r.calm);
+                    synced.end();
+                  });
+                });
+              },
           .cancelled_by = hp::Authority::server};
 }
 
@@ -120,15 +125,16 @@ hp::Ability shield(Rules& r) {
           .cost = mana_cost(r, "shield", 12),
           .cooldown = cooldown(r, "shield", 0.8),
           .blocked_by = {r.busy},
-          .run = [raise](Activation self) {
-            self.commit();
-            self.wait_input_release(raise);
-          },
+          .run =
+              [raise](Activation self) {
+                self.commit();
+                self.wait_input_release(raise);
+              },
           .tags = {r.channel}};
 }
 
-// An ability with state is a class. This one roots the hero for three pulses, each stronger than the last. The
-// client's end may overtake the server's timers, and every pulse still lands.
+// An ability with state is a class. This one roots the hero for three pulses, each stronger than the last.
+// The client's end may overtake the server's timers, and every pulse still lands.
 class Mend final : public hp::Instance {
  public:
   explicit Mend(Rules& rules) : rules_(rules) {}
@@ -143,7 +149,8 @@ class Mend final : public hp::Instance {
 
  private:
   void await_pulse(Activation self) {
-    self.wait_delay(0.2, [this](Activation waited) { waited.sync([this](Activation synced) { pulse(synced); }); });
+    self.wait_delay(0.2,
+                    [this](Activation waited) { waited.sync([this](Activation synced) { pulse(synced); }); });
   }
 
   void pulse(Activation self) {
@@ -160,7 +167,10 @@ hp::Ability mend(Rules& r) {
           .cost = mana_cost(r, "mend", 4),
           .blocked_by = {r.busy},
           .make = [&r] { return std::make_unique<Mend>(r); },
-          .cost_values = [&r](const hp::Peer& peer, hp::ActorId hero) { return hp::Values{.magnitude = std::sqrt(peer.level(hero, r.mend))}; },
+          .cost_values =
+              [&r](const hp::Peer& peer, hp::ActorId hero) {
+                return hp::Values{.magnitude = std::sqrt(peer.level(hero, r.mend))};
+              },
           .tags = {r.channel}};
 }
 
@@ -169,12 +179,13 @@ hp::Ability riposte(Rules& r) {
   return {.name = "riposte",
           .policy = NetPolicy::server_only,
           .cooldown = cooldown(r, "riposte", 1),
-          .run = [&r](Activation self) {
-            const hp::GameEvent hit = self.event();
-            self.commit();
-            self.apply(r.wound, hit.instigator, {.amounts = {-hit.magnitude / 2}});
-            self.end();
-          },
+          .run =
+              [&r](Activation self) {
+                const hp::GameEvent hit = self.event();
+                self.commit();
+                self.apply(r.wound, hit.instigator, {.amounts = {-hit.magnitude / 2}});
+                self.end();
+              },
           .triggered_by = {r.hurt}};
 }
 
@@ -210,8 +221,9 @@ hp::Ability leap(Rules& r) {
           }};
 }
 
-// The client predicts the removal, and gets its ailments back if the server disagrees. The hero is then immune
-// for a while, and hidden from the other players. The exertion comes first, and may leave too little to pay with.
+// The client predicts the removal, and gets its ailments back if the server disagrees. The hero is then
+// immune for a while, and hidden from the other players. The exertion comes first, and may leave too little
+// to pay with.
 hp::Ability cleanse(Rules& r) {
   return {.name = "cleanse",
           .cost = mana_cost(r, "cleanse", 10),

@@ -14,8 +14,14 @@ void define_hero_effects(Rules& r) {
                             .modifiers = {{r.armor, Op::add, 20}},
                             .tags = {book.tag("state.shielded")},
                             .cues = {book.cue("glow")}});
-  r.momentum = book.effect({.name = "momentum", .duration = 1.5, .modifiers = {{r.speed, Op::add, 0.25}}, .stacking = {.limit = 3, .refresh = true}});
-  r.rooted = book.effect({.name = "rooted", .duration = hp::kForever, .modifiers = {{r.speed, Op::multiply, 0.2}}, .ends_with_ability = true});
+  r.momentum = book.effect({.name = "momentum",
+                            .duration = 1.5,
+                            .modifiers = {{r.speed, Op::add, 0.25}},
+                            .stacking = {.limit = 3, .refresh = true}});
+  r.rooted = book.effect({.name = "rooted",
+                          .duration = hp::kForever,
+                          .modifiers = {{r.speed, Op::multiply, 0.2}},
+                          .ends_with_ability = true});
   r.ward = book.effect({.name = "ward", .duration = 1, .immune_to = {r.ailment}});
   r.smoke = book.effect({.name = "smoke", .duration = 0.6, .tags = {r.unseen}});
 

@@ -8,10 +8,13 @@ namespace hindsight::game {
 
 hp::Hooks screen_hooks(Rules& rules) {
   Screen& screen = rules.screen;
-  return {.on_cue = [&screen](const hp::PlayedCue&) { ++screen.cues; },
-          .on_attribute = [&screen](hp::ActorId actor, hp::AttributeId attribute, double, double after) { screen.bars[{actor, attribute}] = after; },
-          .on_tag = [&screen](hp::ActorId, hp::TagId, bool present) { screen.status_icons += present ? 1 : 0; },
-          .on_activity = [&screen](hp::ActorId, const hp::Activity& activity, bool going) {
+  return {
+      .on_cue = [&screen](const hp::PlayedCue&) { ++screen.cues; },
+      .on_attribute = [&screen](hp::ActorId actor, hp::AttributeId attribute, double,
+                                double after) { screen.bars[{actor, attribute}] = after; },
+      .on_tag = [&screen](hp::ActorId, hp::TagId, bool present) { screen.status_icons += present ? 1 : 0; },
+      .on_activity =
+          [&screen](hp::ActorId, const hp::Activity& activity, bool going) {
             if (going && activity.action != hp::ActionId::none) ++screen.others_animations;
           }};
 }
@@ -28,7 +31,8 @@ hp::Hooks server_hooks(Rules& rules, hp::Server& server) {
     if (absorbed > 0) hit.changes.push_back({rules.barrier, Op::add, -absorbed});
   };
   hooks.after_execute = [&](const hp::Execution& hit) {
-    if (rules.book.find(hit.effect)->damage) server.send_event(hit.target, {rules.hurt, hit.instigator, hit.magnitude});
+    if (rules.book.find(hit.effect)->damage)
+      server.send_event(hit.target, {rules.hurt, hit.instigator, hit.magnitude});
   };
   hooks.can_see = [&](hp::ClientId, hp::ActorId actor) { return !server.has_tag(actor, rules.unseen); };
   return hooks;

@@ -32,7 +32,9 @@ struct Kit {
   };
   // What the display shows for an attribute.
   std::function<double(const hp::Peer& peer, hp::ActorId actor, hp::AttributeId attribute)> gauge =
-      [this](const hp::Peer&, hp::ActorId actor, hp::AttributeId attribute) { return rules.screen.bars[{actor, attribute}]; };
+      [this](const hp::Peer&, hp::ActorId actor, hp::AttributeId attribute) {
+        return rules.screen.bars[{actor, attribute}];
+      };
 };
 
 // It fits a datagram on any network, with room for the game's own framing.

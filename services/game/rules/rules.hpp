@@ -52,7 +52,8 @@ struct Rules {
   hp::AttributeId armor = book.attribute({.name = "armor", .initial = 10});
   hp::AttributeId rage = book.attribute({.name = "rage", .max = 100});
   hp::AttributeId barrier = book.attribute({.name = "barrier", .max = 30});
-  hp::AttributeId cooldown_reduction = book.attribute({.name = "cooldown_reduction", .initial = 0.2, .max = 0.5});
+  hp::AttributeId cooldown_reduction =
+      book.attribute({.name = "cooldown_reduction", .initial = 0.2, .max = 0.5});
 
   hp::ActionId dash_trail = book.action({.name = "dash_trail", .duration = 0.6});
   hp::ActionId leap_arc = book.action({.name = "leap_arc", .duration = 0.6});
@@ -73,8 +74,8 @@ struct Rules {
   hp::EffectId momentum{}, smoke{}, rooted{}, bulwark{};
 
   // In abilities.cpp.
-  hp::AbilityId dash{}, bolt{}, shield{}, slam{}, leap{}, roar{}, poison{}, emote{}, cleanse{}, jab{},
-      mend{}, riposte{}, stomp{};
+  hp::AbilityId dash{}, bolt{}, shield{}, slam{}, leap{}, roar{}, poison{}, emote{}, cleanse{}, jab{}, mend{},
+      riposte{}, stomp{};
 };
 
 void define_effects(Rules& rules);

@@ -63,7 +63,7 @@ class OrderCensus {
   std::uint64_t issues_ = 0;
   std::uint64_t newest_caught_up_ = 0;
   std::uint64_t in_flight_ = 0;
-  std::tuple<std::uint64_t, Name, std::uint16_t> accepted_;      // The latest: frame, actor and key.
+  std::tuple<std::uint64_t, Name, std::uint16_t> accepted_;  // The latest: frame, actor and key.
   std::set<std::pair<std::uint32_t, std::uint16_t>> with_data_;
   std::set<std::uint64_t> removed_ahead_;
   std::set<std::uint32_t> destroyed_;  // Actor and activation.

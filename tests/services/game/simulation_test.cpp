@@ -60,20 +60,35 @@ TEST(Simulation, AHostileNetworkCausesEveryOddOrderAndNoError) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const JudgedMatch match = judge(hostile(seed));
     expect_clean(match);
-    for (const char* rule : {"flicker", "cut-short", "prediction-skipped"}) EXPECT_EQ(match.warnings.count(rule), 0U) << rule;
+    for (const char* rule : {"flicker", "cut-short", "prediction-skipped"})
+      EXPECT_EQ(match.warnings.count(rule), 0U) << rule;
     seen["events"] += match.events;
     for (const auto& [order, count] : match.orders) seen[order] += count;
     for (const auto& [rule, count] : match.warnings) seen["warning: " + rule] += count;
   }
   for (const auto& [what, count] : seen) fmt::print("{:>10} {}\n", count, what);
-  for (const char* order :
-       {"catch-up after a rejection", "a rejection with no catch-up ever", "catch-up before confirmed",
-        "catch-up before rejected", "catch-up twice", "catch-up for a later key first",
-        "replicated effect before confirmed", "server's end before catch-up", "server's end after catch-up",
-        "ended on the client before its verdict", "confirmed and at once cancelled", "rejected with key 0",
-        "state before its acknowledgement", "data before its task", "a task before its data",
-        "swept by a disconnect", "refused: parent_rejected", "more than 32 keys in flight",
-        "a key's number used again", "a predicted removal", "a predicted removal undone", "an actor hidden and seen again"}) {
+  for (const char* order : {"catch-up after a rejection",
+                            "a rejection with no catch-up ever",
+                            "catch-up before confirmed",
+                            "catch-up before rejected",
+                            "catch-up twice",
+                            "catch-up for a later key first",
+                            "replicated effect before confirmed",
+                            "server's end before catch-up",
+                            "server's end after catch-up",
+                            "ended on the client before its verdict",
+                            "confirmed and at once cancelled",
+                            "rejected with key 0",
+                            "state before its acknowledgement",
+                            "data before its task",
+                            "a task before its data",
+                            "swept by a disconnect",
+                            "refused: parent_rejected",
+                            "more than 32 keys in flight",
+                            "a key's number used again",
+                            "a predicted removal",
+                            "a predicted removal undone",
+                            "an actor hidden and seen again"}) {
     EXPECT_GT(seen[order], 0U) << order;
   }
 }

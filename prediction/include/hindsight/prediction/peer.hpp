@@ -74,7 +74,8 @@ struct Hooks {
   // On the server, inside the window that a client opened with this command. The bytes are untrusted.
   std::function<void(ClientId client, std::string_view command)> on_command{};
   // These three tell of what differs once the outermost call into the runtime is done, so a prediction that
-  // the server's state replaces exactly is no change. A new actor's attributes all change from 0. A tag changes with those below it.
+  // the server's state replaces exactly is no change. A new actor's attributes all change from 0. A tag
+  // changes with those below it.
   std::function<void(ActorId actor, AttributeId attribute, double before, double after)> on_attribute{};
   std::function<void(ActorId actor, TagId tag, bool present)> on_tag{};
   // For what this side's own code has not shown: see Peer::activities.
