@@ -8,18 +8,20 @@
 namespace hindsight::prediction::detail {
 namespace {
 
-bool can_afford(const Rulebook& rules, const Actor& actor, const ActiveEffect& payment) {
-  const Effect& cost = *rules.find(payment.effect);
-  return std::ranges::all_of(cost.modifiers, [&](const Change& change) {
+// `amount` gives the value of the cost's modifier at an index.
+template <class Amount>
+Refusal check_cost(const Rulebook& rules, const Actor& actor, const Effect& cost, Amount amount) {
+  const bool can_afford = std::ranges::all_of(cost.modifiers, [&](const Change& change) {
     const Attribute* attribute = rules.find(change.attribute);
     if (attribute == nullptr || change.op != Op::add) return true;
     double left = current_value(rules, actor, change.attribute);
     for (std::size_t i = 0; i < cost.modifiers.size(); ++i) {
       const Change& part = cost.modifiers[i];
-      if (part.attribute == change.attribute && part.op == Op::add) left += amount_of(payment, cost, i);
+      if (part.attribute == change.attribute && part.op == Op::add) left += amount(i);
     }
     return left >= attribute->min;
   });
+  return can_afford ? Refusal::none : Refusal::cost;
 }
 
 Check check_tags(const World& world, const Actor& actor, const Ability& ability) {
@@ -47,13 +49,16 @@ Refusal check_payment(Side& side, const Actor& actor, AbilityId ability, int lev
   if (std::ranges::find(actor.effects, definition.cooldown, &ActiveEffect::effect) != actor.effects.end()) {
     return Refusal::cooldown;
   }
-  if (side.rules.find(definition.cost) == nullptr) return Refusal::none;
+  const Effect* cost = side.rules.find(definition.cost);
+  if (cost == nullptr) return Refusal::none;
+  if (!definition.cost_values && !has_scaling(*cost))
+    return check_cost(side.rules, actor, *cost, [cost](std::size_t i) { return cost->modifiers[i].value; });
   const Values values = definition.cost_values ? definition.cost_values(side.peer, actor.id) : Values();
   ActiveEffect payment;
   const Refusal refusal =
       evaluate(side.rules, side.world, actor, {definition.cost, values, ability, actor.id, level}, payment);
   if (refusal != Refusal::none) return refusal;
-  return can_afford(side.rules, actor, payment) ? Refusal::none : Refusal::cost;
+  return check_cost(side.rules, actor, *cost, [&](std::size_t i) { return amount_of(payment, *cost, i); });
 }
 
 Check check_activation(Side& side, Actor& actor, AbilityId ability) {

@@ -53,6 +53,10 @@ Refusal scale(const Rulebook& rules, World& world, const Actor& target, const Ap
 
 }  // namespace
 
+bool has_scaling(const Effect& effect) {
+  return is_set(effect.duration_scaling) || std::ranges::any_of(effect.modifiers, is_set, &Change::scaling);
+}
+
 Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const Application& application,
                  ActiveEffect& effect) {
   const Effect& definition = *rules.find(application.effect);
@@ -64,8 +68,7 @@ Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const
   effect.duration = definition.duration;
   effect.place = values.place;
   if (values.magnitude != 1 || values.duration || values.level || !values.amounts.empty() ||
-      is_set(definition.duration_scaling) ||
-      std::ranges::any_of(definition.modifiers, is_set, &Change::scaling)) {
+      has_scaling(definition)) {
     if (const Refusal refusal = scale(rules, world, target, application, effect); refusal != Refusal::none)
       return refusal;
   }

@@ -17,6 +17,8 @@ struct Application {
   bool is_bare = false;
 };
 
+bool has_scaling(const Effect& effect);
+
 // Fills in the effect's id, source, instigator and values, or returns why it cannot. The effect is defined.
 Refusal evaluate(const Rulebook& rules, World& world, const Actor& target, const Application& application,
                  ActiveEffect& effect);

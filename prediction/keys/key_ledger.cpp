@@ -22,12 +22,13 @@ KeyRecord& KeyLedger::issue(std::uint16_t parent) {
   assert(parent == 0 || find(parent) != nullptr);
   newest_ = next_number();
   const std::uint16_t root = parent != 0 ? find(parent)->root : newest_;
-  return records_.emplace_back(KeyRecord{.number = newest_, .parent = parent, .root = root});
+  records_.push({.number = newest_, .parent = parent, .root = root});
+  return records_[records_.size() - 1];
 }
 
 std::size_t KeyLedger::index_of(std::uint16_t number) const {
   assert(!records_.empty());
-  return key_distance(records_.front().number, number);
+  return key_distance(records_.begin()->number, number);
 }
 
 KeyRecord* KeyLedger::find(std::uint16_t number) {
@@ -82,7 +83,7 @@ void KeyLedger::sweep(const std::function<void(std::uint16_t number)>& announce)
     if (!record.bindings.empty()) roots.push_back(record.number);
   }
   std::for_each(roots.rbegin(), roots.rend(), [this](std::uint16_t root) { run_due(root); });
-  records_.clear();
+  records_ = {};
 }
 
 // A callback may do anything, even disconnect, so nothing is held across one.
@@ -110,7 +111,7 @@ void KeyLedger::retire() {
     const auto end = std::ranges::find_if(
         records_, [&](const KeyRecord& record) { return record.root != root || !is_finished(record); });
     if (end != records_.end() && end->root == root) return;
-    records_.erase(records_.begin(), end);
+    for (auto count = end - records_.begin(); count != 0; --count) records_.pop();
   }
 }
 

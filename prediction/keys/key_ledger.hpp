@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <vector>
 
 #include <hindsight/prediction/key.hpp>
+
+#include "base/containers/queue.hpp"
 
 namespace hindsight::prediction::detail {
 
@@ -48,7 +49,7 @@ class KeyLedger {
   bool is_full() const { return records_.size() >= kMaxKeysInFlight; }
   // Makes the record of the next key. `parent` is 0, or the key in scope. The ledger must not be full.
   KeyRecord& issue(std::uint16_t parent);
-  // Returns null if the key was never issued, or has been retired.
+  // Returns null if the key was never issued, or has been retired. It is valid until a key is either.
   KeyRecord* find(std::uint16_t number);
   std::size_t count_pending() const;
 
@@ -67,7 +68,7 @@ class KeyLedger {
   std::size_t index_of(std::uint16_t number) const;
   void run_due(std::uint16_t root);
 
-  std::deque<KeyRecord> records_;
+  Queue<KeyRecord> records_;
   std::uint16_t newest_ = 0;
 };
 

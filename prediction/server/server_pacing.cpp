@@ -133,7 +133,7 @@ void ServerSide::after_tasks() {
     }
   }
   // The loop goes by index, since an ability may connect a client.
-  for (std::size_t next = 0; next < connections_.size();) handle_held_calls(connections_[next++]);
+  for (std::size_t next = 0; next < connections_.size();) handle_held_calls(*connections_[next++]);
 }
 
 void ServerSide::defer_if_early(Connection& from, const Running& running, Slot slot, Key key) const {

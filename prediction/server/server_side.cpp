@@ -40,12 +40,12 @@ ServerSide::ServerSide(Peer& owner, const Rulebook& rulebook, const Settings& ch
 
 Connection* ServerSide::find_connection(ClientId client) {
   const std::size_t index = static_cast<std::size_t>(client) - 1;
-  return index < connections_.size() && connections_[index].connected ? &connections_[index] : nullptr;
+  return index < connections_.size() && connections_[index]->connected ? connections_[index].get() : nullptr;
 }
 
 std::string_view ServerSide::mismatch(ClientId client) const {
   const std::size_t index = static_cast<std::size_t>(client) - 1;
-  return index < connections_.size() ? std::string_view(connections_[index].mismatch) : std::string_view();
+  return index < connections_.size() ? std::string_view(connections_[index]->mismatch) : std::string_view();
 }
 
 ClientId ServerSide::connect(std::string_view name) {
@@ -53,11 +53,11 @@ ClientId ServerSide::connect(std::string_view name) {
   const std::size_t index = std::ranges::find(connections_, name, &Connection::name) - connections_.begin();
   const auto id = static_cast<ClientId>(index + 1);
   if (index == connections_.size()) {
-    connections_.push_back({id, std::string(name)});
+    connections_.push_back(std::make_unique<Connection>(Connection{id, std::string(name)}));
     journal.add_client(name.empty() ? "(unnamed)" : name);
   }
   disconnect(id);
-  Connection& connection = connections_[index];
+  Connection& connection = *connections_[index];
   connection.connected = true;
   connection.mismatch.clear();
   connection.outbox.greet(digest);
@@ -146,18 +146,17 @@ ActorId ServerSide::spawn(std::string_view name, ClientId owner) {
     world.set_base(actor, attribute_at(i), rules.all<Attribute>()[i].initial, true);
   }
   actor.version = 1;
-  for (Connection& connection : connections_) {
-    if (connection.connected) introduce(connection, actor);
+  for (const auto& connection : connections_) {
+    if (connection->connected) introduce(*connection, actor);
   }
   return actor.id;
 }
 
 void ServerSide::despawn_everywhere(Actor& actor) {
-  for (Connection& connection : connections_) {
-    if (!connection.connected) continue;
-    if (connection.replicator.is_shown(actor.id))
-      connection.outbox.send({.kind = CallKind::despawned, .actor = actor.id});
-    connection.replicator.remove_actor(actor.id);
+  for (const auto& connection : connections_) {
+    if (connection->replicator.is_shown(actor.id))
+      connection->outbox.send({.kind = CallKind::despawned, .actor = actor.id});
+    connection->replicator.remove_actor(actor.id);
   }
   despawn(actor);
 }

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -124,7 +125,7 @@ class ServerSide final : public Side {
   bool is_unused(const DeferredKey& key);
   void acknowledge_used_keys(Connection& from);
 
-  std::deque<Connection> connections_;
+  std::vector<std::unique_ptr<Connection>> connections_;
   std::uint32_t spawned_ = 0;
   std::uint64_t effects_applied_ = 0;
   std::uint16_t newest_server_key_ = 0;

@@ -79,6 +79,7 @@ void any_reply_is_yes(Kit& kit) {
 
 void cumulative_acks(Kit& kit) {
   change_updates(kit, [newest = std::uint16_t{0}](hp::StateUpdate& update) mutable {
+    update.through = 0;
     if (update.acknowledged.empty()) return;
     newest = std::max(newest, std::ranges::max(update.acknowledged));
     update.acknowledged = {newest};
