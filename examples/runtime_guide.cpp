@@ -8,6 +8,8 @@
 #include <vector>
 
 #include <hindsight/prediction.hpp>
+#include <hindsight/publisher.hpp>
+#include <hindsight/test_kit.hpp>
 
 int main() {
 #include "docs/runtime_guide.inc"

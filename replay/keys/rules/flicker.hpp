@@ -20,7 +20,8 @@ class Flicker {
           "A predicted effect goes away without being rejected, and in a later frame the server's copy "
           "brings it back, with no newer prediction of it between. The copy is the same effect under the "
           "same key or, within a second of a rollback, the same effect with no key or the value that the "
-          "prediction had shown. For a value whose key was not confirmed, that is half a second.",
+          "prediction had shown. For a value whose key was not confirmed, that is half a second. A value "
+          "counts only while no other prediction of it is live.",
       .cause = "the acknowledgement overtook the state that it stands for",
       .help = "send an acknowledgement with its state, or keep the prediction until that state has come",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
@@ -192,6 +193,15 @@ class Flicker {
       report(check, copy.actor, *gone, fmt::format("the server's copy brought {} back", copy.effect.text()));
   }
 
+  // Whether a prediction of the attribute is live, so that a change by the server may be the copy of that
+  // one.
+  static bool is_predicted(const Check& check, Name actor, Name attribute) {
+    return std::ranges::any_of(check.model().side_effects().on_actor(actor), [&](const SideEffect* live) {
+      return live->origin == Origin::predicted &&
+             std::ranges::count(live->modifiers, attribute, &Modifier::attribute) != 0;
+    });
+  }
+
   static void see_value(Check& check, Name actor, Name attribute, Value& value) {
     const std::optional<Gone> gone = std::exchange(value.gone, {});
     if (!gone || !is_later(check.status(), *gone) || !is_soon(check.status(), *gone)) return;
@@ -202,7 +212,8 @@ class Flicker {
     const bool confirmed = std::ranges::any_of(issue->requests, &Request::accepted);
     if (!confirmed && check.status().time - gone->time > 0.5) return;
     const double current = check.model().find_attribute(actor, attribute)->current();
-    if (values_agree(current, value.first_shown) || values_agree(current, value.last_shown)) {
+    const bool is_back = values_agree(current, value.first_shown) || values_agree(current, value.last_shown);
+    if (is_back && !is_predicted(check, actor, attribute)) {
       report(check, actor, *gone,
              fmt::format("the server's value brought {} back to {}", attribute.text(), number_text(current)));
     }

@@ -65,6 +65,12 @@ TEST(Flicker, ANewerPredictionExplainsTheValue) {
               IsEmpty());
 }
 
+TEST(Flicker, TheCopyOfAnotherLivePredictionIsNotThisOnes) {
+  EXPECT_THAT(fired(kCost + "effect_applied handle=2 effect=cost origin=predicted key=2" + mana("add", -10) +
+                    "\n" + kAck + "attribute_changed attribute=mana base=90 frame=7 time=0.12"),
+              IsEmpty());
+}
+
 TEST(Flicker, NeedsAKeyThatWasNotRejectedAndIsNotStillAsking) {
   const std::string back = "attribute_changed attribute=mana base=90 frame=8 time=0.2";
   const std::string asked = kCost + "activation_requested key=1\n" + kAck;
