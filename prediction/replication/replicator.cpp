@@ -122,8 +122,9 @@ void Replicator::send_updates(const Frame& frame, StateUpdate blank, std::vector
     ActorState state = state_of(frame, progress);
     const std::size_t size = writer.size_of(state);
     writer.add(std::move(state), size);
+    // The first state is wasted if it overtakes the actor's spawn, so the second follows it closely.
+    progress.sent_at = frame.now - (progress.sent == 0 ? 0.8 * frame.settings.resend_after : 0);
     progress.sent = version;
-    progress.sent_at = frame.now;
   }
 }
 

@@ -162,6 +162,16 @@ TEST_F(Replication, AnActorThatIsHiddenAndShownArrivesWholeThoughItsStateOvertak
   EXPECT_THAT(findings(), IsEmpty());
 }
 
+TEST_F(Replication, StateThatOvertakesItsSpawnIsSoonSentAgain) {
+  begin();
+  const ActorId late = server().spawn("late");
+  deliver_state(alice());
+  deliver_messages(alice());
+  pass(0.06);
+  deliver_state(alice());
+  EXPECT_EQ(client().value(late, mana), 100);
+}
+
 TEST_F(Replication, ASerialiserThatLeavesOutTheExtensionsGetsWholeStates) {
   begin();
   server().receive(alice().id, Receipt{});

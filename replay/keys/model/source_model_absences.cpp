@@ -4,7 +4,7 @@ namespace hindsight::replay {
 
 void SourceModel::on(const event::EffectRemoved& removed) {
   const bool is_predicted = removed.cause == RemovalCause::predicted;
-  if (is_predicted && removed.key != 0 && status_->is_client())
+  if (is_predicted && removed.key != 0 && !status_->is_server())
     return predict_removal(removed.handle, removed.key);
   const Absence* absence = absences_.find(removed.handle);
   if (absence == nullptr) return remove(removed.handle, removed.cause);

@@ -19,13 +19,17 @@ struct Kind {
   Edit (*mutate)(const Site&);     // Empty where it does not apply.
 };
 
+const event::EffectApplied& application_of(const Site& site, const event::EffectRemoved& removed) {
+  const auto made =
+      site.find<event::EffectApplied>(-1, [&](auto& each) { return each.handle == removed.handle; });
+  return std::get<event::EffectApplied>(site.at(made.value()).body);
+}
+
 // The prediction that the event at the site rolls back, if it is an effect.
 const event::EffectApplied* rolled_back(const Site& site) {
   const auto* removed = site.is<event::EffectRemoved>();
   if (removed == nullptr || removed->cause != RemovalCause::rollback) return nullptr;
-  const auto made =
-      site.find<event::EffectApplied>(-1, [&](auto& each) { return each.handle == removed->handle; });
-  return std::get_if<event::EffectApplied>(&site.at(made.value()).body);
+  return &application_of(site, *removed);
 }
 
 const event::ActivationConfirmed* confirmation(const Site& site) {
@@ -195,6 +199,7 @@ std::vector<Kind> alterations() {
        [](const Site& s) {
          const auto* removed = s.is<event::EffectRemoved>();
          if (removed == nullptr || removed->cause != RemovalCause::replicated) return Edit();
+         if (application_of(s, *removed).origin != Origin::replicated) return Edit();
          return s.alter(*removed, [](auto& e) { e.cause = RemovalCause::predicted; });
        }},
       {"AlterAServerKeyToAClients",

@@ -8,10 +8,19 @@ import { hindsight, launchBrowser, scratchPath, start, stopAll } from "./rig";
 
 const planted = scratchPath("planted");
 let browser: Browser;
+let alice: string[] = [];
+let rejection = 0;
+
+/** The seq of alice's first event in the planted match that fits, from that seq on. */
+function seqOf(event: RegExp, from = 1): number {
+  return alice.findIndex((line, place) => place + 1 >= from && event.test(line)) + 1;
+}
 
 before(async () => {
   browser = await launchBrowser();
   hindsight(["simulate", "--log", planted, "--bug", "forgotten-undo"]);
+  alice = hindsight(["export", planted, "--source", "alice"]).split("\n");
+  rejection = seqOf(/"activation_rejected","ability":"dash","key":1,/);
 });
 after(async () => {
   stopAll();
@@ -53,11 +62,11 @@ async function shows(page: Page, actor: string, field: string, sides: RegExp[]):
 }
 
 async function chooseFirstFinding(page: Page): Promise<void> {
-  await reaches(page, "alice #99 ");
+  await reaches(page, `alice #${rejection} `);
   await page.keyboard.press("Home");
   await reaches(page, " #1 ");
   await page.getByRole("button", { name: /missing-rollback alice.*key 1 was/ }).click();
-  await reaches(page, "alice #99 ");
+  await reaches(page, `alice #${rejection} `);
 }
 
 for (const [way, open] of Object.entries(WAYS)) {
@@ -69,20 +78,22 @@ for (const [way, open] of Object.entries(WAYS)) {
       await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
       await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
 
-      for (let seq = 98; seq >= 92; --seq) await page.keyboard.press("ArrowLeft");
-      await reaches(page, "alice #92 ");
+      const cost = /"handle":\d+/.exec(alice[seqOf(/"effect":"bolt_cost"/) - 1] ?? "")?.[0];
+      const refund = seqOf(new RegExp(`"effect_removed",${cost},`));
+      for (let seq = rejection; seq >= refund; --seq) await page.keyboard.press("ArrowLeft");
+      await reaches(page, `alice #${refund - 1} `);
       await shows(page, "hero1", "attribute mana", [/^92base 100−8 bolt_cost \(predicted\)$/, /^100$/]);
       await page.locator('[data-actor="hero1"] .differs[data-field="attribute mana"]').waitFor();
       await page.keyboard.press("ArrowRight");
       await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
 
       await page.keyboard.press("Shift+ArrowLeft");
-      await reaches(page, /alice #\d+ · frame (2[6-9]|3[0-3])$/);
+      await reaches(page, /alice #\d+ · frame 1[0-7]$/);
       await shows(page, "hero1", "attribute mana", [/dash_cost \(predicted\)/, /^100$/]);
       await page.keyboard.press("]");
-      await reaches(page, "alice #111 ");
+      await reaches(page, `alice #${seqOf(/"window_opened"/, rejection)} `);
       await page.keyboard.press("p");
-      await reaches(page, "alice #99 ");
+      await reaches(page, `alice #${rejection} `);
     });
   });
 
@@ -109,15 +120,15 @@ for (const [way, open] of Object.entries(WAYS)) {
       );
       assert.equal(await page.locator(".events tr").count(), costs.length);
 
-      await page.getByRole("button", { name: /missing-rollback bob.*key 70 was/ }).click();
-      await page.getByLabel("Evidence").getByText("under key 70").first().waitFor();
+      await page.getByRole("button", { name: /missing-rollback bob.*key 60 was/ }).click();
+      await page.getByLabel("Evidence").getByText("under key 60").first().waitFor();
       const download = page.waitForEvent("download");
       await page.getByRole("button", { name: "Download shrunk trace" }).click();
       const trace = readFileSync(await (await download).path(), "utf8");
       assert.ok(trace.split("\n").length < 50, trace);
       assert.throws(() => hindsight(["verify", "-"], trace), {
         status: 1,
-        stdout: /missing-rollback.*key 70/,
+        stdout: /missing-rollback.*key 60/,
       });
     });
   });
