@@ -59,7 +59,8 @@ void Side::tell_game() {
     Actor& actor = *marked[next++];
     actor.is_marked = false;
     settle(actor);
-    call_change_hooks(rules, settings.hooks, actor, !is_server() || !actor.controlled);
+    call_change_hooks(rules, settings.hooks, actor,
+                      !is_server() || !settings.listen_server || !actor.controlled);
   }
   marked.clear();
 }
@@ -89,7 +90,10 @@ void Side::tick(double time) {
   actions.finish_due(now);
   // A task that starts in this frame waits for the next, so that a delay of 0 cannot loop.
   const TaskId newest = newest_task();
-  for (auto& [id, actor] : world.actors()) run_due_tasks(*this, actor, newest);
+  for (auto& [id, actor] : world.actors()) {
+    run_due_tasks(*this, actor, newest);
+    end_finished(actor);
+  }
   after_tasks();
 }
 
@@ -181,7 +185,7 @@ void Side::start(Actor& actor, AbilityId ability, Key key, const GameEvent& even
   running.event = event;
   running.started_at = now;
   running.waited = 0;
-  running.clients_end.reset();
+  running.others_end.reset();
   running.instance = instance_for(running);
   journal.started(running);
   world.mark(actor);
@@ -216,6 +220,34 @@ void Side::end(Running& running, bool cancelled, EndedBy by) {
   if (cancelled) actions.cancel(name_of(running));
   release(running);
   if (running.instance != nullptr) running.instance->on_end(handle_of(running), cancelled);
+}
+
+bool Side::is_finished(const Running& running) const {
+  if (!running.others_end) return false;
+  const OthersEnd& end = *running.others_end;
+  if (is_server() && !end.cancelled && running.definition->ended_by == Authority::server) return false;
+  return std::ranges::none_of(running.tasks, [&](const Task& task) {
+    const double wait = task.due_at - end.arrived_at - kTimeSlack;
+    const bool other_ran_it = task.waited <= end.waited + kTimeSlack && wait <= settings.wait_timeout;
+    const bool was_nearly_due = task.id <= end.newest_task && wait <= settings.max_lead;
+    return task.is_delay() && (other_ran_it || was_nearly_due);
+  });
+}
+
+void Side::follow_end(Running& running, const OthersEnd& others_end) {
+  if (running.others_end) return;
+  running.others_end = others_end;
+  if (is_finished(running)) end(running, others_end.cancelled, EndedBy::other_side);
+}
+
+void Side::end_finished(Actor& actor) {
+  // An ability may end or start others as it ends, so the search begins again each time.
+  for (;;) {
+    const auto finished =
+        std::ranges::find_if(actor.running, [this](const auto& each) { return is_finished(*each); });
+    if (finished == actor.running.end()) return;
+    end(**finished, (*finished)->others_end->cancelled, EndedBy::other_side);
+  }
 }
 
 void Side::cancel_matching(Actor& actor, const std::function<bool(const Running&)>& matches, EndedBy by) {

@@ -149,6 +149,8 @@ class Side {
   std::uint16_t innermost_window() const;
   // Starts an activation. The caller has made the checks, and has put `key` in scope.
   void start(Actor& actor, AbilityId ability, Key key, const GameEvent& event);
+  // Ends the activation as the other side did, once this side has run the delays that it still owes.
+  void follow_end(Running& running, const OthersEnd& others_end);
   TaskId newest_task() const { return static_cast<TaskId>(tasks_); }
 
  private:
@@ -175,6 +177,8 @@ class Side {
   }
   void finish_outermost_call();
   void tell_game();
+  bool is_finished(const Running& running) const;
+  void end_finished(Actor& actor);
   void cancel_matching(Actor& actor, const std::function<bool(const Running&)>& matches, EndedBy by);
   Instance* instance_for(Running& running);
 

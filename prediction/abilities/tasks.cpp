@@ -107,7 +107,7 @@ void run_due_tasks(Side& side, Actor& actor, TaskId newest) {
     if (owner == nullptr) return;
     const Task task = abandon_task(side, *owner, soonest);
     owner->waited = std::max(owner->waited, task.waited);
-    side.lateness = owner->clients_end ? lateness_after(task.due_at, side.now) : 0;
+    side.lateness = owner->others_end ? lateness_after(task.due_at, side.now) : 0;
     if (task.slot || task.on_due) give_up(side.handle_of(*owner), task.on_due);
     side.lateness = 0;
   }

@@ -34,11 +34,12 @@ struct Task {
   bool is_delay() const { return !slot && event == TagId::none; }
 };
 
-// What the server knows when a client has ended an activation that is still running here.
-struct ClientsEnd {
+// The other side's end or cancel of an activation that is still running here.
+struct OthersEnd {
   double arrived_at = 0;
   double waited = 0;
-  TaskId newest_task = TaskId::none;  // On the server, when the end came.
+  bool cancelled = false;
+  TaskId newest_task = TaskId::none;  // This side also finishes the tasks up to this one that are nearly due.
 };
 
 // An effect that ends with the activation that applied it.
@@ -64,7 +65,7 @@ struct Running {
   double started_at = 0;
   // The sum of the delays that led to the latest step. It is the same on both sides, whatever their frames.
   double waited = 0;
-  std::optional<ClientsEnd> clients_end{};
+  std::optional<OthersEnd> others_end{};
   std::vector<BoundEffect> bound{};
 
   std::optional<SlotValue>& slot(Slot which) { return slots[static_cast<std::size_t>(which)]; }
@@ -108,6 +109,14 @@ struct KnownEffect {
   double shown_until = kForever;
 };
 
+// A client's predicted removal of all effects with a tag or of one kind. It also takes those that the server
+// applies before it hears of it.
+struct PendingDispel {
+  std::uint16_t key = 0;
+  TagId tag = TagId::none;
+  EffectId effect = EffectId::none;
+};
+
 // What the game's hooks last heard of an actor.
 struct Told {
   std::vector<double> values{};
@@ -138,7 +147,8 @@ struct Actor {
   // The rest is for a client.
   std::uint32_t incarnation = 0;
   std::vector<KnownEffect> known{};  // The server's effects, oldest first, and then the predictions.
-  double next_expiry = kForever;     // Among those that expire by this client's clock.
+  std::vector<PendingDispel> dispels{};
+  double next_expiry = kForever;  // Among those that expire by this client's clock.
 };
 
 }  // namespace hindsight::prediction::detail

@@ -7,6 +7,7 @@
 #include "prediction/abilities/checks.hpp"
 #include "prediction/client/client_side.hpp"
 #include "prediction/keys/key_order.hpp"
+#include "prediction/replication/packet_size.hpp"
 
 namespace hindsight::prediction::detail {
 
@@ -32,6 +33,7 @@ Drop ClientSide::receive_message(const Message& message) {
     disconnect();
     mismatch = std::move(difference);
     receipt_.rulebook = digest;
+    receipt_.rulebook.resize(std::min(digest.size(), room_in_packet(settings) / sizeof digest[0]));
     return Drop::other_rulebook;
   }
   Drop drop = Drop::malformed;
@@ -91,7 +93,9 @@ Drop ClientSide::receive_call(const Call& call) {
       const std::optional<Key> key = unpack(call.activation);
       if (!key || !*key) return Drop::malformed;
       if (Running* running = find_running(actor, call.ability, *key)) {
-        end(*running, call.cancelled, EndedBy::other_side);
+        // A client that started after the server did may be a step behind it.
+        key->server_initiated && !call.cancelled ? follow_end(*running, {now, call.waited})
+                                                 : end(*running, call.cancelled, EndedBy::other_side);
       } else if (call.cancelled) {
         actions.cancel({call.actor, call.ability, *key});
       }
@@ -157,6 +161,14 @@ void ClientSide::roll_back(std::uint16_t number) {
 
 void ClientSide::start_server_initiated(Actor* actor, const Call& call, Key key) {
   const AbilityId ability = call.ability;
+  if (actor != nullptr) {
+    const auto is_in_the_way = [ability](const auto& running) {
+      return running->ability == ability && running->others_end &&
+             running->definition->instancing == Instancing::per_actor;
+    };
+    const auto last = std::ranges::find_if(actor->running, is_in_the_way);
+    if (last != actor->running.end()) end(**last, false, EndedBy::other_side);
+  }
   if (actor == nullptr || find_grant(*actor, ability) == nullptr) return;
   const Ability& definition = *rules.find(ability);
   if (definition.policy != NetPolicy::server_initiated || actor->running.size() >= 2 * kMaxActivations)

@@ -32,6 +32,7 @@ Refusal ClientSide::apply_checked(Actor& target, ActiveEffect&& effect, const Ru
 Refusal ClientSide::dispel(Actor& actor, Dispel which, Site site) {
   const Key key = key_in_scope();
   const Refusal refusal = check_usable(key);
+  const bool takes_all = which.most == kAllStacks;
   bool found = false;
   for (KnownEffect& known : actor.known) {
     // A predicted instant effect stands for a change of the base, which no removal undoes.
@@ -44,12 +45,17 @@ Refusal ClientSide::dispel(Actor& actor, Dispel which, Site site) {
     known.removed_by = key.number;
     found = true;
   }
-  if (!found) return Refusal::not_defined;
-  keys.bind({key.number, When::resolved, [this, id = actor.id] {
-               if (Actor* still_here = world.find(id)) view_.update(*still_here);
+  if (refusal != Refusal::none) return Refusal::not_defined;
+  if (takes_all) actor.dispels.push_back({key.number, which.tag, which.effect});
+  keys.bind({key.number, When::resolved, [this, id = actor.id, number = key.number] {
+               Actor* still_here = world.find(id);
+               if (still_here == nullptr) return;
+               std::erase_if(still_here->dispels,
+                             [number](const PendingDispel& each) { return each.key == number; });
+               view_.update(*still_here);
              }});
   view_.update(actor);
-  return Refusal::none;
+  return found ? Refusal::none : Refusal::not_defined;
 }
 
 void ClientSide::release(const Running& ended) {

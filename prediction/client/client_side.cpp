@@ -67,6 +67,13 @@ Result<Key> ClientSide::activate(Actor& actor, AbilityId ability, Forwarding for
   if (const Check check = check_activation(*this, actor, ability); check.refusal != Refusal::none) {
     return check.refusal;
   }
+  if (const std::vector<TagId>& tags = rules.find(ability)->cancels;
+      policy == NetPolicy::local_predicted && !tags.empty()) {
+    // These cancels go ahead of the request, since they tell the server how far the abilities had got.
+    for (const TagId tag : tags) cancel_tagged(actor, tag);
+    if (const Check check = check_activation(*this, actor, ability); check.refusal != Refusal::none)
+      return check.refusal;
+  }
   if (policy == NetPolicy::local_predicted) return activate_predicted(actor, ability, event);
   if (policy == NetPolicy::local_only) {
     const Window unpredicted = enter({});

@@ -28,6 +28,12 @@ ActiveEffect replicated(const EffectState& state, const Effect& definition, doub
           .place = state.place};
 }
 
+bool has_newer_stack(const ActorState& state, const EffectState& effect) {
+  return std::ranges::any_of(state.effects, [&](const EffectState& other) {
+    return other.effect == effect.effect && other.order > effect.order;
+  });
+}
+
 bool includes(const StateUpdate& update, std::uint16_t key) {
   return update.through != 0 && (key == update.through || is_newer(update.through, key)) &&
          !has(update.deferred, key);
@@ -106,6 +112,13 @@ void Replica::add_effect(Actor& actor, const EffectState& state, double now) {
     copy.ability_ended = twin->ability_ended;
     copy.removed_by = twin->removed_by;
   }
+  for (const PendingDispel& dispel : actor.dispels) {
+    // What was applied under the dispel's own key, or a later one, came after it.
+    const bool is_later = is_client_key(copy.effect.key) && !is_newer(dispel.key, copy.effect.key.number);
+    if (copy.removed_by == 0 && !is_later &&
+        (dispel.effect == state.effect || world_.gives_tag(copy.effect, dispel.tag)))
+      copy.removed_by = dispel.key;
+  }
   // The server does not send the older stacks again when it refreshes them.
   for (auto older = actor.known.begin(); definition.stacking.refresh && older != predictions; ++older) {
     if (older->effect.effect != state.effect) continue;
@@ -119,7 +132,15 @@ void Replica::add_effect(Actor& actor, const EffectState& state, double now) {
 void Replica::update_effects(Actor& actor, const ActorState& state, const StateUpdate& update, double now) {
   const auto order_of = [](const KnownEffect& known) { return known.effect.order; };
   for (const EffectState& effect : state.effects) {
-    if (!has(actor.known, effect.order, order_of)) add_effect(actor, effect, now);
+    const auto known = std::ranges::find(actor.known, effect.order, order_of);
+    if (known == actor.known.end()) {
+      add_effect(actor, effect, now);
+    } else if (effect.duration > known->effect.duration && !has_newer_stack(state, effect)) {
+      // It was refreshed by a stack that has gone, and that this client may never have seen.
+      known->effect.duration = *effect.duration;
+      known->effect.expires_at = now + effect.remaining;
+      known->own_time = false;
+    }
   }
   for (KnownEffect& known : actor.known) {
     const std::uint64_t order = known.effect.order;

@@ -118,7 +118,10 @@ void Replicator::send_updates(const Frame& frame, StateUpdate blank, std::vector
   for (auto& [id, progress] : actors_) {
     const std::uint64_t version = progress.actor->version;
     const bool resend = frame.now - progress.sent_at >= frame.settings.resend_after;
-    if (!progress.shown || progress.confirmed == version || (progress.sent == version && !resend)) continue;
+    // A client that knows no incarnations may have given its receipt just before it despawned the actor.
+    const bool is_sure =
+        progress.confirmed == version && (progress.incarnation == 0 || is_extended_.value_or(true));
+    if (!progress.shown || is_sure || (progress.sent == version && !resend)) continue;
     ActorState state = state_of(frame, progress);
     const std::size_t size = writer.size_of(state);
     writer.add(std::move(state), size);

@@ -16,6 +16,18 @@ constexpr std::size_t kRecentCues = 32;
 // After a long pause, periods are made up for over several frames.
 constexpr int kMaxPeriodsInFrame = 1000;
 
+void extend(ActiveEffect& effect, double until) {
+  if (until > effect.expires_at) effect.duration += until - std::exchange(effect.expires_at, until);
+}
+
+void refresh_stacks(Actor& target, ActiveEffect& newest) {
+  for (ActiveEffect& older : target.effects) {
+    if (older.effect != newest.effect) continue;
+    extend(older, newest.expires_at);
+    extend(newest, older.expires_at);
+  }
+}
+
 }  // namespace
 
 Refusal ServerSide::apply_checked(Actor& target, ActiveEffect&& effect, const Running* /*ends_with*/,
@@ -41,10 +53,7 @@ void ServerSide::add_stack(Actor& target, ActiveEffect&& effect, Site site) {
   // Were the period to start again, a stack that is replaced often enough would never tick.
   if (is_periodic(definition))
     effect.next_period_at = is_full ? oldest->next_period_at : now - lateness + definition.period;
-  for (ActiveEffect& older : target.effects) {
-    if (definition.stacking.refresh && older.effect == effect.effect)
-      older.expires_at = effect.expires_at = std::max(older.expires_at, effect.expires_at);
-  }
+  if (definition.stacking.refresh) refresh_stacks(target, effect);
   world.add(target, std::move(effect), site);
   if (is_full) world.remove(target, replaced, RemovalCause::removed);
   raise_version(target);
@@ -115,6 +124,11 @@ void ServerSide::advance() {
 Refusal ServerSide::dispel(Actor& actor, Dispel which, Site /*site*/) {
   const auto is_taken = [&](const ActiveEffect& effect) { return which.takes(world, effect); };
   if (!world.remove_if(actor, RemovalCause::removed, is_taken)) return Refusal::not_defined;
+  // A client works a refresh out from the newest stack, which may just have gone. So the rest are sent again.
+  for (std::size_t i = 0; i < actor.effects.size(); ++i) {
+    if (rules.find(actor.effects[i].effect)->stacking.refresh)
+      actor.versions.each_effect[i] = actor.version + 1;
+  }
   raise_version(actor);
   return Refusal::none;
 }
@@ -130,11 +144,15 @@ void ServerSide::release(const Running& ended) {
 Result<Handle> ServerSide::begin_action(LiveAction action, Site /*site*/) {
   const Actor* actor = world.find(action.by.actor);
   if (actor == nullptr) return Refusal::unknown_actor;
-  if (rules.find(action.action)->undo_on == UndoOn::resolve) return Refusal::wrong_side;
+  const Action& definition = *rules.find(action.action);
+  const bool plays_here = settings.listen_server && actor->controlled;
+  const bool would_never_end =
+      !plays_here && action.by.ability == AbilityId::none && definition.duration == kForever;
+  if (definition.undo_on == UndoOn::resolve || would_never_end) return Refusal::wrong_side;
   const Handle handle = action.handle = world.next_handle();
-  if (!actor->controlled) action.undo = nullptr;
+  if (!plays_here) action.undo = nullptr;
   actions.add(std::move(action));
-  if (!actor->controlled) return Refusal::wrong_side;
+  if (!plays_here) return Refusal::wrong_side;
   return handle;
 }
 

@@ -173,6 +173,9 @@ void ServerSide::receive_data(Connection& from, const Call& call, Key key) {
   if (check_tasks_allowed(running) != Refusal::none) return;
   SlotValue value = call.value;
   value.key = key;
+  // A cancelled signal would cancel the activation.
+  if (call.slot != Slot::target && running->definition->cancelled_by == Authority::server)
+    value.cancelled = false;
   running->slot(call.slot) = value;
   journal.data_received(*running, call.slot, value);
   defer_if_early(from, *running, call.slot, key);

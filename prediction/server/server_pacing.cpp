@@ -28,28 +28,9 @@ double next_delay(const Running& running) {
 
 }  // namespace
 
-std::optional<double> ServerSide::finishes_at(const Running& running) const {
-  const ClientsEnd& end = *running.clients_end;
-  std::optional<double> last;
-  for (const Task& task : running.tasks) {
-    const double wait = task.due_at - end.arrived_at - kTimeSlack;
-    const bool client_ran_it = task.waited <= end.waited + kTimeSlack && wait <= settings.wait_timeout;
-    const bool was_nearly_due = task.id <= end.newest_task && wait <= settings.max_lead;
-    if (task.is_delay() && (client_ran_it || was_nearly_due))
-      last = std::max(last, std::optional(task.due_at));
-  }
-  return last;
-}
-
 void ServerSide::receive_end(Running& running, const Call& call) {
-  const Ability& definition = *running.definition;
-  if (call.cancelled) {
-    if (definition.cancelled_by == Authority::either_side) end(running, true, EndedBy::other_side);
-  } else if (!running.clients_end) {
-    running.clients_end = ClientsEnd{now, call.waited, newest_task()};
-    if (definition.ended_by == Authority::either_side && !finishes_at(running))
-      end(running, false, EndedBy::other_side);
-  }
+  if (call.cancelled && running.definition->cancelled_by == Authority::server) return;
+  follow_end(running, {now, call.waited, call.cancelled, call.cancelled ? TaskId::none : newest_task()});
 }
 
 std::optional<double> ServerSide::time_to_wait_for(const Connection& from, const Call& call, Key key,
@@ -81,26 +62,31 @@ std::optional<double> ServerSide::time_for_request(const Connection& from, const
   std::optional<double> until;
   // The client has been through steps that the server has yet to run, and the request may rest on them.
   for (const auto& running : actor->running) {
-    const bool ends_soon = running->clients_end && (running->definition->ended_by == Authority::either_side ||
-                                                    running->ability == call.ability);
+    const bool ends_soon = running->others_end && (running->others_end->cancelled ||
+                                                   running->definition->ended_by == Authority::either_side ||
+                                                   running->ability == call.ability);
     const double due_at = next_delay(*running);
     if ((ends_soon || running->slot(Slot::sync)) && due_at <= latest)
       until = std::max(until, std::optional(due_at));
   }
-  // The client has seen the end of an effect that it predicted.
+  // The client has seen the end of the cooldown, or of an effect that it predicted.
   for (const ActiveEffect& effect : actor->effects) {
-    if (effect.key.connection != from.id || effect.expires_at > latest) continue;
+    if (effect.expires_at > latest) continue;
     const auto blocks = [&](TagId tag) { return world.gives_tag(effect, tag); };
-    if (effect.effect == ability.cooldown || std::ranges::any_of(ability.blocked_by, blocks))
+    if (effect.effect == ability.cooldown ||
+        (effect.key.connection == from.id && std::ranges::any_of(ability.blocked_by, blocks)))
       until = std::max(until, std::optional(effect.expires_at));
   }
   return until;
 }
 
 void ServerSide::handle_or_hold(Connection& from, const Call& call, Key key) {
-  const std::optional<double> until = from.held.empty() ? time_to_wait_for(from, call, key, now) : now;
+  const std::optional<double> until = from.held.empty() ? time_to_wait_for(from, call, key, now) : kForever;
   if (!until) return handle_call(from, call, key);
-  from.held.push_back({call, key, now, *until});
+  // Only the checked parts are kept, so that a waiting call's size is bounded.
+  HeldCall& held = from.held.emplace_back(HeldCall{call, key, now, *until});
+  if (call.kind != CallKind::window) std::string().swap(held.call.text);
+  if (call.kind != CallKind::data) held.call.value = {};
   if (from.held.size() > kMostHeldCalls) handle_held_calls(from);
 }
 
@@ -111,27 +97,14 @@ void ServerSide::handle_held_calls(Connection& from) {
     if (until && from.held.size() <= kMostHeldCalls) return void(next.free_at = *until);
     const HeldCall held = std::move(next);
     from.held.pop_front();
-    // A call begins no sooner than the one before it did.
-    if (!from.held.empty()) from.held.front().free_at = std::max(from.held.front().free_at, held.free_at);
-    lateness = lateness_after(held.free_at, now);
+    // Past its limit, what it waited for may not have been the last thing in its way.
+    lateness = now <= held.arrived_at + settings.max_lead ? lateness_after(held.free_at, now) : 0;
     handle_call(from, held.call, held.key);
     lateness = 0;
   }
 }
 
 void ServerSide::after_tasks() {
-  const auto is_finished = [this](const std::unique_ptr<Running>& running) {
-    return running->clients_end && running->definition->ended_by == Authority::either_side &&
-           !finishes_at(*running);
-  };
-  for (auto& [id, actor] : world.actors()) {
-    // An ability may end or start others as it ends, so the search begins again each time.
-    for (;;) {
-      const auto finished = std::ranges::find_if(actor.running, is_finished);
-      if (finished == actor.running.end()) break;
-      end(**finished, false, EndedBy::other_side);
-    }
-  }
   // The loop goes by index, since an ability may connect a client.
   for (std::size_t next = 0; next < connections_.size();) handle_held_calls(*connections_[next++]);
 }

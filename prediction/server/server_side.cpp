@@ -217,7 +217,8 @@ void ServerSide::send_end(const Running& running, bool cancelled) {
   tell_owner(*running.actor, {.kind = CallKind::end,
                               .ability = running.ability,
                               .activation = pack(running.key, running.actor->owner),
-                              .cancelled = cancelled});
+                              .cancelled = cancelled,
+                              .waited = running.waited});
 }
 
 }  // namespace hindsight::prediction::detail

@@ -21,7 +21,7 @@ struct HeldCall {
   Call call{};
   Key key{};
   double arrived_at = 0;
-  double free_at = 0;  // When what it waits for should end, as last seen.
+  double free_at = 0;  // When what it waits for should end, as last seen. Never, if it only waits its turn.
 };
 
 // The key of a value that came before the server's task. It is acknowledged once the value has been used.
@@ -119,8 +119,6 @@ class ServerSide final : public Side {
   std::optional<double> time_for_data(const Connection& from, const Call& call, double latest);
   void handle_held_calls(Connection& from);
   void receive_end(Running& running, const Call& call);
-  // Returns when the last of the delays that the server still runs after a client's end is due.
-  std::optional<double> finishes_at(const Running& running) const;
   void defer_if_early(Connection& from, const Running& running, Slot slot, Key key) const;
   bool is_unused(const DeferredKey& key);
   void acknowledge_used_keys(Connection& from);

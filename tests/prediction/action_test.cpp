@@ -64,12 +64,23 @@ TEST_F(ActionsOfAnAbility, MaySurviveACancel) {
 }
 
 TEST_F(ActionsOfAnAbility, AListenServersOwnPlayerCanPredictThem) {
+  server_settings.listen_server = true;
   const AbilityId id = begin_with(playing(montage));
   server().activate(ogre, id);
   EXPECT_THAT(log, ElementsAre("played"));
   server().cancel(ogre);
   EXPECT_THAT(log, ElementsAre("played", "undone"));
   EXPECT_THAT(findings(), IsEmpty());
+}
+
+TEST_F(ActionsOfAnAbility, ADedicatedServerShowsThemButPlaysNoneAndKeepsNoneForEver) {
+  const AbilityId id = begin_with(playing(montage));
+  server().activate(ogre, id);
+  EXPECT_EQ(server().predict(swing, hero, {}).refusal, Refusal::wrong_side);
+  settle();
+  EXPECT_THAT(log, IsEmpty());
+  EXPECT_EQ(client().activities(ogre).size(), 2U);
+  EXPECT_THAT(server().activities(hero), IsEmpty());
 }
 
 TEST_F(ActionsOfAnAbility, PlayOnTheOwnerWhenTheServerInitiatesIt) {

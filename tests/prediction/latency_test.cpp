@@ -157,6 +157,65 @@ TEST_F(Pacing, ACancelStopsTheServerHoweverNearItsTimerIs) {
   EXPECT_THAT(log, IsEmpty());
 }
 
+TEST_F(Pacing, CancellingABackswingKeepsTheHitThatTheClientHadReached) {
+  const TagId attack = rules.tag("attack");
+  const AbilityId dodge = rules.ability({.name = "dodge", .cancels = {attack}});
+  const auto hit = [this](Activation self) {
+    if (self.server() != nullptr) log.emplace_back("hit");
+    self.wait_delay(0.1, [this](Activation) { log.emplace_back("recovered"); });
+  };
+  const AbilityId id = begin_with(
+      {.name = "swing", .run = [hit](Activation self) { self.wait_delay(0.3, hit); }, .tags = {attack}});
+  client().activate(hero, id);
+  pass(0.3);
+  client().activate(hero, dodge);
+  for (int i = 0; i < 3; ++i) settle(), pass(0.3);
+  EXPECT_THAT(log, ElementsAre("hit"));
+  EXPECT_EQ(server().running(hero, dodge), 1U);
+}
+
+TEST_F(Pacing, AClientFinishesTheStepThatTheServersEndOvertook) {
+  const auto last_step = [this](Activation self) { keeps_running()(self), self.end(); };
+  const AbilityId id =
+      begin_with({.name = "ult", .policy = NetPolicy::server_initiated, .run = [last_step](Activation self) {
+                    self.wait_delay(0.3, last_step);
+                  }});
+  server().activate(hero, id);
+  for (int i = 0; i < 2; ++i) pass(0.3), settle();
+  EXPECT_THAT(log, ElementsAre("server", "client"));
+}
+
+TEST_F(Pacing, ACancelledSignalDoesNotCancelWhatOnlyTheServerMay) {
+  const AbilityId id = begin_with({.name = "root",
+                                   .run = [](Activation self) { self.wait_input_release({}); },
+                                   .cancelled_by = Authority::server});
+  const Key key = client().activate(hero, id).value;
+  settle();
+  forge({.kind = CallKind::data,
+         .actor = hero,
+         .ability = id,
+         .activation = pack(key),
+         .slot = Slot::input_released,
+         .value = {.cancelled = true}});
+  EXPECT_EQ(server().running(hero), 1U);
+}
+
+TEST_F(Pacing, ARequestBehindADecoyDoesNotStartItsCooldownEarly) {
+  Ability cast = dash();
+  cast.cooldown = rules.effect({.name = "short", .duration = 0.41});
+  const AbilityId decoy = rules.ability(cast);
+  cast.name = "strong";
+  cast.cooldown = rules.effect({.name = "long", .duration = 0.44});
+  const AbilityId strong = begin_with(cast);
+  for (std::uint16_t key = 1; key <= 4; ++key)
+    forge({.kind = CallKind::request,
+           .actor = hero,
+           .ability = key % 2 == 1 ? decoy : strong,
+           .key = pack({key})});
+  pass(0.45);
+  EXPECT_GE(server().now() + server().cooldown_left(hero, strong), 0.88);
+}
+
 TEST_F(Pacing, AnEndLetsALoopRunOnlyTheStepThatItWasWaitingOn) {
   const Step tick = [&](Activation self) {
     if (self.server() != nullptr) log.emplace_back("tick");

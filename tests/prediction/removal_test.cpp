@@ -83,6 +83,19 @@ TEST_F(Removal, OfAPredictionCoversTheServersCopyOfIt) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
+TEST_F(Removal, CoversWhatTheServerAppliedBeforeItHeard) {
+  begin_slowed(dispels());
+  client().activate(hero, cleanse);
+  server().apply(slow, hero);
+  deliver_state(alice());
+  EXPECT_FALSE(client().has_tag(hero, ailment));
+  send_to_server(alice());
+  server().apply(slow, hero);
+  settle();
+  EXPECT_EQ(client().stacks(hero, slow), 1U);
+  EXPECT_THAT(findings(), IsEmpty());
+}
+
 TEST_F(Removal, WithNoKeyIsRefusedAndReported) {
   begin_slowed(dispels());
   EXPECT_EQ(client().dispel(hero, ailment), Refusal::no_key);

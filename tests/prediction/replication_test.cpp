@@ -172,6 +172,17 @@ TEST_F(Replication, StateThatOvertakesItsSpawnIsSoonSentAgain) {
   EXPECT_EQ(client().value(late, mana), 100);
 }
 
+TEST_F(Replication, AClientWithoutTheExtensionsIsSentAShownActorWhateverItsReceiptSays) {
+  begin_hiding();
+  hidden = {ogre};
+  collect(alice());
+  hidden.clear();
+  server().receive(alice().id, Receipt{{{ogre, next_state().version}}});
+  alice().updates.clear();
+  pass(0.25);
+  EXPECT_EQ(next_state().actor, ogre);
+}
+
 TEST_F(Replication, ASerialiserThatLeavesOutTheExtensionsGetsWholeStates) {
   begin();
   server().receive(alice().id, Receipt{});

@@ -90,6 +90,16 @@ TEST_F(Stacks, ARejectionTakesBackTheStackItsRefreshAndWhatItPushedOut) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
+TEST_F(Stacks, ARefreshHoldsThoughItsStackCameAndWentUnseen) {
+  begin_stacking({.limit = 3, .refresh = true});
+  client().activate(hero, cast);
+  settle();
+  server().remove(hero, server().apply(fury, hero, {.duration = 10}).value);
+  settle();
+  pass(5);
+  EXPECT_EQ(client().stacks(hero, fury), 1U);
+}
+
 TEST_F(Stacks, SomeCanBeSpent) {
   begin_stacking({.limit = 5});
   for (int i = 0; i < 3; ++i) client().activate(hero, cast);

@@ -54,16 +54,16 @@ TEST(AVerifier, FailsOnAnErrorUnlessItsRuleIsDisabledAndThenSaysSo) {
   EXPECT_THAT(text_of(excused), HasSubstr("note: the rule double-verdict is disabled"));
 }
 
-TEST(AVerifier, CountsAWarningAndFailsOnItOnlyIfAsked) {
+TEST(AVerifier, CountsAWarningAndFailsOnItIfItIsListedAsASkippedPredictionIsByDefault) {
   const auto warn = [](Checks checks) {
     Dash game(std::move(checks));
     game.warn();
     return game.verifier.finish();
   };
   EXPECT_TRUE(warn({.fail_on = {"flicker"}}));
-  EXPECT_THAT(warn({}).warnings, testing::ElementsAre(testing::Pair("prediction-skipped", 1)));
+  EXPECT_THAT(warn({.fail_on = {}}).warnings, testing::ElementsAre(testing::Pair("prediction-skipped", 1)));
   EXPECT_FALSE(warn({.fail_on = {"warning"}}));
-  EXPECT_THAT(warn({.fail_on = {"prediction-skipped"}}).shrunk_trace, HasSubstr("prediction_skipped"));
+  EXPECT_THAT(warn({}).shrunk_trace, HasSubstr("prediction_skipped"));
 }
 
 TEST(AVerifier, FailsOnASkippedCheckUnlessItMayBeSkipped) {

@@ -31,7 +31,7 @@ hp::Settings GameServer::settings(EventSink* sink) {
     if (command == kTauntCommand)
       server_.apply(kit_.rules.taunting, std::ranges::find(players_, client, &Player::id)->hero);
   };
-  return {.sink = sink, .hooks = std::move(hooks), .max_packet_bytes = kPacketBytes};
+  return {.sink = sink, .hooks = std::move(hooks), .listen_server = true, .max_packet_bytes = kPacketBytes};
 }
 
 void GameServer::tick(double now) {

@@ -93,6 +93,8 @@ for (const [way, open] of Object.entries(WAYS)) {
       await page.keyboard.press("]");
       await reaches(page, `alice #${seqOf(/"window_opened"/, rejection)} `);
       await page.keyboard.press("p");
+      await reaches(page, "bob #");
+      await page.keyboard.press("p");
       await reaches(page, `alice #${rejection} `);
     });
   });
@@ -120,15 +122,17 @@ for (const [way, open] of Object.entries(WAYS)) {
       );
       assert.equal(await page.locator(".events tr").count(), costs.length);
 
-      await page.getByRole("button", { name: /missing-rollback bob.*key 60 was/ }).click();
-      await page.getByLabel("Evidence").getByText("under key 60").first().waitFor();
+      const last = page.getByRole("button", { name: /missing-rollback bob/ }).last();
+      const key = /key \d\d+/.exec(await last.innerText())?.[0] ?? "a late key";
+      await last.click();
+      await page.getByLabel("Evidence").getByText(`under ${key}`).first().waitFor();
       const download = page.waitForEvent("download");
       await page.getByRole("button", { name: "Download shrunk trace" }).click();
       const trace = readFileSync(await (await download).path(), "utf8");
       assert.ok(trace.split("\n").length < 50, trace);
       assert.throws(() => hindsight(["verify", "-"], trace), {
         status: 1,
-        stdout: /missing-rollback.*key 60/,
+        stdout: new RegExp(`missing-rollback.*${key}`),
       });
     });
   });

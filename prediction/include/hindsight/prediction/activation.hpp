@@ -88,7 +88,7 @@ class Activation {
   // a window its key depends on the window's.
   Result<Key> chain(AbilityId ability) const;
   // After a client's end, the server still runs the delays that the client has been through, and any that it
-  // is waiting on which fall due within Settings::max_lead. A cancel stops both sides at once.
+  // is waiting on which fall due within Settings::max_lead. After a cancel it runs only the former.
   void end() const;
   void cancel() const;
 

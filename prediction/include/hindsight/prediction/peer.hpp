@@ -105,6 +105,8 @@ struct Settings {
   // How far a client may be ahead of the server. A request that comes this much too early waits for its time,
   // with the calls behind it. 0 refuses it.
   double max_lead = 0.5;
+  // The server has a player and a screen, so `predict` succeeds for its own actors.
+  bool listen_server = false;
   // The most that a packet for the unreliable channel takes, encoded. Less than 256 counts as 256.
   std::size_t max_packet_bytes = kMaxPacketBytes;
 };
@@ -124,7 +126,7 @@ struct ActiveEffect {
   AbilityId source = AbilityId::none;
   double next_period_at = kForever;
   ActorId instigator = ActorId::none;
-  double duration = 0;  // As it was applied.
+  double duration = 0;  // As it was applied, and longer by any refresh.
   // The modifiers' values. Empty if they are the definition's, with each `add` scaled by the magnitude.
   std::vector<double> amounts{};
   std::optional<Vec3> place{};
@@ -195,8 +197,8 @@ class Peer {
   Refusal dispel(ActorId actor, EffectId effect, std::size_t stacks = kAllStacks, Site site = Site::here());
 
   // Start the action only if this succeeds. A client binds it to the key in scope, and `undo` runs when the
-  // action's `undo_on` says, unless it has finished. The server succeeds for its own actors, such as a host's
-  // player, and shows the action to other clients whoever the actor's. It refuses a stand-in.
+  // action's `undo_on` says, unless it has finished. A server shows the action to other clients, but succeeds
+  // only as a listen server, for its own actors. It refuses a stand-in.
   HINDSIGHT_PREDICT_RESULT Result<Handle> predict(ActionId action, ActorId actor, std::function<void()> undo,
                                                   Site site = Site::here());
   void finish(Handle action);

@@ -56,7 +56,7 @@ struct Invariant {
 struct Checks {
   std::vector<Invariant> invariants{};
   // Rules whose warnings fail too. "warning" stands for all of them.
-  std::vector<std::string> fail_on{};
+  std::vector<std::string> fail_on{"prediction-skipped"};
   // Rules and invariants that may go unchecked. The report still says so.
   std::vector<std::string> may_skip{};
   // Rules that are left out.
