@@ -45,7 +45,7 @@ Side::Side(Peer& owner, const Rulebook& rulebook, Settings chosen, std::string_v
       settings(std::move(chosen)),
       digest(digest_of(rules)),
       journal(rules, settings.sink, name),
-      world(rules, journal, plays_cues),
+      world(rules, journal, plays_cues, settings.hooks),
       actions(rules, journal, world) {}
 
 // A hook may call in again, and add to either list.

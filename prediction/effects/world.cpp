@@ -29,7 +29,7 @@ void World::despawn(Actor& actor) {
   actor.loose_tags.clear();
   actor.activities.clear();
   actor.known.clear();
-  mark(actor);
+  mark_if_watched(actor);
   actor.alive = false;
   has_dead_ = true;
 }
@@ -45,7 +45,7 @@ void World::set_base(Actor& actor, AttributeId attribute, double value, bool fir
   if (value == base && !first_time) return;
   base = value;
   actor.versions.bases[index_of(attribute)] = actor.version + 1;
-  mark(actor);
+  mark_if_watched(actor);
   journal_.attribute_changed(actor, attribute, base, first_time);
 }
 
@@ -58,7 +58,7 @@ bool World::set_tag(Actor& actor, TagId tag, bool present) {
     actor.loose_tags.erase(found);
   }
   actor.versions.tags = actor.version + 1;
-  mark(actor);
+  mark_if_watched(actor);
   journal_.tag_changed(actor, tag, present);
   return true;
 }
@@ -83,7 +83,7 @@ void World::add(Actor& actor, ActiveEffect&& effect, Site site) {
   switch_cues(actor, effect, CuePhase::added);
   actor.effects.push_back(std::move(effect));
   actor.versions.each_effect.push_back(actor.versions.effects = actor.version + 1);
-  mark(actor);
+  mark_if_watched(actor);
 }
 
 void World::execute(Actor& actor, const ActiveEffect& effect, std::span<const Change> changes, Site site) {
@@ -95,7 +95,7 @@ void World::execute(Actor& actor, const ActiveEffect& effect, std::span<const Ch
     const double before = std::exchange(base, clamped(*attribute, changed_base(base, change)));
     if (base != before) actor.versions.bases[index_of(change.attribute)] = actor.version + 1;
   }
-  mark(actor);
+  mark_if_watched(actor);
 }
 
 bool World::remove(Actor& actor, Handle handle, RemovalCause cause, std::uint16_t key) {
@@ -117,7 +117,7 @@ ActiveEffect World::take_at(Actor& actor, std::size_t index) {
   actor.effects.erase(actor.effects.begin() + offset);
   actor.versions.each_effect.erase(actor.versions.each_effect.begin() + offset);
   actor.versions.effects = actor.version + 1;
-  mark(actor);
+  mark_if_watched(actor);
   return effect;
 }
 

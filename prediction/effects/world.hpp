@@ -18,8 +18,11 @@ namespace hindsight::prediction::detail {
 class World {
  public:
   // A server with no screen plays no cues, and only replicates them.
-  World(const Rulebook& rules, Journal& journal, bool plays_cues)
-      : rules_(rules), journal_(journal), plays_cues_(plays_cues) {}
+  World(const Rulebook& rules, Journal& journal, bool plays_cues, const Hooks& hooks)
+      : rules_(rules),
+        journal_(journal),
+        plays_cues_(plays_cues),
+        is_watched_(hooks.on_attribute || hooks.on_tag || hooks.on_activity) {}
 
   // Despawned actors stay here, not alive, until erase_despawned(); so a reference outlasts any callback.
   std::map<ActorId, Actor>& actors() { return actors_; }
@@ -64,6 +67,10 @@ class World {
   void mark(Actor& actor) {
     if (!std::exchange(actor.is_marked, true)) marked_.push_back(&actor);
   }
+  // The same for a change that matters only to the game's hooks.
+  void mark_if_watched(Actor& actor) {
+    if (is_watched_) mark(actor);
+  }
   std::vector<Actor*>& marked() { return marked_; }
 
  private:
@@ -75,6 +82,7 @@ class World {
   const Rulebook& rules_;
   Journal& journal_;
   bool plays_cues_;
+  bool is_watched_;
   bool has_dead_ = false;
   std::uint64_t handles_ = 0;
   std::map<ActorId, Actor> actors_;

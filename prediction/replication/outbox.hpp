@@ -27,8 +27,15 @@ class Outbox {
 
   std::size_t size() const { return packets_.size(); }
 
-  // Hands over the waiting packets. It swaps, so that both lists keep their memory.
+  // Hands over the waiting packets. It keeps the memory of the list that it is given, and of a few messages
+  // in it.
   void take(std::vector<Packet>& packets) {
+    constexpr std::size_t kMostSpare = 8;
+    for (Packet& packet : packets) {
+      auto* message = std::get_if<Message>(&packet);
+      if (message != nullptr && spare_.size() < kMostSpare)
+        spare_.emplace_back(std::move(message->calls)).clear();
+    }
     packets.clear();
     packets.swap(packets_);
   }
@@ -46,15 +53,17 @@ class Outbox {
   }
 
   void flush_batch() {
-    if (!batch_.calls.empty()) {
-      Message& message = *std::get_if<Message>(&packets_.emplace_back());
-      message.calls.swap(batch_.calls);
-      message.rulebook.swap(batch_.rulebook);
-    }
+    if (batch_.calls.empty()) return;
+    packets_.emplace_back(std::move(batch_));
+    batch_ = {};
+    if (spare_.empty()) return;
+    batch_.calls = std::move(spare_.back());
+    spare_.pop_back();
   }
 
   std::vector<Packet> packets_;
   Message batch_;
+  std::vector<std::vector<Call>> spare_;
   int batches_ = 0;
 };
 

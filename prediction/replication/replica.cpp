@@ -163,7 +163,7 @@ void Replica::update_activities(Actor& actor, const ActorState& state, double no
     if (!has(actor.activities, activity.id, &Activity::id))
       actor.activities.push_back({activity.id, activity.ability, activity.action, now - activity.elapsed});
   }
-  world_.mark(actor);
+  world_.mark_if_watched(actor);
 }
 
 bool Replica::was_predicted(const Actor& actor, CueId cue, Key key) const {

@@ -107,12 +107,12 @@ void Replicator::send_keys(const Frame& frame, UpdateWriter& writer) {
   }
 }
 
-void Replicator::send_updates(const Frame& frame, StateUpdate blank, std::vector<Packet>& packets) {
+void Replicator::send_updates(const Frame& frame, StateUpdate&& blank, std::vector<Packet>& packets) {
   for (const OwedKey& key : keys_) listed_[key.number] = unconfirmed_[key.number];
   std::erase_if(keys_, [this](const OwedKey& key) { return !listed_[key.number]; });
 
   blank.compact = is_extended_.value_or(false);
-  UpdateWriter writer(packets, std::move(blank), room_in_packet(frame.settings),
+  UpdateWriter writer(packets, blank, room_in_packet(frame.settings),
                       is_extended_.value_or(true) ? &fragmented_ : nullptr);
   send_keys(frame, writer);
   for (auto& [id, progress] : actors_) {

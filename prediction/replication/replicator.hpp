@@ -41,7 +41,7 @@ class Replicator {
   void confirm(const Receipt& receipt);
 
   // Appends the updates that are due, each begun as a copy of `blank`.
-  void send_updates(const Frame& frame, StateUpdate blank, std::vector<Packet>& packets);
+  void send_updates(const Frame& frame, StateUpdate&& blank, std::vector<Packet>& packets);
   bool is_up_to_date() const;
   std::size_t unconfirmed_keys() const { return key_count_; }
 

@@ -15,8 +15,9 @@ class UpdateWriter {
  public:
   // Each update begins as a copy of `blank`. `fragments` counts the updates that were split, and is null for
   // a client that cannot join them.
-  UpdateWriter(std::vector<Packet>& packets, StateUpdate blank, std::size_t room, std::uint32_t* fragments)
-      : packets_(packets), blank_(std::move(blank)), room_(room), fragments_(fragments) {}
+  UpdateWriter(std::vector<Packet>& packets, const StateUpdate& blank, std::size_t room,
+               std::uint32_t* fragments)
+      : packets_(packets), blank_(blank), room_(room), fragments_(fragments) {}
 
   std::size_t size_of(const ActorState& state) const { return encoded_size_bound(state, blank_.compact); }
   // What the update that is being filled can still take.
@@ -48,7 +49,7 @@ class UpdateWriter {
   void finish() { used_ = 0; }
 
   std::vector<Packet>& packets_;
-  StateUpdate blank_;
+  const StateUpdate& blank_;
   std::size_t room_;
   std::uint32_t* fragments_;
   std::size_t used_ = 0;
