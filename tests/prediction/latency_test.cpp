@@ -123,7 +123,7 @@ TEST_F(Pacing, TheServerFinishesACastThatTheClientHasBeenThrough) {
 }
 
 TEST_F(Pacing, EveryStepLandsThoughTheyAllArriveTogether) {
-  const auto pulse = [this](Step next) -> Step {
+  const auto pulse = [this](const Step& next) -> Step {
     return [this, next](Activation self) {
       self.wait_delay(0.25, [this, next](Activation waited) {
         waited.sync([this, next](Activation synced) { synced.apply(cost), next(synced); });
