@@ -21,21 +21,21 @@ void Actions::add(LiveAction action) {
 }
 
 std::function<void()> Actions::end(std::vector<LiveAction>::iterator place, ActionEnd cause) {
-  if (place == live_.end()) return {};
   if (place->is_recorded) journal_.action_ended(place->handle, cause);
   if (Actor* actor = world_.find(place->by.actor)) world_.mark(*actor);
-  std::function<void()> undo = std::move(place->undo);
+  std::function<void()> its_undo = std::move(place->undo);
   live_.erase(place);
-  return undo;
+  return its_undo;
 }
 
 void Actions::finish(Handle action) {
-  end(std::ranges::find(live_, action, &LiveAction::handle), ActionEnd::finished);
+  finish_if([action](const LiveAction& live) { return live.handle == action; });
 }
 
-void Actions::roll_back(Handle action) {
-  if (const auto undo = end(std::ranges::find(live_, action, &LiveAction::handle), ActionEnd::rollback))
-    undo();
+void Actions::undo(Handle action, ActionEnd cause) {
+  const auto place = std::ranges::find(live_, action, &LiveAction::handle);
+  if (place == live_.end()) return;
+  if (const auto its_undo = end(place, cause)) its_undo();
 }
 
 template <class Predicate>
@@ -69,11 +69,7 @@ void Actions::cancel(const ActivationName& activation) {
   for (const LiveAction& live : live_) {
     if (is_by(live, activation) && !rules_.find(live.action)->survives_cancel) handles.push_back(live.handle);
   }
-  for (; !handles.empty(); handles.pop_back()) {
-    if (const auto undo =
-            end(std::ranges::find(live_, handles.back(), &LiveAction::handle), ActionEnd::finished))
-      undo();
-  }
+  for (; !handles.empty(); handles.pop_back()) undo(handles.back(), ActionEnd::finished);
 }
 
 void Actions::list(ActorId actor, std::vector<Activity>& activities) const {

@@ -32,7 +32,7 @@ class Actions {
   void add(LiveAction action);
   // These two do nothing for an action that is over. An undo is the game's code.
   void finish(Handle action);
-  void roll_back(Handle action);
+  void roll_back(Handle action) { undo(action, ActionEnd::rollback); }
   void finish_due(double now);
   void finish_all_of(ActorId actor);
   // Finishes the activation's actions that have no duration.
@@ -44,8 +44,9 @@ class Actions {
   void list(ActorId actor, std::vector<Activity>& activities) const;
 
  private:
-  // Returns the action's undo.
+  // Returns the action's undo. `place` is in live_.
   std::function<void()> end(std::vector<LiveAction>::iterator place, ActionEnd cause);
+  void undo(Handle action, ActionEnd cause);
   template <class Predicate>
   void finish_if(Predicate matches);
 

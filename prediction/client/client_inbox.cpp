@@ -161,15 +161,14 @@ void ClientSide::roll_back(std::uint16_t number) {
 
 void ClientSide::start_server_initiated(Actor* actor, const Call& call, Key key) {
   const AbilityId ability = call.ability;
-  if (actor != nullptr) {
-    const auto is_in_the_way = [ability](const auto& running) {
-      return running->ability == ability && running->others_end &&
-             running->definition->instancing == Instancing::per_actor;
-    };
-    const auto last = std::ranges::find_if(actor->running, is_in_the_way);
-    if (last != actor->running.end()) end(**last, false, EndedBy::other_side);
-  }
-  if (actor == nullptr || find_grant(*actor, ability) == nullptr) return;
+  if (actor == nullptr) return;
+  const auto is_in_the_way = [ability](const auto& running) {
+    return running->ability == ability && running->others_end &&
+           running->definition->instancing == Instancing::per_actor;
+  };
+  const auto last = std::ranges::find_if(actor->running, is_in_the_way);
+  if (last != actor->running.end()) end(**last, false, EndedBy::other_side);
+  if (find_grant(*actor, ability) == nullptr) return;
   const Ability& definition = *rules.find(ability);
   if (definition.policy != NetPolicy::server_initiated || actor->running.size() >= 2 * kMaxActivations)
     return;

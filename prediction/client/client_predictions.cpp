@@ -1,5 +1,6 @@
 // The effects, removals and actions that a client predicts, and how each is taken back.
 
+#include <algorithm>
 #include <utility>
 
 #include "prediction/actors/attribute_math.hpp"
@@ -31,21 +32,25 @@ Refusal ClientSide::apply_checked(Actor& target, ActiveEffect&& effect, const Ru
 
 Refusal ClientSide::dispel(Actor& actor, Dispel which, Site site) {
   const Key key = key_in_scope();
-  const Refusal refusal = check_usable(key);
   const bool takes_all = which.most == kAllStacks;
+  const auto is_taken = [&](const KnownEffect& known) {
+    // A predicted instant effect stands for a change of the base, which no removal undoes.
+    return known.showing == KnownEffect::Showing::yes && !is_instant(*rules.find(known.effect.effect)) &&
+           which.takes(world, known.effect);
+  };
+  if (const Refusal refusal = check_usable(key); refusal != Refusal::none) {
+    const auto first = std::ranges::find_if(actor.known, is_taken);
+    if (first == actor.known.end()) return Refusal::not_defined;
+    return key.server_initiated ? refusal
+                                : skip(actor.id, name_in(rules, first->effect.effect), refusal, site);
+  }
+
   bool found = false;
   for (KnownEffect& known : actor.known) {
-    // A predicted instant effect stands for a change of the base, which no removal undoes.
-    if (known.showing != KnownEffect::Showing::yes || is_instant(*rules.find(known.effect.effect)) ||
-        !which.takes(world, known.effect))
-      continue;
-    if (refusal != Refusal::none)
-      return key.server_initiated ? refusal
-                                  : skip(actor.id, name_in(rules, known.effect.effect), refusal, site);
+    if (!is_taken(known)) continue;
     known.removed_by = key.number;
     found = true;
   }
-  if (refusal != Refusal::none) return Refusal::not_defined;
   if (takes_all) actor.dispels.push_back({key.number, which.tag, which.effect});
   keys.bind({key.number, When::resolved, [this, id = actor.id, number = key.number] {
                Actor* still_here = world.find(id);

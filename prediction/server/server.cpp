@@ -48,7 +48,7 @@ Refusal Server::grant(ActorId actor, AbilityId ability) {
   if (rules().find(ability) == nullptr) return Refusal::not_defined;
   if (detail::find_grant(*found, ability) != nullptr) return Refusal::none;
   side().grant(*found, ability);
-  side().tell_owner(*found, {.kind = CallKind::granted, .ability = ability});
+  side().tell_owner(*found, detail::granting(found->grants.back()));
   return Refusal::none;
 }
 

@@ -4,25 +4,12 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "replay/match/span_cursor.hpp"
 #include "schemas/events/event_check.hpp"
 #include "schemas/events/memory_source.hpp"
 #include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::test_kit {
-namespace {
-
-class MemoryCursor final : public replay::EventCursor {
- public:
-  explicit MemoryCursor(std::span<const Event> events) : events_(events) {}
-
-  const Event* next() override { return next_ < events_.size() ? &events_[next_++] : nullptr; }
-
- private:
-  std::span<const Event> events_;
-  std::size_t next_ = 0;
-};
-
-}  // namespace
 
 // Replay trusts that its events are valid, so this keeps out those that are not.
 class Recording::Source final : public EventSink {
@@ -115,7 +102,7 @@ std::string Recording::trace() const {
 
 std::unique_ptr<replay::EventCursor> Recording::read_from(std::size_t source, Seq from) const {
   const std::vector<Event>& events = sources_[source]->events();
-  return std::make_unique<MemoryCursor>(
+  return std::make_unique<replay::SpanCursor>(
       std::span(std::ranges::lower_bound(events, from, {}, &Event::seq), events.end()));
 }
 

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
+#include "replay/match/span_cursor.hpp"
+
 namespace hindsight::replay {
 
 namespace {
-
-class SpanCursor final : public EventCursor {
- public:
-  explicit SpanCursor(std::span<const Event> events) : events_(events) {}
-
-  const Event* next() override { return next_ < events_.size() ? &events_[next_++] : nullptr; }
-
- private:
-  std::span<const Event> events_;
-  std::size_t next_ = 0;
-};
 
 class SceneMatch final : public Match {
  public:
