@@ -50,30 +50,32 @@ void copy_json(simdjson::ondemand::value value, JsonWriter& out, std::size_t dep
   }
 }
 
-void write_json_or_text(std::string_view json, JsonWriter& out) {
+bool read_json(std::string_view json, const std::function<void(simdjson::ondemand::value)>& read) try {
   thread_local simdjson::ondemand::parser parser;
+  thread_local std::string wrapped;
   // Inside an array, a lone scalar is a value like any other.
-  std::string wrapped = "[" + std::string(json) + "]";
+  wrapped.assign("[").append(json).append("]");
   wrapped.reserve(wrapped.size() + simdjson::SIMDJSON_PADDING);
-  std::string copy;
-  try {
-    JsonWriter writer(copy);
-    simdjson::ondemand::document document =
-        parser.iterate(wrapped.data(), wrapped.size(), wrapped.capacity());
-    std::size_t values = 0;
-    for (simdjson::ondemand::value item : document.get_array()) {
-      copy_json(item, writer);
-      ++values;
-    }
-    const bool at_end = document.current_location().error() != simdjson::SUCCESS;
-    if (values != 1 || !at_end) copy.clear();
-  } catch (const std::exception&) {
-    copy.clear();
+  simdjson::ondemand::document document = parser.iterate(wrapped.data(), wrapped.size(), wrapped.capacity());
+  std::size_t values = 0;
+  for (simdjson::ondemand::value item : document.get_array()) {
+    if (++values == 1) read(item);
   }
-  if (copy.empty()) {
-    out.value(json);
-  } else {
+  const bool at_end = document.current_location().error() != simdjson::SUCCESS;
+  return values == 1 && at_end;
+} catch (const simdjson::simdjson_error&) {
+  return false;
+} catch (const Error&) {
+  return false;
+}
+
+void write_json_or_text(std::string_view json, JsonWriter& out) {
+  std::string copy;
+  JsonWriter writer(copy);
+  if (read_json(json, [&](simdjson::ondemand::value value) { copy_json(value, writer); })) {
     out.raw(copy);
+  } else {
+    out.value(json);
   }
 }
 

@@ -78,6 +78,8 @@ class FlatEvent:
             text = name_bytes(value, may_be_empty="needed" not in metadata and "list" not in metadata)
         else:
             text = str.encode(value, errors="replace")
+        if "json" in metadata and "needed" in metadata and not text:
+            raise ValueError("takes a JSON value, not empty text")
         if "timestamp" in metadata and value:
             text = datetime.fromisoformat(value).astimezone().isoformat().encode()
         self.size += len(text)

@@ -20,11 +20,16 @@ enum class Needs : std::uint8_t {
   both_sides,     // Every event, of a client and of a server.
 };
 
+// The way of predicting that a rule judges. It has nothing to say of a source that predicts only the other
+// way.
+enum class Judges : std::uint8_t { keys, ticks, any_recording };
+
 // All that people are told about a rule: by findings, by `hindsight rules` and in docs/rules.md.
 struct RuleInfo {
   std::string_view name;
   Severity severity{};
   Needs needs{};
+  Judges judges = Judges::keys;
   bool uses_clock = false;   // It cannot fire in a source whose time never moves.
   bool uses_frames = false;  // In a source whose frame never moves, it misses what is put right later.
   std::string_view fires_when;
@@ -50,9 +55,11 @@ struct Subject {
   std::uint64_t number = 0;  // As events spell it.
   std::string owner{};       // The source that numbered it. Empty for a server's key.
   std::int64_t index = 0;    // The number with its wraps counted in, as the finding's source counts.
+  std::string timeline{};    // A tick's.
 };
 
 inline constexpr std::string_view kKeySubject = "key";
+inline constexpr std::string_view kTickSubject = "tick";
 
 // It owns its text, which is the user's own and not yet safe for a terminal.
 struct Finding {
@@ -68,9 +75,12 @@ struct Finding {
   std::string cause{};  // The likely one.
   std::string help{};
   std::vector<Evidence> evidence{};
-  std::string moment{};             // When it became certain, if that was not at an event: "frame 7 ended".
-  std::string state{};              // What was wrong then: "mana is 90 and should be 100".
-  std::vector<Evidence> related{};  // From narrate(): the other side's part in the key's story.
+  std::string moment{};               // When it became certain, if that was not at an event: "frame 7 ended".
+  std::string state{};                // What was wrong then: "mana is 90 and should be 100".
+  std::vector<Evidence> related{};    // From narrate(): the other side's part in the key's story.
+  std::vector<std::string> fields{};  // The paths of the first few fields in which two states differ, sorted.
+  // How many later ticks were wrong in the same way. A live finding is sent before that is known, with 0.
+  std::uint64_t repeats = 0;
 
   // The same in every run, live or offline.
   std::string id() const;

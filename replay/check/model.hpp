@@ -39,7 +39,8 @@ struct CheckedMatch {
   bool lost_step = false;       // The two sides are no longer compared, and only another reading can do it.
   // How many comparisons another reading may be able to make. The others go on meanwhile.
   std::size_t put_off = 0;
-  bool has_backlog = false;  // As MatchVerifier::begin_backlog().
+  bool outran_window = false;  // A source's ticks were forgotten before another's came, which may be a peer.
+  bool has_backlog = false;    // As MatchVerifier::begin_backlog().
   // The sources that have appeared, been named, taken a role, or become partial, stopped or closed, since a
   // model last took them from here.
   std::vector<CheckedSource*> changed{};
@@ -77,6 +78,10 @@ class Model {
   virtual void feed(CheckedSource& source, const Event& event, const StreamStep& step) = 0;
   // Whether reading more of this client before its servers would only pile up records.
   virtual bool is_ahead(const CheckedSource& /*client*/) const { return false; }
+  // Whether other sources' records wait for this client's, so that it must be read even if it is ahead.
+  virtual bool is_behind(const CheckedSource& /*client*/) const { return false; }
+  // The match is being set aside, so this is the last chance to report what is certain.
+  virtual void abandon() {}
   // All events that were at hand have been fed.
   virtual void end_backlog() {}
   // The source has stopped or been closed, so most of what is kept of it can go.

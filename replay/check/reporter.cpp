@@ -78,7 +78,8 @@ void Reporter::report(const RuleInfo& rule, Report report) {
       .match = match_->name,
       .source = std::string(source_->name.text()),
       .seq = seq,
-      .subject = {concern.kind, concern.number, std::string(concern.owner.text()), concern.index},
+      .subject = {concern.kind, concern.number, std::string(concern.owner.text()), concern.index,
+                  std::string(concern.timeline.text())},
       .actor = std::string(report.actor.text()),
       .topic = std::string(report.topic.text()),
       .message = std::move(report.message),
@@ -87,6 +88,8 @@ void Reporter::report(const RuleInfo& rule, Report report) {
       .evidence = gather_evidence(report.evidence, source_->name),
       .moment = report.frame != nullptr ? fmt::format("frame {} ended", report.frame->frame) : std::string(),
       .state = std::move(report.state),
+      .fields = std::move(report.fields),
+      .repeats = report.repeats,
   });
 }
 

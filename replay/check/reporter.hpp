@@ -13,6 +13,7 @@ struct Concern {
   Name owner{};
   std::int64_t index = 0;
   Seq life = 0;  // The event that began it, which tells apart two lives of one index.
+  Name timeline{};
 };
 
 // An event of the source that is being checked, or of a named one.
@@ -40,6 +41,8 @@ struct Report {
   std::string_view help{};
   // Added to the help: how the source would have to describe itself for this to be legal.
   std::string_view unless{};
+  std::vector<std::string> fields{};
+  std::uint64_t repeats = 0;
 };
 
 inline constexpr std::string_view kNoClock = "has no clock";

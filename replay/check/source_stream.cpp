@@ -31,7 +31,11 @@ bool Traits::set(std::string_view name) {
   for (const auto& [known, trait] : {std::pair<std::string_view, bool*>("cumulative_acks", &cumulative_acks),
                                      {"acks_answer", &acks_answer},
                                      {"newest_override_wins", &newest_override_wins},
-                                     {"interleaved_replay", &interleaved_replay}}) {
+                                     {"interleaved_replay", &interleaved_replay},
+                                     {"rewinds", &rewinds},
+                                     {"own_mutators", &own_mutators},
+                                     {"lossy_inputs", &lossy_inputs},
+                                     {"tolerates_error", &tolerates_error}}) {
     if (name == known) return *trait = true;
   }
   return false;

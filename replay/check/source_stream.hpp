@@ -15,6 +15,10 @@ struct Traits {
   bool acks_answer = false;
   bool newest_override_wins = false;
   bool interleaved_replay = false;
+  bool rewinds = false;
+  bool own_mutators = false;
+  bool lossy_inputs = false;
+  bool tolerates_error = false;
 
   // Returns false if this build knows no trait of that name.
   bool set(std::string_view name);

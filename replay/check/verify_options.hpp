@@ -21,6 +21,8 @@ struct VerifyOptions {
   std::vector<const RuleInfo*> disabled{};
   // A match whose replay needs about this many bytes is set aside.
   std::uint64_t match_memory = std::uint64_t{2} << 30U;
+  // How many of a timeline's ticks wait for the other sources' to be compared with.
+  std::size_t tick_window = 4096;
   // Makes a model of the caller's own, which judges each match beside the built-in ones.
   std::function<std::unique_ptr<Model>(CheckedMatch& match)> extra_model{};
 };

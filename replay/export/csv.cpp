@@ -90,7 +90,9 @@ class CsvLayout {
     });
     extra_column_ = column_named("extra");
     // The schema does not tell in which order fields were added, so these are named to keep their places too.
-    for (const char* name : {"traits", "what", "ahead", "rulebook"}) column_named(name);
+    for (const char* name :
+         {"traits", "what", "ahead", "rulebook", "timeline", "tick", "input", "before", "after", "state"})
+      column_named(name);
     for_each_type_field([&](std::size_t type, const Field& field) {
       columns_of_type_[type].push_back(column_named(field.name));
     });

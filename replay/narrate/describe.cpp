@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "replay/keys/model/wording.hpp"
+#include "replay/ticks/values/difference.hpp"
 
 namespace hindsight::replay {
 
@@ -129,8 +130,8 @@ struct Describer {
            set_text(e.removed);
   }
   std::string operator()(const event::CuePlayed& e) const {
-    return fmt::format("{} the {} cue {}{}", to_string(e.phase), to_string(e.origin), e.cue.text(),
-                       under_key(e.key, e.server_key));
+    return fmt::format("{} the {} cue {}{}{}", to_string(e.phase), to_string(e.origin), e.cue.text(),
+                       under_key(e.key, e.server_key), e.tick ? fmt::format(" for tick {}", *e.tick) : "");
   }
   std::string operator()(const event::StateObserved& e) const {
     std::string seen;
@@ -141,6 +142,15 @@ struct Describer {
     if (e.tags) seen += fmt::format("{} tags {}", seen.empty() ? "" : ",", set_text(*e.tags));
     return fmt::format("observed{}{}{}{}", seen, e.sync.empty() ? "" : " at sync ", e.sync,
                        e.ahead ? ", ahead of the server" : "");
+  }
+
+  std::string operator()(const event::TickSimulated& e) const {
+    return fmt::format("simulated tick {} of {} with the input {}", e.tick, e.timeline.text(),
+                       ticks::abridged(e.input));
+  }
+  std::string operator()(const event::TickConfirmed& e) const {
+    return fmt::format("{} tick {} of {}", e.client ? "acknowledged" : "confirmed", e.tick,
+                       e.timeline.text());
   }
 
   std::string operator()(const event::DataSent& e) const { return data_phrase("sent the", e); }

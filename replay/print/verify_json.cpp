@@ -85,9 +85,16 @@ void write_finding(JsonWriter& out, const Finding& finding) {
   out.field("severity", to_string(finding.severity)).field("match", finding.match);
   out.field("source", finding.source).field("seq", finding.seq);
   if (!finding.subject.kind.empty()) out.field(finding.subject.kind, finding.subject.number);
+  if (!finding.subject.timeline.empty()) out.field("timeline", finding.subject.timeline);
   if (!finding.actor.empty()) out.field("actor", finding.actor);
   out.field("message", finding.message);
   if (!finding.state.empty()) out.field("state", finding.state);
+  if (!finding.fields.empty()) {
+    out.key("fields").begin_array();
+    for (const std::string& field : finding.fields) out.value(field);
+    out.end_array();
+  }
+  if (finding.repeats != 0) out.field("repeats", finding.repeats);
   out.field("cause", finding.cause).field("help", finding.help);
   write_citations(out, "evidence", finding.evidence);
   if (!finding.related.empty()) write_citations(out, "related", finding.related);

@@ -41,7 +41,9 @@ std::string evidence_text(const Finding& finding) {
   for (const Evidence& cited : finding.evidence) {
     if (cited.source == finding.source) add(cited);
   }
-  if (!finding.state.empty()) {
+  // What is said of a tick compares all the cited steps, so it follows them.
+  const bool state_comes_last = finding.subject.kind == kTickSubject;
+  if (!finding.state.empty() && !state_comes_last) {
     table.add({"", finding.moment, finding.state});
     sources.emplace_back(finding.source);
   }
@@ -55,6 +57,11 @@ std::string evidence_text(const Finding& finding) {
     if (i != 0 && sources[i] != sources[i - 1]) text += fmt::format("  on {}\n", printable(sources[i]));
     text += fmt::format("    {}\n", table.row(i));
   }
+  if (!finding.state.empty() && state_comes_last)
+    text += fmt::format("  {}{}{}\n", finding.moment, finding.moment.empty() ? "" : ": ",
+                        printable(finding.state));
+  if (finding.repeats != 0)
+    text += fmt::format("  and {} like it\n", counted(finding.repeats, "more", "more"));
   return text;
 }
 

@@ -13,6 +13,7 @@ struct SequenceGap {
       .name = "sequence-gap",
       .severity = Severity::warning,
       .needs = Needs::nothing,
+      .judges = Judges::any_recording,
       .fires_when = "A source's `seq` skips. The source is partial from there on.",
       .cause = "the publisher's buffer was full, so it dropped events, or part of the recording is absent",
       .help = "give the publisher a larger buffer, or pass every file of the match",
@@ -35,6 +36,7 @@ struct ConflictingBatch {
       .name = "conflicting-batch",
       .severity = Severity::error,
       .needs = Needs::nothing,
+      .judges = Judges::any_recording,
       .fires_when =
           "A cluster's worker found that an acknowledged batch contradicts what it had stored, and left it "
           "out.",

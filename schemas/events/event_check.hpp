@@ -82,6 +82,7 @@ class EventCheck {
         fail(field.name, "has an unknown value");
     } else if constexpr (std::is_same_v<Member, std::string_view>) {
       add_bytes(field.name, member.size());
+      if (field.json && field.needed && member.empty()) fail(field.name, "is missing or empty");
       if (field.timestamp && !member.empty() && !parse_timestamp(member)) {
         fail(field.name, "is not an RFC 3339 time, such as 2025-03-14T09:26:00Z");
       }

@@ -60,7 +60,7 @@ void write_dataclass(const SchemaModel& schema, const RecordModel& model, std::o
     if (!field.type.empty()) out << R"(, "type": )" << field.type;
     if (field.list) out << R"(, "list": True)";
     if (field.optional) out << R"(, "optional": True)";
-    for (const char* flag : {"needed", "object", "timestamp"}) {
+    for (const char* flag : {"needed", "object", "timestamp", "json"}) {
       if (field.attributes.contains(flag)) out << ", \"" << flag << "\": True";
     }
     out << "})\n";

@@ -152,7 +152,8 @@ void TraceFieldReader::read(Target& target, std::string_view name, trace_values:
       extra_.push_back({intern_key(name), keep_json(value), target.modifier});
       return;
     }
-    if (trace_values::is_null(value)) return;
+    // Where a JSON value must be given, null is one.
+    if (trace_values::is_null(value) && !(known->field.json && known->field.needed)) return;
     const auto index = static_cast<std::size_t>(known - target.fields.data());
     if ((target.seen >> index & 1U) != 0) throw Error("is given twice");
     target.seen |= 1U << index;

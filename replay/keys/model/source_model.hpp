@@ -139,6 +139,8 @@ class SourceModel {
   void on(const event::Note&) {}
   void on(const event::PredictionSkipped&) {}
   void on(const event::RuntimeStarted&) {}
+  void on(const event::TickSimulated&) {}
+  void on(const event::TickConfirmed&) {}
   void on(const event::Unknown&) {}
 
   Name name_;
