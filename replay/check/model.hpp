@@ -39,6 +39,7 @@ struct CheckedMatch {
   bool lost_step = false;       // The two sides are no longer compared, and only another reading can do it.
   // How many comparisons another reading may be able to make. The others go on meanwhile.
   std::size_t put_off = 0;
+  bool has_ticks = false;      // Then two clients may be peers, which must be read in step too.
   bool outran_window = false;  // A source's ticks were forgotten before another's came, which may be a peer.
   bool has_backlog = false;    // As MatchVerifier::begin_backlog().
   // The sources that have appeared, been named, taken a role, or become partial, stopped or closed, since a
@@ -65,6 +66,12 @@ struct CheckedMatch {
   }
 };
 
+enum class Pace : std::uint8_t {
+  level,
+  ahead,   // Reading more of it before the others would only pile up records.
+  behind,  // Others' records are piling up for it, so it must be read even if another model finds it ahead.
+};
+
 // One way of judging a match, such as prediction by keys. It brings its own fold over the events, its own
 // rules and its own pacing. replay/verify/match_verifier.cpp lists the models, and makes one of each for a
 // match.
@@ -76,10 +83,8 @@ class Model {
 
   // The source's stream has just taken the event, and `step` is what it found. It may throw PastLimit.
   virtual void feed(CheckedSource& source, const Event& event, const StreamStep& step) = 0;
-  // Whether reading more of this client before its servers would only pile up records.
-  virtual bool is_ahead(const CheckedSource& /*client*/) const { return false; }
-  // Whether other sources' records wait for this client's, so that it must be read even if it is ahead.
-  virtual bool is_behind(const CheckedSource& /*client*/) const { return false; }
+  // How far the client has been read, beside the sources that it is compared with.
+  virtual Pace pace_of(const CheckedSource& /*client*/) const { return Pace::level; }
   // The match is being set aside, so this is the last chance to report what is certain.
   virtual void abandon() {}
   // All events that were at hand have been fed.

@@ -70,8 +70,9 @@ void Reporter::report(const RuleInfo& rule, Report report) {
   const Seq seq = report.seq != 0 ? report.seq : status().seq;
   report.evidence.emplace_back(seq);
   std::string help(report.help.empty() ? rule.help : report.help);
-  // Unreal has none of the traits.
-  if (!report.unless.empty() && !status().is_unreal) help.append("; ").append(report.unless);
+  // Unreal's abilities have none of the traits.
+  if (!report.unless.empty() && !(status().is_unreal && rule.judges == Judges::keys))
+    help.append("; ").append(report.unless);
   match_->on_finding({
       .rule = &rule,
       .severity = report.severity.value_or(rule.severity),

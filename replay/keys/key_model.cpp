@@ -61,19 +61,19 @@ class KeyModel final : public Model {
     rules_.get<rules::Divergence>().retire(roster_, checker.side);
   }
 
-  bool is_ahead(const CheckedSource& source) const override {
+  Pace pace_of(const CheckedSource& source) const override {
     constexpr KeyIndex kSlack = 64;
-    if (source.place >= checkers_.size() || source.status().partial) return false;
+    if (source.place >= checkers_.size() || source.status().partial) return Pace::level;
     const Side& client = roster_.at(source.place);
     // Once the counter has gone back, key numbers no longer tell how far the client has got.
-    if (client.model.keys().went_back()) return client.unpaired_verdicts > kSlack;
+    if (client.model.keys().went_back()) return client.unpaired_verdicts > kSlack ? Pace::ahead : Pace::level;
     const KeyClock& clock = client.model.keys().clock();
     const KeyIndex lead = clock.newest() - client.newest_served.value_or(clock.first());
-    if (lead < 0 || !client.early_acts.empty()) return false;
+    if (lead < 0 || !client.early_acts.empty()) return Pace::behind;
     const auto& divergence = rules_.get<rules::Divergence>();
     // It may join much later. But it must keep up with a server's labels, which are not remembered for long.
-    if (clock.started() && client.named_by.empty() && !divergence.has_server_labels()) return true;
-    return lead > kSlack || divergence.is_ahead(client);
+    if (clock.started() && client.named_by.empty() && !divergence.has_server_labels()) return Pace::ahead;
+    return lead > kSlack ? Pace::ahead : divergence.pace_of(client);
   }
 
   void end_backlog() override { rules_.get<rules::Divergence>().release_overdue(roster_); }

@@ -10,22 +10,33 @@ namespace hindsight::replay {
 
 Referee::Referee(const Match& match, const CutMatch& cut, const Selection& everything, const Finding& target,
                  const VerifyOptions& options)
-    : match_(&match), cut_(&cut), target_(&target), options_(&options) {
-  replay(everything, [&](const Finding& finding) { known_.insert(identity_of(finding)); });
-  if (!known_.contains(identity_of(target))) throw Error("the match does not show the finding to shrink");
+    : match_(&match), cut_(&cut), target_(&target), options_(options) {
+  // The sources are replayed one after another, and the match is in memory anyway.
+  options_.tick_window = everything.size();
+  bool shown = false;
+  replay(everything, [&](const Finding& finding) {
+    known_.insert(kind_of(finding));
+    shown |= identity_of(finding) == identity_of(target);
+  });
+  if (!shown) throw Error("the match does not show the finding to shrink");
 }
 
 Referee::Identity Referee::identity_of(const Finding& finding) {
   return {finding.rule, finding.severity, finding.source, finding.seq, finding.message};
 }
 
+Referee::Identity Referee::kind_of(const Finding& finding) {
+  if (finding.subject.kind != kTickSubject) return identity_of(finding);
+  return {finding.rule, finding.severity, finding.source, 0, finding.subject.timeline};
+}
+
 bool Referee::accepts(const Selection& selection) {
   bool shown = false;
   bool new_error = false;
   replay(selection, [&](const Finding& finding) {
-    const Identity identity = identity_of(finding);
-    new_error |= finding.severity == Severity::error && !known_.contains(identity);
-    shown |= identity == identity_of(*target_) && (!minds_state_ || finding.state == target_->state);
+    new_error |= finding.severity == Severity::error && !known_.contains(kind_of(finding));
+    shown |=
+        identity_of(finding) == identity_of(*target_) && (!minds_state_ || finding.state == target_->state);
   });
   return shown && !new_error;
 }
@@ -33,7 +44,7 @@ bool Referee::accepts(const Selection& selection) {
 void Referee::replay(const Selection& selection, const std::function<void(const Finding&)>& on_finding) {
   replayed_ += selection.size();
   std::map<std::string_view, std::vector<std::pair<Seq, Seq>>> renumbering;
-  MatchVerifier verifier({}, *options_, [&](Finding finding) {
+  MatchVerifier verifier({}, options_, [&](Finding finding) {
     const auto& seqs = renumbering.at(finding.source);
     finding.seq = std::lower_bound(seqs.begin(), seqs.end(), std::pair(finding.seq, Seq{0}))->second;
     on_finding(finding);

@@ -49,14 +49,16 @@ class Referee {
   using Identity = std::tuple<const RuleInfo*, Severity, std::string, Seq, std::string>;
 
   static Identity identity_of(const Finding& finding);
+  // Only the first wrong tick is reported, so taking ticks out may bring a later one of its kind to light.
+  static Identity kind_of(const Finding& finding);
   // Hands out findings with the seq that their event has in the whole match.
   void replay(const Selection& selection, const std::function<void(const Finding&)>& on_finding);
 
   const Match* match_;
   const CutMatch* cut_;
   const Finding* target_;
-  const VerifyOptions* options_;
-  std::set<Identity> known_;
+  VerifyOptions options_;
+  std::set<Identity> known_;  // As kind_of().
   bool minds_state_ = true;
   std::uint64_t replayed_ = 0;
 };

@@ -8,6 +8,7 @@
 #include "base/terminal/printable.hpp"
 #include "replay/check/reporter.hpp"
 #include "replay/keys/key_model.hpp"
+#include "replay/ticks/tick_model.hpp"
 #include "replay/verify/recording_rules.hpp"
 #include "schemas/events/event_fields.hpp"
 
@@ -21,6 +22,7 @@ struct ModelKind {
 
 // To add a model, name it here.
 constexpr std::array kModels = {ModelKind{make_key_model, list_key_rules},
+                                ModelKind{make_tick_model, list_tick_rules},
                                 ModelKind{make_recording_model, list_recording_rules}};
 
 // Adds to a total what this thread allocates through the counted containers while it lives.
@@ -40,6 +42,7 @@ struct Census {
   CheckedSource* source = nullptr;
   std::uint64_t events = 0;
   std::uint64_t judged = 0;
+  std::uint64_t of_ticks = 0;  // Of those judged.
   std::uint64_t confirmed = 0;
   std::uint64_t rejected = 0;
   std::uint64_t unknown = 0;
@@ -52,12 +55,19 @@ struct Census {
     if (names.size() < kNamed && std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
 
+  bool has_only_ticks() const { return of_ticks != 0 && of_ticks == judged; }
+  bool is_subject_to(const RuleInfo& rule) const {
+    if (rule.judges == Judges::ticks) return of_ticks != 0;
+    return rule.judges == Judges::any_recording || !has_only_ticks();
+  }
+
   void count(const EventBody& body) {
     ++events;
     confirmed += std::holds_alternative<event::ActivationConfirmed>(body) ? 1 : 0;
     rejected += std::holds_alternative<event::ActivationRejected>(body) ? 1 : 0;
     if (!class_of(body).remark) {
       ++judged;
+      of_ticks += is_about_ticks(body) ? 1 : 0;
     } else if (const auto* strange = std::get_if<event::Unknown>(&body)) {
       ++unknown;
       note(unknown_types, strange->type);
@@ -81,6 +91,7 @@ void note_shortcomings(const CheckedMatch& match, CheckedSource& source, const C
   Reporter reporter(match, source);
   const SourceStatus& status = source.status();
   for (const RuleInfo* rule : all_rules()) {
+    if (!census.is_subject_to(*rule)) continue;
     const bool lacks_events = !reporter.can_judge(rule->needs) || !status.past_limit.empty();
     const bool lacks_clock = rule->uses_clock && !status.has_clock;
     if (lacks_events || lacks_clock) summary.unchecked.push_back(rule);
@@ -118,6 +129,7 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
                         {}};
   note_shortcomings(match, source, census, summary);
   summary.skipped = std::move(source.skipped);
+  summary.has_only_ticks = census.has_only_ticks();
   summary.is_past_limit = !source.status().past_limit.empty();
   std::ranges::sort(summary.skipped, {}, &Skipped::reason);
   for (Skipped& skipped : summary.skipped) std::ranges::sort(skipped.rules, {}, &RuleInfo::name);
@@ -212,6 +224,7 @@ const std::string& MatchVerifier::why_set_aside() const { return state_->why_set
 
 void MatchVerifier::set_aside(const std::string& why) {
   const Meter meter(state_->bytes);
+  for (const auto& model : state_->models) model->abandon();
   state_->models.clear();
   state_->why_set_aside = why;
   for (CheckedSource& source : state_->match.sources) {
@@ -270,6 +283,7 @@ bool MatchVerifier::has_lost_step() const {
   const auto has = [this](Role role) {
     return std::ranges::any_of(state_->match.sources, [&](auto& each) { return each.status().role == role; });
   };
+  if (state_->match.outran_window && state_->match.can_read_again) return true;
   return (state_->match.lost_step || state_->match.put_off != 0) && has(Role::client) && has(Role::server);
 }
 
@@ -277,9 +291,13 @@ const SourceStatus& MatchVerifier::status(Place place) const { return state_->ma
 
 bool MatchVerifier::is_ahead(Place place) const {
   const CheckedSource& source = state_->match.sources[place];
-  return source.status().is_client() &&
-         std::ranges::any_of(state_->models, [&](auto& model) { return model->is_ahead(source); });
+  if (!source.status().is_client()) return false;
+  Pace pace = Pace::level;
+  for (const auto& model : state_->models) pace = std::max(pace, model->pace_of(source));
+  return pace == Pace::ahead;
 }
+
+bool MatchVerifier::may_have_peers() const { return state_->match.has_ticks; }
 
 std::vector<SourceSummary> MatchVerifier::finish() {
   const Meter meter(state_->bytes);

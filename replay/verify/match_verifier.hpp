@@ -33,17 +33,19 @@ struct SourceSummary {
       unchecked;                 // Rules that were off for some or all of it, for want of events or a clock.
   std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
   bool is_past_limit = false;
+  bool has_only_ticks = false;  // It predicts by ticks, and has nothing for the rules on keys.
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
-// sources interleave makes no difference to the findings, unless one is thousands of sync labels ahead. All
-// names must be from one table, which must outlive it. One thread at a time may use it.
+// sources interleave makes no difference to the findings, unless one is thousands of sync labels or ticks
+// ahead. All names must be from one table, which must outlive it. One thread at a time may use it.
 class MatchVerifier {
  public:
   using Place = std::size_t;
 
-  // `on_finding` is called as soon as a finding is certain. If the table of `names` is given, it counts
-  // against the match's budget.
+  // `on_finding` is called as soon as a finding is certain, except that a sealed verifier keeps those on
+  // ticks until the end, to count their repeats. If the table of `names` is given, it counts against the
+  // match's budget.
   MatchVerifier(std::string match, VerifyOptions options, std::function<void(Finding)> on_finding,
                 const Names* names = nullptr);
   MatchVerifier(MatchVerifier&&) noexcept;
@@ -72,7 +74,8 @@ class MatchVerifier {
   void seal();  // No more sources will be added.
   bool is_sealed() const;
   void close(Place place);           // No more of its events will come.
-  bool is_ahead(Place place) const;  // It is a client that has run ahead of its server.
+  bool is_ahead(Place place) const;  // It is a client that has run ahead of its server or its peers.
+  bool may_have_peers() const;       // A client can be ahead even when no server is left to read.
   const SourceStatus& status(Place place) const;
   void expect_naming(Place server, Place client);  // Some event of the server names that client.
   void expect_no_other_namings();                  // If there are several servers, all have been told of.

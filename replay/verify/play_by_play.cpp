@@ -12,6 +12,8 @@
 namespace hindsight::replay {
 namespace {
 
+constexpr std::size_t kFewSources = 64;
+
 // An open cursor holds buffers, so this has one only from its first event to its last.
 class LazyCursor final : public EventCursor {
  public:
@@ -60,16 +62,21 @@ std::map<std::size_t, std::vector<Reading>> find_plays(MatchVerifier& verifier, 
       joined.union_set(server, *client);
     }
   }
+  // Sources that nobody joins may still be peers, so they are read together, as many as may be open at once.
+  std::vector<std::size_t> sizes(sources.size());
+  for (std::size_t source = 0; source < sources.size(); ++source) ++sizes[joined.find_set(source)];
   std::map<std::size_t, std::vector<Reading>> plays;
-  for (std::size_t source = 0; source < sources.size(); ++source)
-    plays[joined.find_set(source)].push_back(readings[source]);
+  std::size_t unjoined = 0;
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    const std::size_t play = joined.find_set(source);
+    plays[sizes[play] != 1 ? play : sources.size() + unjoined++ / kFewSources].push_back(readings[source]);
+  }
   return plays;
 }
 
 }  // namespace
 
 void feed_play_by_play(MatchVerifier& verifier, std::span<const Name> sources, const OpenSource& open) {
-  constexpr std::size_t kFewSources = 64;
   std::vector<LazyCursor> cursors;
   cursors.reserve(sources.size());
   std::vector<Reading> readings;

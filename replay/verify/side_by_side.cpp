@@ -45,15 +45,15 @@ void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings) {
   verifier.begin_backlog();
   while (!readings.empty()) {
     const bool servers_left = !std::ranges::all_of(readings, is_client);
+    const bool keeps_pace = servers_left || verifier.may_have_peers();
     bool clients_moved = false;
     for (Reading& reading : readings) {
-      if (!is_client(reading)) continue;
-      if (!servers_left) feed(verifier, reading, kTurn);
-      if (!servers_left || feed_until_ahead(verifier, reading, kTurn)) clients_moved = true;
+      if (keeps_pace && is_client(reading) && feed_until_ahead(verifier, reading, kTurn))
+        clients_moved = true;
     }
-    // The servers go only when every client is ahead of them.
+    // The servers go only when every client is ahead of them. With none left, the clients wait for nobody.
     for (Reading& reading : readings) {
-      if (!clients_moved && !is_client(reading)) feed(verifier, reading, kTurn);
+      if (!clients_moved && !(servers_left && is_client(reading))) feed(verifier, reading, kTurn);
     }
     readings =
         readings.first(readings.size() - std::ranges::remove(readings, nullptr, &Reading::events).size());

@@ -18,8 +18,8 @@ struct Reading {
 void feed_first_event(MatchVerifier& verifier, Reading& reading);
 
 // Feeds every event of the readings to the verifier, unless it sets the match aside. It keeps each client
-// level with its servers, as the models ask and never by clocks, so that memory follows what is unresolved.
-// `verify`, `verify --follow` and the recorder all feed their matches through this.
+// level with its servers and peers, as the models ask and never by clocks, so that memory follows what is
+// unresolved. `verify`, `verify --follow` and the recorder all feed their matches through this.
 void feed_side_by_side(MatchVerifier& verifier, std::span<Reading> readings);
 
 }  // namespace hindsight::replay

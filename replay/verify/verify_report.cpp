@@ -64,7 +64,9 @@ std::optional<Role> MatchSummary::absent_side() const {
     return std::any_of(sources.begin(), sources.end(),
                        [&](const auto& source) { return source.role == role; });
   };
-  if (has(Role::client) == has(Role::server)) return std::nullopt;
+  // Peers have no server, and the rules on ticks say for themselves what they could not compare.
+  if (has(Role::client) == has(Role::server) || std::ranges::all_of(sources, &SourceSummary::has_only_ticks))
+    return std::nullopt;
   return has(Role::client) ? Role::server : Role::client;
 }
 

@@ -1,6 +1,14 @@
+hindsight_library(scenes SOURCES support/scene.cpp support/scene_match.cpp PUBLIC hindsight::replay)
+target_compile_definitions(hindsight_scenes PRIVATE HINDSIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+hindsight_library(model_game SOURCES ticks/model_game.cpp PUBLIC hindsight::events PRIVATE fmt::fmt)
+
+hindsight_test(ticks
+  SOURCES ticks/model_game_test.cpp ticks/tick_rules_test.cpp ticks/values_test.cpp
+  LIBRARIES hindsight::scenes hindsight::model_game hindsight::fixtures)
+
 hindsight_test(replay
   SOURCES
-    support/scene.cpp support/scene_match.cpp support/simulated.cpp
+    support/simulated.cpp
     commands_test.cpp
     keys/ability_rules_test.cpp keys/key_rules_test.cpp keys/mutation_test.cpp keys/two_sides_test.cpp
     keys/removal_test.cpp
@@ -12,4 +20,4 @@ hindsight_test(replay
     shrink/shrink_test.cpp
     export/export_test.cpp
     print/rule_pages_test.cpp
-  LIBRARIES hindsight::replay hindsight::game hindsight::program_runner simdjson::simdjson)
+  LIBRARIES hindsight::scenes hindsight::game hindsight::program_runner simdjson::simdjson)

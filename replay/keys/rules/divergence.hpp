@@ -126,10 +126,13 @@ class Divergence {
 
   bool has_server_labels() const { return !servers_.empty(); }
 
-  // Whether the client has observed much that the server has yet to.
-  bool is_ahead(const Side& client) const {
+  // Whether the client has observed much that the server has yet to, or the other way round.
+  Pace pace_of(const Side& client) const {
+    constexpr std::size_t kLead = 256;
     const Observer* own = find(client.source->place);
-    return own != nullptr && own->since_paired > 256;
+    if (own == nullptr) return Pace::level;
+    if (own->since_paired > kLead) return Pace::ahead;
+    return servers_.size() == 1 && find(servers_.front())->since_paired > kLead ? Pace::behind : Pace::level;
   }
 
  private:

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <hindsight/checksum.h>
+
 #if defined(_WIN32) && defined(HINDSIGHT_BUILDING_C)
 #define HINDSIGHT_API __declspec(dllexport)
 #elif defined(__GNUC__)
