@@ -13,6 +13,6 @@ hindsight_executable(runtime_guide SOURCES runtime_guide.cpp LIBRARIES hindsight
 add_test(NAME examples.runtime_guide
   COMMAND sh -c "rm -f guide.hsb && \"$0\" && \"$1\" verify guide.hsb --fail-on warning" $<TARGET_FILE:runtime_guide> $<TARGET_FILE:hindsight>)
 
-# The tests in tests/python run this, and the Python, Node.js and TanStack examples.
+# The tests in tests/python run this, and the Python, Node.js, TanStack and Colyseus examples.
 hindsight_executable(own_prediction SOURCES c/own_prediction.c LIBRARIES hindsight::c)
 set_target_properties(own_prediction PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -1,8 +1,9 @@
 // All that ties TanStack DB to Hindsight. It uses public hooks only, and writes what it sees: a row counts as
 // undone when the collection says that it is gone, not when it ought to be.
 import type { Collection } from "tanstack-db-0.6.7";
+import { openTrace } from "../recording/trace.mjs";
+import { INSERT, ROW } from "./events.js";
 import type { Todo } from "./link.js";
-import { INSERT, ROW, openTrace } from "./trace.js";
 
 export interface Recording {
   requested(key: number): void;

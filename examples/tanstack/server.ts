@@ -1,8 +1,9 @@
 // node server.js PORT_FILE: keeps a list of todos for one client, and refuses a text that it already has.
 import { writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { openTrace } from "../recording/trace.mjs";
+import { INSERT, ROW } from "./events.js";
 import { type Answer, type Todo, link } from "./link.js";
-import { INSERT, ROW, openTrace } from "./trace.js";
 
 const [portFile] = process.argv.slice(2);
 if (!portFile) throw new Error("usage: server.js PORT_FILE");

@@ -1,4 +1,9 @@
-foreach(suite package examples tanstack)
+set(suites package examples tanstack)
+# Nearly all of its time is spent in Node.js, where a sanitizer sees nothing.
+if(NOT HINDSIGHT_SANITIZERS)
+  list(APPEND suites colyseus)
+endif()
+foreach(suite ${suites})
   add_test(NAME python.${suite} COMMAND ${HINDSIGHT_PYTHON} -B -m unittest test_${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(python.${suite} PROPERTIES TIMEOUT 300

@@ -1,6 +1,7 @@
 """Runs the real programs for a test."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -40,3 +41,11 @@ class ProgramTest(unittest.TestCase):
                               *flags)
         self.endpoint = read_line(recorder).removeprefix("listening on ")
         return recorder
+
+    def run_example(self, name: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        """Runs a fresh copy of an example that is built with npm."""
+        for folder in (name, "recording"):
+            shutil.copytree(ROOT / "examples" / folder, self.directory / folder,
+                            ignore=shutil.ignore_patterns("node_modules", "dist"))
+        return subprocess.run([self.directory / name / "run", *arguments], capture_output=True, text=True,
+                              env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"})

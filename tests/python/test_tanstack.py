@@ -1,20 +1,14 @@
 import json
-import os
-import shutil
-import subprocess
 from typing import Any
 
-from programs import BIN, ROOT, ProgramTest
+from programs import ProgramTest
 
 
 class TanStackTest(ProgramTest):
     def play(self, version: str) -> tuple[list[str], Any]:
         """The rows that the client shows at the end, and the verdict on the log."""
-        project = self.directory / "tanstack"
-        shutil.copytree(ROOT / "examples/tanstack", project, ignore=shutil.ignore_patterns("node_modules", "dist"))
         # A busy machine may hold up an answer for longer than the rules wait by default.
-        ran = subprocess.run([project / "run", version, "--format", "json", "--timeout", "300"],
-                             env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"}, capture_output=True, text=True)
+        ran = self.run_example("tanstack", version, "--format", "json", "--timeout", "300")
         self.assertTrue(ran.stdout, ran.stderr)
         shown = ran.stderr.partition("the list shows: ")[2].splitlines()[0]
         return sorted(shown.split(", ")), json.loads(ran.stdout)

@@ -5,7 +5,7 @@ export function openTrace(source: string, role: "client" | "server"): Write {
   let frame = 0;
   let frameEnd: NodeJS.Immediate | undefined;
   const write: Write = (type, fields) => {
-    // There is no game loop. A frame is one turn of the event loop, after which a page could be painted.
+    // A frame is one turn of the event loop, after which a page could be painted.
     frameEnd ??= setImmediate(() => {
       frame += 1;
       frameEnd = undefined;
@@ -16,12 +16,3 @@ export function openTrace(source: string, role: "client" | "server"): Write {
   process.once("beforeExit", () => write("source_stopped"));
   return write;
 }
-
-// The list is one actor, and each row adds one to its length.
-export const INSERT = { actor: "todos", ability: "insert" };
-export const ROW = {
-  actor: "todos",
-  effect: "row",
-  instant: true,
-  modifiers: [{ attribute: "length", op: "add", value: 1 }],
-};
