@@ -29,15 +29,17 @@ hindsight_library(replay
   SOURCES
     match/source_choice.cpp
     state/brief_state.cpp state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp
-    state/timeline.cpp
-    explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp
+    state/latest_ticks.cpp state/timeline.cpp
+    ticks/progress/progress.cpp
+    explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp explain/tick_story.cpp explain/tick_trips.cpp
+    explain/timeline_list.cpp
     index/match_index.cpp
-    summary/attempts.cpp summary/statistics.cpp
+    summary/attempts.cpp summary/statistics.cpp summary/tick_counts.cpp
     export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
-    print/verify_junit.cpp
+    print/tick_story_output.cpp print/verify_junit.cpp
   PUBLIC hindsight::judge
-  PRIVATE cereal::cereal pugixml::pugixml)
+  PRIVATE cereal::cereal pugixml::pugixml simdjson::simdjson)
 hindsight_inline_freely(replay)
 target_compile_options(hindsight_replay PRIVATE ${boost_warning})
 

@@ -14,15 +14,22 @@ namespace {
 // For each source and each other that it sent to: the least that a message seemed to take.
 using QuickestTrips = std::vector<std::map<std::size_t, double>>;
 
-QuickestTrips quickest_trips(std::size_t sources, const std::vector<Message>& messages) {
-  QuickestTrips trips(sources);
-  for (const Message& message : messages) {
-    const double seemed = message.received.time - message.sent.time;
-    double& quickest = trips[message.sent.source].try_emplace(message.received.source, seemed).first->second;
-    quickest = std::min(quickest, seemed);
+QuickestTrips quickest_trips(const Match& match, const Exchanges& exchanges) {
+  QuickestTrips trips(match.sources().size());
+  const auto add = [&](const Trip& trip) {
+    double& quickest = trips[trip.from].try_emplace(trip.to, trip.seconds).first->second;
+    quickest = std::min(quickest, trip.seconds);
     // So that a pair that spoke only one way is still found from either end.
-    trips[message.received.source].try_emplace(message.sent.source, std::numeric_limits<double>::infinity());
+    trips[trip.to].try_emplace(trip.from, std::numeric_limits<double>::infinity());
+  };
+  const auto has_clock = [&](const Moment& end) {
+    return exchanges.ticks.timebase_of(end.source) == Timebase::clock;
+  };
+  for (const auto& [kind, sent, received] : exchanges.messages) {
+    if (has_clock(sent) && has_clock(received))
+      add({sent.source, received.source, received.time - sent.time});
   }
+  for (const Trip& trip : exchanges.ticks.trips(match)) add(trip);
   return trips;
 }
 
@@ -59,6 +66,7 @@ std::string_view to_string(Message::Kind kind) {
 
 void MessageFinder::read(std::size_t source, const SourceWalk& walk, const Event& event) {
   using Kind = Message::Kind;
+  ticks_.read(source, walk.model().status(), event);
   const auto mark = [&](Kind kind, KeyId key, Moment Message::* end) {
     if (!key) return;
     std::uint32_t& place = places_[key][static_cast<std::size_t>(kind)];
@@ -90,37 +98,38 @@ void MessageFinder::read(std::size_t source, const SourceWalk& walk, const Event
   }
 }
 
-std::vector<Message> MessageFinder::finish() {
+Exchanges MessageFinder::finish() {
   std::erase_if(messages_, [](const Message& each) {
     return each.sent.seq == 0 || each.received.seq == 0 || each.sent.source == each.received.source;
   });
-  return std::move(messages_);
+  return {std::move(messages_), std::move(ticks_)};
 }
 
-std::vector<Message> find_messages(const Match& match) {
+Exchanges find_exchanges(const Match& match) {
   KeyIds ids(match);
   MessageFinder finder;
   for (std::size_t source = 0; source < match.sources().size(); ++source) {
     SourceWalk walk(ids, source);
     while (const Event* event = walk.next()) finder.read(source, walk, *event);
   }
-  std::vector<Message> found = finder.finish();
+  Exchanges found = finder.finish();
   const auto rank = [](const Message& each) {
     return std::tuple(each.received.source, each.received.seq, each.kind);
   };
-  std::sort(found.begin(), found.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+  std::sort(found.messages.begin(), found.messages.end(),
+            [&](auto& a, auto& b) { return rank(a) < rank(b); });
   return found;
 }
 
-std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Message>& messages) {
+std::vector<SourceClock> align_clocks(const Match& match, const Exchanges& exchanges) {
   const std::size_t sources = match.sources().size();
-  const QuickestTrips trips = quickest_trips(sources, messages);
+  const QuickestTrips trips = quickest_trips(match, exchanges);
   std::vector<double> starts;
   std::vector<std::size_t> order;
   for (std::size_t source = 0; source < sources; ++source) {
     const auto cursor = match.read(source);
     const Event* first = cursor->next();
-    starts.push_back(first != nullptr ? first->time : 0);
+    starts.push_back(first != nullptr ? seconds_of(*first, exchanges.ticks.timebase_of(source)) : 0);
     order.push_back(source);
   }
   // The source with the most partners, a server, is the one that the others are set by.
@@ -132,7 +141,8 @@ std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Mess
   }
   std::vector<SourceClock> aligned;
   aligned.reserve(sources);
-  for (const auto& clock : clocks) aligned.push_back(*clock);
+  for (const auto& clock : clocks)
+    aligned.push_back({clock->offset, clock->uncertainty, exchanges.ticks.timebase_of(aligned.size())});
   return aligned;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "replay/explain/tick_trips.hpp"
 #include "replay/match/match.hpp"
 #include "replay/narrate/source_walk.hpp"
 
@@ -31,21 +32,30 @@ struct Message {
 
 std::string_view to_string(Message::Kind kind);
 
+// All that is known to have crossed between a match's sources.
+struct Exchanges {
+  std::vector<Message> messages{};  // Those whose two ends were recorded.
+  TickTrips ticks{};
+};
+
 // Pairs the first sending with the first receiving of each kind of message under each key, while the sources
 // are being read.
 class MessageFinder {
  public:
   void read(std::size_t source, const SourceWalk& walk, const Event& event);
-  // Those whose two ends were recorded. Call it once, last.
-  std::vector<Message> finish();
+  // Of a source that has been read.
+  Timebase timebase_of(std::size_t source) const { return ticks_.timebase_of(source); }
+  // Call it once, last.
+  Exchanges finish();
 
  private:
   std::vector<Message> messages_;
+  TickTrips ticks_;
   KeyIdMap<std::array<std::uint32_t, 4>> places_;  // For each kind, from 1.
 };
 
-// Every message whose two ends were recorded, in the order of their receiving ends.
-std::vector<Message> find_messages(const Match& match);
+// The messages are in the order of their receiving ends.
+Exchanges find_exchanges(const Match& match);
 
 // Puts the sources of a match on one clock, which reads 0 at the earliest event.
 struct SourceClock {
@@ -53,10 +63,17 @@ struct SourceClock {
   // How far off that may be, in seconds. None if the source shares no messages with another, in which case it
   // is taken to have begun when the match did.
   std::optional<double> uncertainty;
+  Timebase timebase = Timebase::clock;
+
+  // On the match's clock, for anything of this source's with a seq, a frame and a time.
+  template <class Stamped>
+  double time_of(const Stamped& event) const {
+    return seconds_of(event, timebase) + offset;
+  }
 };
 
 // No message arrives before it was sent, so the quickest in each direction bound the offset between two
 // clocks. This takes the middle, as NTP does. There is one entry for each source.
-std::vector<SourceClock> align_clocks(const Match& match, const std::vector<Message>& messages);
+std::vector<SourceClock> align_clocks(const Match& match, const Exchanges& exchanges);
 
 }  // namespace hindsight::replay

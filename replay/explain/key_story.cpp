@@ -78,7 +78,7 @@ class Storyteller {
       const bool answers = on_client && event->seq == story.key.answered;
       if (!own && !from_above && !ends_activation && !ends_prediction && !answers) continue;
 
-      story.steps.push_back({walk.cite(), on_client, event->time});
+      story.steps.push_back({walk.cite(), on_client});
       step_sources_.push_back(source);
       if (!own) continue;
       server_saw_it_ |= !on_client;
@@ -93,7 +93,7 @@ class Storyteller {
   void conclude() {
     const std::vector<SourceClock> clocks = align_clocks(ids_.match(), messages_.finish());
     for (std::size_t step = 0; step < story.steps.size(); ++step)
-      story.steps[step].aligned_time += clocks[step_sources_[step]].offset;
+      story.steps[step].aligned_time = clocks[step_sources_[step]].time_of(story.steps[step].event);
     const auto rank = [](const StoryStep& step) {
       return std::tuple(step.aligned_time, !step.on_client, step.event.seq, step.event.source);
     };

@@ -10,6 +10,7 @@
 #include "replay/explain/clock_alignment.hpp"
 #include "replay/export/perfetto_writer.hpp"
 #include "replay/narrate/describe.hpp"
+#include "replay/ticks/progress/progress.hpp"
 #include "replay/verify/verify.hpp"
 #include "schemas/events/event_fields.hpp"
 
@@ -39,6 +40,8 @@ struct Lane {
   Spot last{.micros = -2};
   std::map<Handle, Lifetime> side_effects;
   TupleMap<Lifetime> activations;
+  ticks::Progress progress;
+  std::map<std::size_t, Lifetime> rollbacks;  // By timeline.
 };
 
 // Draws a match's events in order of aligned time. Those of one frame are spread two microseconds apart, so
@@ -49,9 +52,9 @@ class MatchPainter {
       : run_(&run),
         out_(&out),
         ids_(match),
-        messages_(find_messages(match)),
-        clocks_(align_clocks(match, messages_)) {
-    for (const Message& message : messages_) {
+        exchanges_(find_exchanges(match)),
+        clocks_(align_clocks(match, exchanges_)) {
+    for (const Message& message : exchanges_.messages) {
       causes_.emplace(place_of(message.received), &message);
       drawn_.try_emplace(place_of(message.sent));
     }
@@ -69,7 +72,11 @@ class MatchPainter {
     for (auto& [source, lane] : lanes_) enqueue(lane);
     while (!turns_.empty()) {
       Lane& lane = lanes_.at(std::get<2>(turns_.extract(turns_.begin()).value()));
-      if (run_->admit(lane.walk, *lane.event)) draw(lane, *lane.event);
+      const std::optional<ticks::Move> move = lane.progress.read(lane.event->body);
+      if (run_->admit(lane.walk, *lane.event)) {
+        draw(lane, *lane.event);
+        if (move) draw_move(lane, *move);
+      }
       lane.event = lane.walk.next();
       enqueue(lane);
       while (!lane.held_up.empty() && !has_yet_to_draw(lane, lane.held_up.begin()->first)) {
@@ -84,7 +91,7 @@ class MatchPainter {
 
   std::int64_t aligned_micros(const Lane& lane) const {
     constexpr double kLatest = 9e15;  // Perfetto counts nanoseconds in 64 bits.
-    return std::llround(std::clamp((lane.event->time + clocks_[lane.source].offset) * 1e6, 0.0, kLatest));
+    return std::llround(std::clamp(clocks_[lane.source].time_of(*lane.event) * 1e6, 0.0, kLatest));
   }
 
   static bool has_yet_to_draw(const Lane& lane, Seq seq) {
@@ -142,13 +149,32 @@ class MatchPainter {
     if (starts_arrows) drawn_[{lane.source, event.seq}] = at;
 
     for (const Change& change : lane.walk.changes()) {
-      out_->counter(at, fmt::format("{}.{}", lane.walk.actor().text(), change.attribute.text()),
+      out_->counter(at, "attribute", fmt::format("{}.{}", lane.walk.actor().text(), change.attribute.text()),
                     change.after);
     }
     const auto [first, last] =
         findings_.equal_range({std::string(lane.walk.model().name().text()), event.seq});
     for (auto each = first; each != last; ++each) out_->marker(at, each->second.first, each->second.second);
     std::visit([&](const auto& body) { draw_lifetime(lane, body); }, event.body);
+  }
+
+  // A rollback is a step back in the timeline's counter, and a bar that lasts until its replay has caught up.
+  void draw_move(Lane& lane, const ticks::Move& move) {
+    using Kind = ticks::Move::Kind;
+    const ticks::TimelineProgress& line = lane.progress.timelines()[move.timeline];
+    const std::string label = ticks::timeline_label(line.timeline.text(), line.client.text());
+    const auto count = [&](const char* what, std::uint64_t value) {
+      out_->counter(lane.last, "tick", fmt::format("{} {}", label, what), static_cast<double>(value));
+    };
+    count(move.kind == Kind::confirmation ? "confirmed tick" : "tick", move.tick);
+    if (move.kind == Kind::rollback) {
+      begin(lane, lane.rollbacks, move.timeline, "rollback of " + label);
+      count("rollback depth", move.depth);
+    }
+    if (line.replaying || !lane.rollbacks.contains(move.timeline)) return;
+    ++lane.last.micros;
+    end(lane, lane.rollbacks, move.timeline);
+    count("rollback depth", 0);
   }
 
   template <class Body>
@@ -208,7 +234,7 @@ class MatchPainter {
   ExportRun* run_;
   PerfettoWriter* out_;
   KeyIds ids_;
-  std::vector<Message> messages_;
+  Exchanges exchanges_;
   std::vector<SourceClock> clocks_;
   std::map<std::size_t, Lane> lanes_;                 // By source.
   std::set<Turn> turns_;                              // Of the lanes that have events left.

@@ -50,8 +50,8 @@ void PerfettoWriter::arrow(std::string_view name, Spot from, Spot to) {
   record("f", "flow", name, to).field("id", ids_).field("bp", "e").end_object();
 }
 
-void PerfettoWriter::counter(Spot at, std::string_view name, double value) {
-  if (std::isfinite(value)) close_with(record("C", "attribute", name, at), "args", "current", value);
+void PerfettoWriter::counter(Spot at, std::string_view category, std::string_view name, double value) {
+  if (std::isfinite(value)) close_with(record("C", category, name, at), "args", "current", value);
 }
 
 void PerfettoWriter::marker(Spot at, std::string_view name, std::string_view message) {

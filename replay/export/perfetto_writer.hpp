@@ -26,7 +26,7 @@ class PerfettoWriter {
   void slice(Spot at, std::string_view name, const Event& event);
   // Both ends must already have a slice.
   void arrow(std::string_view name, Spot from, Spot to);
-  void counter(Spot at, std::string_view name, double value);
+  void counter(Spot at, std::string_view category, std::string_view name, double value);
   void marker(Spot at, std::string_view name, std::string_view message);
   // Lifetimes may overlap. Each has an id that begin_lifetime() gives.
   std::uint64_t begin_lifetime(Spot at, std::string_view name);

@@ -17,6 +17,15 @@ namespace {
 // Neighbours in the list are near in time, so most runs can be passed over whole.
 constexpr std::size_t kMessagesPerRun = 256;
 
+TickMark mark_of(Seq seq, const ticks::Move& move, const ticks::Progress& progress) {
+  const auto narrow = [](std::uint64_t count) {
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(count, std::numeric_limits<std::uint32_t>::max()));
+  };
+  return {seq, narrow(move.timeline), narrow(move.depth),
+          narrow(progress.timelines()[move.timeline].unconfirmed()), move.kind};
+}
+
 }  // namespace
 
 const Stamp& IndexedSource::at(Seq seq) const {
@@ -43,8 +52,9 @@ MatchIndex::MatchIndex(const Match& match, std::size_t limit)
       walks_(match.sources().size()) {
   MessageFinder finder;
   for (std::size_t source = 0; source < sources_.size(); ++source) read(source, limit, finder);
-  messages_ = finder.finish();
-  align();
+  Exchanges exchanges = finder.finish();
+  align(exchanges);
+  messages_ = std::move(exchanges.messages);
   if (!is_whole_) cut_to_opening(limit);
   put_in_order();
   bound_messages();
@@ -63,6 +73,8 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
   IndexedSource& indexed = sources_[source];
   KeyLister lister(ids_, source);
   SourceWalk& walk = lister.walk();
+  ticks::Progress progress;
+  std::vector<std::uint64_t> frames;  // Of its events, for as long as it has no clock.
   std::size_t due = kEventsPerSnapshot;
   while (const Event* event = walk.next()) {
     if (indexed.stamps.size() == limit) {
@@ -73,6 +85,9 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
     if (const KeyId window = walk.window_key()) key = lister.place_of(window);
     finder.read(source, walk, *event);
     indexed.stamps.push_back({event->seq, event->time, 0, key ? static_cast<std::uint32_t>(*key + 1) : 0});
+    if (!walk.model().status().has_clock) frames.push_back(event->frame);
+    if (const auto move = progress.read(event->body))
+      indexed.tick_marks.push_back(mark_of(event->seq, *move, progress));
     for (const Change& change : walk.changes()) {
       std::vector<Sample>& samples = indexed.samples[{walk.actor(), change.attribute}];
       if (samples.empty() || samples.back().value != change.after)
@@ -84,17 +99,24 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
       due += std::max(kEventsPerSnapshot, snapshots_[source].back().snapshot.size() / 16);
     }
   }
+  if (const Timebase timebase = finder.timebase_of(source); timebase != Timebase::clock) {
+    // The clock may have moved at last after the source's last tick.
+    frames.resize(indexed.stamps.size(), walk.model().status().frame);
+    for (std::size_t place = 0; place < frames.size(); ++place)
+      indexed.stamps[place].time = seconds_of(Instant{indexed.stamps[place].seq, frames[place]}, timebase);
+  }
   indexed.name = walk.model().name();
   indexed.status = walk.model().status();
+  indexed.timelines = progress.timelines();
   indexed.keys = lister.finish();
   Seq latest = 0;
   for (const KeyEntry& key : indexed.keys)
     indexed.waits_until.push_back(latest = std::max(latest, indexed.end_of(key)));
 }
 
-void MatchIndex::align() {
+void MatchIndex::align(const Exchanges& exchanges) {
   constexpr double kMostSeconds = 1e9;  // A trace's time may be any number.
-  const std::vector<SourceClock> clocks = align_clocks(ids_.match(), messages_);
+  const std::vector<SourceClock> clocks = align_clocks(ids_.match(), exchanges);
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     sources_[source].clock = clocks[source];
     double latest = 0;
@@ -122,6 +144,7 @@ void MatchIndex::cut_to_opening(std::size_t limit) {
     std::erase_if(source.stamps, [&](const Stamp& stamp) { return stamp.time > end; });
     const auto is_later = [&](const auto& each) { return each.seq > last_seq(source); };
     std::erase_if(source.keys, is_later);
+    std::erase_if(source.tick_marks, is_later);
     source.waits_until.resize(source.keys.size());
     for (auto& entry : source.samples) std::erase_if(entry.second, is_later);
   }

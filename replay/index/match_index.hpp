@@ -14,6 +14,7 @@
 #include "replay/explain/clock_alignment.hpp"
 #include "replay/explain/key_list.hpp"
 #include "replay/state/brief_state.hpp"
+#include "replay/ticks/progress/progress.hpp"
 
 namespace hindsight::replay {
 
@@ -34,6 +35,15 @@ struct Sample {
   double value = 0;
 };
 
+// A step or a confirmation, as in ticks::Move. Its counts stop at the most that they can hold.
+struct TickMark {
+  Seq seq = 0;
+  std::uint32_t timeline = 0;
+  std::uint32_t depth = 0;
+  std::uint32_t unconfirmed = 0;  // After it.
+  ticks::Move::Kind kind{};
+};
+
 struct IndexedSource {
   Name name{};
   SourceStatus status{};
@@ -43,6 +53,8 @@ struct IndexedSource {
   // For each key: the latest seq at which it, or any older key, still waits for an answer.
   std::vector<Seq> waits_until{};
   TupleMap<std::vector<Sample>> samples{};  // By actor and attribute.
+  std::vector<TickMark> tick_marks{};
+  std::vector<ticks::TimelineProgress> timelines{};
 
   // The first event at or after `seq`, or else the last. There must be some.
   const Stamp& at(Seq seq) const;
@@ -52,8 +64,8 @@ struct IndexedSource {
   Seq end_of(const KeyEntry& key) const;
 };
 
-// A whole match in one order, with its keys and messages, from which any stretch can be replayed at once. It
-// takes one pass to build. One thread at a time may walk it.
+// A whole match in one order, with its keys, ticks and messages, from which any stretch can be replayed at
+// once. It takes one pass to build. One thread at a time may walk it.
 class MatchIndex {
  public:
   static constexpr std::size_t kEveryEvent = std::numeric_limits<std::size_t>::max();
@@ -83,7 +95,7 @@ class MatchIndex {
   };
 
   void read(std::size_t source, std::size_t limit, MessageFinder& finder);
-  void align();
+  void align(const Exchanges& exchanges);
   void cut_to_opening(std::size_t limit);
   void put_in_order();
   void bound_messages();

@@ -87,6 +87,20 @@ std::string latencies_text(const Statistics& statistics) {
   return table.empty() ? "" : "\n" + table.text("");
 }
 
+std::string ticks_text(const TickCounts& ticks) {
+  if (ticks.predicted == 0) return {};
+  std::string text = fmt::format("\n{} in {} ({:.1f}%)\n", counted(ticks.corrections, "correction"),
+                                 counted(ticks.predicted, "predicted tick"), ticks.correction_rate() * 100);
+  if (ticks.rollback_depths.count() == 0) return text;
+  TextTable table("lrrrrr");
+  table.add({"depth in ticks", "count", "p50", "p90", "p99", "max"});
+  std::vector<std::string> cells = {"rollback", grouped(ticks.rollback_depths.count())};
+  for (const auto& each : kPercentiles)
+    cells.push_back(grouped(ticks.rollback_depths.percentile(each.second)));
+  table.add(std::move(cells));
+  return text + "\n" + table.text("");
+}
+
 template <class Value>
 void write_map(JsonWriter& out, std::string_view name, const std::map<std::string, Value>& values) {
   out.key(name).begin_object();
@@ -115,15 +129,27 @@ void write_latencies(JsonWriter& out, std::string_view name, const Latencies& la
   out.end_object();
 }
 
+void write_ticks(JsonWriter& out, const TickCounts& ticks) {
+  if (ticks.predicted == 0) return;
+  out.key("ticks").begin_object().field("predicted", ticks.predicted).field("corrections", ticks.corrections);
+  out.field("correction_rate", ticks.correction_rate());
+  out.key("rollback_depth").begin_object().field("count", ticks.rollback_depths.count());
+  for (const auto& [label, percent] : kPercentiles) {
+    if (ticks.rollback_depths.count() != 0) out.field(label, ticks.rollback_depths.percentile(percent));
+  }
+  out.end_object().end_object();
+}
+
 }  // namespace
 
 std::string info_text(const Statistics& statistics) {
   TextTable types("lr");
   types.add({"type", "events"});
   for (const auto& [type, count] : by_count(statistics.types)) types.add({type, grouped(count)});
-  return fmt::format("{} in {}\n\n{}{}{}\n{}", counted(statistics.events, "event"),
+  return fmt::format("{} in {}\n\n{}{}{}{}\n{}", counted(statistics.events, "event"),
                      counted(statistics.matches.size(), "match", "matches"), sources_text(statistics),
-                     abilities_text(statistics), latencies_text(statistics), types.text(""));
+                     abilities_text(statistics), latencies_text(statistics), ticks_text(statistics.ticks),
+                     types.text(""));
 }
 
 std::string info_json(const Statistics& statistics) {
@@ -145,6 +171,7 @@ std::string info_json(const Statistics& statistics) {
   out.end_object();
   write_latencies(out, "time_to_verdict_ms", statistics.to_verdict);
   write_latencies(out, "time_to_catch_up_ms", statistics.to_catch_up);
+  write_ticks(out, statistics.ticks);
   write_map(out, "types", statistics.types);
   out.end_object();
   return text + "\n";

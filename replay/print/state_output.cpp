@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/json/json_value.hpp"
 #include "base/json/json_writer.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
 #include "replay/keys/model/wording.hpp"
+#include "replay/ticks/progress/progress.hpp"
+#include "replay/ticks/values/difference.hpp"
 
 namespace hindsight::replay {
 
@@ -91,6 +94,30 @@ void write_actor(JsonWriter& out, const ActorState& actor) {
   out.end_array().end_object();
 }
 
+std::string timeline_text(const TimelineState& line) {
+  constexpr std::size_t kBytesShown = 400;
+  TextTable table("ll");
+  if (line.tick) {
+    table.add({"tick", std::to_string(*line.tick)});
+    table.add({"result", ticks::abridged(line.result, kBytesShown)});
+  }
+  table.add({"confirmed", line.confirmed ? std::to_string(*line.confirmed) : "none"});
+  return fmt::format("\ntimeline {}\n{}", printable(ticks::timeline_label(line.name, line.client)),
+                     table.text("  "));
+}
+
+void write_timelines(JsonWriter& out, const std::vector<TimelineState>& timelines) {
+  out.key("timelines").begin_array();
+  for (const TimelineState& line : timelines) {
+    out.begin_object().field("timeline", line.name);
+    if (!line.client.empty()) out.field("client", line.client);
+    if (line.tick) write_json_or_text(line.result, out.field("tick", *line.tick).key("result"));
+    if (line.confirmed) out.field("confirmed", *line.confirmed);
+    out.end_object();
+  }
+  out.end_array();
+}
+
 JsonWriter& write_point(JsonWriter& out, const SourceState& state) {
   return out.field("source", state.source)
       .field("seq", state.seq)
@@ -103,7 +130,9 @@ JsonWriter& write_point(JsonWriter& out, const SourceState& state) {
 std::string state_text(const SourceState& state) {
   std::string keys;
   for (const Key key : state.pending_keys) keys += fmt::format("{}{}", keys.empty() ? "" : ", ", key);
-  std::string text = fmt::format("{}\npending keys: {}\n", point_text(state), keys.empty() ? "none" : keys);
+  std::string text = point_text(state) + "\n";
+  if (!keys.empty() || state.timelines.empty())
+    text += fmt::format("pending keys: {}\n", keys.empty() ? "none" : keys);
   if (!state.past_limit.empty())
     text += printable("note: replay stopped at a limit " + state.past_limit) + "\n";
   if (state.partial)
@@ -111,6 +140,7 @@ std::string state_text(const SourceState& state) {
   TextTable actions("lll");
   add_rows(actions, "action", state.actions);
   text += actions.text("");
+  for (const TimelineState& line : state.timelines) text += timeline_text(line);
   for (const ActorState& actor : state.actors) text += actor_text(actor);
   return text;
 }
@@ -123,6 +153,7 @@ std::string state_json(const SourceState& state) {
   out.end_array();
   if (!state.past_limit.empty()) out.field("past_limit", state.past_limit);
   if (!state.actions.empty()) write_side_effects(out, "action", state.actions);
+  if (!state.timelines.empty()) write_timelines(out, state.timelines);
   out.key("actors").begin_object();
   for (const ActorState& actor : state.actors) write_actor(out, actor);
   out.end_object().end_object();

@@ -60,6 +60,14 @@ struct ActorState {
   std::vector<std::string_view> cut_kinds{};
 };
 
+struct TimelineState {
+  std::string name{};
+  std::string client{};
+  std::optional<std::uint64_t> tick{};  // That of its latest step, which during a replay is not its newest.
+  std::string result{};                 // That step's, as JSON.
+  std::optional<std::uint64_t> confirmed{};
+};
+
 struct SourceState {
   std::string source;
   Seq seq = 0;
@@ -70,6 +78,7 @@ struct SourceState {
   std::vector<ActorState> actors;
   std::vector<SideEffectState> actions;  // Those of no actor.
   std::string past_limit{};              // As in SourceStatus. The rest is the state as it was then.
+  std::vector<TimelineState> timelines{};
 };
 
 SourceState state_of(const SourceModel& model);
@@ -107,7 +116,7 @@ bool attributes_agree(const AttributeState& left, const AttributeState& right);
 // One field that two states disagree on. A side that lacks the field has no value.
 struct Difference {
   std::string actor;  // Empty for a field of the source itself.
-  std::string field;  // "mana.current", "tag state.stunned", "effect shield".
+  std::string field;  // "mana.current", "tag state.stunned", "effect shield", "timeline world result.x".
   std::optional<std::string> left;
   std::optional<std::string> right;
 };

@@ -6,6 +6,8 @@
 
 #include "replay/keys/model/wording.hpp"
 #include "replay/state/source_state.hpp"
+#include "replay/ticks/progress/progress.hpp"
+#include "replay/ticks/values/difference.hpp"
 
 namespace hindsight::replay {
 
@@ -56,6 +58,40 @@ FieldValues flatten(const SourceState& state) {
   return fields;
 }
 
+void compare_timelines(const std::string& field, const TimelineState& left, const TimelineState& right,
+                       std::vector<Difference>& found) {
+  const auto add_tick = [&](const char* name, std::optional<std::uint64_t> TimelineState::* tick) {
+    const auto text = [](auto number) {
+      return number ? std::optional(std::to_string(*number)) : std::nullopt;
+    };
+    if (left.*tick != right.*tick) found.push_back({"", field + name, text(left.*tick), text(right.*tick)});
+  };
+  add_tick(" tick", &TimelineState::tick);
+  add_tick(" confirmed", &TimelineState::confirmed);
+  if (!left.tick || !right.tick) return;
+  const auto text = [](const std::string& json) { return json.empty() ? std::nullopt : std::optional(json); };
+  const ticks::Difference results = ticks::difference_between(left.result, right.result);
+  for (const ticks::FieldDifference& each : results.fields) {
+    const char* dot = each.path.empty() || each.path.front() == '[' ? "" : ".";
+    found.push_back(
+        {"", fmt::format("{} result{}{}", field, dot, each.path), text(each.left), text(each.right)});
+  }
+  if (results.more != 0)
+    found.push_back({"", fmt::format("{} result, {} more", field, results.more), "…", "…"});
+}
+
+// A client does not name itself, as its server does.
+void add_timelines(const SourceState& left, const SourceState& right, std::vector<Difference>& found) {
+  std::map<std::string, std::pair<TimelineState, TimelineState>> both;
+  const auto label_of = [](const TimelineState& line, const SourceState& other) {
+    return ticks::timeline_label(line.name, line.client == other.source ? "" : line.client);
+  };
+  for (const TimelineState& line : left.timelines) both[label_of(line, right)].first = line;
+  for (const TimelineState& line : right.timelines) both[label_of(line, left)].second = line;
+  for (const auto& [label, sides] : both)
+    compare_timelines("timeline " + label, sides.first, sides.second, found);
+}
+
 }  // namespace
 
 std::vector<ListedField> listed_fields(const ActorState& actor) {
@@ -90,6 +126,7 @@ std::vector<Difference> differences(const SourceState& left, const SourceState& 
   for (const auto& [field, value] : flatten(right)) both[field].second = value;
 
   std::vector<Difference> found;
+  add_timelines(left, right, found);
   for (const auto& [field, values] : both) {
     const auto& [a, b] = values;
     if (a && b && (a->number && b->number ? values_agree(*a->number, *b->number) : a->text == b->text))

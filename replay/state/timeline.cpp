@@ -18,14 +18,18 @@ SourceState Timeline::state_at(const Point& point) {
   rewind(point);
   for (; next_ != nullptr && point.includes(*next_); next_ = cursor_->next()) {
     state_->apply(*next_);
+    ticks_.read(next_->body);
     reach_ = {next_->seq, std::max(reach_.frame, next_->frame), std::max(reach_.time, next_->time)};
     ++replayed_;
     // A large state is saved less often, so that saving never costs much more than replaying.
-    if (reach_.seq >= snapshots_.newest() + std::max<Seq>(interval_, state_->model().side_effects().size())) {
-      snapshots_.add(reach_, Snapshot::save(state_->model()));
+    if (reach_.seq >= snapshots_.newest() +
+                          std::max<Seq>(interval_, state_->model().side_effects().size() + ticks_.size())) {
+      snapshots_.add(reach_, ticks_.save() + Snapshot::save(state_->model()));
     }
   }
-  return state_of(state_->model());
+  SourceState state = state_of(state_->model());
+  state.timelines = ticks_.states();
+  return state;
 }
 
 // Leaves the model where it is if that is on the way to the point, and no snapshot is nearer.
@@ -37,7 +41,8 @@ void Timeline::rewind(const Point& point) {
   cursor_.reset();
   state_ = std::make_unique<ReplayedSource>(match_->sources()[source_]);
   reach_ = nearest ? nearest->reach : Reach();
-  if (nearest) Snapshot::restore(nearest->bytes, match_->names(), *state_);
+  ticks_ = {};
+  if (nearest) Snapshot::restore(ticks_.restore(nearest->bytes, match_->names()), match_->names(), *state_);
   cursor_ = match_->read_from(source_, reach_.seq + 1);
   next_ = cursor_->next();
 }

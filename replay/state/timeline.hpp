@@ -7,6 +7,7 @@
 
 #include "replay/match/match.hpp"
 #include "replay/match/point.hpp"
+#include "replay/state/latest_ticks.hpp"
 #include "replay/state/snapshot_store.hpp"
 #include "replay/state/source_state.hpp"
 
@@ -38,6 +39,7 @@ class Timeline {
   Seq interval_;
   SnapshotStore snapshots_;
   std::unique_ptr<ReplayedSource> state_;
+  LatestTicks ticks_;
   std::unique_ptr<EventCursor> cursor_;
   const Event* next_ = nullptr;
   Reach reach_;  // Of state_.

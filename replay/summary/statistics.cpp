@@ -43,7 +43,7 @@ void add_verdicts(NameMap<AbilityCounts>& own, const SourceStatus& status, NameM
 class SourceCounter final : public fact::Observer {
  public:
   SourceCounter(Name name, Statistics& statistics, SideCounts& sides)
-      : statistics_(&statistics), sides_(&sides), replayed_(name, *this) {
+      : statistics_(&statistics), sides_(&sides), replayed_(name, *this), ticks_(statistics.ticks) {
     replayed_.forget_idle_actors();
   }
 
@@ -54,6 +54,7 @@ class SourceCounter final : public fact::Observer {
       if (counts_.events++ == 0) first_time = event->time;
       if (!std::holds_alternative<event::Unknown>(event->body)) ++types[event->body.index()];
       replayed_.apply(*event);
+      if (!replayed_.model().status().is_server()) ticks_.read(event->body);
       std::visit([this](const auto& body) { note(body); }, event->body);
     }
     for (std::size_t type = 0; type < types.size(); ++type) {
@@ -123,6 +124,7 @@ class SourceCounter final : public fact::Observer {
   Statistics* statistics_;
   SideCounts* sides_;
   ReplayedSource replayed_;
+  TickCounter ticks_;
   SideCounts own_;
   Latencies to_verdict_;
   Latencies to_catch_up_;
@@ -132,30 +134,13 @@ class SourceCounter final : public fact::Observer {
 
 }  // namespace
 
-void Latencies::add(double seconds) {
-  ++by_tenths_[std::round(seconds * 1e4)];
-  ++count_;
-}
-
-void Latencies::add(const Latencies& other) {
-  for (const auto& [tenths, count] : other.by_tenths_) by_tenths_[tenths] += count;
-  count_ += other.count_;
-}
+void Latencies::add(double seconds) { tenths_.add(std::round(seconds * 1e4)); }
 
 void AbilityCounts::add(const AbilityCounts& other) {
   confirmed += other.confirmed;
   rejected += other.rejected;
   for (const auto& [reason, count] : other.reasons) reasons[reason] += count;
   is_one_sided |= other.is_one_sided;
-}
-
-double Latencies::percentile_ms(unsigned percent) const {
-  std::uint64_t within = 0;
-  for (const auto& [tenths, count] : by_tenths_) {
-    within += count;
-    if (within * 100 >= count_ * percent) return tenths / 10;
-  }
-  return 0;
 }
 
 Statistics gather_statistics(const MatchSet& matches) {

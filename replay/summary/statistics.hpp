@@ -8,6 +8,8 @@
 
 #include "replay/keys/model/source_model.hpp"
 #include "replay/match/match.hpp"
+#include "replay/summary/histogram.hpp"
+#include "replay/summary/tick_counts.hpp"
 
 namespace hindsight::replay {
 
@@ -15,14 +17,13 @@ namespace hindsight::replay {
 class Latencies {
  public:
   void add(double seconds);
-  void add(const Latencies& other);
-  std::uint64_t count() const { return count_; }
+  void add(const Latencies& other) { tenths_.add(other.tenths_); }
+  std::uint64_t count() const { return tenths_.count(); }
   // The least duration that `percent` of them are within. There must be some.
-  double percentile_ms(unsigned percent) const;
+  double percentile_ms(unsigned percent) const { return tenths_.percentile(percent) / 10; }
 
  private:
-  std::map<double, std::uint64_t> by_tenths_;
-  std::uint64_t count_ = 0;
+  Histogram<double> tenths_;
 };
 
 // The verdicts on one ability: the servers' where a match has them, or else those that its clients received.
@@ -64,6 +65,7 @@ struct Statistics {
   std::map<std::string, AbilityCounts> abilities;  // Under "" where a rejection named none.
   Latencies to_verdict;                            // From the request, on the client's clock.
   Latencies to_catch_up;                           // From the key's issue.
+  TickCounts ticks;
 };
 
 Statistics gather_statistics(const MatchSet& matches);

@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${HINDSIGHT_GENERATED}/viewer/page.inc
 
 hindsight_library(viewer
   SOURCES catalog.cpp digest_document.cpp event_documents.cpp listed_match.cpp match_documents.cpp open_match.cpp
-    page.cpp routes.cpp search_document.cpp server.cpp standalone.cpp state_document.cpp
+    page.cpp routes.cpp search_document.cpp server.cpp standalone.cpp state_document.cpp tick_values.cpp
     ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
   PRIVATE hindsight::listener PkgConfig::httplib ZLIB::ZLIB)

@@ -51,6 +51,22 @@ void write_key_counts(JsonWriter& out, const Columns& columns, const replay::Ind
   out.end_array();
 }
 
+void write_tick_counts(JsonWriter& out, const Columns& columns, const replay::IndexedSource& source) {
+  out.begin_array();
+  if (!source.tick_marks.empty()) {
+    columns.share_out(source, source.tick_marks, [&](auto /*earlier*/, auto marks) {
+      std::uint32_t deepest = 0;
+      std::uint32_t unconfirmed = 0;
+      for (const replay::TickMark& mark : marks) {
+        deepest = std::max(deepest, mark.depth);
+        unconfirmed = std::max(unconfirmed, mark.unconfirmed);
+      }
+      out.begin_array().value(marks.size()).value(deepest).value(unconfirmed).end_array();
+    });
+  }
+  out.end_array();
+}
+
 void write_ranges(JsonWriter& out, const Columns& columns, const replay::IndexedSource& source,
                   const std::vector<replay::Sample>& samples) {
   out.begin_array();
@@ -76,6 +92,8 @@ std::string digest_document(const replay::MatchIndex& index, double from, double
   JsonWriter out(text);
   out.begin_object().field("from", from).field("to", to).key("keys").begin_array();
   for (const replay::IndexedSource& source : index.sources()) write_key_counts(out, columns, source);
+  out.end_array().key("ticks").begin_array();
+  for (const replay::IndexedSource& source : index.sources()) write_tick_counts(out, columns, source);
   out.end_array().key("series").begin_array();
   for (const auto& [actor, attribute] : attributes) {
     const replay::NameTuple id{index.names().find(actor), index.names().find(attribute)};

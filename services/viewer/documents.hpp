@@ -45,12 +45,13 @@ std::string shrunk_document(const ListedMatch& match, const replay::Finding& fin
 
 // A slice's events, with the keys and messages that cross it.
 std::string events_document(replay::MatchIndex& index, std::size_t slice);
-// Each source's state before a slice, and what each event of it changed.
+// Each source's state before a slice, and what each event of it changed; and the inputs and states of its
+// ticks.
 std::string states_document(replay::MatchIndex& index, std::size_t slice);
 
 using ActorAttribute = std::pair<std::string, std::string>;
 // A stretch of time that is too long to draw event by event, in columns: how many keys each source began in
-// each, and how those attributes moved.
+// each, how deep its rollbacks went, and how those attributes moved.
 std::string digest_document(const replay::MatchIndex& index, double from, double to,
                             std::span<const ActorAttribute> attributes);
 // Those that change most often, first.

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/error/error.hpp"
+#include "replay/explain/timeline_list.hpp"
 #include "schemas/events/event_fields.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "services/viewer/documents.hpp"
@@ -24,8 +25,22 @@ void write_values(JsonWriter& out, std::size_t source, const replay::SourceModel
   }
 }
 
-void write_event(JsonWriter& out, std::size_t source, const Stamp& stamp, const replay::SourceWalk& walk,
-                 const Event& event) {
+// A tick is text, since a page would round a large number.
+void write_tick(JsonWriter& out, const IndexedSource& source, const Event& event, std::uint64_t tick) {
+  const replay::TickMark& mark =
+      *std::ranges::lower_bound(source.tick_marks, event.seq, {}, &replay::TickMark::seq);
+  out.key("tick").begin_object().field("number", std::to_string(tick)).field("kind", to_string(mark.kind));
+  const replay::ticks::TimelineProgress& line = source.timelines[mark.timeline];
+  out.field("timeline", line.timeline.text());
+  if (line.client) out.field("client", line.client.text());
+  out.field("label", replay::ticks::timeline_label(line.timeline.text(), line.client.text()));
+  out.field("depth", mark.depth).field("unconfirmed", mark.unconfirmed).end_object();
+  // Its input and states may be large, and are in the slice's states.
+  out.key("fields").begin_object().field("type", type_name(event.body)).end_object();
+}
+
+void write_event(JsonWriter& out, std::size_t source, const IndexedSource& indexed, const Stamp& stamp,
+                 const replay::SourceWalk& walk, const Event& event) {
   const replay::Evidence cited = walk.cite();
   out.begin_object().field("rank", stamp.rank).field("source", source).field("seq", event.seq);
   out.field("frame", event.frame).field("time", stamp.time).field("text", cited.text);
@@ -38,8 +53,14 @@ void write_event(JsonWriter& out, std::size_t source, const Stamp& stamp, const 
       out.begin_array().value(change.attribute.text()).value(change.after).end_array();
     out.end_array();
   }
-  write_event_fields(out.key("fields").begin_object(), event);
-  out.end_object().end_object();
+  const auto named = replay::tick_of(event.body);
+  if (named && !std::holds_alternative<event::CuePlayed>(event.body)) {
+    write_tick(out, indexed, event, named->tick);
+  } else {
+    write_event_fields(out.key("fields").begin_object(), event);
+    out.end_object();
+  }
+  out.end_object();
 }
 
 void write_key(JsonWriter& out, std::size_t place, const IndexedSource& source, std::size_t id) {
@@ -116,7 +137,7 @@ std::string events_document(replay::MatchIndex& index, std::size_t slice) {
     const SliceRange range(sources[source], slice);
     replay::SourceWalk& walk = index.walk_after(source, range.begin);
     for (std::size_t each = range.begin; each < range.end; ++each)
-      write_event(out, source, sources[source].stamps[each], walk, next_of(walk));
+      write_event(out, source, sources[source], sources[source].stamps[each], walk, next_of(walk));
   }
   out.end_array().key("keys").begin_array();
   for (std::size_t source = 0; source < sources.size(); ++source) {

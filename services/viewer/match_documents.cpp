@@ -20,6 +20,9 @@ void write_source(JsonWriter& out, const replay::IndexedSource& source) {
   out.begin_object().field("name", source.name.text());
   if (source.status.role) out.field("role", to_string(*source.status.role));
   out.field("stopped", source.status.stopped);
+  out.field("keys", !source.keys.empty()).field("ticks", !source.tick_marks.empty());
+  if (source.clock.timebase != replay::Timebase::clock)
+    out.field("timedBy", source.clock.timebase == replay::Timebase::frames ? "frame" : "event");
   if (source.clock.uncertainty) out.field("uncertainty", *source.clock.uncertainty);
   out.end_object();
 }

@@ -6,6 +6,7 @@
 #include "replay/keys/model/wording.hpp"
 #include "replay/state/brief_state.hpp"
 #include "services/viewer/documents.hpp"
+#include "services/viewer/tick_values.hpp"
 
 namespace hindsight::viewer {
 
@@ -158,6 +159,7 @@ std::string states_document(replay::MatchIndex& index, std::size_t slice) {
   std::string text;
   JsonWriter out(text);
   Lines lines;
+  TickValues ticks;
   out.begin_object().key("changes").begin_array();
   for (std::size_t source = 0; source < index.sources().size(); ++source) {
     const SliceRange range(index.sources()[source], slice);
@@ -170,13 +172,15 @@ std::string states_document(replay::MatchIndex& index, std::size_t slice) {
       const replay::Rank rank = index.sources()[source].stamps[each].rank;
       const EventBody& body = next_of(walk).body;
       state.follow(body);
+      ticks.note(rank, body);
       if (replay::may_change_actors(walk.model(), body))
         walk.actor() ? changes.note(rank, state, walk.actor()) : changes.note_all(rank, state);
       changes.update_pending(rank, walk);
     }
   }
   lines.write(out.end_array().key("lines").begin_array());
-  out.end_array().end_object();
+  ticks.write(out.end_array());
+  out.end_object();
   return text;
 }
 

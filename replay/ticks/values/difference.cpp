@@ -12,15 +12,14 @@ namespace hindsight::replay::ticks {
 namespace {
 
 constexpr std::size_t kFieldsShown = 6;
-constexpr std::size_t kBytesShown = 60;
 
 bool continues_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 // The part of a long text that begins a little before `place`.
-std::string excerpt(std::string_view text, std::size_t place) {
-  if (text.size() <= kBytesShown) return std::string(text);
-  std::size_t first = place < kBytesShown * 2 / 3 ? 0 : place - kBytesShown / 3;
-  std::size_t end = std::min(first + kBytesShown, text.size());
+std::string excerpt(std::string_view text, std::size_t place, std::size_t most_bytes = kBytesShown) {
+  if (text.size() <= most_bytes) return std::string(text);
+  std::size_t first = place < most_bytes * 2 / 3 ? 0 : place - most_bytes / 3;
+  std::size_t end = std::min(first + most_bytes, text.size());
   while (first != 0 && continues_a_character(text[first])) --first;
   while (end != text.size() && end != first && continues_a_character(text[end])) --end;
   return fmt::format("{}{}{}", first != 0 ? "…" : "", text.substr(first, end - first),
@@ -132,6 +131,37 @@ class TreeComparer {
   std::string path_;
 };
 
+class LeafLister {
+ public:
+  void add(const JsonTree& tree, const std::string& path) {
+    if (tree.parts.empty()) return add_leaf(path, tree.json());
+    for (std::size_t place = 0; place < tree.parts.size(); ++place) {
+      add(tree.parts[place],
+          tree.shape == JsonTree::Shape::list
+              ? fmt::format("{}[{}]", path, place)
+              : fmt::format("{}{}{}", path, path.empty() ? "" : ".", abridged(tree.names[place])));
+    }
+  }
+
+  std::vector<Leaf> finish() {
+    if (others_ != 0) leaves_.push_back({"…", fmt::format("{} more", others_), digest_of_others_});
+    return std::move(leaves_);
+  }
+
+ private:
+  void add_leaf(const std::string& path, const std::string& json) {
+    constexpr std::size_t kMostLeaves = 48;
+    if (leaves_.size() < kMostLeaves) return leaves_.push_back({path, abridged(json), digest_of(json)});
+    ++others_;
+    // A sum does not depend on the order of the fields.
+    digest_of_others_ += digest_of(json) * (std::hash<std::string>()(path) | 1U);
+  }
+
+  std::vector<Leaf> leaves_;
+  std::size_t others_ = 0;
+  std::uint64_t digest_of_others_ = 0;
+};
+
 }  // namespace
 
 Difference difference_between(std::string_view left_json, std::string_view right_json) {
@@ -150,6 +180,12 @@ std::string difference_text(const Difference& difference, std::string_view betwe
   return difference.more == 0 ? text : fmt::format("{}, and {} more", text, difference.more);
 }
 
-std::string abridged(std::string_view json) { return excerpt(json, 0); }
+std::string abridged(std::string_view json, std::size_t most_bytes) { return excerpt(json, 0, most_bytes); }
+
+std::vector<Leaf> leaves_of(std::string_view json) {
+  LeafLister lister;
+  lister.add(JsonTree::of(json), "");
+  return lister.finish();
+}
 
 }  // namespace hindsight::replay::ticks

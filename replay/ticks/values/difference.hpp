@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace hindsight::replay::ticks {
+
+inline constexpr std::size_t kBytesShown = 60;
 
 // A place at which two JSON values differ. Its texts are abridged.
 struct FieldDifference {
@@ -26,6 +29,16 @@ Difference difference_between(std::string_view left_json, std::string_view right
 std::string difference_text(const Difference& difference, std::string_view between = " against ");
 
 // JSON that is short enough for a line of a report: itself, or its start and an ellipsis.
-std::string abridged(std::string_view json);
+std::string abridged(std::string_view json, std::size_t most_bytes = kBytesShown);
+
+// A part of a JSON value that has no parts itself. Its texts are abridged.
+struct Leaf {
+  std::string path;  // As in FieldDifference.
+  std::string text;
+  std::uint64_t digest = 0;
+};
+
+// In the order in which they are written. Those beyond the first few dozen make one last leaf together.
+std::vector<Leaf> leaves_of(std::string_view json);
 
 }  // namespace hindsight::replay::ticks

@@ -11,9 +11,9 @@ void add_info(Command& program) {
     InputFlags input;
     std::string format;
   };
-  Command command =
-      program.subcommand("info", "Show matches, sources, rejection rates and times to an answer",
-                         "hindsight info matches --label build=4121");
+  Command command = program.subcommand(
+      "info", "Show matches, sources, rates of rejection and correction, and times to an answer",
+      "hindsight info matches --label build=4121");
   auto& arguments = command.arguments<Arguments>();
   arguments.input.add_to(command);
   add_text_or_json_flag(command, arguments.format);

@@ -46,7 +46,7 @@ std::optional<Seq> as_seq(std::string_view text) {
 
 // --diff is SEQ, SOURCE or SOURCE@SEQ.
 replay::SourceState other_state(const StateArguments& arguments, const replay::Match& match,
-                                std::size_t source, double time) {
+                                std::size_t source, const replay::SourceState& state) {
   const std::string_view diff = *arguments.diff;
   if (const auto seq = as_seq(diff)) return look_up(match, source, {.seq = seq}, arguments.no_cache);
 
@@ -55,8 +55,11 @@ replay::SourceState other_state(const StateArguments& arguments, const replay::M
   const std::size_t other = replay::choose_source(match, point.seq ? diff.substr(0, at) : diff);
   if (other == source && !point.seq) return look_up(match, source, {}, arguments.no_cache);
   if (!point.seq && !arguments.point.is_end()) {
-    const auto clocks = replay::align_clocks(match, replay::find_messages(match));
-    point.time = arguments.point.time.value_or(time) + clocks[source].offset - clocks[other].offset + 1e-9;
+    const auto clocks = replay::align_clocks(match, replay::find_exchanges(match));
+    const replay::Instant asked{state.seq, state.frame, arguments.point.time.value_or(state.time)};
+    point = replay::point_at(clocks[source].time_of(asked) - clocks[other].offset, clocks[other].timebase);
+    // Where events stand for time, the other source may have ended by then.
+    if (point.seq && match.read_from(other, *point.seq)->next() == nullptr) point = {};
   }
   return look_up(match, other, point, arguments.no_cache);
 }
@@ -82,7 +85,7 @@ void add_state(Command& program) {
     replay::SourceState state = look_up(*match, place.source, arguments.point, arguments.no_cache);
     const bool json = arguments.format == "json";
     if (arguments.diff) {
-      replay::SourceState other = other_state(arguments, *match, place.source, state.time);
+      replay::SourceState other = other_state(arguments, *match, place.source, state);
       replay::keep_actors({&state, &other}, arguments.actors);
       print(json ? replay::difference_json(state, other) : replay::difference_text(state, other));
     } else {

@@ -40,8 +40,8 @@ void add_text_or_json_flag(Command& command, std::string& format) {
   command.option("--format", &format, "FORMAT", "The form of the output").one_of({"text", "json"});
 }
 
-void add_key_flag(Command& command, Command::Target target, const std::string& help) {
-  command.option("--key", target, "N", help).between(1, replay::kLap);
+Option add_key_flag(Command& command, Command::Target target, const std::string& help) {
+  return command.option("--key", target, "N", help).between(1, replay::kLap);
 }
 
 std::optional<replay::Key> as_key(std::optional<std::uint64_t> number) {

@@ -37,7 +37,7 @@ replay::LiveOptions live_options(replay::VerifyOptions rules, double silence_sec
 void add_text_or_json_flag(Command& command, std::string& format);
 
 // --key N, once or many times.
-void add_key_flag(Command& command, Command::Target target, const std::string& help);
+Option add_key_flag(Command& command, Command::Target target, const std::string& help);
 std::optional<replay::Key> as_key(std::optional<std::uint64_t> number);
 
 }  // namespace hindsight::cli

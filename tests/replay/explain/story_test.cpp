@@ -126,8 +126,9 @@ TEST(ClockAlignment, ItRecoversAShiftAndNoMessageArrivesBeforeItWasSent) {
   Scene scene = simulated({.network = game::kHostileNetwork});
   for (Event& event : scene.sources.at("alice")) event.time += 1000;
   const auto match = match_of(scene);
-  const std::vector<Message> messages = find_messages(*match);
-  const std::vector<SourceClock> clocks = align_clocks(*match, messages);
+  const Exchanges exchanges = find_exchanges(*match);
+  const std::vector<Message>& messages = exchanges.messages;
+  const std::vector<SourceClock> clocks = align_clocks(*match, exchanges);
   EXPECT_NEAR(clocks[2].offset - clocks[0].offset, 1000, *clocks[0].uncertainty);
   EXPECT_LT(*clocks[0].uncertainty, 0.2);
   ASSERT_GT(messages.size(), 100U);

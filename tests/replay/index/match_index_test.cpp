@@ -45,7 +45,7 @@ TEST(MatchIndex, EachMessageIsFoundFromBothOfItsEnds) {
   const MatchIndex index(*match);
   std::size_t ends = 0;
   for (Rank rank = 0; rank < index.size(); ++rank) ends += index.messages_between(rank, rank + 1).size();
-  EXPECT_EQ(ends, 2 * find_messages(*match).size());
+  EXPECT_EQ(ends, 2 * find_exchanges(*match).messages.size());
 }
 
 TEST(MatchIndex, AWalkStandsWhereItIsAskedToInAnyOrder) {

@@ -1,14 +1,14 @@
 import { useEffect } from "preact/hooks";
 import type { PlacedFinding } from "./data/documents";
 import { useLatest } from "./hooks";
-import { goToEnd, pan, step, togglePlaying, zoom } from "./stepping";
+import { goToEnd, pan, predictionUnit, step, togglePlaying, zoom } from "./stepping";
 import type { Controls } from "./view";
 
 export const SHORTCUTS = [
   ["Space", "Play or pause"],
   ["← →", "Step by event"],
   ["Shift ← →", "Step by frame"],
-  ["[ ]", "Step by key"],
+  ["[ ]", "Step by key, or by rollback in a match of ticks"],
   ["P N", "Step by finding"],
   ["Home End", "Go to the start or the end"],
   ["W S", "Zoom in or out; so does the wheel"],
@@ -26,8 +26,8 @@ function actionsOf(
     " ": () => togglePlaying(controls),
     arrowleft: () => step(controls, findings, shifted ? "frame" : "event", -1),
     arrowright: () => step(controls, findings, shifted ? "frame" : "event", 1),
-    "[": () => step(controls, findings, "key", -1),
-    "]": () => step(controls, findings, "key", 1),
+    "[": () => step(controls, findings, predictionUnit(controls), -1),
+    "]": () => step(controls, findings, predictionUnit(controls), 1),
     p: () => step(controls, findings, "finding", -1),
     n: () => step(controls, findings, "finding", 1),
     home: () => controls.go({ rank: 0, time: 0 }),

@@ -9,13 +9,14 @@ import { FindingList } from "./panels/finding_list";
 import { Plot } from "./panels/plot";
 import { StatePanel } from "./panels/state_panel";
 import { Notice, Status } from "./panels/status";
+import { TickPanel } from "./panels/tick_panel";
 import { Transport } from "./panels/transport";
 import { useScene } from "./scene";
 import { usePlayback } from "./stepping";
 import { KeyBar } from "./timeline/key_bar";
 import { Overview } from "./timeline/overview";
 import { Timeline } from "./timeline/timeline";
-import { useControls } from "./view";
+import { predictsByTicksAlone, useControls } from "./view";
 import { counted, numeral } from "./wording";
 
 function caveats(reader: Reader, findings: Findings | undefined, live: boolean): string[] {
@@ -47,6 +48,11 @@ function caveats(reader: Reader, findings: Findings | undefined, live: boolean):
     const rules = [...new Set(alike.flatMap((each) => each.rules))].join(", ");
     said.push(`${alike[0]?.source ?? ""}${others} ${reason}${rules && `; not checked: ${rules}`}.`);
   }
+  for (const unit of ["frame", "event"]) {
+    const names = reader.outline.sources.filter(({ timedBy }) => timedBy === unit).map(({ name }) => name);
+    const who = names.length > 4 ? counted(names.length, "source") : names.join(", ");
+    if (who) said.push(`No times were recorded for ${who}, so each ${unit} is drawn as 1/60 s.`);
+  }
   if (kept < events) {
     said.unshift(
       `To stay small, this file keeps what surrounds the findings, and leaves out ${counted(events - kept, "event")} of ${numeral(events)}.`,
@@ -73,6 +79,7 @@ function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; lis
   }, [findings]);
 
   const scene = useScene(controls);
+  const ticksAlone = predictsByTicksAlone(reader.outline);
   const problem = view.notice ?? open.error ?? scene.error;
   const said = useMemo(() => caveats(reader, open.findings, live), [reader, open.findings, live]);
 
@@ -90,10 +97,14 @@ function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; lis
           <Overview controls={controls} findings={findings} />
           <Timeline controls={controls} scene={scene} findings={findings} evidence={evidence} />
           <KeyBar controls={controls} scene={scene} />
-          <Plot controls={controls} scene={scene} />
+          {(!ticksAlone || scene.attributes.size > 0) && <Plot controls={controls} scene={scene} />}
         </section>
         <div class="lower">
-          <StatePanel controls={controls} />
+          {(ticksAlone && scene.attributes.size === 0) || controls.event?.tick ? (
+            <TickPanel controls={controls} evidence={evidence} />
+          ) : (
+            <StatePanel controls={controls} />
+          )}
           <EventTable controls={controls} evidence={evidence} />
         </div>
       </main>

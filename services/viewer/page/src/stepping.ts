@@ -2,11 +2,11 @@ import { useEffect } from "preact/hooks";
 import type { MatchEvent, Place, PlacedFinding, Slice } from "./data/documents";
 import type { Direction, Reader } from "./data/reader";
 import { messageOf, useLatest } from "./hooks";
-import type { Controls, View } from "./view";
+import { predictsByTicksAlone, type Controls, type View } from "./view";
 
-export type Unit = "event" | "frame" | "key" | "finding";
+export type Unit = "event" | "frame" | "key" | "rollback" | "finding";
 
-/** Frames and keys are the compared client's, or the server's if there is none. */
+/** Frames, keys and rollbacks are the compared client's, or the server's if there is none. */
 function ownSource(reader: Reader, view: View): number {
   return Math.max(
     0,
@@ -39,6 +39,22 @@ function stepToKey({ reader, move }: Controls, direction: Direction): void {
   });
 }
 
+function stepToRollback({ reader, move }: Controls, direction: Direction): void {
+  move((view) => {
+    const own = ownSource(reader, view);
+    return reader.seek(
+      view.cursor.rank,
+      direction,
+      ({ source, tick }) => source === own && tick?.kind === "rollback",
+    );
+  });
+}
+
+/** What the brackets step by. */
+export function predictionUnit({ reader }: Controls): Unit {
+  return predictsByTicksAlone(reader.outline) ? "rollback" : "key";
+}
+
 function stepToFinding({ view, choose }: Controls, findings: PlacedFinding[], direction: Direction): void {
   const inOrder = findings.toSorted((a, b) => a.place.rank - b.place.rank);
   if (direction === -1) inOrder.reverse();
@@ -56,6 +72,7 @@ export function step(controls: Controls, findings: PlacedFinding[], unit: Unit, 
   if (unit === "event") move((view) => reader.seek(view.cursor.rank, direction, () => true));
   if (unit === "frame") move((view) => endOfFrame(reader, view, direction));
   if (unit === "key") stepToKey(controls, direction);
+  if (unit === "rollback") stepToRollback(controls, direction);
   if (unit === "finding") stepToFinding(controls, findings, direction);
 }
 

@@ -52,6 +52,10 @@ export function comparedSources({ sources }: Outline, view: View): number[] {
   ];
 }
 
+export function predictsByTicksAlone({ sources }: Outline): boolean {
+  return sources.some(({ ticks }) => ticks) && !sources.some(({ keys }) => keys);
+}
+
 const NARROWEST = 0.005;
 
 function within(outline: Outline, { from, to }: Span): Span {
@@ -169,8 +173,8 @@ export function useControls(reader: Reader): Controls {
       // At the very first event there is no state yet to look at.
       inTurn(async () => {
         const [client] = comparedSources(reader.outline, view);
-        const predicts = ({ source, key, time }: MatchEvent): boolean =>
-          source === client && key !== undefined && time <= view.span.to;
+        const predicts = ({ source, key, tick, time }: MatchEvent): boolean =>
+          source === client && (key ?? tick) !== undefined && time <= view.span.to;
         const first = await reader.seek(-1, 1, predicts, 1);
         const { untouched, span } = latest.current;
         if (first && untouched) go(first, { untouched, span });

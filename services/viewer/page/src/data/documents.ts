@@ -22,6 +22,11 @@ export interface Source {
   name: string;
   role?: "client" | "server";
   stopped: boolean;
+  /** Whether it has any. */
+  keys: boolean;
+  ticks: boolean;
+  /** It has no clock, and each of these is drawn as a sixtieth of a second. */
+  timedBy?: "frame" | "event";
   uncertainty?: number;
 }
 
@@ -60,6 +65,9 @@ export interface PlacedFinding {
     seq: number;
     key?: number;
     actor?: string;
+    timeline?: string;
+    fields?: string[];
+    repeats?: number;
     message: string;
     state?: string;
     cause: string;
@@ -80,6 +88,21 @@ export interface Findings extends Verdict {
   findings: PlacedFinding[];
 }
 
+/** What a step or a confirmation did to its timeline. */
+export interface Tick {
+  /** As text, since it may be too large for a number. */
+  number: string;
+  /** A rollback is the first step of a replay. */
+  kind: "advance" | "rollback" | "replay" | "confirmation";
+  timeline: string;
+  client?: string;
+  /** Of the timeline, among those of its source. */
+  label: string;
+  /** For a step that is simulated again: the ticks from it to the newest, with both. Otherwise 0. */
+  depth: number;
+  unconfirmed: number;
+}
+
 export interface MatchEvent extends Place {
   source: number;
   seq: number;
@@ -88,6 +111,7 @@ export interface MatchEvent extends Place {
   actor?: string;
   change?: string;
   key?: number;
+  tick?: Tick;
   /** The actor's attributes that it touched, as they were after it. */
   values?: [string, number][];
   fields: { type: string } & Record<string, unknown>;
@@ -149,6 +173,8 @@ export interface Digest {
   to: number;
   /** For each source and column, how the keys that began there ended. */
   keys: [confirmed: number, pending: number, rejected: number][][];
+  /** The same for ticks, with no columns for a source that has none. */
+  ticks: [events: number, deepest: number, unconfirmed: number][][];
   /** A column holds the least, the most and the last value; or the one that it kept; or none. */
   series: { source: number; actor: string; attribute: string; columns: number[][] }[];
 }
@@ -173,7 +199,13 @@ export interface PendingKeys {
   newest: number[];
 }
 
+/** A part of an input or a state. Two are the same if their digests are. */
+export type Leaf = [path: string, text: string, digest: number];
+
 export interface States {
+  /** Places in `tickValues`. A confirmation's state is under `after`. */
+  ticks: { rank: number; input?: number; before?: number; after: number }[];
+  tickValues: Leaf[][];
   lines: Line[];
   /** Each replaces the last of its source and actor. Those of rank -1 come before the slice. */
   changes: ({ source: number; rank: number } & ({ actor: string; lines: number[] } | PendingKeys))[];

@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { MatchEvent, Place, Source } from "../data/documents";
 import { useLatest } from "../hooks";
 import type { Controls } from "../view";
+import { replayNote } from "../wording";
 import { useFoundRows, useNearbyRows } from "./event_rows";
 import { Status } from "./status";
 
@@ -41,6 +42,7 @@ function Filters({ controls: { view, change, reader } }: { controls: Controls })
 }
 
 function Cells({ event, source }: { event: MatchEvent; source?: string }) {
+  const note = event.tick && replayNote(event.tick);
   return (
     <>
       <td class="quiet number">{event.time.toFixed(3)}</td>
@@ -51,6 +53,7 @@ function Cells({ event, source }: { event: MatchEvent; source?: string }) {
       <td title={JSON.stringify(event.fields, null, 1)}>
         {event.actor && <span class="quiet">{event.actor} </span>}
         {event.text}
+        {note && <span class="change predicted">{note}</span>}
         {event.change && <span class="change">{event.change}</span>}
       </td>
     </>

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Findings, PlacedFinding } from "../data/documents";
 import { messageOf, useLatest, useLoaded } from "../hooks";
 import type { Controls } from "../view";
-import { counted, seconds } from "../wording";
+import { counted, numeral, seconds } from "../wording";
 import { Status } from "./status";
 
 function ShrinkButton({ controls, place, rule }: { controls: Controls; place: number; rule: string }) {
@@ -65,6 +65,11 @@ function Detail({ controls, placed, place }: { controls: Controls; placed: Place
         ))}
       </ol>
       {finding.state && <p class="harm">{finding.state}</p>}
+      {Boolean(finding.fields?.length) && (
+        <p>
+          <b>Fields:</b> {finding.fields?.join(", ")}
+        </p>
+      )}
       <p>
         <b>Likely cause:</b> {finding.cause}
       </p>
@@ -97,6 +102,9 @@ function Finding({ placed, choose, children }: FindingProps) {
           </small>
         </span>
         {finding.message}
+        {Boolean(finding.repeats) && (
+          <span class="quiet"> (and {numeral(finding.repeats ?? 0)} more like it)</span>
+        )}
       </button>
       {children}
     </article>

@@ -158,6 +158,7 @@ export function StatePanel({ controls }: { controls: Controls }) {
     }))
     .filter(({ pairs }) => pairs.length > 0);
   const differences = actors.flatMap(({ pairs }) => pairs).filter(({ differs }) => differs).length;
+  const hasState = sides.some((side) => [...side.actors.values()].some((lines) => lines.length > 0));
   const pending = sides[0]?.pending;
   const clients = sources.filter(({ role }) => role !== "server");
 
@@ -209,7 +210,9 @@ export function StatePanel({ controls }: { controls: Controls }) {
           </table>
         ) : value ? (
           <Status
-            title={onlyDifferences ? "The two sides agree" : "No state has been recorded by this point"}
+            title={
+              onlyDifferences && hasState ? "The two sides agree" : "No state has been recorded by this point"
+            }
           />
         ) : (
           <Status busy={!error} title={error ? "No state to show" : "Replaying"} detail={error} />

@@ -1,14 +1,7 @@
 import type { PlacedFinding } from "../data/documents";
-import { goToEnd, step, togglePlaying, zoom, type Unit } from "../stepping";
+import { goToEnd, predictionUnit, step, togglePlaying, zoom, type Unit } from "../stepping";
 import type { Controls } from "../view";
 import { seconds } from "../wording";
-
-const UNITS: [Unit, string, string][] = [
-  ["event", "←", "→"],
-  ["frame", "Shift ←", "Shift →"],
-  ["key", "[", "]"],
-  ["finding", "P", "N"],
-];
 
 const ICONS = {
   play: "M4 2l10 6-10 6z",
@@ -44,6 +37,12 @@ export function Transport({
   live: boolean;
 }) {
   const { view, event, reader } = controls;
+  const units: [Unit, string, string][] = [
+    ["event", "←", "→"],
+    ["frame", "Shift ←", "Shift →"],
+    [predictionUnit(controls), "[", "]"],
+    ["finding", "P", "N"],
+  ];
   return (
     <div class="toolbar">
       <IconButton
@@ -61,7 +60,7 @@ export function Transport({
           <option value={speed}>{speed}×</option>
         ))}
       </select>
-      {UNITS.map(([unit, back, on]) => (
+      {units.map(([unit, back, on]) => (
         <span class="stepper">
           <IconButton
             icon="back"

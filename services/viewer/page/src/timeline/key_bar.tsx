@@ -1,9 +1,10 @@
 import type { Key } from "../data/documents";
 import { chainOf, isSameKey } from "../data/stretch";
 import type { Scene } from "../scene";
-import type { Controls } from "../view";
+import { predictsByTicksAlone, type Controls } from "../view";
 import { keyLabel, lasted } from "../wording";
 import { Glyph, LOOKS, MESSAGE_KINDS, type Look } from "./marks";
+import { TickLegend } from "./tick_rows";
 
 const MOST_LINKS = 5;
 
@@ -40,15 +41,22 @@ function Chain({ controls, chain, chosen }: { controls: Controls; chain: Key[]; 
 /** The chosen key's chain, and the timeline's legend. */
 export function KeyBar({ controls, scene: { stretch, digest } }: { controls: Controls; scene: Scene }) {
   const { view, reader } = controls;
-  if (digest) {
+  const ticksAlone = predictsByTicksAlone(reader.outline);
+  if (ticksAlone || digest) {
     return (
       <div class="key-bar">
-        <div class="links quiet">Too many keys to draw one by one. Zoom in to see them.</div>
-        <div class="legend">
-          <span class="swatch rejected">rejected, from the top</span>
-          <span class="swatch confirmed">confirmed, from the bottom</span>
-          <span class="swatch pending">pending, in the middle</span>
+        <div class="links quiet">
+          {digest && `Too many ${ticksAlone ? "ticks" : "keys"} to draw one by one. Zoom in to see them.`}
         </div>
+        {ticksAlone ? (
+          <TickLegend wide={digest !== undefined} />
+        ) : (
+          <div class="legend">
+            <span class="swatch rejected">rejected, from the top</span>
+            <span class="swatch confirmed">confirmed, from the bottom</span>
+            <span class="swatch pending">pending, in the middle</span>
+          </div>
+        )}
       </div>
     );
   }

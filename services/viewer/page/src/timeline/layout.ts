@@ -94,6 +94,19 @@ export function layOutLanes(sources: Source[], room: number): Lane[] {
   });
 }
 
+/** A source that has both keys and ticks gives half of its lane to each. */
+export function shareLanes(lanes: Lane[], sources: Source[]): { keyLanes: Lane[]; tickLanes: Lane[] } {
+  const part = (lane: Lane, place: number): Lane => {
+    const { keys, ticks } = sources[lane.source] ?? {};
+    const height = lane.height / 2;
+    return keys && ticks ? { ...lane, top: lane.top + place * height, height } : lane;
+  };
+  return {
+    keyLanes: lanes.map((lane) => part(lane, 0)),
+    tickLanes: lanes.filter(({ source }) => sources[source]?.ticks).map((lane) => part(lane, 1)),
+  };
+}
+
 /** Each goes in the first row that is free. A crowded lane has thinner rows, and no labels. */
 function layOutLane(lane: Lane, keys: Key[], scale: Scale, labelled: boolean): Bar[] {
   const ends: number[] = [];

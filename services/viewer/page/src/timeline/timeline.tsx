@@ -8,8 +8,11 @@ import type { Controls } from "../view";
 import { keyLabel, lasted, seconds } from "../wording";
 import { Endings } from "./endings";
 import { KeyCounts } from "./key_counts";
-import { GUTTER, heightOfLanes, layOutBars, layOutLanes, Scale, type Lane } from "./layout";
+import { GUTTER, heightOfLanes, layOutBars, layOutLanes, Scale, shareLanes, type Lane } from "./layout";
 import { ArrowHeads, Marks } from "./marks";
+import { TickCounts } from "./tick_counts";
+import { layOutRows, levelOf } from "./tick_layout";
+import { TickRows } from "./tick_rows";
 
 interface Props {
   controls: Controls;
@@ -53,6 +56,7 @@ function Ruler({ controls, findings, scale }: Pick<Props, "controls" | "findings
 function LaneName({ lane, source, controls }: { lane: Lane; source?: Source; controls: Controls }) {
   if (!source) return null;
   const { name, role, uncertainty } = source;
+  const hasServer = controls.reader.outline.sources.some((each) => each.role === "server");
   const alone = controls.reader.outline.sources.length === 1;
   return (
     <button
@@ -60,7 +64,9 @@ function LaneName({ lane, source, controls }: { lane: Lane; source?: Source; con
       style={{ top: lane.top, height: lane.height, width: GUTTER }}
       aria-current={name === controls.view.client}
       disabled={role === "server"}
-      title={role === "server" ? name : `Compare ${name} with the server`}
+      title={
+        role === "server" ? name : hasServer ? `Compare ${name} with the server` : `Step through ${name}`
+      }
       onClick={() => controls.change({ client: name })}
     >
       <b class="clipped">{name}</b>
@@ -89,7 +95,7 @@ function Tip({ of: key, x, y }: { of: Key; x: number; y: number }) {
   );
 }
 
-/** A tick for each pixel in which a source has an event. */
+/** A stroke for each pixel in which a source has an event. */
 function rugOf(stretch: Stretch, lane: Lane, scale: Scale): string {
   const own = stretch.events.filter(({ source, time }) => source === lane.source && scale.shows(time));
   return [...new Set(own.map(({ time }) => Math.round(scale.x(time))))]
@@ -108,9 +114,20 @@ export function Timeline({ controls, scene: { stretch, digest }, findings, evide
   const height = lanes.reduce((sum, lane) => sum + lane.height, 0);
 
   const drawing = useMemo(() => {
-    if (!stretch) return digest && <KeyCounts digest={digest} lanes={lanes} scale={scale} />;
+    const { keyLanes, tickLanes } = shareLanes(lanes, sources);
+    if (!stretch) {
+      return (
+        digest && (
+          <g>
+            <KeyCounts digest={digest} lanes={keyLanes} scale={scale} />
+            <TickCounts digest={digest} lanes={tickLanes} scale={scale} />
+          </g>
+        )
+      );
+    }
+    const rows = layOutRows(tickLanes, stretch, scale);
     const keys = [...stretch.keys.values()];
-    const bars = layOutBars(lanes, keys, scale);
+    const bars = layOutBars(keyLanes, keys, scale);
     const chain = keys
       .filter((key) => isSameKey(key, view.key) && scale.shows(key.from, key.to))
       .flatMap((key) => chainOf(stretch, key));
@@ -118,11 +135,16 @@ export function Timeline({ controls, scene: { stretch, digest }, findings, evide
     return (
       <g>
         <path class="rug" d={lanes.map((lane) => rugOf(stretch, lane, scale)).join("")} />
+        <TickRows rows={rows} scale={scale} />
         <Endings stretch={stretch} lanes={lanes} scale={scale} />
         <Marks stretch={stretch} lanes={lanes} bars={bars} scale={scale} chain={chain} chosen={view.key} />
-        {cited.map(({ source, key, time }) => {
+        {cited.map((event) => {
+          const { source, key, time } = event;
           const lane = lanes.find((each) => each.source === source);
-          const y = bars.get(keyId(source, key))?.y ?? (lane?.top ?? 0) + (lane?.height ?? 0) - 11;
+          const y =
+            levelOf(rows, event) ??
+            bars.get(keyId(source, key))?.y ??
+            (lane?.top ?? 0) + (lane?.height ?? 0) - 11;
           return <circle class="evidence" cx={scale.x(time)} cy={y} r={10} />;
         })}
       </g>

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replay/state/source_state.hpp"
+
+namespace hindsight::replay {
+
+// The latest step and confirmation of each of a source's timelines.
+class LatestTicks {
+ public:
+  void read(const EventBody& body) {
+    if (const auto* step = std::get_if<event::TickSimulated>(&body)) {
+      TimelineState& line = timelines_[{step->timeline, step->client}];
+      line.tick = step->tick;
+      line.result = step->after;
+    } else if (const auto* confirmation = std::get_if<event::TickConfirmed>(&body)) {
+      timelines_[{confirmation->timeline, confirmation->client}].confirmed = confirmation->tick;
+    } else if (const auto* ended = std::get_if<event::WorldEnded>(&body)) {
+      erase_if(timelines_,
+               [&](const auto& line) { return !ended->client || line.first.second == ended->client; });
+    }
+  }
+
+  std::size_t size() const { return timelines_.size(); }
+  // By name, and then by client.
+  std::vector<TimelineState> states() const;
+
+  // The bytes are a part of a snapshot, and follow Snapshot::kVersion.
+  std::string save() const;
+  // Takes what save() gave from the front of `bytes`, and returns the rest. Throws Error if it is cut short.
+  std::string_view restore(std::string_view bytes, Names& names);
+
+ private:
+  TupleMap<TimelineState> timelines_;  // By timeline and client, which are left empty in the values.
+};
+
+}  // namespace hindsight::replay
