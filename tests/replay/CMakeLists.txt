@@ -20,4 +20,5 @@ hindsight_test(replay
     shrink/shrink_test.cpp
     export/export_test.cpp
     print/rule_pages_test.cpp
+    explain/tick_story_test.cpp summary/tick_counts_test.cpp
   LIBRARIES hindsight::scenes hindsight::game hindsight::program_runner simdjson::simdjson)

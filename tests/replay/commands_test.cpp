@@ -51,6 +51,11 @@ TEST_F(Commands, AMistakeGetsOneLineAndExitsTwo) {
            {"state divergence.jsonl --source carol", "the sources are alice, server"},
            {"state divergence.jsonl --source alice --at 99", "has no event #99"},
            {"explain legal-confirmed.jsonl --source alice --key 5", "no key that fits"},
+           {"explain legal-confirmed.jsonl", "--source is required"},
+           {"explain legal-confirmed.jsonl --tick 1", "has no ticks"},
+           {"explain legal-knocked-back.jsonl --tick 9", "lie between 1 and 3"},
+           {"explain legal-knocked-back.jsonl --tick 1 --timeline bob", "no timeline named \"bob\""},
+           {"explain legal-knocked-back.jsonl --source alice --key 1", "has no prediction keys"},
            {"shrink divergence.jsonl --rule stale-key -o $SCRATCH/out", "these do: divergence"},
            {"export divergence.jsonl --key 1.5", "not a whole number"},
            {"export divergence.jsonl --actor ogre -o $SCRATCH/out", "no event passes"}}) {
@@ -59,6 +64,20 @@ TEST_F(Commands, AMistakeGetsOneLineAndExitsTwo) {
     EXPECT_EQ(output.find('\n'), output.size() - 1) << output;
   }
   EXPECT_FALSE(std::filesystem::exists(scratch / "out"));
+}
+
+TEST_F(Commands, ExplainFindsATickByItsNumberOrByAnEventAndOtherwiseListsTheTimelines) {
+  for (const char* choice : {"--tick 2", "--source alice --at 4", "--source server --frame 2"}) {
+    EXPECT_EQ(run(fmt::format("explain legal-knocked-back.jsonl {}", choice)), 0);
+    EXPECT_THAT(output, StartsWith("tick 2 of alice in match default")) << choice;
+  }
+  EXPECT_EQ(run("explain legal-knocked-back.jsonl"), 0);
+  EXPECT_THAT(output, HasSubstr("Choose one with --tick"));
+  EXPECT_EQ(run("explain legal-knocked-back.jsonl --source alice --format json"), 0);
+  EXPECT_EQ(output,
+            R"({"timelines":[{"source":"alice","timeline":"alice","client":"alice","first":1,"last":3,)"
+            R"("confirmed":3,"rollbacks":1}]})"
+            "\n");
 }
 
 TEST_F(Commands, APlantedBugGoesFromALogToASmallTraceThatStillFails) {

@@ -103,8 +103,9 @@ TEST(Export, ALifetimeEndsWithItsActorOrWorld) {
 }
 
 TEST(Export, ColumnsAddedSinceTheFirstReleaseComeLast) {
-  EXPECT_THAT(exported(export_csv, sample("prediction-skipped")),
-              HasSubstr(",warning,extra,traits,what,ahead,rulebook\r\n"));
+  EXPECT_THAT(
+      exported(export_csv, sample("prediction-skipped")),
+      HasSubstr(",warning,extra,traits,what,ahead,rulebook,timeline,tick,input,before,after,state\r\n"));
 }
 
 TEST(Export, APredictedRemovalAndItsEndGoWithTheRemovingKey) {
@@ -118,6 +119,33 @@ TEST(Export, APredictedRemovalAndItsEndGoWithTheRemovingKey) {
   EXPECT_THAT(seqs_passing(scene, {.keys = {4}}), testing::ElementsAre(5, 6));
   EXPECT_THAT(seqs_passing(scene, {.actors = {"hero"}}), testing::ElementsAre(2, 3, 4, 5, 6));
   EXPECT_THAT(exported(export_perfetto, scene), HasSubstr("predicted the removal of slow under key 3"));
+}
+
+TEST(Export, ATicksValuesAreJsonInATraceAndNeverAFormulaInACell) {
+  const Scene scene = Scene::of(
+      R"(alice:
+      tick_simulated timeline==t tick=1 input==1+1 before=-1 after={"sum":18446744073709551615})");
+  EXPECT_THAT(exported(export_trace, scene),
+              HasSubstr(R"("before":-1,"after":{"sum":18446744073709551615})"));
+  EXPECT_THAT(exported(export_csv, scene),
+              HasSubstr(R"(,'=t,1,"""=1+1""",'-1,"{""sum"":18446744073709551615}",)"));
+}
+
+TEST(Export, PerfettoShowsARollbackAsAStepBackAndABar) {
+  const std::string text = exported(export_perfetto, sample("legal-knocked-back"), {.sources = {"alice"}});
+  simdjson::dom::parser parser;
+  std::map<std::string, std::vector<double>> counters;
+  std::vector<std::int64_t> ends;
+  for (const simdjson::dom::element record : parser.parse(text)["traceEvents"]) {
+    const std::string name{std::string_view(record["name"])};
+    if (std::string_view(record["ph"]) == "C") counters[name].push_back(record["args"]["current"]);
+    if (name == "rollback of alice") ends.push_back(record["ts"]);
+  }
+  EXPECT_THAT(counters["alice tick"], testing::ElementsAre(1, 2, 3, 2, 3));
+  EXPECT_THAT(counters["alice confirmed tick"], testing::ElementsAre(1, 2, 3));
+  EXPECT_THAT(counters["alice rollback depth"], testing::ElementsAre(2, 0));
+  ASSERT_EQ(ends.size(), 2U);
+  EXPECT_LT(ends[0], ends[1]);
 }
 
 }  // namespace

@@ -216,5 +216,28 @@ TEST(Timeline, SnapshotsKeepAbsences) {
     ASSERT_EQ(state_json(timeline.state_at({.seq = seq})), state_json(state_after(scene, {.seq = seq})));
 }
 
+TEST(TimelineState, ItIsTheSameFromASnapshotAndStepsBackInAReplay) {
+  const Scene scene = sample("legal-knocked-back");
+  const auto match = match_of(scene);
+  Timeline timeline(*match, 0, {.interval = 2});
+  for (Seq seq = timeline.state_at({}).seq; seq != 0; --seq)
+    ASSERT_EQ(state_json(timeline.state_at({.seq = seq})),
+              state_json(Timeline(*match, 0).state_at({.seq = seq})));
+  EXPECT_THAT(
+      state_json(timeline.state_at({.seq = 7})),
+      testing::HasSubstr(
+          R"("timelines":[{"timeline":"alice","tick":2,"result":{"x":2,"stamina":5},"confirmed":1}])"));
+}
+
+TEST(TimelineState, AClientsIsComparedWithItsServersFieldByField) {
+  const Scene scene = sample("legal-knocked-back");
+  const auto match = match_of(scene);
+  const auto found =
+      differences(Timeline(*match, 0).state_at({.seq = 2}), Timeline(*match, 1).state_at({.seq = 2}));
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0].field, "timeline alice result.x");
+  EXPECT_EQ(found[0].right, "-1");
+}
+
 }  // namespace
 }  // namespace hindsight::replay

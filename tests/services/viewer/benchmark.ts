@@ -32,7 +32,7 @@ async function openFirstScreen(page: Page, log: string): Promise<Served> {
   const served = await start(["view", log]);
   await page.goto(served.address);
   await page.waitForFunction(() =>
-    [".bar", ".state[data-rank]", ".events tr"].every((part) => document.querySelector(part)),
+    [".bar, .tick-row", ".state[data-rank]", ".events tr"].every((part) => document.querySelector(part)),
   );
   return served;
 }
@@ -73,7 +73,7 @@ async function main(log: string): Promise<void> {
   for (const [unit, key, shifted, count] of [
     ["event", "ArrowLeft", false, 600],
     ["frame", "ArrowLeft", true, 150],
-    ["key", "[", false, 100],
+    ["key or rollback", "[", false, 100],
   ] as const) {
     const times = await timeSteps(page, key, shifted, count);
     const at = (share: number): string => (times[Math.floor((count - 1) * share)] ?? 0).toFixed(0);

@@ -5,6 +5,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { hindsight, launchBrowser, scratchPath, start, stopAll } from "./rig";
+import { peersTrace } from "./tick_traces";
 
 const planted = scratchPath("planted");
 let browser: Browser;
@@ -351,5 +352,64 @@ test("it follows a log from empty, and says when the program has gone", async ()
       .waitFor();
     await viewer.stop();
     await page.getByText("hindsight view is not answering").first().waitFor();
+  });
+});
+
+function saved(trace: string): string {
+  const file = scratchPath(`${performance.now()}.jsonl`);
+  writeFileSync(file, trace);
+  return file;
+}
+
+/** Waits until the tick's panel marks that field as different, and gives all that it marks. */
+async function differingFields(page: Page, field: string): Promise<string[]> {
+  await page.locator(`.state.tick .differs[data-field="${field}"]`).waitFor();
+  return page
+    .locator(".state.tick .differs")
+    .evaluateAll((rows) => rows.map((row) => row.getAttribute("data-field") ?? ""));
+}
+
+for (const [way, open] of Object.entries(WAYS)) {
+  test(`${way}: peers with no times show each rollback as a step back, and a finding opens at its step`, async () => {
+    const timeline = "<i>world</i>";
+    await visit(await open([saved(peersTrace({ timeline, faultAt: 25 }))]), async (page) => {
+      await page.getByRole("heading", { name: `Tick 25 of ${timeline}` }).waitFor();
+      assert.deepEqual(await differingFields(page, "after armour"), ["after armour"]);
+      const finding = page.locator(".findings article[aria-current=true]");
+      await finding.getByText("Fields: armour").waitFor();
+      assert.equal(await page.locator("circle.evidence").count(), 2);
+      const notice = await page.getByRole("note").innerText();
+      assert.match(notice, /each frame is drawn as 1\/60 s/);
+      assert.doesNotMatch(notice, /No server/);
+
+      await page.keyboard.press("Home");
+      await page.keyboard.press("]");
+      await page
+        .locator(".events [aria-current=true]", { hasText: /tick 10 .*rolls back 3 ticks/ })
+        .waitFor();
+      assert.deepEqual(await differingFields(page, "input"), ["input", "after sum"]);
+      assert.deepEqual(await page.locator('[data-field="after sum"] td').allInnerTexts(), [
+        "9007199254740993000",
+        "9007199254740993001",
+      ]);
+
+      await page.getByRole("button", { name: "all", exact: true }).click();
+      await page.locator(".tick-text.depth").nth(9).waitFor();
+      const marks = await page
+        .locator(".tick-text.depth")
+        .evaluateAll((all) => all.map((each) => `${each.textContent} at ${each.getAttribute("x")}`));
+      assert.match(marks[0] ?? "", /^−3 at/);
+      assert.deepEqual(marks.slice(0, 5), marks.slice(5), "the peers roll back side by side");
+      assert.equal(await page.locator("main i, aside i").count(), 0);
+    });
+  });
+}
+
+test("zoomed out, a long match of ticks shows how deep its rollbacks went", async () => {
+  await visit(await WAYS.served([saved(peersTrace({ ticks: 5000 }))]), async (page) => {
+    await page.locator(".tick-row").first().waitFor();
+    await page.getByRole("button", { name: "all", exact: true }).click();
+    await page.getByText("rollbacks of up to 3 ticks").nth(1).waitFor();
+    assert.equal(await page.locator(".tick-row").count(), 0);
   });
 });

@@ -1,4 +1,4 @@
-import type { Key, Tick } from "./data/documents";
+import type { Key } from "./data/documents";
 
 const COUNT = new Intl.NumberFormat("en");
 
@@ -23,13 +23,4 @@ export function lasted(time: number): string {
 
 export function keyLabel(key: Key): string {
   return `${key.number} ${key.ability}${key.data ? " data" : ""}`.trim();
-}
-
-/** What sets a step apart from the first of its tick. */
-export function replayNote({ kind, depth }: Tick): string | undefined {
-  return kind === "rollback"
-    ? `rolls back ${counted(depth, "tick")}`
-    : kind === "replay"
-      ? "again"
-      : undefined;
 }

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { MatchEvent, Place, Source } from "../data/documents";
 import { useLatest } from "../hooks";
 import type { Controls } from "../view";
-import { replayNote } from "../wording";
+import { counted } from "../wording";
 import { useFoundRows, useNearbyRows } from "./event_rows";
 import { Status } from "./status";
 
@@ -42,7 +42,7 @@ function Filters({ controls: { view, change, reader } }: { controls: Controls })
 }
 
 function Cells({ event, source }: { event: MatchEvent; source?: string }) {
-  const note = event.tick && replayNote(event.tick);
+  const { kind, depth = 0 } = event.tick ?? {};
   return (
     <>
       <td class="quiet number">{event.time.toFixed(3)}</td>
@@ -52,8 +52,14 @@ function Cells({ event, source }: { event: MatchEvent; source?: string }) {
       <td class="quiet number">#{event.seq}</td>
       <td title={JSON.stringify(event.fields, null, 1)}>
         {event.actor && <span class="quiet">{event.actor} </span>}
-        {event.text}
-        {note && <span class="change predicted">{note}</span>}
+        {depth > 0 ? (
+          <span class="predicted" title="Simulated again">
+            {event.text}
+          </span>
+        ) : (
+          event.text
+        )}
+        {kind === "rollback" && <span class="change">rolls back {counted(depth, "tick")}</span>}
         {event.change && <span class="change">{event.change}</span>}
       </td>
     </>
