@@ -4,7 +4,7 @@ import { Client } from "@colyseus/sdk";
 import { Predict } from "@colyseus/sdk/predict";
 import { openTrace } from "../recording/trace.mjs";
 import { Timeline } from "./adapter.js";
-import { Input, Track, type Variant, stepOf } from "./game.js";
+import { type Body, Input, Track, type Variant, stepOf } from "./game.js";
 
 // Longer than a tick, so that some frames send two inputs.
 const FRAME_MILLISECONDS = 50;
@@ -24,8 +24,10 @@ const nextFrame = async (): Promise<void> => {
   await sleep(FRAME_MILLISECONDS);
   if (!connected) throw new Error("the server has gone");
 };
-let runner;
-while (!(runner = room.state.runners?.get(room.sessionId))) await nextFrame();
+// The state is empty until the server's first message.
+const track = room.state as Partial<InstanceType<typeof Track>>;
+let runner: Body | undefined;
+while (!(runner = track.runners?.get(room.sessionId))) await nextFrame();
 const authority = runner;
 
 const input = room.input({ type: Input, mode: "reliable" });
