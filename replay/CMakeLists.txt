@@ -1,14 +1,14 @@
 # Rebuilding state, judging it, and showing a finding: all of replay that the test kit needs.
 hindsight_library(judge
   SOURCES
-    check/finding.cpp check/reporter.cpp check/source_stream.cpp
+    check/concerns.cpp check/finding.cpp check/reporter.cpp check/source_start.cpp check/source_stream.cpp
     keys/model/activations.cpp keys/model/actors.cpp keys/model/key_table.cpp keys/model/source_model.cpp
     keys/model/source_model_activations.cpp keys/model/source_model_effects.cpp keys/model/source_model_keys.cpp
     keys/model/source_model_absences.cpp keys/model/wording.cpp
     keys/model/source_model_endings.cpp keys/rules/check.cpp keys/rules/roster.cpp keys/key_model.cpp
     ticks/values/difference.cpp ticks/values/value.cpp ticks/model/track.cpp ticks/checked_track.cpp ticks/tick_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
-    verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp
+    verify/known_bugs.cpp verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp
     verify/verify_report.cpp
     shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
     print/verify_text.cpp
@@ -43,6 +43,15 @@ hindsight_library(replay
 hindsight_inline_freely(replay)
 target_compile_options(hindsight_replay PRIVATE ${boost_warning})
 
+# From the findings of many matches to their bugs.
+hindsight_library(triage
+  SOURCES
+    triage/bugs.cpp triage/cohorts.cpp triage/differences.cpp triage/match_labels.cpp triage/significance.cpp
+    triage/triage.cpp triage/verdict_counter.cpp
+    print/comparison_text.cpp print/example_command.cpp print/triage_json.cpp print/triage_text.cpp
+  PUBLIC hindsight::replay)
+target_compile_options(hindsight_triage PRIVATE ${boost_warning})
+
 # Logs, traces and other files, as matches to replay.
 hindsight_library(input
   SOURCES
@@ -56,6 +65,9 @@ hindsight_library(input
   PUBLIC hindsight::formats
   PRIVATE hindsight::storage LibArchive::LibArchive simdjson::simdjson)
 hindsight_inline_freely(input)
+
+# The file of known bugs.
+hindsight_library(baseline SOURCES baseline/baseline_file.cpp PUBLIC hindsight::judge PRIVATE hindsight::input)
 
 # Checking a log while it grows.
 hindsight_library(live SOURCES live/live_match.cpp live/live_verifier.cpp live/resting_matches.cpp

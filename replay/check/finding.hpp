@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <hindsight/events.hpp>
+
+#include "base/text/timestamp.hpp"
+#include "replay/check/concerns.hpp"
 
 namespace hindsight::replay {
 
@@ -61,6 +66,13 @@ struct Subject {
 inline constexpr std::string_view kKeySubject = "key";
 inline constexpr std::string_view kTickSubject = "tick";
 
+// The same for every finding of one bug. Users keep these in baselines, so the way that one is made, and what
+// each rule says that it concerns, must never change: docs/triage.md has both.
+enum class Fingerprint : std::uint64_t {};
+
+// A source's, by name and value. They are sorted, and no name comes twice.
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
 // It owns its text, which is the user's own and not yet safe for a terminal.
 struct Finding {
   const RuleInfo* rule = nullptr;
@@ -81,9 +93,16 @@ struct Finding {
   std::vector<std::string> fields{};  // The paths of the first few fields in which two states differ, sorted.
   // How many later ticks were wrong in the same way. A live finding is sent before that is known, with 0.
   std::uint64_t repeats = 0;
+  std::vector<Detail> details{};        // What it concerns, sorted by name.
+  Labels labels{};                      // Its source's.
+  double seconds = 0;                   // From its source's first event to its own.
+  std::optional<WallTime> wall_time{};  // Of its event, if the source said when it started.
 
   // The same in every run, live or offline.
   std::string id() const;
+  Fingerprint fingerprint() const;
+  // What the fingerprint rests on, for people: "missing-rollback effect=dash_cost".
+  std::string bug_name() const;
   // The prediction key that it is about, or 0.
   std::uint16_t key() const {
     return subject.kind == kKeySubject ? static_cast<std::uint16_t>(subject.number) : 0;
@@ -103,5 +122,9 @@ bool comes_before(const Finding& a, const Finding& b);
 bool matters_more(const Finding& a, const Finding& b);
 
 std::string_view to_string(Severity severity);
+// 16 hex digits.
+std::string to_string(Fingerprint fingerprint);
+// None unless `text` is that.
+std::optional<Fingerprint> parse_fingerprint(std::string_view text);
 
 }  // namespace hindsight::replay

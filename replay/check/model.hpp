@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "replay/check/finding.hpp"
+#include "replay/check/source_start.hpp"
 #include "replay/check/source_stream.hpp"
 #include "replay/check/verify_options.hpp"
 #include "replay/match/name_map.hpp"
@@ -21,6 +22,7 @@ struct CheckedSource {
   // The places of the clients that it has named as a server, and of the servers that have named it.
   CountedVector<std::size_t> partners{};
   std::vector<Skipped> skipped{};
+  SourceStart start{};
 
   const SourceStatus& status() const { return stream.status(); }
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "replay/match/wall_time.hpp"
+
 namespace hindsight::replay {
 
 namespace {
@@ -69,6 +71,8 @@ void Reporter::report(const RuleInfo& rule, Report report) {
 
   const Seq seq = report.seq != 0 ? report.seq : status().seq;
   report.evidence.emplace_back(seq);
+  const SourceStart& start = source_->start;
+  const double seconds = (report.seq != 0 ? report.time : status().time) - start.time;
   std::string help(report.help.empty() ? rule.help : report.help);
   // Unreal's abilities have none of the traits.
   if (!report.unless.empty() && !(status().is_unreal && rule.judges == Judges::keys))
@@ -91,6 +95,11 @@ void Reporter::report(const RuleInfo& rule, Report report) {
       .state = std::move(report.state),
       .fields = std::move(report.fields),
       .repeats = report.repeats,
+      .details = details_of(report.concerns, report.context),
+      .labels = start.labels_as_text(),
+      .seconds = seconds,
+      .wall_time =
+          start.wall_time ? std::optional(*start.wall_time + bounded_duration(seconds)) : std::nullopt,
   });
 }
 

@@ -27,10 +27,14 @@ struct Citation {
 
 // A rule's part of a Finding.
 struct Report {
-  Seq seq = 0;  // 0 is the current event.
+  Seq seq = 0;      // 0 is the current event.
+  double time = 0;  // Of the event at `seq`, if that is given.
   Concern about{};
   Name actor{};
   Name topic{};
+  // The fingerprint rests on these, so give only what is the same each time that one bug shows.
+  Concerns concerns{};
+  Concerns context{};  // What else it concerns this time.
   std::string message{};
   std::vector<Citation> evidence{};  // The event at `seq` is always cited.
   const fact::FrameEnded* frame = nullptr;

@@ -1,22 +1,16 @@
 #include "replay/input/input_match.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "replay/input/parts/seq_merge.hpp"
+#include "replay/match/wall_time.hpp"
 #include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
 namespace {
-
-// A trace's time may be any number, and must not overflow a time point.
-WallTime::duration bounded_duration(double seconds) {
-  constexpr double kMostSeconds = 1e12;
-  return WallTime::duration(std::llround(std::clamp(seconds, -kMostSeconds, kMostSeconds) * 1e6));
-}
 
 class MergedParts final : public EventCursor {
  public:
@@ -53,6 +47,30 @@ class FilteredCursor final : public EventCursor {
   std::function<bool(const Event&)> keep_;
 };
 
+// Adds labels to the source's start.
+class LabellingCursor final : public EventCursor {
+ public:
+  LabellingCursor(std::unique_ptr<EventCursor> all, const AddedLabels& added, Names& names)
+      : all_(std::move(all)), added_(&added), names_(&names) {}
+
+  const Event* next() override {
+    const Event* event = all_->next();
+    if (event == nullptr || !std::holds_alternative<event::SourceStarted>(event->body)) return event;
+    start_ = *event;
+    auto& started = std::get<event::SourceStarted>(start_.body);
+    labels_ = with_added(started.labels, *added_, *names_);
+    started.labels = labels_;
+    return &start_;
+  }
+
+ private:
+  std::unique_ptr<EventCursor> all_;
+  const AddedLabels* added_;
+  Names* names_;
+  Event start_;
+  std::vector<Label> labels_;
+};
+
 }  // namespace
 
 WallTime wall_time_of(const Event& event, WallTime origin) { return origin + bounded_duration(event.time); }
@@ -81,6 +99,8 @@ std::unique_ptr<EventCursor> InputMatch::read_all(std::size_t source, Seq from) 
 
 std::unique_ptr<EventCursor> InputMatch::read_from(std::size_t source, Seq from) const {
   std::unique_ptr<EventCursor> cursor = read_all(source, from);
+  if (!options_->added_labels.empty())
+    cursor = std::make_unique<LabellingCursor>(std::move(cursor), options_->added_labels, names_);
   if (on_read_) {
     cursor = std::make_unique<FilteredCursor>(std::move(cursor), [this](const Event& event) {
       constexpr Seq kEventsPerReport = 256;
@@ -114,7 +134,7 @@ std::optional<WallTime> InputMatch::clock_origin(std::size_t source) const {
   if (first == nullptr) return std::nullopt;
   const auto* started = std::get_if<event::SourceStarted>(&first->body);
   std::optional<WallTime> start = started != nullptr ? parse_timestamp(started->wall_time) : std::nullopt;
-  if (!start) start = parts_[source].front()->first_received();
+  if (!start) start = first_received(source);
   if (start) *start -= bounded_duration(first->time);
   return start;
 }

@@ -24,6 +24,9 @@ class InputMatch final : public Match {
   std::uint64_t stamp(std::size_t source, Seq seq) const override {
     return parts_[source].front()->stamp(seq);
   }
+  std::optional<WallTime> first_received(std::size_t source) const override {
+    return parts_[source].front()->first_received();
+  }
 
   // Whether the match has the labels and times that the options ask for.
   bool is_selected() const;

@@ -27,6 +27,23 @@ Recording::Recording(std::span<const std::string> inputs, InputOptions options, 
   for (const std::string& input : inputs) walk.add(input);
   inputs_ = walk.finish();
   select(if_absent);
+  if (!options_.added_labels.empty()) warn_of_unlabelled();
+}
+
+void Recording::warn_of_unlabelled() const {
+  std::vector<std::string> unlabelled;
+  for (const std::string& name : matches_) {
+    const InputMatch match(name, inputs_, options_);
+    for (std::size_t source = 0; source < match.sources().size(); ++source) {
+      const auto cursor = match.read(source);
+      const Event* first = cursor->next();
+      if (first != nullptr && !std::holds_alternative<event::SourceStarted>(first->body))
+        unlabelled.push_back(
+            fmt::format("{} in match {}", in_quotes(match.sources()[source].text()), in_quotes(name)));
+    }
+  }
+  if (!unlabelled.empty())
+    options_.warn("a source with no source_started cannot be given a label: " + first_few(unlabelled));
 }
 
 void Recording::select(IfAbsent if_absent) {

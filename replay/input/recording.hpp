@@ -30,6 +30,7 @@ class Recording final : public MatchSet {
 
  private:
   void select(IfAbsent if_absent);
+  void warn_of_unlabelled() const;
   void report_read(std::uint64_t events) const;
 
   InputOptions options_;

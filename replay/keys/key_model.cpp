@@ -170,7 +170,7 @@ class KeyModel final : public Model {
     Side& client = client_named(name);
     std::vector<Side::Naming>& named_by = client.named_by;
     if (std::ranges::find(named_by, &server.side, &Side::Naming::server) != named_by.end()) return;
-    named_by.push_back({&server.side, server.side.status().seq});
+    named_by.push_back({&server.side, server.side.status().seq, server.side.status().time});
     match_->note_change(*client.source);
     note_partners(server.side, client);
   }

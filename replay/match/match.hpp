@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include <hindsight/events.hpp>
+
+#include "base/text/timestamp.hpp"
 
 // All that replay asks of its input, whether that is a log, a trace or memory.
 namespace hindsight::replay {
@@ -38,6 +41,8 @@ class Match {
   // A backup shares its original's identity, and may go on differently. This differs between the two for an
   // event that they do not share.
   virtual std::uint64_t stamp(std::size_t /*source*/, Seq /*seq*/) const { return 0; }
+  // When a log stored the source's first batch. None for any other input.
+  virtual std::optional<WallTime> first_received(std::size_t /*source*/) const { return std::nullopt; }
 
   std::unique_ptr<EventCursor> read(std::size_t source) const { return read_from(source, 1); }
 };

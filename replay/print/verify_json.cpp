@@ -80,6 +80,12 @@ void write_evidence(JsonWriter& out, const Evidence& evidence) {
   out.end_object();
 }
 
+void write_labels(JsonWriter& out, const Labels& labels) {
+  out.key("labels").begin_object();
+  for (const auto& [name, value] : labels) out.field(name, value);
+  out.end_object();
+}
+
 void write_finding(JsonWriter& out, const Finding& finding) {
   out.begin_object().field("id", finding.id()).field("rule", finding.rule->name);
   out.field("severity", to_string(finding.severity)).field("match", finding.match);
@@ -95,28 +101,47 @@ void write_finding(JsonWriter& out, const Finding& finding) {
     out.end_array();
   }
   if (finding.repeats != 0) out.field("repeats", finding.repeats);
+  out.field("fingerprint", to_string(finding.fingerprint()));
+  for (const Detail& detail : finding.details) out.field(detail.name, detail.text);
+  if (!finding.labels.empty()) write_labels(out, finding.labels);
+  if (finding.wall_time) out.field("wall_time", format_timestamp(*finding.wall_time));
   out.field("cause", finding.cause).field("help", finding.help);
   write_citations(out, "evidence", finding.evidence);
   if (!finding.related.empty()) write_citations(out, "related", finding.related);
   out.end_object();
 }
 
-std::string report_json(const VerifyReport& report) {
-  std::string text;
-  JsonWriter out(text);
-  out.begin_object().field("verdict", to_string(report.verdict())).field("events", report.events());
+void write_totals(JsonWriter& out, const VerifyReport& report) {
+  out.field("verdict", to_string(report.verdict())).field("events", report.events());
   out.field("matches", report.matches.size());
   out.key("activations").begin_object();
   out.field("confirmed", report.confirmed()).field("rejected", report.rejected()).end_object();
-  out.field("errors", report.errors())
-      .field("warnings", report.warnings())
-      .field("omitted", report.omitted());
-  out.key("counts").begin_object();
-  for (const auto& [rule, count] : report.counts) out.field(rule, count);
-  out.end_object();
+  out.field("errors", report.errors()).field("warnings", report.warnings());
+}
+
+void write_limits(JsonWriter& out, const VerifyReport& report) {
   write_incomplete(out, report);
   write_absent(out, report);
   write_unchecked(out, report);
+  if (!report.known) return;
+  out.key("known")
+      .begin_object()
+      .field("findings", report.known->findings())
+      .field("bugs", report.known->bugs());
+  out.key("unseen").begin_array();
+  for (const Fingerprint fingerprint : report.known->unseen()) out.value(to_string(fingerprint));
+  out.end_array().end_object();
+}
+
+std::string report_json(const VerifyReport& report) {
+  std::string text;
+  JsonWriter out(text);
+  write_totals(out.begin_object(), report);
+  out.field("omitted", report.omitted());
+  out.key("counts").begin_object();
+  for (const auto& [rule, count] : report.counts) out.field(rule, count);
+  out.end_object();
+  write_limits(out, report);
   out.key("findings").begin_array();
   for (const Finding& finding : report.findings) write_finding(out, finding);
   out.end_array().end_object();

@@ -59,6 +59,8 @@ class Suite {
       for (const Skipped& each : source.skipped)
         notes += "not checked in full: " + printable(skipped_text(source.name, each)) + "\n";
     }
+    if (match_->known != 0)
+      notes += fmt::format("the baseline left out {}\n", counted(match_->known, "known finding"));
     if (!notes.empty()) node_.append_child("system-out").text() = notes.c_str();
     set(node_, "name", match_->name);
     node_.append_attribute("tests") = tests;

@@ -6,21 +6,12 @@
 
 #include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
+#include "replay/print/paint.hpp"
 #include "replay/print/verify_output.hpp"
 
 namespace hindsight::replay {
 
 namespace {
-
-constexpr std::string_view kRed = "1;31";
-constexpr std::string_view kGreen = "1;32";
-constexpr std::string_view kYellow = "1;33";
-constexpr std::string_view kCyan = "36";
-constexpr std::string_view kBold = "1";
-
-std::string paint(std::string_view text, std::string_view style, bool colour) {
-  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
-}
 
 // The finding's own events and the state that they left, then each other source's under its name.
 std::string evidence_text(const Finding& finding) {
@@ -183,13 +174,16 @@ bool fails(const VerifyReport& report, FailOn fail_on) {
                      [&](const MatchSummary& match) { return fails(match, fail_on); });
 }
 
-std::string finding_text(const Finding& finding, bool colour) {
+std::string headline_text(const Finding& finding, bool colour) {
   const std::string label = fmt::format("{}[{}]", to_string(finding.severity), finding.rule->name);
-  std::string text = fmt::format("{}: {}\n  match {}, {}{}{}\n",
-                                 paint(label, finding.severity == Severity::error ? kRed : kYellow, colour),
-                                 paint(printable(finding.message), kBold, colour), printable(finding.match),
-                                 printable(finding.source), finding.actor.empty() ? "" : ", actor ",
-                                 printable(finding.actor));
+  return fmt::format("{}: {}", paint(label, finding.severity == Severity::error ? kRed : kYellow, colour),
+                     paint(printable(finding.message), kBold, colour));
+}
+
+std::string finding_text(const Finding& finding, bool colour) {
+  std::string text = fmt::format("{}\n  match {}, {}{}{}\n", headline_text(finding, colour),
+                                 printable(finding.match), printable(finding.source),
+                                 finding.actor.empty() ? "" : ", actor ", printable(finding.actor));
   text += evidence_text(finding);
   text += fmt::format("  {} {}\n", paint("cause:", kCyan, colour), finding.cause);
   text += fmt::format("  {} {}\n", paint("help:", kCyan, colour), finding.help);
@@ -205,22 +199,34 @@ std::string unchecked_text(const VerifyReport& report) {
   return incomplete_text(report) + absent_text(report) + skipped_notes(report);
 }
 
+std::string known_text(const KnownBugs& known) {
+  const std::size_t unseen = known.unseen().size();
+  return fmt::format("the baseline left out {} of {}{}", counted(known.findings(), "finding"),
+                     counted(known.bugs(), "known bug"),
+                     unseen == 0 ? "" : fmt::format("; {} of its bugs did not show", grouped(unseen)));
+}
+
 std::string verdict_text(const VerifyReport& report, bool colour) {
   const Verdict verdict = report.verdict();
   std::string_view style = verdict == Verdict::clean ? kGreen : kYellow;
   if (verdict == Verdict::violations) style = kRed;
-  return omitted_text(report) + unchecked_text(report) +
+  const std::string kind = report.known ? "new " : "";
+  return unchecked_text(report) + (report.known ? "note: " + known_text(*report.known) + "\n" : "") +
          fmt::format("{}: {} and {} in {} of {}; {} confirmed and {} rejected\n",
-                     paint(to_string(verdict), style, colour), counted(report.errors(), "error"),
-                     counted(report.warnings(), "warning"), counted(report.events(), "event"),
+                     paint(to_string(verdict), style, colour), counted(report.errors(), kind + "error"),
+                     counted(report.warnings(), kind + "warning"), counted(report.events(), "event"),
                      counted(report.matches.size(), "match", "matches"),
                      counted(report.confirmed(), "activation"), grouped(report.rejected()));
 }
 
 std::string report_text(const VerifyReport& report, bool colour) {
   std::string text;
-  for (const Finding& finding : report.findings) text += finding_text(finding, colour) + "\n";
-  return text + verdict_text(report, colour);
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    for (const Finding& finding : report.findings) {
+      if (finding.severity == severity) text += finding_text(finding, colour) + "\n";
+    }
+  }
+  return text + omitted_text(report) + verdict_text(report, colour);
 }
 
 }  // namespace hindsight::replay

@@ -19,6 +19,12 @@ class Histogram {
     count_ += other.count_;
   }
 
+  // `part` must have been added.
+  void remove(const Histogram& part) {
+    for (const auto& [value, count] : part.counts_) counts_.at(value) -= count;
+    count_ -= part.count_;
+  }
+
   std::uint64_t count() const { return count_; }
 
   // The least value that `percent` of them are within. There must be some.

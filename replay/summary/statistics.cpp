@@ -136,6 +136,12 @@ class SourceCounter final : public fact::Observer {
 
 void Latencies::add(double seconds) { tenths_.add(std::round(seconds * 1e4)); }
 
+Latencies Latencies::without(const Latencies& part) const {
+  Latencies rest = *this;
+  rest.tenths_.remove(part.tenths_);
+  return rest;
+}
+
 void AbilityCounts::add(const AbilityCounts& other) {
   confirmed += other.confirmed;
   rejected += other.rejected;

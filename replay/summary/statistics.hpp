@@ -18,6 +18,8 @@ class Latencies {
  public:
   void add(double seconds);
   void add(const Latencies& other) { tenths_.add(other.tenths_); }
+  // `part` must have been added.
+  Latencies without(const Latencies& part) const;
   std::uint64_t count() const { return tenths_.count(); }
   // The least duration that `percent` of them are within. There must be some.
   double percentile_ms(unsigned percent) const { return tenths_.percentile(percent) / 10; }

@@ -131,6 +131,8 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
   summary.skipped = std::move(source.skipped);
   summary.has_only_ticks = census.has_only_ticks();
   summary.is_past_limit = !source.status().past_limit.empty();
+  summary.labels = source.start.labels_as_text();
+  summary.wall_time = source.start.wall_time;
   std::ranges::sort(summary.skipped, {}, &Skipped::reason);
   for (Skipped& skipped : summary.skipped) std::ranges::sort(skipped.rules, {}, &RuleInfo::name);
   return summary;
@@ -203,6 +205,7 @@ void MatchVerifier::feed(Place place, const Event& event) {
   if (event.seq <= status.seq) return;
   const StreamStep step = source.stream.advance(event);
   if (step.changes_standing) state_->match.note_change(source);
+  if (step.last == 0) source.start = SourceStart::of(event);
   census.count(event.body);
   if (!status.past_limit.empty()) return;
   try {

@@ -34,6 +34,8 @@ struct SourceSummary {
   std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
   bool is_past_limit = false;
   bool has_only_ticks = false;  // It predicts by ticks, and has nothing for the rules on keys.
+  Labels labels{};
+  std::optional<WallTime> wall_time{};  // When it started, if it said.
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the

@@ -19,32 +19,51 @@ std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions&
   return verifier.finish();
 }
 
+MatchSummary summarise_match(const Match& match, const VerifyOptions& options,
+                             std::optional<KnownBugs>& known,
+                             const std::function<void(Finding)>& on_finding) {
+  MatchSummary summary{std::string(match.name()), {}};
+  summary.sources = verify_match(match, options, [&](Finding finding) {
+    if (known && known->count(finding)) return void(++summary.known);
+    ++(finding.severity == Severity::error ? summary.errors : summary.warnings);
+    on_finding(std::move(finding));
+  });
+  return summary;
+}
+
 VerifyReport verify(const MatchSet& matches, const VerifyOptions& options, const ReportLimits& limits) {
   VerifyReport report;
   report.matches.resize(matches.size());
+  report.known = limits.known_bugs();
   FindingTally all(limits.max_findings);
   std::mutex mutex;
   run_in_parallel(report.matches.size(), limits.threads, [&](std::size_t place) {
-    const auto match = matches.open(place);
     FindingTally own(limits.max_findings);
-    auto sources = verify_match(*match, options, [&](Finding finding) { own.add(std::move(finding)); });
-    report.matches[place] = {std::string(match->name()), std::move(sources), own.errors(), own.warnings()};
+    std::optional<KnownBugs> known = limits.known_bugs();
+    report.matches[place] = summarise_match(*matches.open(place), options, known,
+                                            [&](Finding finding) { own.add(std::move(finding)); });
+    report.matches[place].forget_labels();
     const std::lock_guard lock(mutex);
     all.add(std::move(own));
+    if (known) report.known->add(*known);
   });
   report.disabled = options.disabled;
   report.counts = all.by_rule();
   report.findings = all.take();
+  narrate_findings(matches, report.matches, report.findings, limits.threads);
+  return report;
+}
 
+void narrate_findings(const MatchSet& matches, std::span<const MatchSummary> summaries,
+                      std::span<Finding> findings, std::size_t threads) {
   std::vector<std::span<Finding>> by_match;
-  for (const MatchSummary& match : report.matches) {
-    const auto [first, last] = std::ranges::equal_range(report.findings, match.name, {}, &Finding::match);
+  for (const MatchSummary& match : summaries) {
+    const auto [first, last] = std::ranges::equal_range(findings, match.name, {}, &Finding::match);
     by_match.emplace_back(first, last);
   }
-  run_in_parallel(by_match.size(), limits.threads, [&](std::size_t place) {
+  run_in_parallel(by_match.size(), threads, [&](std::size_t place) {
     if (!by_match[place].empty()) narrate(*matches.open(place), by_match[place]);
   });
-  return report;
 }
 
 }  // namespace hindsight::replay

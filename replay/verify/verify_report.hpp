@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "replay/check/finding.hpp"
+#include "replay/verify/known_bugs.hpp"
 #include "replay/verify/match_verifier.hpp"
 
 namespace hindsight::replay {
@@ -54,7 +55,12 @@ struct MatchSummary {
   std::vector<SourceSummary> sources;
   std::uint64_t errors = 0;
   std::uint64_t warnings = 0;
+  std::uint64_t known = 0;  // Findings that a baseline left out. They count as neither of those.
 
+  // Frees what a report on many matches has no use for.
+  void forget_labels() {
+    for (SourceSummary& source : sources) source.labels = Labels();
+  }
   Verdict verdict() const;
   // The side that has no source, if the other has one. The rules that compare the two did not run.
   std::optional<Role> absent_side() const;
@@ -65,6 +71,7 @@ struct VerifyReport {
   std::vector<Finding> findings;                     // At most the limit.
   std::map<std::string_view, std::uint64_t> counts;  // By rule, omitted ones included.
   std::vector<const RuleInfo*> disabled;
+  std::optional<KnownBugs> known;  // If there was a baseline.
 
   Verdict verdict() const;
   std::uint64_t errors() const { return sum(&MatchSummary::errors); }

@@ -11,14 +11,14 @@ hindsight_executable(hindsight
     main.cpp
     io/key_files.cpp io/output.cpp io/service_log.cpp io/stop_signal.cpp io/terminal.cpp
     flags/credential_flags.cpp flags/game_recording.cpp flags/input_flags.cpp flags/network_flags.cpp
-    flags/replay_flags.cpp flags/service_flags.cpp
+    flags/label_flags.cpp flags/replay_flags.cpp flags/service_flags.cpp flags/verdict_flags.cpp
     commands/audit.cpp commands/audit_questions.cpp commands/backup.cpp commands/client.cpp commands/cluster.cpp
     commands/demo.cpp commands/explain.cpp commands/export.cpp commands/follow.cpp commands/import.cpp
     commands/info.cpp commands/keygen.cpp commands/prune.cpp commands/publish.cpp commands/record.cpp
     commands/rules.cpp commands/salvage.cpp commands/server.cpp commands/shrink.cpp commands/simulate.cpp
-    commands/state.cpp commands/subscribe.cpp commands/verify.cpp
+    commands/state.cpp commands/subscribe.cpp commands/triage.cpp commands/verify.cpp
   LIBRARIES
-    hindsight::command hindsight::input hindsight::replay hindsight::storage
+    hindsight::command hindsight::input hindsight::replay hindsight::triage hindsight::baseline hindsight::storage
     hindsight::sender hindsight::recorder hindsight::cluster spdlog::spdlog
     hindsight::game_processes hindsight::process)
 

@@ -22,6 +22,7 @@ void add_commands(Command& program) {
   add_keygen(program);
   program.heading("Find a bug");
   add_verify(program);
+  add_triage(program);
   add_rules(program);
   add_info(program);
 #ifdef HINDSIGHT_VIEWER

@@ -7,6 +7,7 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/text/utf8.hpp"
+#include "schemas/events/event_check.hpp"
 #include "schemas/events/event_fields.hpp"
 
 namespace hindsight {
@@ -56,6 +57,17 @@ void LineBatcher::add(std::string_view padded_line) {
   }
   const auto known = sources_.find(name);
   const Source before = known != sources_.end() ? known->second : Source();
+  std::vector<Label> labels;
+  if (!matches_.added_labels.empty()) {
+    if (auto* started = std::get_if<event::SourceStarted>(&line.event.body)) {
+      labels = with_added(started->labels, matches_.added_labels, names_);
+      started->labels = labels;
+      if (const EventCheck check(line.event); !check.passed())
+        throw Error("with the added labels, {}", check.problem());
+    } else if (before.seq == 0) {
+      warn_(fmt::format("{} has no source_started, so it cannot be given a label", in_quotes(name.second)));
+    }
+  }
   const Source& source = sources_[name] = advanced(before, line);
   if (!matches_.store_as.empty()) renamed_match_ = name.first;
   if (source.run != before.run) {

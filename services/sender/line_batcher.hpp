@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "schemas/batch/batch_encoder.hpp"
+#include "schemas/events/added_labels.hpp"
 #include "schemas/trace/trace_parser.hpp"
 
 namespace hindsight {
@@ -16,6 +17,7 @@ namespace hindsight {
 struct MatchChoice {
   std::vector<std::string> only{};  // Lines of other matches are passed over. Empty for all.
   std::string store_as{};           // Another name for the one match. Empty to keep its own.
+  AddedLabels added_labels{};       // They go into each source_started.
 };
 
 // Turns trace lines into batches, one line at a time. It fills in the `seq`, `frame` and `time` that a line

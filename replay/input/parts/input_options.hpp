@@ -9,6 +9,7 @@
 #include <hindsight/events.hpp>
 
 #include "base/text/timestamp.hpp"
+#include "schemas/events/added_labels.hpp"
 
 namespace hindsight::replay {
 
@@ -27,6 +28,7 @@ struct InputOptions {
   // Leaves out the events before `since` and after `until` too. Replay needs those, but a listing does not.
   bool clip_to_times = false;
   std::string as_match{};      // Renames the match, of which there must be one.
+  AddedLabels added_labels{};  // They go into each source_started. The selection does not see them.
   std::optional<Role> side{};  // Who wrote an Unreal log, if it should not be guessed.
 
   // Is told of something in the input that may make the result wrong or weak.

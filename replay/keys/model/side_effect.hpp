@@ -9,6 +9,7 @@
 
 #include <hindsight/events.hpp>
 
+#include "replay/check/concerns.hpp"
 #include "replay/keys/model/issue.hpp"
 
 namespace hindsight::replay {
@@ -52,6 +53,11 @@ struct SideEffect {
   std::size_t place_on_actor = 0;  // In SideEffects::on_actor().
 
   IssueRef issue() const { return {key, issued}; }
+  // For a finding about it.
+  Concerns concerns(std::string_view variant = {}) const {
+    return is_action ? Concerns{.action = name, .variant = variant}
+                     : Concerns{.effect = name, .variant = variant};
+  }
 };
 
 // A source's side effects by handle. Records are reused, so a steady stream allocates nothing.

@@ -74,26 +74,29 @@ std::string harm_of(const Absence& stuck) {
 Wait wait_of(const SourceModel& model, const Issue& issue) {
   for (const Request& request : issue.requests) {
     if (!request.is_open()) continue;
-    return {request.actor, request.sent, fmt::format("{} had no verdict", request.ability.text()),
-            fmt::format("{} has no verdict and should have one", request.ability.text())};
+    return {request.actor,
+            request.sent,
+            fmt::format("{} had no verdict", request.ability.text()),
+            fmt::format("{} has no verdict and should have one", request.ability.text()),
+            {.ability = request.ability}};
   }
   for (const Handle handle : issue.predictions) {
     const SideEffect* live = model.live_prediction(issue, handle);
     if (live == nullptr || live->undo_on == UndoOn::reject) continue;
     return {live->actor, live->applied, fmt::format("{} was still predicted under it", live->name.text()),
-            harm_of(model, *live)};
+            harm_of(model, *live), live->concerns()};
   }
   for (const Stack& stack : issue.stacks) {
     const SideEffect* live = model.side_effects().find(stack.handle);
     if (live == nullptr || live->applied != stack.predicted) continue;
     return {live->actor, live->applied,
             fmt::format("a stack of {} was still predicted under it", live->name.text()),
-            fmt::format("the stack of {} should have been answered", live->name.text())};
+            fmt::format("the stack of {} should have been answered", live->name.text()), live->concerns()};
   }
   if (const Absence* absence = model.absences().first_under(issue)) {
     return {absence->effect.actor, absence->removed,
             fmt::format("the removal of {} was still predicted under it", absence->effect.name.text()),
-            harm_of(*absence)};
+            harm_of(*absence), absence->effect.concerns()};
   }
   return {};
 }

@@ -34,6 +34,7 @@ struct Wait {
   Seq since = 0;
   std::string phrase;  // "dash had no verdict"
   std::string harm;
+  Concerns concerns{};  // The ability that has no verdict, or else what is still predicted.
 };
 Wait wait_of(const SourceModel& model, const Issue& issue);
 

@@ -37,6 +37,7 @@ struct DoubleEnd {
     const Seq earlier = ended.ability.last_ended_key == event.key ? ended.ability.last_ended : 0;
     check.report(kInfo, {.about = check.about(event.key),
                          .actor = event.actor,
+                         .concerns = {.ability = event.ability},
                          .message = fmt::format("{}{} ended {}", event.ability.text(),
                                                 under_key(event.key, event.server_key),
                                                 earlier != 0 ? "a second time" : "when it was not running"),
@@ -68,6 +69,7 @@ struct PolicyViolation {
     if (fault.empty()) return;
     check.report(kInfo, {.about = check.about(started.event.key),
                          .actor = started.event.actor,
+                         .concerns = {.ability = started.event.ability},
                          .message = fmt::format("{} is {}, but {}", started.event.ability.text(),
                                                 to_string(started.ability.net_policy), fault),
                          .evidence = {started.ability.granted}});
@@ -119,6 +121,7 @@ struct InstancingViolation {
     check.report(kInfo,
                  {.about = check.about(started.event.key),
                   .actor = started.event.actor,
+                  .concerns = {.ability = started.event.ability},
                   .message = fmt::format("{} is per_actor, but it started while it was already running",
                                          started.event.ability.text()),
                   .evidence = {ability.granted, ability.last_started}});
@@ -133,6 +136,7 @@ struct InstancingViolation {
     if (!grant_holds(check, ability) || !ability->is(Instancing::non_instanced)) return;
     check.report(kInfo, {.about = check.about(data.activation),
                          .actor = data.actor,
+                         .concerns = {.ability = data.ability},
                          .message = fmt::format("{} is non_instanced and can have no tasks, but it {} data",
                                                 data.ability.text(), verb),
                          .evidence = {ability->granted}});
@@ -166,6 +170,10 @@ struct PolicyRace {
     check.report(
         kInfo, {.about = check.about(refused.key),
                 .actor = refused.actor,
+
+                // One blocker races with every ability that it blocks.
+                .concerns = {.blocked_by = refused.blocked_by},
+                .context = {.ability = refused.ability},
                 .message = fmt::format("{} was predicted, and refused because of {}, which is {}",
                                        refused.ability.text(), refused.blocked_by.text(), to_string(policy)),
                 .evidence = {blocker->granted, blocker->last_started}});

@@ -13,10 +13,15 @@ void Check::report(const RuleInfo& rule, Report report) {
   if (is_own_key && answered_late_.contains(about.life)) return skip(rule, kAnsweredLate);
   const Issue* issue =
       is_own_key ? keys().find(IssueRef{static_cast<Key>(about.number), about.life}) : nullptr;
+  if (issue != nullptr && !issue->requests.empty() && !report.context.ability)
+    report.context.ability = issue->requests.front().ability;
   if (issue == nullptr || issue->is_void || !issue->may_get_late_answer)
     return Reporter::report(rule, std::move(report));
 
-  if (report.seq == 0) report.seq = status().seq;
+  if (report.seq == 0) {
+    report.seq = status().seq;
+    report.time = status().time;
+  }
   const auto frame = report.frame != nullptr ? std::optional(*report.frame) : std::nullopt;
   doubted_.push_back({&rule, std::move(report), frame, status().time});
 }

@@ -37,6 +37,7 @@ class Check : public Reporter {
 
   // As Reporter::report(), but for a key whose answers may be those of an earlier world's key of that number.
   // Its findings wait for the timeout, and are dropped if a second answer shows that the first was late.
+  // A finding about a key of this source gets the ability that was requested under it as context.
   void report(const RuleInfo& rule, Report report);
   void on(const fact::AnsweredLate& late);
   // Reports what has waited long enough or, with `all`, all that is waiting.

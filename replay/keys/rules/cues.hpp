@@ -47,6 +47,7 @@ struct DuplicateCue {
       check.report(kInfo,
                    {.about = check.about(*issue),
                     .actor = played.actor,
+                    .concerns = {.cue = played.cue},
                     .message = fmt::format("{} played twice under key {}: once predicted, and again when "
                                            "it was replicated",
                                            played.cue.text(), issue->key),
@@ -79,6 +80,7 @@ struct CueDropped {
     Name cue{};
     Concern about{};
     Seq seq = 0;
+    double time = 0;
   };
   CountedVector<Removal> this_frame;
   Purge purge;
@@ -90,18 +92,22 @@ struct CueDropped {
       return state == nullptr || state->removed != earlier.seq;
     });
     const KeyId id = check.model().subject();
-    this_frame.push_back({played.actor, played.cue, check.about(0, id), check.status().seq});
+    this_frame.push_back(
+        {played.actor, played.cue, check.about(0, id), check.status().seq, check.status().time});
   }
 
   void on(Check& check, const fact::FrameEnded& frame) {
-    for (const auto& [actor, cue, about, seq] : this_frame) {
+    for (const auto& [actor, cue, about, seq, time] : this_frame) {
       const CueState* state = check.model().find_cue(actor, cue);
       if (state == nullptr || state->listed == 0 || state->added > seq || state->removed != seq) continue;
       const SideEffect* holder = check.model().side_effects().find(state->last_listed_by);
       check.report(kInfo,
                    {.seq = seq,
+                    .time = time,
                     .about = about,
                     .actor = actor,
+                    .concerns = {.cue = cue},
+                    .context = {.effect = holder != nullptr ? holder->name : Name()},
                     .message = fmt::format("{} was turned off while {}, which lists it, is still active",
                                            cue.text(), holder != nullptr ? holder->name.text() : "an effect"),
                     .evidence = {holder != nullptr ? holder->applied : 0},
@@ -187,6 +193,7 @@ struct CueStuck {
           kInfo,
           {.actor = actor,
            .topic = cue,
+           .concerns = {.cue = cue},
            .message =
                fmt::format("{} has been on for {:.1f} s with no effect that lists it", cue.text(), seconds),
            .evidence = {state->added, state->unlisted, state->removed > state->unlisted ? state->removed : 0},

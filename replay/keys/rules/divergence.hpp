@@ -42,7 +42,7 @@ class Divergence {
     if (observed.sync.empty()) return;
     const SourceModel& model = side.model;
     Observer& own = observer_for(side);
-    Observation& entry = own.observations->add(observed, model.status().seq);
+    Observation& entry = own.observations->add(observed, model.status().seq, model.status().time);
     if (const std::uint64_t* world = find_in(worlds_ended_, side.name())) entry.world = *world;
     entry.comparable = !observed.ahead && !model.has_predictions_in_flight();
     ++own.since_paired;
@@ -351,7 +351,9 @@ class Divergence {
     own.comparable = !is_sure;
     own.differs_from = server.side->name();
     Report report{.seq = own.seq,
+                  .time = own.time,
                   .actor = own.actor,
+                  .concerns = first_to_differ(own, theirs),
                   .message = fmt::format("at sync {}, with nothing pending, {}", own.label, difference),
                   .evidence = {{server.side->name(), theirs.seq}}};
     if (own.world != theirs.world)
@@ -360,6 +362,20 @@ class Divergence {
     if (client.unsure.empty()) client.unsure_since = client.side->status().time;
     client.unsure_of = &server;
     client.unsure.push_back(std::move(report));
+  }
+
+  // One bug shows in a different set of attributes each time, so only the first by name identifies it.
+  static Concerns first_to_differ(const Observation& own, const Observation& theirs) {
+    Name first;
+    for (const AttributeValue& mine : own.attributes) {
+      for (const AttributeValue& other : theirs.attributes) {
+        if (mine.attribute == other.attribute && !values_agree(mine.value, other.value))
+          first = first_by_text(first, mine.attribute);
+      }
+    }
+    if (first) return {.attribute = first};
+    return {.tag = first_in_only_one({own.tags.data(), own.tags.size()},
+                                     {theirs.tags.data(), theirs.tags.size()})};
   }
 
   static std::string difference_between(const Observation& own, const Observation& theirs) {

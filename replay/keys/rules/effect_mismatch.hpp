@@ -66,8 +66,10 @@ class EffectMismatch {
                  effect->effect,
                  {},
                  client.status().seq,
+                 client.status().time,
                  {effect->modifiers.begin(), effect->modifiers.end()}});
     for (const Request& request : predicted.issue->requests) ledger.confirmed |= request.accepted;
+    if (!predicted.issue->requests.empty()) ledger.ability = predicted.issue->requests.front().ability;
   }
 
   void on(Roster&, Side& client, const fact::Verdict& verdict) {
@@ -86,7 +88,8 @@ class EffectMismatch {
     if (client.model.keys().went_back()) return;
     const auto found = ledgers_.find({.first = client.name(), .number = issue.index});
     if (found == ledgers_.end()) return;
-    found->second.caught_up = issue.caught_up;
+    if (std::exchange(found->second.caught_up, issue.caught_up) != issue.caught_up)
+      found->second.caught_up_at = client.status().time;
     if (issue.rejected != 0 || found->second.balances()) ledgers_.erase(found);
   }
 
@@ -98,7 +101,7 @@ class EffectMismatch {
       if (!may_predict(roster, client, act.index)) return;
       found = ledgers_.try_emplace(key).first;
     }
-    found->second.note({act.actor, act.what, act.server, act.seq, act.modifiers});
+    found->second.note({act.actor, act.what, act.server, act.seq, act.time, act.modifiers});
     if (found->second.caught_up != 0 && found->second.balances()) ledgers_.erase(found);
     purge_.when_due(ledgers_, [&](const auto& entry) {
       return entry.second.balances() &&
@@ -135,6 +138,7 @@ class EffectMismatch {
     Name effect{};
     Name server{};  // Absent for a prediction.
     Seq seq = 0;
+    double time = 0;
     SmallVector<Modifier, 1> modifiers;
 
     bool is_of_same(const Application& other) const { return actor == other.actor && effect == other.effect; }
@@ -147,7 +151,9 @@ class EffectMismatch {
   // The different applications that either side has under one key, each side's oldest first.
   struct Ledger {
     SmallVector<Application, 4> all;
+    Name ability{};  // The first that was requested under the key.
     Seq caught_up = 0;
+    double caught_up_at = 0;
     bool confirmed = false;
     bool is_orphaned = false;  // Its actor or world went first, so the server need not have acted.
 
@@ -196,8 +202,11 @@ class EffectMismatch {
       return roster.report_paired(
           client, client, kInfo,
           {.seq = ledger.caught_up,
+           .time = ledger.caught_up_at,
            .about = key_concern(id),
            .actor = each.actor,
+           .concerns = {.effect = each.effect},
+           .context = {.ability = ledger.ability},
            .message = fmt::format("{} was predicted under key {}, which was not rejected, but "
                                   "the server never applied it",
                                   each.effect.text(), id.number()),
@@ -218,8 +227,11 @@ class EffectMismatch {
         return roster.report_paired(
             client, client, kAlso,
             {.seq = own.seq,
+             .time = own.time,
              .about = key_concern(id),
              .actor = own.actor,
+             .concerns = {.effect = own.effect},
+             .context = {.ability = ledger.ability},
              .message = fmt::format("{} under key {} was predicted as {}, but the server applied {}",
                                     own.effect.text(), id.number(),
                                     amounts_text({own.modifiers.data(), own.modifiers.size()}),

@@ -36,6 +36,7 @@ struct UnpredictableEffect {
     check.report(
         kInfo, {.about = predicted.issue != nullptr ? check.about(*predicted.issue) : Concern(),
                 .actor = effect->actor,
+                .concerns = {.effect = effect->effect},
                 .message = fmt::format("{} was predicted, but it {}, which only the server may apply",
                                        effect->effect.text(), effect->damage ? "is damage" : "is periodic")});
   }
@@ -47,6 +48,7 @@ struct UnpredictableEffect {
     if (const Absence* absence = check.model().absences().find(removed.handle)) target = &absence->effect;
     check.report(kInfo,
                  {.actor = target != nullptr ? target->actor : Name(),
+                  .concerns = {.effect = target != nullptr ? target->name : Name(), .variant = "removal"},
                   .message = fmt::format("the client removed {} ahead of the server, which cannot be undone",
                                          target != nullptr ? target->name.text() : "an effect"),
                   .evidence = {target != nullptr ? target->applied : 0}});
@@ -104,6 +106,7 @@ struct StateMismatch {
                                       values_agree(rebuilt->current_by_last_override(), seen.value);
       check.report(kInfo, {.actor = observed.actor,
                            .topic = seen.attribute,
+                           .concerns = {.attribute = seen.attribute},
                            .message = fmt::format("the game has {} at {}, but its events add up to {}",
                                                   seen.attribute.text(), number_text(seen.value),
                                                   number_text(rebuilt->current())),
@@ -126,6 +129,7 @@ struct StateMismatch {
       for (const auto& entry : actor->tags()) rebuilt.push_back(entry.first);
     }
     check.report(kInfo, {.actor = observed.actor,
+                         .concerns = {.tag = first_in_only_one(observed_tags, rebuilt)},
                          .message = fmt::format("the game has the tags {}, but its events add up to {}",
                                                 set_text(observed_tags), set_text(rebuilt)),
                          .evidence = {actor != nullptr ? actor->tags_changed() : 0}});
@@ -159,6 +163,7 @@ struct EarlyExpiry {
     if (!check.status().has_clock) return check.skip(kInfo, kNoClock, 0);
     check.report(kInfo, {.about = check.about(0, effect.key_id),
                          .actor = effect.actor,
+                         .concerns = effect.concerns(),
                          .message = fmt::format("{} expired after {:.2f} s, though it should last {} s",
                                                 effect.name.text(), lasted, number_text(effect.term.seconds)),
                          .evidence = {effect.applied}});

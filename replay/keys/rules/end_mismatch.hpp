@@ -198,11 +198,14 @@ class EndMismatch {
     const Concern about =
         server_key ? key_concern(static_cast<Key>(id.number)) : key_concern(KeyId{id.first, id.number});
     const Name server = pair.server.began.source;
+    const Mark& at = pair.client.state == State::ended ? pair.client.last : pair.client.began;
     roster.report_paired(
         client, client, kInfo,
-        {.seq = pair.client.state == State::ended ? pair.client.last.seq : pair.client.began.seq,
+        {.seq = at.seq,
+         .time = at.time,
          .about = about,
          .actor = pair.actor,
+         .concerns = {.ability = id.second},
          .message = fmt::format("{}{} ran for {} on the client and {} on the server", id.second.text(),
                                 under_key(static_cast<Key>(about.number), server_key), length(pair.client),
                                 length(pair.server)),

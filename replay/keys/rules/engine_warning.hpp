@@ -70,6 +70,7 @@ struct EngineWarning {
     // Each warning stands alone, since one key can earn several kinds.
     check.report(kInfo,
                  {.about = key_concern(warning.key),
+                  .concerns = {.warning = warning.warning},
                   .message = warning.key == 0 ? std::string(meaning.message)
                                               : fmt::format("{} (key {})", meaning.message, warning.key),
                   .cause = meaning.cause,

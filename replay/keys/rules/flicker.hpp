@@ -228,6 +228,10 @@ class Flicker {
         kInfo,
         {.about = gone.about,
          .actor = actor,
+
+         // An acknowledgement that overtakes its state takes every effect with it.
+         .concerns = by_rollback ? Concerns() : Concerns{.effect = gone.effect},
+         .context = {.effect = gone.effect},
          .message = fmt::format("{} under key {} {}, and then {}", gone.effect.text(), gone.about.number,
                                 by_rollback ? "was rolled back" : "ended", how),
          .evidence = {gone.predicted, gone.seq},

@@ -23,21 +23,25 @@ struct StaleKey {
   using Hears = List<fact::PredictedStale, fact::RemovalPredicted>;
 
   static void on(Check& check, const fact::PredictedStale& stale) {
-    report(check, stale.issue, stale.prediction.actor, stale.prediction.name.text());
+    report(check, stale.issue, stale.prediction.actor, stale.prediction.name.text(),
+           stale.prediction.concerns());
   }
 
   static void on(Check& check, const fact::RemovalPredicted& removal) {
     if (!removal.issue.resolved()) return;
     const SideEffect* effect = removal.effect;
     report(check, removal.issue, effect != nullptr ? effect->actor : Name(),
-           fmt::format("the removal of {}", effect != nullptr ? effect->name.text() : "an effect"));
+           fmt::format("the removal of {}", effect != nullptr ? effect->name.text() : "an effect"),
+           {.effect = effect != nullptr ? effect->name : Name(), .variant = "removal"});
   }
 
-  static void report(Check& check, const Issue& issue, Name actor, std::string_view what) {
+  static void report(Check& check, const Issue& issue, Name actor, std::string_view what,
+                     const Concerns& concerns) {
     const bool caught_up = issue.resolution() == issue.caught_up;
     check.report(kInfo,
                  {.about = check.about(issue),
                   .actor = actor,
+                  .concerns = concerns,
                   .message = fmt::format("{} was predicted under key {}, which had already {}, so nothing "
                                          "will undo it",
                                          what, issue.key, caught_up ? "caught up" : "been rejected"),
@@ -70,11 +74,13 @@ struct OutsideWindow {
     if (issue == nullptr) {
       check.report(kInfo,
                    {.actor = prediction.actor,
+                    .concerns = prediction.concerns(),
                     .message = fmt::format("{} was predicted with no client key, so nothing will undo it",
                                            prediction.name.text())});
     } else if (!issue->window_open && check.model().opens_windows() && check.can_judge(Needs::every_event)) {
       check.report(kInfo, {.about = check.about(*issue),
                            .actor = prediction.actor,
+                           .concerns = prediction.concerns(),
                            .message = fmt::format(
                                "{} was predicted under key {}, whose window {}", prediction.name.text(),
                                issue->key, issue->window_closed != 0 ? "had closed" : "was never opened"),
@@ -107,6 +113,7 @@ struct KeyReused {
     check.report(kInfo,
                  {.about = check.about(previous),
                   .actor = wait.actor,
+                  .context = wait.concerns,
                   .message = fmt::format("key {} was issued again while {}", previous.key, wait.phrase),
                   .evidence = {previous.issued, wait.since},
                   .unless = trait_that_ends_wait(check, previous)});
@@ -132,6 +139,8 @@ struct PredictionSkipped {
 
   static void on(Check& check, const event::PredictionSkipped& skipped) {
     check.report(kInfo, {.actor = skipped.actor,
+                         .concerns = {.what = skipped.what},
+                         .context = {.reason = skipped.reason},
                          .message = fmt::format("{} could not be predicted{}{}", skipped.what.text(),
                                                 skipped.reason ? ": " : "", skipped.reason.text())});
   }

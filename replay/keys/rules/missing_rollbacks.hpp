@@ -18,25 +18,30 @@ class Overdue {
 
  protected:
   void report_all(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule, bool by_cascade) {
-    for (const IssueRef ref : this_frame_) {
+    for (const auto& [ref, time] : this_frame_) {
       const Issue* issue = check.keys().find(ref);
       if (issue == nullptr) continue;
       const Absence* absence = check.model().absences().first_under(*issue);
       if (absence != nullptr && only_cascade_made_due(*issue, UndoOn::resolve) == by_cascade)
-        report_absence(check, frame, rule, *issue, *absence);
+        report_absence(check, frame, rule, *issue, time, *absence);
       if (const SideEffect* stuck = find_stuck(check, *issue, by_cascade))
-        report(check, frame, rule, *issue, *stuck);
+        report(check, frame, rule, *issue, time, *stuck);
       if (issue->rejected != 0 && issue->rejected_itself != by_cascade)
-        report_stacks(check, frame, rule, *issue);
+        report_stacks(check, frame, rule, *issue, time);
     }
     this_frame_.clear();
   }
 
  private:
+  struct Due {
+    IssueRef issue;
+    double time = 0;
+  };
+
   void watch(const Check& check, const Issue& issue) {
-    purge_.when_due(this_frame_, [&](IssueRef ref) { return check.keys().find(ref) == nullptr; });
+    purge_.when_due(this_frame_, [&](const Due& due) { return check.keys().find(due.issue) == nullptr; });
     if (!issue.predictions.empty() || !issue.stacks.empty() || issue.owed.undos_on_resolve != 0)
-      this_frame_.push_back(issue.ref());
+      this_frame_.push_back({issue.ref(), check.status().time});
   }
 
   static bool only_cascade_made_due(const Issue& issue, UndoOn undo_on) {
@@ -56,14 +61,17 @@ class Overdue {
   }
 
   static void report(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule, const Issue& issue,
-                     const SideEffect& stuck) {
+                     double time, const SideEffect& stuck) {
     const bool by_cascade = only_cascade_made_due(issue, stuck.undo_on);
     const bool by_rejection = by_cascade || issue.rejected_itself;
     const bool rejected_late =
         stuck.undo_on == UndoOn::reject && issue.caught_up != 0 && issue.caught_up < issue.rejected;
+    const bool is_excused = rejected_late && !check.strict();
     check.report(rule, {.seq = by_rejection ? issue.rejected : issue.caught_up,
+                        .time = time,
                         .about = check.about(issue),
                         .actor = stuck.actor,
+                        .concerns = stuck.concerns(is_excused ? "after_catch_up" : ""),
                         .message = fmt::format("{} is still {} after {}key {} {}", stuck.name.text(),
                                                stuck.is_action ? "running" : "applied",
                                                by_cascade ? "an ancestor of " : "", issue.key,
@@ -72,17 +80,19 @@ class Overdue {
                                      rejected_late ? issue.caught_up : 0},
                         .frame = &frame,
                         .state = harm_of(check.model(), stuck),
-                        .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error});
+                        .severity = is_excused ? Severity::warning : Severity::error});
   }
 
   static void report_absence(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule,
-                             const Issue& issue, const Absence& stuck) {
+                             const Issue& issue, double time, const Absence& stuck) {
     const bool by_cascade = only_cascade_made_due(issue, UndoOn::resolve);
     const bool by_rejection = by_cascade || issue.rejected_itself;
     check.report(
         rule, {.seq = by_rejection ? issue.rejected : issue.caught_up,
+               .time = time,
                .about = check.about(issue),
                .actor = stuck.effect.actor,
+               .concerns = stuck.effect.concerns("removal"),
                .message = fmt::format("{} is still removed after {}key {} {}", stuck.effect.name.text(),
                                       by_cascade ? "an ancestor of " : "", issue.key,
                                       by_rejection ? "was rejected" : "caught up"),
@@ -97,7 +107,7 @@ class Overdue {
   // A rejected stack is put right by the server's word on the effect, or by any restatement since the
   // rejection.
   static void report_stacks(Check& check, const fact::FrameEnded& frame, const RuleInfo& rule,
-                            const Issue& issue) {
+                            const Issue& issue, double time) {
     for (const Stack& stack : issue.stacks) {
       const SideEffect* effect = check.model().side_effects().find(stack.handle);
       if (effect == nullptr || effect->replicated > stack.predicted || effect->applied > issue.rejected)
@@ -106,21 +116,24 @@ class Overdue {
       // An effect that has come back under a later key was restated by that.
       if (effect->restored > issue.rejected && effect->applied != stack.predicted) continue;
       const bool rejected_late = issue.caught_up != 0 && issue.caught_up < issue.rejected;
+      const bool is_excused = rejected_late && !check.strict();
       check.report(
           rule, {.seq = issue.rejected,
+                 .time = time,
                  .about = check.about(issue),
                  .actor = effect->actor,
+                 .concerns = effect->concerns(is_excused ? "stack_after_catch_up" : "stack"),
                  .message = fmt::format("{} still has the stack predicted under key {}, which was rejected",
                                         effect->name.text(), issue.key),
                  .evidence = {effect->replicated, stack.predicted},
                  .frame = &frame,
                  .state = fmt::format("{} should have been restated without it", effect->name.text()),
-                 .severity = rejected_late && !check.strict() ? Severity::warning : Severity::error,
+                 .severity = is_excused ? Severity::warning : Severity::error,
                  .help = "when the key is rejected, restate the effect without that key's part"});
     }
   }
 
-  CountedVector<IssueRef> this_frame_;
+  CountedVector<Due> this_frame_;
   Purge purge_;  // A source with no frames has one that lasts to its end.
 };
 

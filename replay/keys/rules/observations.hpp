@@ -19,6 +19,7 @@ struct Observation {
   std::uint64_t use = 0;
   std::uint64_t number = 0;  // Among its source's, from 1.
   Seq seq = 0;
+  double time = 0;
   std::uint64_t world = 0;  // How many had ended before it.
   bool comparable = false;
   bool ahead = false;
@@ -36,7 +37,7 @@ class Observations {
   static constexpr std::size_t kRemembered = 16384;
   using Entries = std::deque<Observation, CountingAllocator<Observation>>;
 
-  Observation& add(const event::StateObserved& observed, Seq seq) {
+  Observation& add(const event::StateObserved& observed, Seq seq, double time) {
     if (entries_.size() == kRemembered) forget_oldest();
     Observation& entry = entries_.emplace_back();
     entry.actor = observed.actor;
@@ -45,6 +46,7 @@ class Observations {
     comes_round_ = comes_round_ || (entry.use == 0 && forgotten_sample_.contains(key_of(entry, 0)));
     entry.number = ++added_;
     entry.seq = seq;
+    entry.time = time;
     entry.ahead = observed.ahead;
     entry.attributes.assign(observed.attributes.begin(), observed.attributes.end());
     entry.has_tags = observed.tags.has_value();

@@ -68,6 +68,7 @@ struct Side {
   struct Naming {
     Side* server = nullptr;
     Seq seq = 0;
+    double time = 0;
   };
   std::vector<Naming> named_by;  // Each server's first mention of it.
 

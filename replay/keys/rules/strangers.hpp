@@ -75,8 +75,10 @@ class Unrequested {
         roster.report_paired(
             client, server, kInfo,
             {.seq = act->seq,
+             .time = act->time,
              .about = key_concern(id),
              .actor = act->actor,
+             .concerns = {.ability = act->what},
              .message = fmt::format("the server {} {} under key {}, which {} never requested",
                                     act->kind == ServerAct::Kind::accepted ? "accepted" : "refused",
                                     act->what.text(), id.number(), name.text())});
@@ -141,6 +143,7 @@ struct UnknownClient {
     if (unnamed == nullptr) return;
     first->server->check.report(
         kInfo, {.seq = first->seq,
+                .time = first->time,
                 .message = fmt::format("the server names a client {}, which is no source, and never names {}",
                                        stranger->name().text(), unnamed->name().text())});
   }

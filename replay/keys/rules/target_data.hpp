@@ -39,6 +39,7 @@ struct DataMissed {
   struct Meeting {
     ActivationId id;
     Name slot;
+    double time = 0;
   };
   CountedVector<Meeting> this_frame;
   Purge purge;
@@ -48,20 +49,22 @@ struct DataMissed {
                    [&](const Meeting& each) { return check.model().activations().find(each.id) == nullptr; });
     if ((used.use == fact::SlotUse::received && used.slot.listeners != 0) ||
         (used.use == fact::SlotUse::awaited && used.slot.undelivered)) {
-      this_frame.push_back({used.id, used.slot.name});
+      this_frame.push_back({used.id, used.slot.name, check.status().time});
     }
   }
 
   void on(Check& check, const fact::FrameEnded& frame) {
-    for (const auto& [id, name] : this_frame) {
+    for (const auto& [id, name, time] : this_frame) {
       const Activation* activation = check.model().activations().find(id);
       if (activation == nullptr) continue;
       for (const Slot& slot : activation->slots) {
         if (slot.name != name || slot.listeners == 0 || !slot.undelivered) continue;
         check.report(kInfo, {.seq = std::max(slot.received, slot.awaited),
+                             .time = time,
                              .about = about_activation(check, id, *activation),
                              .actor = id.actor,
                              .topic = name,
+                             .concerns = {.ability = id.ability, .slot = name},
                              .message = fmt::format("a task waits at {}, which already holds its value",
                                                     slot_phrase(id, slot)),
                              .evidence = {slot.received, slot.awaited},
@@ -98,6 +101,7 @@ struct StaleData {
     if (slot.undelivered || slot.owed != 0) return;
     check.report(kInfo, {.about = about_activation(check, used.id, used.activation),
                          .actor = used.id.actor,
+                         .concerns = {.ability = used.id.ability, .slot = used.slot.name},
                          .message = fmt::format(
                              "{} was delivered {}", slot_phrase(used.id, slot),
                              slot.received != 0 ? "with no new value in it" : "before any value had arrived"),
@@ -128,6 +132,7 @@ struct DataAfterEnd {
     const Seq ended = ability != nullptr && ability->last_ended_key == used.id.key ? ability->last_ended : 0;
     check.report(kInfo, {.about = about_activation(check, used.id, used.activation),
                          .actor = used.id.actor,
+                         .concerns = {.ability = used.id.ability, .slot = used.slot.name},
                          .message = fmt::format("{} was delivered {}", slot_phrase(used.id, used.slot),
                                                 ended != 0 ? "after the ability had ended"
                                                            : "while the ability was not running"),
@@ -155,6 +160,7 @@ struct DataOverwritten {
     if (used.use != fact::SlotUse::received || !used.slot.undelivered) return;
     check.report(kInfo, {.about = about_activation(check, used.id, used.activation),
                          .actor = used.id.actor,
+                         .concerns = {.ability = used.id.ability, .slot = used.slot.name},
                          .message = fmt::format("a value in {} was overwritten before it was delivered",
                                                 slot_phrase(used.id, used.slot)),
                          .evidence = {used.slot.received}});
@@ -201,6 +207,7 @@ struct CutShort {
     const auto report = [&](std::string_view doing, Name slot, Seq since) {
       check.report(kInfo, {.about = check.about(event.key, ended.activation->key_id),
                            .actor = event.actor,
+                           .concerns = {.ability = event.ability, .slot = slot},
                            .message = fmt::format(
                                "the client's end stopped {}{} while it {} its {} slot", event.ability.text(),
                                under_key(event.key, event.server_key), doing, slot_name(slot)),

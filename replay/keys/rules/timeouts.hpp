@@ -113,13 +113,24 @@ struct UnresolvedKey {
 
   static bool always(const Issue&) { return true; }
 
+  // A key whose request was answered did reach the server. Its acknowledgement was lost on the way back,
+  // whatever was predicted under it.
+  static Concerns at_fault(const Issue& issue, const Wait& wait) {
+    const auto was_answered = [](const Request& request) { return request.answered != 0; };
+    if (wait.concerns.ability || std::ranges::none_of(issue.requests, was_answered)) return wait.concerns;
+    return {.variant = "unacknowledged"};
+  }
+
   static void report(Check& check, const Issue& issue, Seq seq, double time,
                      const fact::FrameEnded* frame = nullptr) {
     const Wait wait = wait_of(check.model(), issue);
     check.report(kInfo,
                  {.seq = seq,
+                  .time = time,
                   .about = check.about(issue),
                   .actor = wait.actor,
+                  .concerns = at_fault(issue, wait),
+                  .context = wait.concerns,
                   .message = fmt::format("key {} is still waiting {:.1f} s after a newer key was answered",
                                          issue.key, time - issue.overtaken_at),
                   .evidence = {wait.since, issue.overtaken},
@@ -134,6 +145,8 @@ struct UnresolvedKey {
     const Wait wait = wait_of(check.model(), swept.issue);
     check.report(kInfo, {.about = check.about(swept.issue),
                          .actor = wait.actor,
+                         .concerns = at_fault(swept.issue, wait),
+                         .context = wait.concerns,
                          .message = fmt::format("key {} was dropped while {}", swept.issue.key, wait.phrase),
                          .evidence = {wait.since},
                          .state = wait.harm,
@@ -174,6 +187,7 @@ struct NoAnswer {
       check.report(kInfo,
                    {.about = check.about(issue),
                     .actor = wait.actor,
+                    .context = wait.concerns,
                     .message = fmt::format("key {} has waited {:.1f} s, and no newer key has been answered",
                                            issue.key, now - issue.issued_at),
                     .evidence = {wait.since},

@@ -41,7 +41,8 @@ class VerdictMismatch {
           .accepted = verdict.accepted,
           .actor = request.actor,
           .sent = request.sent,
-          .issued = verdict.issue->issued},
+          .issued = verdict.issue->issued,
+          .time = client.status().time},
          roster.worth_waiting_for_servers());
   }
 
@@ -75,7 +76,7 @@ class VerdictMismatch {
   }
 
  private:
-  // A verdict as one side recorded it. The last three fields are the client's.
+  // A verdict as one side recorded it. The last four fields are the client's.
   struct Half {
     Name source{};
     Seq seq = 0;
@@ -83,6 +84,7 @@ class VerdictMismatch {
     Name actor{};
     Seq sent = 0;
     Seq issued = 0;
+    double time = 0;
   };
 
   // All from one side, oldest first. There are several only if the client's counter has gone back.
@@ -114,11 +116,16 @@ class VerdictMismatch {
     const KeyId id{client.name(), request.number};
     const char* truth = "no server gave a verdict on it";
     if (given != nullptr) truth = given->accepted ? "the server accepted it" : "the server refused it";
+    std::string_view variant = received.accepted ? "confirmed" : "rejected";
+    if (given == nullptr) variant = "never_given";
     roster.report_paired(
         client, client, kInfo,
         {.seq = received.seq,
+         .time = received.time,
          .about = key_concern(id, received.issued),
          .actor = received.actor,
+         .concerns = {.variant = variant},
+         .context = {.ability = request.second},
          .message = fmt::format("{} under key {} was {} on the client, but {}", request.second.text(),
                                 id.number(), verdict_word(received.accepted), truth),
          .evidence = {received.sent, given != nullptr ? Citation(given->source, given->seq) : Citation(0)}});

@@ -26,6 +26,8 @@ struct UnknownKey {
   static void on(Check& check, const fact::Verdict& verdict) {
     if (verdict.request != nullptr) return;
     check.report(kInfo, {.about = check.about(verdict.key),
+                         .concerns = {.variant = "verdict"},
+                         .context = {.ability = verdict.ability},
                          .message = fmt::format("{} was {} under key {}, but this client never requested it",
                                                 ability_phrase(verdict.ability),
                                                 verdict_word(verdict.accepted), verdict.key)});
@@ -36,19 +38,23 @@ struct UnknownKey {
   }
 
   static void on(Check& check, const event::EffectApplied& applied) {
-    if (applied.origin == Origin::replicated) require_issued(check, applied, applied.actor, applied.effect);
+    if (applied.origin == Origin::replicated)
+      require_issued(check, applied, applied.actor, {.effect = applied.effect});
   }
 
   static void on(Check& check, const event::CuePlayed& played) {
-    if (played.origin == Origin::replicated) require_issued(check, played, played.actor, played.cue);
+    if (played.origin == Origin::replicated) require_issued(check, played, played.actor, {.cue = played.cue});
   }
 
   template <class Body>
-  static void require_issued(Check& check, const Body& body, Name actor, Name what) {
+  static void require_issued(Check& check, const Body& body, Name actor, const Concerns& context) {
     if (body.key == 0 || body.server_key || check.keys().find(body.key) != nullptr) return;
     if (!check.status().is_client()) return;
+    const Name what = context.effect ? context.effect : context.cue;
     check.report(kInfo, {.about = check.about(body.key),
                          .actor = actor,
+                         .concerns = {.variant = what ? "state" : "catch_up"},
+                         .context = context,
                          .message = fmt::format("{} arrived under key {}, which this client never issued",
                                                 what ? what.text() : "a catch-up", body.key)});
   }
@@ -78,6 +84,11 @@ struct DoubleVerdict {
     check.report(kInfo,
                  {.about = check.about(*verdict.issue),
                   .actor = request->actor,
+
+                  // What repeats a verdict is the link, which carries every ability's.
+                  .concerns = request->accepted == verdict.accepted ? Concerns{.variant = "repeated"}
+                                                                    : Concerns{.ability = request->ability},
+                  .context = {.ability = request->ability},
                   .message = fmt::format("{} under key {} was {} and then {}{}; a request gets one verdict",
                                          ability_phrase(verdict.ability), verdict.key,
                                          verdict_word(request->accepted), verdict_word(verdict.accepted),
@@ -134,6 +145,7 @@ struct VerdictOrder {
     check.report(kInfo,
                  {.about = check.about(*verdict.issue),
                   .actor = request.actor,
+                  .context = {.ability = request.ability},
                   .message = fmt::format("the verdict on {} under key {} came after that on key {}, which "
                                          "was requested later",
                                          request.ability.text(), verdict.key, latest.key),
@@ -167,6 +179,7 @@ struct EndBeforeConfirm {
     if (request == nullptr || !request->is_open()) return;
     check.report(kInfo, {.about = check.about(*issue),
                          .actor = request->actor,
+                         .concerns = {.ability = request->ability},
                          .message = fmt::format("the server ended {} under key {} before it had confirmed it",
                                                 request->ability.text(), issue->key),
                          .evidence = {request->sent},
@@ -198,6 +211,7 @@ struct RejectedStillActive {
     ActivationId id;
     Concern about;
     Seq seq = 0;
+    double time = 0;
   };
   CountedVector<Rejection> this_frame;
   Purge purge;
@@ -218,19 +232,22 @@ struct RejectedStillActive {
     });
     this_frame.push_back({{verdict.request->actor, verdict.ability, {}, verdict.key},
                           check.about(*verdict.issue),
-                          check.status().seq});
+                          check.status().seq,
+                          check.status().time});
   }
 
   void on(Check& check, const fact::FrameEnded& frame) {
     const Activations& activations = check.model().activations();
     for (const Rejection& rejection : this_frame) {
-      const auto& [id, about, seq] = rejection;
+      const auto& [id, about, seq, time] = rejection;
       const Activation* activation = find_running(check, rejection);
       if (activation == nullptr) continue;
       if (activations.find_ability(id.actor, id.ability)->is(Instancing::non_instanced)) continue;
       check.report(kInfo, {.seq = seq,
+                           .time = time,
                            .about = about,
                            .actor = id.actor,
+                           .concerns = {.ability = id.ability},
                            .message = fmt::format("{} is still running after key {} was rejected",
                                                   id.ability.text(), id.key),
                            .evidence = {activation->started},
@@ -267,6 +284,7 @@ struct OrphanedChild {
     check.report(kInfo,
                  {.about = check.about(*issue),
                   .actor = verdict.request != nullptr ? verdict.request->actor : Name(),
+                  .concerns = {.ability = verdict.ability},
                   .message = fmt::format("{} was confirmed under key {}, though a key that it depends on "
                                          "had been rejected",
                                          ability_phrase(verdict.ability), issue->key),
@@ -338,12 +356,14 @@ struct RepeatedRefusal {
     if (!is_recent(first) || std::exchange(burst.reported, true)) return;
     if (!now.has_clock) return check.skip(kInfo, kNoClock, 0);
     const std::string why = refusal_text(refused.reason, refused.blocked_by);
-    check.report(kInfo,
-                 {.about = check.about(refused.key),
-                  .actor = refused.actor,
-                  .message = fmt::format("{} was refused three times in {:.2f} s{}{}", refused.ability.text(),
-                                         now.time - first.time, why.empty() ? "" : ": ", why),
-                  .evidence = {first.seq, burst.earlier.seq}});
+    check.report(
+        kInfo,
+        {.about = check.about(refused.key),
+         .actor = refused.actor,
+         .concerns = {.ability = refused.ability, .blocked_by = refused.blocked_by, .reason = refused.reason},
+         .message = fmt::format("{} was refused three times in {:.2f} s{}{}", refused.ability.text(),
+                                now.time - first.time, why.empty() ? "" : ": ", why),
+         .evidence = {first.seq, burst.earlier.seq}});
   }
 };
 

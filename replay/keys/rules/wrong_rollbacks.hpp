@@ -48,6 +48,7 @@ struct EarlyRollback {
         kInfo,
         {.about = check.about(issue),
          .actor = target.actor,
+         .concerns = target.concerns(),
          .message = fmt::format("{} was rolled back, but key {} had {}", target.name.text(), issue.key,
                                 only_on_reject ? "not been rejected" : "neither caught up nor been rejected"),
          .evidence = {target.applied, issue.caught_up,
@@ -81,6 +82,7 @@ struct DoubleRollback {
     Concern about{};
     Seq applied = 0;
     Seq ended = 0;
+    bool is_action = false;
   };
   static constexpr std::size_t kRemembered = 251;
   CountedVector<Ending> endings;
@@ -90,8 +92,8 @@ struct DoubleRollback {
     if (target != nullptr && (target->origin == Origin::predicted || target->is_stack)) {
       endings.resize(kRemembered);
       const Concern about = removed.issue != nullptr ? check.about(*removed.issue) : Concern();
-      endings[removed.handle % kRemembered] = {removed.handle, target->name,    target->actor,
-                                               about,          target->applied, check.status().seq};
+      endings[removed.handle % kRemembered] = {removed.handle,  target->name,       target->actor,    about,
+                                               target->applied, check.status().seq, target->is_action};
     } else if (removed.cause == RemovalCause::rollback) {
       check.report(kInfo, target != nullptr ? never_predicted(*target) : not_live(removed.handle));
     }
@@ -99,6 +101,7 @@ struct DoubleRollback {
 
   static Report never_predicted(const SideEffect& target) {
     return {.actor = target.actor,
+            .concerns = target.concerns("not_predicted"),
             .message = fmt::format("{} was rolled back, but it is the server's effect and not a prediction",
                                    target.name.text()),
             .evidence = {target.applied}};
@@ -111,6 +114,7 @@ struct DoubleRollback {
     }
     return {.about = ending.about,
             .actor = ending.actor,
+            .concerns = ending.is_action ? Concerns{.action = ending.name} : Concerns{.effect = ending.name},
             .message = fmt::format("{} was rolled back when it was already gone", ending.name.text()),
             .evidence = {ending.applied, ending.ended}};
   }
@@ -160,6 +164,7 @@ struct RollbackOrder {
     check.report(kInfo,
                  {.about = check.about(*issue),
                   .actor = removed.target->actor,
+                  .concerns = removed.target->concerns(),
                   .message = fmt::format("{} was rolled back before {}, which is newer and should go first",
                                          removed.target->name.text(), newer->name.text()),
                   .evidence = {removed.target->applied, newer->applied, issue->rejected}});

@@ -28,7 +28,7 @@ class FindingPrinter {
 
   replay::LiveListener listener() {
     const auto on_finding = [this](replay::Finding finding) {
-      if (!told_.insert(finding.id()).second) return;
+      if (!told_.insert(finding.id()).second || (known && known->count(finding))) return;
       ++(finding.severity == replay::Severity::error ? errors : warnings);
       waiting_.push_back(std::move(finding));
     };
@@ -57,6 +57,7 @@ class FindingPrinter {
     if (!ended_.matches.empty()) fmt::print(stderr, "{}", replay::unchecked_text(std::exchange(ended_, {})));
   }
 
+  std::optional<replay::KnownBugs> known;
   std::uint64_t errors = 0;
   std::uint64_t warnings = 0;
   std::set<std::string> incomplete;  // Matches, as they last ended.
@@ -124,7 +125,7 @@ class FindingPrinter {
 }  // namespace
 
 Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, bool as_json,
-                replay::FailOn fail_on, Output& output) {
+                replay::FailOn fail_on, std::optional<replay::KnownBugs> known, Output& output) {
   const std::string& log = input.inputs.front();
   if (input.inputs.size() != 1 || !storage::is_log(log)) throw Error("--follow takes one log directory");
   if (!input.labels.empty() || input.since || input.until) throw Error("--follow selects only by --match");
@@ -138,6 +139,7 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   }
   storage::History history(log, tail);
   FindingPrinter printer(log, as_json, output);
+  printer.known = std::move(known);
   replay::LiveVerifier verifier(history, options, printer.listener(), wall_clock_now(), {}, input.matches);
   const auto work = [&] {
     const bool more = verifier.work(wall_clock_now());
@@ -165,6 +167,7 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   while (is_behind && std::chrono::steady_clock::now() < deadline) is_behind = work();
   verifier.finish();
   printer.flush();
+  if (printer.known) print_note(replay::known_text(*printer.known));
   print_note(fmt::format("checked up to position {}{}; errors: {}, warnings: {}, incomplete matches: {}",
                          verifier.next(), is_behind ? ", and not the rest of the log" : "", printer.errors,
                          printer.warnings, printer.incomplete.size()));

@@ -10,9 +10,10 @@
 
 namespace hindsight::cli {
 
-// `verify --follow`: prints a log's findings as they become certain, until SIGINT or SIGTERM.
+// `verify --follow`: prints a log's findings as they become certain, until SIGINT or SIGTERM. It leaves out
+// those that are `known`.
 Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, bool as_json,
-                replay::FailOn fail_on, Output& output);
+                replay::FailOn fail_on, std::optional<replay::KnownBugs> known, Output& output);
 
 std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked);
 

@@ -49,12 +49,13 @@ Exit publish_following(const PublishArguments& arguments) {
   if (!input.labels.empty() || input.since || input.until || !input.side.empty())
     throw Error("--follow reads a trace line by line, and cannot take --label, --since, --until or --side");
   catch_stop_signals();
-  const FollowCounts counts = follow_trace({.input = input.inputs.front(),
-                                            .matches = {input.matches, input.options().as_match},
-                                            .publisher = arguments.publisher,
-                                            .patience = arguments.patience(),
-                                            .warn = print_warning},
-                                           stop_requested);
+  const FollowCounts counts =
+      follow_trace({.input = input.inputs.front(),
+                    .matches = {input.matches, input.options().as_match, input.added_labels.labels()},
+                    .publisher = arguments.publisher,
+                    .patience = arguments.patience(),
+                    .warn = print_warning},
+                   stop_requested);
   print_published(counts.events);
   if (counts.bad_lines == 0) return Exit::ok;
   print_warning(

@@ -5,6 +5,7 @@
 
 #include "schemas/batch_tools/batching_sink.hpp"
 #include "services/cli/commands/commands.hpp"
+#include "services/cli/flags/label_flags.hpp"
 #include "services/cli/flags/network_flags.hpp"
 #include "services/cli/io/output.hpp"
 #include "services/cli/io/stop_signal.hpp"
@@ -25,6 +26,7 @@ struct SimulateArguments {
   std::string bug;
   bool list_bugs = false;
   NetworkFlags network;
+  AddLabelFlag added_labels;
 };
 
 struct SimulatedTotals {
@@ -70,7 +72,8 @@ Exit run_simulations(const SimulateArguments& arguments) {
                               .clients = static_cast<int>(arguments.clients),
                               .seconds = arguments.seconds,
                               .network = arguments.network.network(),
-                              .bug = arguments.bug};
+                              .bug = arguments.bug,
+                              .added_labels = arguments.added_labels.labels()};
   catch_stop_signals();
   storage::LogWriter log(arguments.log);
   SimulatedTotals totals;
@@ -111,6 +114,7 @@ void add_simulate(Command& program) {
   command.option("--seconds", &arguments.seconds, "S", "Simulated time of play in each").between(0, 1e9);
   command.option("--bug", &arguments.bug, "NAME", "Plant a bug in the game");
   command.flag("--list-bugs", &arguments.list_bugs, "Print each bug's name and the rule that catches it");
+  arguments.added_labels.add_to(command);
   arguments.network.add_with_disconnects_to(command);
   command.run([&arguments] { return arguments.list_bugs ? list_bugs() : run_simulations(arguments); });
 }

@@ -16,7 +16,7 @@ void InputFlags::add_to(Command& command) {
       .required();
   command.option("--match", &matches, "NAME", "Only this match. May be repeated");
   command.option("--label", &labels, "NAME=VALUE",
-                 "Only matches in which a source has this label. May be repeated");
+                 "Only matches in which a source has this label. If it is repeated, all must hold");
   command.option("--since", &since, "TIME",
                  "Only what was played from this time on: RFC 3339, or an age such as 2h");
   command.option("--until", &until, "TIME", "Only what was played up to this time");
@@ -27,14 +27,18 @@ void InputFlags::add_to(Command& command) {
 void InputFlags::add_with_renaming_to(Command& command) {
   add_to(command);
   command.option("--as-match", &as_match, "NAME", "Store the match under this name");
+  added_labels.add_to(command);
 }
 
 replay::InputOptions InputFlags::options() const {
   if (!is_utf8(as_match) || as_match.size() > limits::kMaxNameBytes) {
     throw Error("--as-match takes UTF-8 text of at most {} bytes", limits::kMaxNameBytes);
   }
-  replay::InputOptions options{
-      .selection = {.matches = matches}, .as_match = as_match, .warn = print_warning, .note = print_note};
+  replay::InputOptions options{.selection = {.matches = matches},
+                               .as_match = as_match,
+                               .added_labels = added_labels.labels(),
+                               .warn = print_warning,
+                               .note = print_note};
   for (const std::string& label : labels) {
     const std::size_t equals = label.find('=');
     if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));

@@ -7,6 +7,7 @@
 
 #include "replay/input/recording.hpp"
 #include "services/cli/flags/command.hpp"
+#include "services/cli/flags/label_flags.hpp"
 
 namespace hindsight::cli {
 
@@ -19,9 +20,10 @@ struct InputFlags {
   std::optional<std::string> until;
   std::string side;
   std::string as_match;
+  AddLabelFlag added_labels;
 
   void add_to(Command& command);
-  // Also --as-match, for the commands that store.
+  // Also --as-match and --add-label, for the commands that store.
   void add_with_renaming_to(Command& command);
 
   // Warnings and progress go to the terminal.

@@ -27,6 +27,17 @@ replay::VerifyOptions RuleFlags::options() const {
   return options;
 }
 
+std::vector<std::string> RuleFlags::words() const {
+  const RuleFlags defaults;
+  std::vector<std::string> words;
+  if (!profile.empty()) words.insert(words.end(), {"--profile", profile});
+  if (timeout_seconds != defaults.timeout_seconds)
+    words.insert(words.end(), {"--timeout", fmt::format("{}", timeout_seconds)});
+  for (const std::string& rule : disabled) words.insert(words.end(), {"--disable", rule});
+  if (match_memory != defaults.match_memory) words.insert(words.end(), {"--match-memory", match_memory});
+  return words;
+}
+
 void add_point_flags(Command& command, replay::Point& point, const std::string& verb) {
   const Option at = command.option("--at", &point.seq, "SEQ", verb + " this event");
   const Option frame = command.option("--frame", &point.frame, "N", verb + " this frame").excludes(at);

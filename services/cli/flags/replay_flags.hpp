@@ -24,6 +24,8 @@ struct RuleFlags {
   void add_to(Command& command);
   // Throws Error for a rule that does not exist, or a size that cannot be used.
   replay::VerifyOptions options() const;
+  // The flags that would give another command the same options.
+  std::vector<std::string> words() const;
 };
 
 // --at, --frame or --time. `verb` begins the help of each, as in "The state after".

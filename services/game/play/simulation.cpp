@@ -58,6 +58,7 @@ class Sources {
     std::vector<Label> labels{{sink->intern("seed"), sink->intern(std::to_string(simulation_.seed))}};
     if (role == Role::client) labels.push_back({sink->intern("player"), sink->intern(name)});
     if (!simulation_.bug.empty()) labels.push_back({sink->intern("bug"), sink->intern(simulation_.bug)});
+    labels = with_added(labels, simulation_.added_labels, *sink);
     sink->write(event::SourceStarted{.role = role, .profile = Profile::strict, .labels = labels});
     return sinks_.emplace_back(sink);
   }
@@ -74,9 +75,11 @@ class Sources {
 
 std::string describe_settings(const Simulation& simulation) {
   const Network& network = simulation.network;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {}", simulation.clients, simulation.seconds, simulation.bug,
-                     simulation.mash, network.latency, network.jitter, network.loss, network.duplication,
-                     network.stall_every, network.disconnect_every);
+  std::string labels;
+  for (const auto& [name, value] : simulation.added_labels) labels += fmt::format(" {}={}", name, value);
+  return fmt::format("{} {} {} {} {} {} {} {} {} {}{}", simulation.clients, simulation.seconds,
+                     simulation.bug, simulation.mash, network.latency, network.jitter, network.loss,
+                     network.duplication, network.stall_every, network.disconnect_every, labels);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <hindsight/event_sink.hpp>
 #include <hindsight/test_kit/network.hpp>
 
+#include "schemas/events/added_labels.hpp"
 #include "services/game/play/game_server.hpp"
 
 namespace hindsight::game {
@@ -24,6 +25,7 @@ struct Simulation {
   std::string bug{};
   // Extra jabs by each player in every frame. With 10, keys wrap round in under a minute.
   int mash = 0;
+  AddedLabels added_labels{};
 };
 
 struct SimulationResult {

@@ -1,0 +1,117 @@
+#include "replay/triage/bugs.hpp"
+
+#include <algorithm>
+
+#include "base/text/natural_order.hpp"
+#include "replay/match/wall_time.hpp"
+
+namespace hindsight::replay {
+namespace {
+
+bool is_earlier(const Sighting& a, const Sighting& b) {
+  if (a.time != b.time) return a.time < b.time;
+  if (a.match != b.match) return comes_naturally_before(a.match, b.match);
+  return std::tie(a.source, a.labels) < std::tie(b.source, b.labels);
+}
+
+// A sighting that has a time says more than one that has none, so it wins at both ends.
+void widen(Bug& bug, const Sighting& first, const Sighting& last) {
+  if (bug.count == 0 || (first.time && !bug.first.time)) {
+    bug.first = first;
+    bug.last = last;
+  } else if (first.time || !bug.first.time) {
+    if (is_earlier(first, bug.first)) bug.first = first;
+    if (is_earlier(bug.last, last)) bug.last = last;
+  }
+}
+
+}  // namespace
+
+void Variety::add(std::string_view name, const std::string& text) {
+  std::set<std::string>& values = values_[name];
+  values.insert(text);
+  if (values.size() > kKept + 1) values.erase(std::prev(values.end()));
+}
+
+void Variety::add(const Variety& other) {
+  for (const auto& [name, values] : other.values_) {
+    for (const std::string& text : values) add(name, text);
+  }
+}
+
+void MatchBugs::add(Finding finding) {
+  Entry& entry = entries_[finding.fingerprint()];
+  for (const Detail& detail : finding.details) {
+    if (!detail.identifies) entry.variety.add(detail.name, detail.text);
+  }
+  Run& run = entry.runs[{finding.source, finding.subject.owner}];
+  if (run.count++ == 0) run.first = run.last = finding.seconds;
+  run.first = std::min(run.first, finding.seconds);
+  run.last = std::max(run.last, finding.seconds);
+
+  const auto rank = [](const Finding& each) { return std::tuple(each.severity, each.seconds); };
+  const Finding& best = entry.example;
+  if (best.rule == nullptr || rank(finding) < rank(best) ||
+      (rank(finding) == rank(best) && comes_before(finding, best)))
+    entry.example = std::move(finding);
+}
+
+std::optional<WallTime> start_of(const Match& match, const SourceSummary& source) {
+  if (source.wall_time) return source.wall_time;
+  const std::span<const Name> sources = match.sources();
+  const auto place = std::ranges::lower_bound(sources, std::string_view(source.name), {}, &Name::text);
+  return match.first_received(static_cast<std::size_t>(place - sources.begin()));
+}
+
+void BugTally::add(const Match& match, const MatchSummary& summary, const MatchBugs& found) {
+  if (found.entries().empty()) return;
+  const MatchLabels labels(summary);
+  std::uint64_t events = 0;
+  bool lacks_some = summary.absent_side().has_value();
+  for (const SourceSummary& source : summary.sources) {
+    events += source.events;
+    lacks_some |= !source.shortfall.empty();
+  }
+  std::map<std::string_view, std::optional<WallTime>> starts;
+  for (const auto& [fingerprint, own] : found.entries()) {
+    Entry& entry = entries_[fingerprint];
+    Bug& bug = entry.bug;
+    if (ExampleRank rank(own.example.severity, lacks_some, events, summary.name);
+        bug.matches++ == 0 || rank < entry.rank) {
+      entry.rank = std::move(rank);
+      bug.fingerprint = fingerprint;
+      bug.example = own.example;
+    }
+    bug.variety.add(own.variety);
+    for (const auto& [who, run] : own.runs) {
+      const std::string& source = who.first;
+      const auto [start, is_new] = starts.try_emplace(source);
+      if (is_new) start->second = start_of(match, *labels.find(source));
+      Sighting first{start->second, summary.name, source, labels.all_of(source)};
+      Sighting last = first;
+      if (first.time) {
+        *first.time += bounded_duration(run.first);
+        *last.time += bounded_duration(run.last);
+      }
+      widen(bug, first, last);
+      bug.count += run.count;
+      if (const std::string_view client = labels.client_of(source, who.second); !client.empty())
+        entry.players.emplace(labels.player(client));
+    }
+  }
+}
+
+std::vector<Bug> BugTally::take() {
+  std::vector<Bug> bugs;
+  for (auto& [fingerprint, entry] : std::exchange(entries_, {})) {
+    entry.bug.players = entry.players.size();
+    bugs.push_back(std::move(entry.bug));
+  }
+  std::ranges::sort(bugs, [](const Bug& a, const Bug& b) {
+    return std::tie(a.example.severity, b.matches, b.count, a.example.rule->name, a.fingerprint) <
+           std::tie(b.example.severity, a.matches, a.count, b.example.rule->name, b.fingerprint);
+  });
+  return bugs;
+}
+
+}  // namespace hindsight::replay

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "replay/match/match.hpp"
+#include "replay/triage/match_labels.hpp"
+
+namespace hindsight::replay {
+
+// Where and when a bug showed.
+struct Sighting {
+  std::optional<WallTime> time{};  // None if its source has no wall_time and is not from a log.
+  std::string match{};
+  std::string source{};
+  Labels labels{};
+};
+
+// For each detail that is no part of a fingerprint, the first few values by name, and one more if there is
+// one.
+class Variety {
+ public:
+  static constexpr std::size_t kKept = 8;
+
+  void add(std::string_view name, const std::string& text);
+  void add(const Variety& other);
+  const std::map<std::string_view, std::set<std::string>>& values() const { return values_; }
+
+ private:
+  std::map<std::string_view, std::set<std::string>> values_;
+};
+
+// All the findings that have one fingerprint.
+struct Bug {
+  Fingerprint fingerprint{};
+  std::uint64_t count = 0;
+  std::uint64_t matches = 0;
+  std::uint64_t players = 0;
+  Sighting first{};
+  Sighting last{};
+  Variety variety{};
+  // The easiest to study: the earliest in the shortest match that is whole and has both sides. It is an error
+  // if any is.
+  Finding example{};
+};
+
+// One match's findings, by bug. Its memory follows the bugs and the sources, and not the findings.
+class MatchBugs {
+ public:
+  // The findings of one source, about one owner's keys. Times are as Finding::seconds.
+  struct Run {
+    std::uint64_t count = 0;
+    double first = 0;
+    double last = 0;
+  };
+  struct Entry {
+    Finding example;
+    Variety variety;
+    std::map<std::pair<std::string, std::string>, Run> runs;  // By source and owner.
+  };
+
+  void add(Finding finding);
+  const std::map<Fingerprint, Entry>& entries() const { return entries_; }
+
+ private:
+  std::map<Fingerprint, Entry> entries_;
+};
+
+// When the source started: as it says, or else when a log stored its first batch.
+std::optional<WallTime> start_of(const Match& match, const SourceSummary& source);
+
+// The bugs of many matches. The result does not depend on the order in which they are added.
+class BugTally {
+ public:
+  void add(const Match& match, const MatchSummary& summary, const MatchBugs& found);
+  // Worst first: errors, then those in most matches, then the most frequent.
+  std::vector<Bug> take();
+
+ private:
+  // The least is the best.
+  using ExampleRank = std::tuple<Severity, bool, std::uint64_t, std::string>;
+  struct Entry {
+    Bug bug;
+    ExampleRank rank;
+    std::set<std::string, std::less<>> players;
+  };
+
+  std::map<Fingerprint, Entry> entries_;
+};
+
+}  // namespace hindsight::replay

@@ -1,0 +1,37 @@
+#include "services/cli/flags/label_flags.hpp"
+
+#include <map>
+
+#include "base/error/error.hpp"
+#include "base/terminal/printable.hpp"
+#include "base/text/keyword.hpp"
+#include "base/text/utf8.hpp"
+#include "schemas/events/limits.hpp"
+
+namespace hindsight::cli {
+
+void AddLabelFlag::add_to(Command& command) {
+  command.option("--add-label", &given, "NAME=VALUE",
+                 "Give every source this label, in place of its own of that name. May be repeated");
+}
+
+AddedLabels AddLabelFlag::labels() const {
+  constexpr std::size_t kMostLabels = 64;
+  if (given.size() > kMostLabels) throw Error("--add-label may be given at most {} times", kMostLabels);
+  std::map<std::string, std::string> labels;
+  for (const std::string_view label : given) {
+    const std::size_t equals = label.find('=');
+    const std::string_view name = trimmed(label.substr(0, equals));
+    const std::string_view value = equals == std::string_view::npos ? "" : trimmed(label.substr(equals + 1));
+    if (name.empty() || value.empty())
+      throw Error("--add-label takes NAME=VALUE, with neither empty, not {}", in_quotes(label));
+    if (!is_utf8(label) || std::max(name.size(), value.size()) > limits::kMaxNameBytes) {
+      throw Error("--add-label takes a name and a value of UTF-8 text, each of at most {} bytes, not {}",
+                  limits::kMaxNameBytes, in_quotes(label));
+    }
+    if (!labels.emplace(name, value).second) throw Error("--add-label gives {} twice", in_quotes(name));
+  }
+  return {labels.begin(), labels.end()};
+}
+
+}  // namespace hindsight::cli

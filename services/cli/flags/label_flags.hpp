@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "schemas/events/added_labels.hpp"
+#include "services/cli/flags/command.hpp"
+
+namespace hindsight::cli {
+
+// --add-label, for the commands that store.
+struct AddLabelFlag {
+  std::vector<std::string> given;
+
+  void add_to(Command& command);
+  // Sorted by name. Throws Error for one that cannot be stored, or a name that is given twice.
+  AddedLabels labels() const;
+};
+
+}  // namespace hindsight::cli
