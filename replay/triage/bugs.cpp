@@ -89,7 +89,8 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
       if (is_new) start->second = start_of(match, *labels.find(source));
       Sighting first{start->second, summary.name, source, labels.all_of(source)};
       Sighting last = first;
-      if (first.time) {
+      // A simulation or an import stores a match in less time than it took to play.
+      if (labels.find(source)->wall_time) {
         *first.time += bounded_duration(run.first);
         *last.time += bounded_duration(run.last);
       }

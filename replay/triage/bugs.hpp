@@ -15,7 +15,8 @@ namespace hindsight::replay {
 
 // Where and when a bug showed.
 struct Sighting {
-  std::optional<WallTime> time{};  // None if its source has no wall_time and is not from a log.
+  // If its source has no wall_time, this is when a log stored the source's first batch, or none.
+  std::optional<WallTime> time{};
   std::string match{};
   std::string source{};
   Labels labels{};

@@ -190,7 +190,7 @@ class Flicker {
                                                  !check.is_past_timeout(now.time - gone->time)
                                            : gone->cause == RemovalCause::rollback && is_soon(now, *gone);
     if (is_the_copy)
-      report(check, copy.actor, *gone, fmt::format("the server's copy brought {} back", copy.effect.text()));
+      report(check, copy.actor, *gone, "copy", fmt::format("the server's copy brought {} back", copy.effect.text()));
   }
 
   // Whether a prediction of the attribute is live, so that a change by the server may be the copy of that
@@ -214,12 +214,12 @@ class Flicker {
     const double current = check.model().find_attribute(actor, attribute)->current();
     const bool is_back = values_agree(current, value.first_shown) || values_agree(current, value.last_shown);
     if (is_back && !is_predicted(check, actor, attribute)) {
-      report(check, actor, *gone,
+      report(check, actor, *gone, "value",
              fmt::format("the server's value brought {} back to {}", attribute.text(), number_text(current)));
     }
   }
 
-  static void report(Check& check, Name actor, const Gone& gone, const std::string& how) {
+  static void report(Check& check, Name actor, const Gone& gone, std::string_view variant, const std::string& how) {
     // A rejection that came after the catch-up was right to take it away.
     const Issue* issue = issue_of(check, gone);
     if (issue == nullptr || issue->rejected != 0) return;
@@ -230,7 +230,7 @@ class Flicker {
          .actor = actor,
 
          // An acknowledgement that overtakes its state takes every effect with it.
-         .concerns = by_rollback ? Concerns() : Concerns{.effect = gone.effect},
+         .concerns = by_rollback ? Concerns{.variant = variant} : Concerns{.effect = gone.effect},
          .context = {.effect = gone.effect},
          .message = fmt::format("{} under key {} {}, and then {}", gone.effect.text(), gone.about.number,
                                 by_rollback ? "was rolled back" : "ended", how),
