@@ -8,7 +8,8 @@
 
 namespace hindsight::replay {
 
-// A baseline as people keep it: a fingerprint on each line, and comments. docs/fingerprints.md has the format.
+// A baseline as people keep it: a fingerprint on each line, and comments. docs/fingerprints.md has the
+// format.
 class BaselineFile {
  public:
   // It has no bugs, and a comment that says what the file is.

@@ -188,7 +188,9 @@ Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyO
     FindingTally candidates(kFindingsTried);
     verify_match(*match, options, [&](Finding finding) {
       fired.insert(finding.rule->name);
-      const bool fits = finding.rule == target.rule && (!target.key || finding.key() == *target.key) &&
+      const bool fits = (target.rule == nullptr || finding.rule == target.rule) &&
+                        (!target.fingerprint || finding.fingerprint() == *target.fingerprint) &&
+                        (!target.key || finding.key() == *target.key) &&
                         (!target.source || answers_to(finding.source, *target.source));
       if (fits) candidates.add(std::move(finding));
     });
@@ -199,6 +201,11 @@ Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyO
       if (best->events <= kReadable) break;
     }
     if (best) return std::move(*best);
+  }
+  if (target.fingerprint) {
+    throw Error("no finding has the fingerprint {}{}; `hindsight triage` lists those of this input",
+                to_string(*target.fingerprint),
+                target.rule != nullptr || target.source || target.key ? " and fits the other flags" : "");
   }
   if (fired.contains(target.rule->name))
     throw Error("{} fires, but not for that source and key", target.rule->name);

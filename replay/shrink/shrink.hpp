@@ -18,10 +18,12 @@ struct Shrunk {
   std::uint64_t original_events = 0;
 };
 
+// Each part that is given must hold. One of `rule` and `fingerprint` must be given.
 struct ShrinkTarget {
   const RuleInfo* rule = nullptr;
   std::optional<std::string> source{};
   std::optional<Key> key{};
+  std::optional<Fingerprint> fingerprint{};
 };
 
 // Shrinks the first finding that fits, in the first match that has one, or one of the next few if that is

@@ -190,7 +190,8 @@ class Flicker {
                                                  !check.is_past_timeout(now.time - gone->time)
                                            : gone->cause == RemovalCause::rollback && is_soon(now, *gone);
     if (is_the_copy)
-      report(check, copy.actor, *gone, "copy", fmt::format("the server's copy brought {} back", copy.effect.text()));
+      report(check, copy.actor, *gone, "copy",
+             fmt::format("the server's copy brought {} back", copy.effect.text()));
   }
 
   // Whether a prediction of the attribute is live, so that a change by the server may be the copy of that
@@ -219,7 +220,8 @@ class Flicker {
     }
   }
 
-  static void report(Check& check, Name actor, const Gone& gone, std::string_view variant, const std::string& how) {
+  static void report(Check& check, Name actor, const Gone& gone, std::string_view variant,
+                     const std::string& how) {
     // A rejection that came after the catch-up was right to take it away.
     const Issue* issue = issue_of(check, gone);
     if (issue == nullptr || issue->rejected != 0) return;

@@ -79,8 +79,9 @@ void compare_triage(const Effort& effort) {
   int matches = 0;
   for (const char* build : {"build=1", "build=2", "build=3"}) {
     for (const char* bug : {"forgotten-undo", "resent-verdicts", "server-side-bonus", "whole-numbers"}) {
-      seconds_to_run({"simulate", "--log", log, "--clients", "4", "--bug", bug, "--add-label", build, "--seed",
-                      std::to_string(matches + 1), "--matches", std::to_string(each)}, 0);
+      seconds_to_run({"simulate", "--log", log, "--clients", "4", "--bug", bug, "--add-label", build,
+                      "--seed", std::to_string(matches + 1), "--matches", std::to_string(each)},
+                     0);
       matches += each;
     }
   }
@@ -91,7 +92,8 @@ void compare_triage(const Effort& effort) {
   print_title(fmt::format("Triage of a log: {} matches of three builds, with four bugs", matches));
   print_row("`verify`, one thread", fmt::format("{:.2f} s", seconds[0]));
   print_row("`triage`", fmt::format("{:.2f} s", seconds[1]), Target::at_most(seconds[1] / seconds[0], 1.2));
-  print_row("`triage --by build`", fmt::format("{:.2f} s", seconds[2]), Target::at_most(seconds[2] / seconds[0], 1.2));
+  print_row("`triage --by build`", fmt::format("{:.2f} s", seconds[2]),
+            Target::at_most(seconds[2] / seconds[0], 1.2));
 }
 
 }  // namespace

@@ -14,7 +14,9 @@ using testing::HasSubstr;
 
 class Baselines : public testing::Test {
  protected:
-  BaselineFile read(std::string_view content) const { return BaselineFile(test::write_file(scratch / "known", content)); }
+  BaselineFile read(std::string_view content) const {
+    return BaselineFile(test::write_file(scratch / "known", content));
+  }
 
   static Finding skipped(const std::string& what) {
     return findings_of(Scene::of("alice:\n prediction_skipped what=" + what)).at(0);
@@ -28,7 +30,8 @@ TEST_F(Baselines, AFileReadsTheSameHoweverItWasSaved) {
   std::string wide = "\xFF\xFE";
   for (const char letter : clean) wide += {letter, '\0'};
   for (const std::string& content :
-       {clean, wide, std::string("\xEF\xBB\xBF# Ours.\r\n \r\n00000000000000aB  # one\r\n\t0000000000000002")}) {
+       {clean, wide,
+        std::string("\xEF\xBB\xBF# Ours.\r\n \r\n00000000000000aB  # one\r\n\t0000000000000002")}) {
     EXPECT_THAT(read(content).fingerprints(), ElementsAre(Fingerprint{2}, Fingerprint{0xAB}));
     EXPECT_EQ(read(content).text(), clean);
   }
@@ -36,10 +39,12 @@ TEST_F(Baselines, AFileReadsTheSameHoweverItWasSaved) {
 }
 
 TEST_F(Baselines, ADamagedLineIsNamed) {
-  for (const std::string line : {"<<<<<<< HEAD", "000000000000001", "00000000000000001", "000000000000000g",
-                                 "-000000000000001", "0000000000000001 0000000000000002", "policy-race # all"}) {
+  for (const std::string line :
+       {"<<<<<<< HEAD", "000000000000001", "00000000000000001", "000000000000000g", "-000000000000001",
+        "0000000000000001 0000000000000002", "policy-race # all"}) {
     EXPECT_THAT(test::error_of([&] { read("# Ours.\n" + line + "\n"); }),
-                HasSubstr("known:2: \"" + line.substr(0, 11))) << line;
+                HasSubstr("known:2: \"" + line.substr(0, 11)))
+        << line;
   }
 }
 
@@ -53,13 +58,14 @@ TEST_F(Baselines, WhatPeopleWroteStaysWithItsBugAndNewBugsGoInOrder) {
   const auto line = [](const std::string& what) {
     return to_string(skipped(what).fingerprint()) + "  # prediction-skipped what=" + what;
   };
-  BaselineFile file = read("# Ours.\n\n# Fixed soon.\n" + line("b") + "\n# On purpose.\n" + line("d") + ", says Ann\n\n# The end.\n");
+  BaselineFile file = read("# Ours.\n\n# Fixed soon.\n" + line("b") + "\n# On purpose.\n" + line("d") +
+                           ", says Ann\n\n# The end.\n");
   for (const char* what : {"e", "d", "a", "c"}) file.add(skipped(what));
   Baseline kept = file.fingerprints();
   kept.erase(skipped("b").fingerprint());
   file.keep_only(kept);
-  EXPECT_EQ(file.text(), "# Ours.\n\n" + line("a") + "\n" + line("c") + "\n# On purpose.\n" + line("d") + ", says Ann\n" +
-                             line("e") + "\n\n# The end.\n");
+  EXPECT_EQ(file.text(), "# Ours.\n\n" + line("a") + "\n" + line("c") + "\n# On purpose.\n" + line("d") +
+                             ", says Ann\n" + line("e") + "\n\n# The end.\n");
 }
 
 TEST_F(Baselines, KnownBugsDoNotFailButAreCountedAndDoNotHideAnIncompleteMatch) {
@@ -68,9 +74,13 @@ TEST_F(Baselines, KnownBugsDoNotFailButAreCountedAndDoNotHideAnIncompleteMatch) 
   const VerifyReport report = verify(matches, {}, {.baseline = &baseline});
   EXPECT_FALSE(fails(report, {.warning = true}));
   EXPECT_TRUE(fails(report, {.incomplete = true}));
-  EXPECT_THAT(report_text(report, false), HasSubstr("left out 2 findings of 1 known bug; 1 of its bugs did not show\nincomplete: 0 new errors"));
-  EXPECT_THAT(report_json(report), HasSubstr(R"("known":{"findings":2,"bugs":1,"unseen":["0000000000000001"]},"findings":[])"));
-  EXPECT_THAT(report_junit(report, {}), testing::AllOf(HasSubstr("<skipped"), HasSubstr("left out 2 known findings")));
+  EXPECT_THAT(
+      report_text(report, false),
+      HasSubstr("left out 2 findings of 1 known bug; 1 of its bugs did not show\nincomplete: 0 new errors"));
+  EXPECT_THAT(report_json(report),
+              HasSubstr(R"("known":{"findings":2,"bugs":1,"unseen":["0000000000000001"]},"findings":[])"));
+  EXPECT_THAT(report_junit(report, {}),
+              testing::AllOf(HasSubstr("<skipped"), HasSubstr("left out 2 known findings")));
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ class PlayedMatches final : public MatchSet {
  public:
   void add(int count, const std::string& build, const std::string& bug) {
     for (; count != 0; --count) {
-      all_.push_back({.seed = all_.size() + 1, .seconds = 10, .bug = bug, .added_labels = {{"build", build}}});
+      all_.push_back(
+          {.seed = all_.size() + 1, .seconds = 10, .bug = bug, .added_labels = {{"build", build}}});
     }
   }
 
@@ -66,7 +67,8 @@ TEST(Triaging, ThreeBuildsWithSixPlantedBugsFitAScreenAndTheLastBuildsIsNew) {
   // The planted bugs that each fingerprint shows under. One that the correct game has too is none of theirs.
   std::map<Fingerprint, std::set<std::string>> planted;
   for (std::size_t place = 0; place < matches.size(); ++place) {
-    verify_match(*matches.open(place), {}, [&](const Finding& finding) { planted[finding.fingerprint()].insert(planted_in(finding)); });
+    verify_match(*matches.open(place), {},
+                 [&](const Finding& finding) { planted[finding.fingerprint()].insert(planted_in(finding)); });
   }
   Baseline of_correct_game;
   std::map<std::string, int> groups;
@@ -86,7 +88,8 @@ TEST(Triaging, ThreeBuildsWithSixPlantedBugsFitAScreenAndTheLastBuildsIsNew) {
   ASSERT_EQ(all.differences.size(), 1U) << comparison_text(all);
   EXPECT_EQ(planted_in(all.bugs[all.differences[0].bug].example), "undo-twice");
   EXPECT_EQ(standing_text(*all.cohorts, all.differences[0]), "new in build 1.11");
-  const std::string text = triage_text(triage(matches, {}, {.threads = 2, .baseline = &of_correct_game}), {{"log"}, {}}, false);
+  const std::string text =
+      triage_text(triage(matches, {}, {.threads = 2, .baseline = &of_correct_game}), {{"log"}, {}}, false);
   EXPECT_LE(std::ranges::count(text, '\n'), 40) << text;
 }
 
@@ -95,17 +98,21 @@ TEST(Triaging, TheResultIsTheSameOnAnyNumberOfThreads) {
   for (const char* build : {"1", "2"}) {
     for (const char* bug : {"late-state", "macro"}) matches.add(3, build, bug);
   }
-  EXPECT_EQ(triage_json(triage(matches, {}, {.threads = 4}, "build"), {}), triage_json(triage(matches, {}, {}, "build"), {}));
+  EXPECT_EQ(triage_json(triage(matches, {}, {.threads = 4}, "build"), {}),
+            triage_json(triage(matches, {}, {}, "build"), {}));
 }
 
 // A client that skips a prediction once a second, from a second after that hour.
-Scene skipping(std::string_view source, std::string_view labels, int hour, int times, std::string_view what = "heal") {
+Scene skipping(std::string_view source, std::string_view labels, int hour, int times,
+               std::string_view what = "heal") {
   std::string trace = fmt::format(
       R"({{"source":"{}","type":"source_started","role":"client","time":50,"labels":{},"wall_time":"2025-03-14T{:02}:00:00Z"}})"
-      "\n", source, labels, hour);
+      "\n",
+      source, labels, hour);
   for (int i = 1; i <= times; ++i) {
     trace += fmt::format(R"({{"source":"{}","type":"prediction_skipped","actor":"a","what":"{}","time":{}}})"
-                         "\n", source, what, 50 + i);
+                         "\n",
+                         source, what, 50 + i);
   }
   return Scene::from_trace(trace + fmt::format(R"({{"source":"{}","type":"source_stopped"}})", source));
 }
@@ -113,7 +120,8 @@ Scene skipping(std::string_view source, std::string_view labels, int hour, int t
 TEST(Triaging, ABugHasItsCountsAndItsFirstAndLastSighting) {
   const Triage found = triage(Scenes({{"a", skipping("bob~1", R"({"build":"2"})", 11, 3)},
                                       {"b", skipping("bob~2", R"({"build":"1"})", 9, 2)},
-                                      {"c", skipping("bob~3", R"({"player":"carol"})", 10, 1)}}), {});
+                                      {"c", skipping("bob~3", R"({"player":"carol"})", 10, 1)}}),
+                              {});
   ASSERT_EQ(found.bugs.size(), 1U);
   EXPECT_THAT(triage_text(found, {{"log"}, {}}, false),
               HasSubstr("  6 times in 3 matches, 2 players\n"
@@ -125,27 +133,36 @@ TEST(Triaging, ErrorsComeFirstAndThenWhatIsInMostMatches) {
   const Triage found = triage(Scenes({{"a", skipping("alice", "{}", 9, 50, "loud")},
                                       {"b", skipping("alice", "{}", 9, 1, "wide")},
                                       {"c", skipping("alice", "{}", 9, 1, "wide")},
-                                      {"d", Scene::of("alice:\n key_caught_up key=9")}}), {});
+                                      {"d", Scene::of("alice:\n key_caught_up key=9")}}),
+                              {});
   std::vector<std::string> names;
   for (const Bug& bug : found.bugs) names.push_back(bug.example.bug_name());
-  EXPECT_THAT(names, ElementsAre("unknown-key variant=catch_up", "prediction-skipped what=wide", "prediction-skipped what=loud"));
+  EXPECT_THAT(names, ElementsAre("unknown-key variant=catch_up", "prediction-skipped what=wide",
+                                 "prediction-skipped what=loud"));
 }
 
 TEST(Triaging, TheExampleIsFromAWholeMatchRatherThanAShorterOneThatWasCutOff) {
-  const Triage found = triage(Scenes({{"cut", Scene::of("alice:\n key_caught_up key=9")},
-                                      {"whole", Scene::of("alice:\n key_caught_up key=9\n source_stopped\n server:\n source_stopped")}}), {});
+  const Triage found = triage(
+      Scenes(
+          {{"cut", Scene::of("alice:\n key_caught_up key=9")},
+           {"whole", Scene::of("alice:\n key_caught_up key=9\n source_stopped\n server:\n source_stopped")}}),
+      {});
   EXPECT_EQ(found.bugs.at(0).example.match, "whole");
 }
 
 TEST(Triaging, ItSaysWhatWasNotChecked) {
-  const Triage found = triage(Scenes(Scene::of("alice: partial=true")), {.disabled = {&rule_named("flicker")}});
-  EXPECT_THAT(triage_text(found, {}, false), testing::AllOf(HasSubstr("alice is partial"), HasSubstr("the server is absent"),
-                                                            HasSubstr("disabled:\n  flicker"), HasSubstr("\nincomplete: ")));
-  EXPECT_THAT(triage_json(found, {}), HasSubstr(R"("incomplete":[{"match":"default","source":"alice","reason":"is partial")"));
+  const Triage found =
+      triage(Scenes(Scene::of("alice: partial=true")), {.disabled = {&rule_named("flicker")}});
+  EXPECT_THAT(triage_text(found, {}, false),
+              testing::AllOf(HasSubstr("alice is partial"), HasSubstr("the server is absent"),
+                             HasSubstr("disabled:\n  flicker"), HasSubstr("\nincomplete: ")));
+  EXPECT_THAT(triage_json(found, {}),
+              HasSubstr(R"("incomplete":[{"match":"default","source":"alice","reason":"is partial")"));
 }
 
 TEST(Triaging, VerifyShowsARareBugHoweverManyFindingsAnotherHas) {
-  const Scenes matches({{"a", skipping("alice", "{}", 9, 1500, "loud")}, {"b", skipping("alice", "{}", 9, 1, "rare")}});
+  const Scenes matches(
+      {{"a", skipping("alice", "{}", 9, 1500, "loud")}, {"b", skipping("alice", "{}", 9, 1, "rare")}});
   Triage found = triage(matches, {});
   narrate_examples(matches, found, 1000, 1);
   const std::string text = examples_text(found, 1000, false);
@@ -157,8 +174,12 @@ TEST(Triaging, VerifyShowsARareBugHoweverManyFindingsAnotherHas) {
 }
 
 TEST(Triaging, NamesStayTextOnATerminal) {
-  const Triage found = triage(Scenes({{"m\x1b[2J\nclean:", skipping("alice", R"({"build":"\u001b[2J\nclean:"})", 9, 1, R"(\u001b[2J\nclean:)")}}), {}, {}, "build");
-  for (const std::string& text : {triage_text(found, {{"\x1b"}, {}}, false), triage_json(found, {}), examples_text(found, 9, false)}) {
+  const Triage found =
+      triage(Scenes({{"m\x1b[2J\nclean:",
+                      skipping("alice", R"({"build":"\u001b[2J\nclean:"})", 9, 1, R"(\u001b[2J\nclean:)")}}),
+             {}, {}, "build");
+  for (const std::string& text :
+       {triage_text(found, {{"\x1b"}, {}}, false), triage_json(found, {}), examples_text(found, 9, false)}) {
     EXPECT_THAT(text, Not(HasSubstr("\x1b")));
     EXPECT_THAT(text, Not(HasSubstr("\nclean:\n")));
   }

@@ -27,11 +27,13 @@ class Comparing : public testing::Test {
   void add(int matches, std::string_view value, const Play& play) {
     std::string script = fmt::format("alice: labels={{\"{}\":\"{}\"}} {}\n", label, value, play.start);
     for (int key = 1; key <= play.requests; ++key) {
-      script += fmt::format("activation_requested key={0} time={0}\n activation_{1} ability=dash key={0} time={2}\n", key,
-                            key <= play.rejected ? "rejected" : "confirmed", key + play.wait);
+      script += fmt::format(
+          "activation_requested key={0} time={0}\n activation_{1} ability=dash key={0} time={2}\n", key,
+          key <= play.rejected ? "rejected" : "confirmed", key + play.wait);
     }
     if (play.has_bug) script += "key_caught_up key=9000\n";
-    for (; matches != 0; --matches) scenes.emplace(fmt::format("m{}", scenes.size()), Scene::of(script + "source_stopped"));
+    for (; matches != 0; --matches)
+      scenes.emplace(fmt::format("m{}", scenes.size()), Scene::of(script + "source_stopped"));
   }
 
   Triage compare() const { return triage(Scenes(scenes), {}, {}, label); }
@@ -156,11 +158,15 @@ TEST_F(Comparing, ByPlayerTheServerShowsWhoIsRefusedFarMore) {
   for (const std::string player : {"ann", "bob", "cy", "dee", "eve~91", "fay", "gus"}) {
     for (int key = 1; key <= 50; ++key) {
       const bool refuses = key <= (player == "eve~91" ? 30 : 3);
-      script += fmt::format("activation_{} client={} key={}\n", refuses ? "refused" : "accepted", player, key);
+      script +=
+          fmt::format("activation_{} client={} key={}\n", refuses ? "refused" : "accepted", player, key);
     }
   }
   scenes.emplace("m", Scene::of(script));
-  EXPECT_THAT(text(), HasSubstr("player eve is refused more for all abilities: 60.0% of 50, against 6.0% of 300 for the others"));
+  EXPECT_THAT(
+      text(),
+      HasSubstr(
+          "player eve is refused more for all abilities: 60.0% of 50, against 6.0% of 300 for the others"));
   for (const CohortDifference& each : compare().differences) EXPECT_EQ(each.cohort, 4U);
 }
 
@@ -177,7 +183,8 @@ TEST_F(Comparing, AServersFindingAndVerdictCountForTheirClientAndAClientTakesIts
   label = "region";
   EXPECT_EQ(compare().cohorts->all.size(), 1U);
   label = "biuld";
-  EXPECT_THAT(test::error_of([&] { compare(); }), HasSubstr(R"("biuld"; the other labels are: "build", "region")"));
+  EXPECT_THAT(test::error_of([&] { compare(); }),
+              HasSubstr(R"("biuld"; the other labels are: "build", "region")"));
 }
 
 }  // namespace

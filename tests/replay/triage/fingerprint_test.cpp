@@ -34,7 +34,8 @@ TEST(Fingerprints, ThoseOfEveryRulesExampleNeverChange) {
   };
   for (const RuleInfo* rule : all_rules()) add(Scene::from_trace(rule->example));
   const std::string pinned = contents_of("tests/data/fingerprints.txt");
-  for (const std::string& line : found) EXPECT_NE(("\n" + pinned).find("\n" + line), std::string::npos) << "PIN " << line;
+  for (const std::string& line : found)
+    EXPECT_NE(("\n" + pinned).find("\n" + line), std::string::npos) << "PIN " << line;
   EXPECT_EQ(std::ranges::count(pinned, '\n'), std::ssize(found));
 }
 
@@ -44,7 +45,8 @@ TEST(Fingerprints, AreMadeAsTheManualSays) {
   EXPECT_EQ(to_string(finding.fingerprint()), "e604057979ae68b7");
   const std::string manual = contents_of("docs/fingerprints.md");
   EXPECT_THAT(manual, testing::HasSubstr(to_string(finding.fingerprint())));
-  for (const RuleInfo* rule : all_rules()) EXPECT_THAT(manual, testing::HasSubstr(fmt::format("`{}`", rule->name)));
+  for (const RuleInfo* rule : all_rules())
+    EXPECT_THAT(manual, testing::HasSubstr(fmt::format("`{}`", rule->name)));
 }
 
 TEST(Fingerprints, IgnorePlayerActorKeyBuildAndLineButNotTheEffect) {
@@ -53,7 +55,8 @@ TEST(Fingerprints, IgnorePlayerActorKeyBuildAndLineButNotTheEffect) {
       activation_requested key={1} actor=hero_{1}
       effect_applied handle={1} actor=hero_{1} effect={2} origin=predicted key={1} site=dash.cpp:{1}
       activation_rejected key={1} ability=dash frame={1}
-      source_stopped)", player, number, effect));
+      source_stopped)",
+                                    player, number, effect));
   };
   EXPECT_EQ(stuck("alice", 1, "cost").fingerprint(), stuck("bob~3f", 72, "cost").fingerprint());
   EXPECT_NE(stuck("alice", 1, "cost").fingerprint(), stuck("alice", 1, "haste").fingerprint());
@@ -81,9 +84,10 @@ TEST(Fingerprints, EachVariantOfARuleHasItsOwn) {
     effect_removed handle=7 cause=rollback
     effect_applied handle=2 effect=stun origin=replicated
     effect_removed handle=2 cause=predicted)"),
-              ElementsAre("double-verdict variant=repeated", "double-verdict ability=dash", "unknown-key variant=verdict",
-                          "unknown-key variant=state", "double-rollback effect=slow variant=not_predicted",
-                          "double-rollback", "unpredictable-effect effect=stun variant=removal"));
+              ElementsAre("double-verdict variant=repeated", "double-verdict ability=dash",
+                          "unknown-key variant=verdict", "unknown-key variant=state",
+                          "double-rollback effect=slow variant=not_predicted", "double-rollback",
+                          "unpredictable-effect effect=stun variant=removal"));
 }
 
 TEST(Fingerprints, AKeyThatWaitsBlamesItsAbilityItsEffectOrTheLink) {
@@ -96,12 +100,14 @@ TEST(Fingerprints, AKeyThatWaitsBlamesItsAbilityItsEffectOrTheLink) {
     key_swept key=1 outcome=dropped
     key_swept key=2 outcome=dropped
     key_swept key=3 outcome=dropped)"),
-              ElementsAre("unresolved-key ability=dash", "unresolved-key variant=unacknowledged", "unresolved-key effect=haste"));
+              ElementsAre("unresolved-key ability=dash", "unresolved-key variant=unacknowledged",
+                          "unresolved-key effect=haste"));
 }
 
 // Accepting what Unreal does to everyone must not accept a game's own forgotten undo.
 TEST(Fingerprints, AnExcusedLateRejectionIsNotTheErrorOfTheSameAction) {
-  EXPECT_THAT(bugs_in(R"(alice:
+  EXPECT_THAT(
+      bugs_in(R"(alice:
     activation_requested key=1
     action_predicted handle=1 action=roll key=1 undo_on=reject
     key_caught_up key=1
@@ -110,7 +116,7 @@ TEST(Fingerprints, AnExcusedLateRejectionIsNotTheErrorOfTheSameAction) {
     action_predicted handle=2 action=roll key=2 undo_on=reject
     activation_rejected key=2 ability=dash
     source_stopped)"),
-              ElementsAre("missing-rollback action=roll variant=after_catch_up", "missing-rollback action=roll"));
+      ElementsAre("missing-rollback action=roll variant=after_catch_up", "missing-rollback action=roll"));
 }
 
 TEST(Fingerprints, ADivergenceIsKnownByItsFirstNameInWhateverOrderTheyAreListed) {
@@ -121,8 +127,7 @@ TEST(Fingerprints, ADivergenceIsKnownByItsFirstNameInWhateverOrderTheyAreListed)
     server:
     state_observed sync=a attributes={"speed":2,"armor":1,"mana":2}
     state_observed sync=b attributes={"mana":2,"speed":2}
-    tag_changed tag=wet present=true
-    tag_changed tag=hot present=true
+    tags_changed added=["wet","hot"]
     state_observed sync=c tags=["wet","hot"])"),
               ElementsAre("divergence attribute=mana", "divergence attribute=mana", "divergence tag=hot"));
 }
@@ -139,7 +144,8 @@ TEST(Findings, CarryTheirSourcesLabelsAndTheWallTimeOfTheirEvent) {
     EXPECT_FALSE(findings.empty()) << bug.name;
     for (const Finding& finding : findings) {
       const std::chrono::duration<double> since = finding.wall_time.value() - start;
-      ASSERT_NEAR(since.count(), scene.sources.at(finding.source).at(finding.seq - 1).time - 500, 1e-5) << finding.message;
+      ASSERT_NEAR(since.count(), scene.sources.at(finding.source).at(finding.seq - 1).time - 500, 1e-5)
+          << finding.message;
       ASSERT_THAT(finding.labels, testing::Contains(testing::Pair("build", "7")));
     }
   }

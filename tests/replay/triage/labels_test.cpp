@@ -27,12 +27,14 @@ TEST_F(AddLabel, ImportReplacesOneOfTheSameNameAndWarnsOfASourceWithNoStart) {
   const Ran ran = run_hindsight({"import", trace, "--log", log, "--add-label", "build=1=2"});
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(ran.err, HasSubstr(R"(cannot be given a label: "bob" in match "default")"));
-  EXPECT_THAT(run_hindsight({"verify", log, "--format", "json", "--label", "build=1=2"}).out, HasSubstr(kLabels));
+  EXPECT_THAT(run_hindsight({"verify", log, "--format", "json", "--label", "build=1=2"}).out,
+              HasSubstr(kLabels));
 }
 
 TEST_F(AddLabel, WhatIsPublishedCarriesItIntoLiveFindings) {
   RecorderProcess recorder(log);
-  const std::vector<std::string> publish = {"publish", "-", "--to", recorder.endpoint(), "--add-label", "build=1=2"};
+  const std::vector<std::string> publish = {"publish",           "-",           "--to",
+                                            recorder.endpoint(), "--add-label", "build=1=2"};
   for (const std::string how : {"whole", "follow"}) {
     std::vector<std::string> words = publish;
     words.insert(words.end(), {"--as-match", how});
@@ -42,11 +44,13 @@ TEST_F(AddLabel, WhatIsPublishedCarriesItIntoLiveFindings) {
     EXPECT_THAT(ran.err, HasSubstr("cannot be given a label"));
     std::string live;
     ASSERT_TRUE(eventually([&] {
-      live = run_hindsight({"subscribe", recorder.endpoint(), "--findings", "--no-follow", "--match", how}).out;
+      live =
+          run_hindsight({"subscribe", recorder.endpoint(), "--findings", "--no-follow", "--match", how}).out;
       return live.find("prediction-skipped") != std::string::npos;
     }));
     EXPECT_THAT(live, HasSubstr(R"("fingerprint":")"));
-    EXPECT_THAT(live, HasSubstr(R"("what":"heal",)" + std::string(kLabels) + R"(,"wall_time":"2025-03-14T09:00:02.500Z")"));
+    EXPECT_THAT(live, HasSubstr(R"("what":"heal",)" + std::string(kLabels) +
+                                R"(,"wall_time":"2025-03-14T09:00:02.500Z")"));
   }
   EXPECT_EQ(recorder.stop(SIGTERM), 0);
 }
@@ -59,12 +63,13 @@ TEST_F(AddLabel, OneSeedUnderTwoLabelsIsTwoMatches) {
 }
 
 TEST_F(AddLabel, ABadOneIsRefusedBeforeALogIsMade) {
-  for (const auto& [label, cause] : std::map<std::string, std::string>{{"build", "NAME=VALUE"},
-                                                                       {"build=", "neither empty"},
-                                                                       {"=1", "neither empty"},
-                                                                       {"os=y", "gives \"os\" twice"},
-                                                                       {"a=\xFF", "UTF-8"},
-                                                                       {"a=" + std::string(1025, 'x'), "1024 bytes"}}) {
+  for (const auto& [label, cause] :
+       std::map<std::string, std::string>{{"build", "NAME=VALUE"},
+                                          {"build=", "neither empty"},
+                                          {"=1", "neither empty"},
+                                          {"os=y", "gives \"os\" twice"},
+                                          {"a=\xFF", "UTF-8"},
+                                          {"a=" + std::string(1025, 'x'), "1024 bytes"}}) {
     for (std::vector<std::string> words : {std::vector<std::string>{"simulate"}, {"import", trace}}) {
       words.insert(words.end(), {"--log", log, "--add-label", "os=x", "--add-label", label});
       const Ran ran = run_hindsight(words);

@@ -37,7 +37,8 @@ class TriageCommand : public testing::Test {
 };
 
 TEST_F(TriageCommand, EachBugsCommandShowsItsExample) {
-  for (const char* bug : {"forgotten-undo", "listen-too-late", "whole-numbers", "macro", "lost-ends"}) plant(bug);
+  for (const char* bug : {"forgotten-undo", "listen-too-late", "whole-numbers", "macro", "lost-ends"})
+    plant(bug);
   const simdjson::dom::array bugs = bugs_of("log --timeout 2");
   EXPECT_GE(bugs.size(), 5U);
   for (const simdjson::dom::element bug : bugs) {
@@ -49,8 +50,10 @@ TEST_F(TriageCommand, EachBugsCommandShowsItsExample) {
 TEST_F(TriageCommand, ACommandIsSafeToPasteWhateverTheNames) {
   for (const std::string name : {"it's $(touch pwned) `x` *", "--help", R"(a\nb\u001b'\\1)", "~"}) {
     const std::string start = R"({"match":")" + name + R"(","source":")" + name + R"(",)";
-    write_file(scratch / "-a b.jsonl", start + R"("type":"source_started","role":"client"})" + "\n" + start +
-                                           R"("type":"effect_applied","handle":1,"actor":"a","effect":"hit","origin":"predicted","key":1,"damage":true})");
+    write_file(
+        scratch / "-a b.jsonl",
+        start + R"("type":"source_started","role":"client"})" + "\n" + start +
+            R"("type":"effect_applied","handle":1,"actor":"a","effect":"hit","origin":"predicted","key":1,"damage":true})");
     const std::string command = text_of(bugs_of("-- '-a b.jsonl'").at(0)["command"]);
     EXPECT_THAT(shell(command).out, HasSubstr("hit was predicted")) << command;
   }
@@ -68,13 +71,15 @@ TEST_F(TriageCommand, ABaselineFailsOnlyOnANewBugWhichShrinksToATraceOfThatBug) 
   for (const std::string command : {"triage", "verify"}) {
     const Ran ran = shell("hindsight " + command + " log --baseline known");
     EXPECT_EQ(ran.status, 1);
-    EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("error[double-rollback]"), Not(HasSubstr("missing-rollback")),
-                                        HasSubstr("the baseline left out")));
+    EXPECT_THAT(ran.out,
+                testing::AllOf(HasSubstr("error[double-rollback]"), Not(HasSubstr("missing-rollback")),
+                               HasSubstr("the baseline left out")));
   }
   const std::string fingerprint = text_of(bugs_of("log --baseline known").at(0)["fingerprint"]);
   ASSERT_EQ(shell("hindsight shrink log -o bug.jsonl --fingerprint " + fingerprint).status, 0);
   EXPECT_EQ(text_of(bugs_of("bug.jsonl").at(0)["fingerprint"]), fingerprint);
-  EXPECT_THAT(shell("hindsight shrink log --fingerprint 0000000000000000").err, HasSubstr("no finding has the fingerprint"));
+  EXPECT_THAT(shell("hindsight shrink log --fingerprint 0000000000000000").err,
+              HasSubstr("no finding has the fingerprint"));
   EXPECT_THAT(shell("hindsight shrink log --fingerprint 12").err, HasSubstr("16 hex digits"));
   EXPECT_THAT(shell("hindsight shrink log").err, HasSubstr("--rule or --fingerprint"));
 }
@@ -83,7 +88,8 @@ TEST_F(TriageCommand, SavingAgainDropsWhatIsGoneUnlessItIsGivenAsTheBaseline) {
   plant("forgotten-undo");
   write_file(scratch / "known", "0000000000000001  # rare\n");
   EXPECT_EQ(shell("hindsight triage log --baseline known --save-baseline known").status, 0);
-  EXPECT_THAT(read_file(scratch / "known"), testing::AllOf(HasSubstr("# rare"), HasSubstr("# missing-rollback")));
+  EXPECT_THAT(read_file(scratch / "known"),
+              testing::AllOf(HasSubstr("# rare"), HasSubstr("# missing-rollback")));
   EXPECT_THAT(shell("hindsight triage log --save-baseline known").err, HasSubstr("0 added and 1 removed"));
   EXPECT_THAT(read_file(scratch / "known"), Not(HasSubstr("# rare")));
 }
@@ -123,8 +129,13 @@ TEST_F(TriageCommand, VerifyShowsOneOfEachBugOrEveryFindingWithErrorsFirst) {
 TEST_F(TriageCommand, FollowingLeavesOutKnownBugsToo) {
   plant("forgotten-undo");
   shell("hindsight triage log --save-baseline known");
-  ASSERT_EQ(shell(R"(echo '{"match":"z","source":"a","type":"prediction_skipped","actor":"a","what":"heal"}' | hindsight import - --log log)").status, 0);
-  Running follower({"verify", scratch / "log", "--follow", "--baseline", scratch / "known", "-o", scratch / "out"});
+  ASSERT_EQ(
+      shell(
+          R"(echo '{"match":"z","source":"a","type":"prediction_skipped","actor":"a","what":"heal"}' | hindsight import - --log log)")
+          .status,
+      0);
+  Running follower(
+      {"verify", scratch / "log", "--follow", "--baseline", scratch / "known", "-o", scratch / "out"});
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch / "out"); }));
   follower->signal(SIGINT);
   EXPECT_EQ(follower->wait(), 0);
