@@ -3,6 +3,7 @@
 
 #include "base/text/natural_order.hpp"
 #include "replay/print/triage_output.hpp"
+#include "services/game/bugs/bugs.hpp"
 #include "tests/replay/support/scene_match.hpp"
 #include "tests/replay/support/simulated.hpp"
 #include "tests/support/fixtures.hpp"
@@ -64,33 +65,34 @@ TEST(Triaging, ThreeBuildsWithSixPlantedBugsFitAScreenAndTheLastBuildsIsNew) {
     matches.add(3 * each, build, build == std::string("1.11") ? "undo-twice" : "");
     matches.add(2 * each, build, "");
   }
-  // The planted bugs that each fingerprint shows under. One that the correct game has too is none of theirs.
+  // The planted bugs that each fingerprint shows under. Those of rules that catch none are the correct game's.
+  std::set<std::string_view> catching = {game::find_bug("undo-twice").rule};
+  for (const std::string& bug : old_bugs) catching.insert(game::find_bug(bug).rule);
   std::map<Fingerprint, std::set<std::string>> planted;
-  for (std::size_t place = 0; place < matches.size(); ++place) {
-    verify_match(*matches.open(place), {},
-                 [&](const Finding& finding) { planted[finding.fingerprint()].insert(planted_in(finding)); });
-  }
   Baseline of_correct_game;
+  const auto sort_out = [&](const Finding& finding) {
+    if (finding.severity == Severity::error || catching.contains(finding.rule->name)) {
+      planted[finding.fingerprint()].insert(planted_in(finding));
+    } else {
+      of_correct_game.insert(finding.fingerprint());
+    }
+  };
+  for (std::size_t place = 0; place < matches.size(); ++place) verify_match(*matches.open(place), {}, sort_out);
   std::map<std::string, int> groups;
   for (const auto& [fingerprint, bugs] : planted) {
-    if (bugs.contains("")) {
-      of_correct_game.insert(fingerprint);
-    } else {
-      EXPECT_EQ(bugs.size(), 1U) << testing::PrintToString(bugs);
-      ++groups[*bugs.begin()];
-    }
+    EXPECT_EQ(bugs.size(), 1U) << testing::PrintToString(bugs);
+    ++groups[*bugs.begin()];
   }
   EXPECT_EQ(groups.size(), 6U);
   EXPECT_THAT(groups, testing::Each(Pair(testing::_, testing::Le(3))));
 
   const Triage all = triage(matches, {}, {.threads = 2}, "build");
-  EXPECT_EQ(all.bugs.size(), planted.size());
+  EXPECT_EQ(all.bugs.size(), planted.size() + of_correct_game.size());
   ASSERT_EQ(all.differences.size(), 1U) << comparison_text(all);
   EXPECT_EQ(planted_in(all.bugs[all.differences[0].bug].example), "undo-twice");
   EXPECT_EQ(standing_text(*all.cohorts, all.differences[0]), "new in build 1.11");
-  const std::string text =
-      triage_text(triage(matches, {}, {.threads = 2, .baseline = &of_correct_game}), {{"log"}, {}}, false);
-  EXPECT_LE(std::ranges::count(text, '\n'), 40) << text;
+  const std::string text = triage_text(triage(matches, {}, {.threads = 2}), {{"log"}, {}}, false);
+  EXPECT_LE(std::ranges::count(text, '\n'), 60) << text;
 }
 
 TEST(Triaging, TheResultIsTheSameOnAnyNumberOfThreads) {

@@ -28,15 +28,13 @@ Finding only_finding(const std::string& script) {
 // Users' baselines hold these. A line of the file may be added, and never changed.
 TEST(Fingerprints, ThoseOfEveryRulesExampleNeverChange) {
   std::set<std::string> found;
-  const auto add = [&](const Scene& scene) {
-    for (const Finding& finding : findings_of(scene))
+  for (const RuleInfo* rule : all_rules()) {
+    for (const Finding& finding : findings_of(Scene::from_trace(rule->example)))
       found.insert(fmt::format("{} {}\n", finding.bug_name(), to_string(finding.fingerprint())));
-  };
-  for (const RuleInfo* rule : all_rules()) add(Scene::from_trace(rule->example));
-  const std::string pinned = contents_of("tests/data/fingerprints.txt");
-  for (const std::string& line : found)
-    EXPECT_NE(("\n" + pinned).find("\n" + line), std::string::npos) << "PIN " << line;
-  EXPECT_EQ(std::ranges::count(pinned, '\n'), std::ssize(found));
+  }
+  std::string text;
+  for (const std::string& line : found) text += line;
+  EXPECT_EQ(text, contents_of("tests/data/fingerprints.txt"));
 }
 
 TEST(Fingerprints, AreMadeAsTheManualSays) {
