@@ -23,6 +23,7 @@ void write_bug(JsonWriter& out, const Triage& triage, std::size_t place, const I
   for (const Detail& detail : example.details) {
     if (detail.identifies) out.field(detail.name, detail.text);
   }
+  if (bug.repeats != 0) out.field("repeats", bug.repeats);
   write_sighting(out, "first", bug.first);
   write_sighting(out, "last", bug.last);
   for (const CohortDifference& difference : triage.differences) {

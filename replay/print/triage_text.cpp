@@ -13,14 +13,15 @@ namespace {
 
 // "152 times in 8 matches, 4 players".
 std::string frequency_text(const Bug& bug) {
-  return fmt::format("{} in {}{}", bug.count == 1 ? "once" : counted(bug.count, "time"),
+  return fmt::format("{} in {}{}{}", bug.count == 1 ? "once" : counted(bug.count, "time"),
                      counted(bug.matches, "match", "matches"),
-                     bug.players == 0 ? "" : ", " + counted(bug.players, "player"));
+                     bug.players == 0 ? "" : ", " + counted(bug.players, "player"),
+ bug.repeats == 0 ? "" : ", and in " + counted(bug.repeats, "later tick"));
 }
 
 // What differs between the bug's findings: "; ability bolt, dash, leap".
 std::string variety_text(const Bug& bug) {
-  constexpr std::size_t kShown = 5;
+  constexpr std::size_t kShown = Variety::kKept - 1;
   std::string text;
   for (const auto& [name, values] : bug.variety.values()) {
     if (values.size() < 2) continue;

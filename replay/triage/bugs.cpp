@@ -30,7 +30,7 @@ void widen(Bug& bug, const Sighting& first, const Sighting& last) {
 void Variety::add(std::string_view name, const std::string& text) {
   std::set<std::string>& values = values_[name];
   values.insert(text);
-  if (values.size() > kKept + 1) values.erase(std::prev(values.end()));
+  if (values.size() > kKept) values.erase(std::prev(values.end()));
 }
 
 void Variety::add(const Variety& other) {
@@ -44,6 +44,8 @@ void MatchBugs::add(Finding finding) {
   for (const Detail& detail : finding.details) {
     if (!detail.identifies) entry.variety.add(detail.name, detail.text);
   }
+  for (const std::string& field : finding.fields) entry.variety.add("fields", field);
+  entry.repeats += finding.repeats;
   Run& run = entry.runs[{finding.source, finding.subject.owner}];
   if (run.count++ == 0) run.first = run.last = finding.seconds;
   run.first = std::min(run.first, finding.seconds);
@@ -83,6 +85,7 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
       bug.example = own.example;
     }
     bug.variety.add(own.variety);
+    bug.repeats += own.repeats;
     for (const auto& [who, run] : own.runs) {
       const std::string& source = who.first;
       const auto [start, is_new] = starts.try_emplace(source);

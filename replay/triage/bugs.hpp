@@ -22,11 +22,11 @@ struct Sighting {
   Labels labels{};
 };
 
-// For each detail that is no part of a fingerprint, the first few values by name, and one more if there is
-// one.
+// What varies among a bug's findings: the details that are no part of its fingerprint, and the fields in which
+// states differ. Of each it keeps the first few values by name.
 class Variety {
  public:
-  static constexpr std::size_t kKept = 8;
+  static constexpr std::size_t kKept = 6;
 
   void add(std::string_view name, const std::string& text);
   void add(const Variety& other);
@@ -40,6 +40,7 @@ class Variety {
 struct Bug {
   Fingerprint fingerprint{};
   std::uint64_t count = 0;
+  std::uint64_t repeats = 0;  // The later ticks that are folded into those findings.
   std::uint64_t matches = 0;
   std::uint64_t players = 0;
   Sighting first{};
@@ -62,6 +63,7 @@ class MatchBugs {
   struct Entry {
     Finding example;
     Variety variety;
+    std::uint64_t repeats = 0;
     std::map<std::pair<std::string, std::string>, Run> runs;  // By source and owner.
   };
 
