@@ -27,6 +27,7 @@ std::vector<Detail> details_of(const Concerns& identifying, const Concerns& cont
                    {name, std::string(own.empty() ? other : own), !own.empty()});
   };
   for (const auto& [name, field] : kNames) add(name, (identifying.*field).text(), (context.*field).text());
+  add("field", identifying.field, context.field);
   add("variant", identifying.variant, context.variant);
   return details;
 }

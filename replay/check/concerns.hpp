@@ -21,8 +21,9 @@ struct Concerns {
   Name slot{};
   Name blocked_by{};
   Name reason{};
-  Name what{};     // An effect, action or ability, where the event does not say which.
-  Name warning{};  // One of the engine's.
+  Name what{};          // An effect, action or ability, where the event does not say which.
+  Name warning{};       // One of the engine's.
+  std::string field{};  // Of a tick's state.
   // A word of the rule's own, which tells apart faults that it finds in one thing.
   std::string_view variant{};
 };

@@ -16,7 +16,7 @@ std::string frequency_text(const Bug& bug) {
   return fmt::format("{} in {}{}{}", bug.count == 1 ? "once" : counted(bug.count, "time"),
                      counted(bug.matches, "match", "matches"),
                      bug.players == 0 ? "" : ", " + counted(bug.players, "player"),
- bug.repeats == 0 ? "" : ", and in " + counted(bug.repeats, "later tick"));
+                     bug.repeats == 0 ? "" : ", and in " + counted(bug.repeats, "later tick"));
 }
 
 // What differs between the bug's findings: "; ability bolt, dash, leap".

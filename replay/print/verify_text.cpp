@@ -162,6 +162,13 @@ std::string omitted_text(const VerifyReport& report) {
                      counted(report.omitted(), "more finding is", "more findings are"), table.text("  "));
 }
 
+std::string judged_text(const VerifyReport& report) {
+  std::string steps = counted(report.steps(), "tick") + " simulated";
+  if (report.steps() != 0 && report.confirmed() + report.rejected() == 0) return steps;
+  return fmt::format("{} confirmed and {} rejected{}", counted(report.confirmed(), "activation"),
+                     grouped(report.rejected()), report.steps() != 0 ? "; " + steps : "");
+}
+
 }  // namespace
 
 bool fails(const MatchSummary& match, FailOn fail_on) {
@@ -212,11 +219,10 @@ std::string verdict_text(const VerifyReport& report, bool colour) {
   if (verdict == Verdict::violations) style = kRed;
   const std::string kind = report.known ? "new " : "";
   return unchecked_text(report) + (report.known ? "note: " + known_text(*report.known) + "\n" : "") +
-         fmt::format("{}: {} and {} in {} of {}; {} confirmed and {} rejected\n",
-                     paint(to_string(verdict), style, colour), counted(report.errors(), kind + "error"),
-                     counted(report.warnings(), kind + "warning"), counted(report.events(), "event"),
-                     counted(report.matches.size(), "match", "matches"),
-                     counted(report.confirmed(), "activation"), grouped(report.rejected()));
+         fmt::format("{}: {} and {} in {} of {}; {}\n", paint(to_string(verdict), style, colour),
+                     counted(report.errors(), kind + "error"), counted(report.warnings(), kind + "warning"),
+                     counted(report.events(), "event"), counted(report.matches.size(), "match", "matches"),
+                     judged_text(report));
 }
 
 std::string report_text(const VerifyReport& report, bool colour) {

@@ -71,7 +71,9 @@ class TickModel final : public Model {
     for_each_source([](SourceTicks& ticks) { end_world(ticks, {}); });
     abandon();
     for_each_source([&](const SourceTicks& ticks) {
-      for (const auto& track : ticks.all) track->note_skips();
+      for (const auto& track : ticks.all) {
+        if (!only_acknowledged_early(ticks, track->track())) track->note_skips();
+      }
       if (ticks.unplaced_cues == 0) return;
       Reporter(*match_, *ticks.source)
           .skip(ReplayedCue::kInfo, "played a cue with only one of timeline and tick", ticks.unplaced_cues);
@@ -98,6 +100,13 @@ class TickModel final : public Model {
     }
   }
 
+  // Whether it holds nothing but a server's acknowledgements from before the steps, which another track has.
+  static bool only_acknowledged_early(const SourceTicks& ticks, const Track& track) {
+    CheckedTrack* const* shared = find_in(ticks.tracks, NameTuple{track.timeline()});
+    return track.is_server() && !track.newest() && shared != nullptr && &(*shared)->track() == &track &&
+           ticks.latest.at(track.timeline())->track().newest();
+  }
+
   static CheckedTrack& in_frame(SourceTicks& ticks, CheckedTrack& track) {
     if (!std::exchange(track.is_in_frame, true)) ticks.in_frame.push_back(&track);
     return track;
@@ -121,7 +130,7 @@ class TickModel final : public Model {
 
   void play(SourceTicks& ticks, const event::CuePlayed& played) {
     if (static_cast<bool>(played.timeline) != played.tick.has_value()) ++ticks.unplaced_cues;
-    ticks.cues.on(ticks.cue_findings, ticks.source->status().seq, played);
+    ticks.cues.on(ticks.cue_findings, ticks.source->status(), played);
     if (ticks.cue_findings.has_news() && !match_->sealed)
       ticks.cue_findings.tell(Reporter(*match_, *ticks.source));
   }
@@ -138,9 +147,9 @@ class TickModel final : public Model {
     const NameTuple names = names_of(ticks, confirmed);
     CheckedTrack* const* known = find_in(ticks.tracks, names);
     // A server may acknowledge a shared timeline to each client, or name the client only in its steps.
-    if (known == nullptr) {
-      known =
-          names.second ? find_in(ticks.tracks, NameTuple{names.first}) : find_in(ticks.latest, names.first);
+    if (known == nullptr && names.second) known = find_in(ticks.tracks, NameTuple{names.first});
+    if (!names.second && (known == nullptr || !(*known)->track().newest())) {
+      if (CheckedTrack* const* latest = find_in(ticks.latest, names.first)) known = latest;
     }
     if (known == nullptr) return begin(ticks, names);
     const Track& track = (*known)->track();

@@ -22,8 +22,8 @@ struct Sighting {
   Labels labels{};
 };
 
-// What varies among a bug's findings: the details that are no part of its fingerprint, and the fields in which
-// states differ. Of each it keeps the first few values by name.
+// What varies among a bug's findings: the details that are no part of its fingerprint, and the fields in
+// which states differ. Of each it keeps the first few values by name.
 class Variety {
  public:
   static constexpr std::size_t kKept = 6;

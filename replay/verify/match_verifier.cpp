@@ -43,6 +43,7 @@ struct Census {
   std::uint64_t events = 0;
   std::uint64_t judged = 0;
   std::uint64_t of_ticks = 0;  // Of those judged.
+  std::uint64_t steps = 0;
   std::uint64_t confirmed = 0;
   std::uint64_t rejected = 0;
   std::uint64_t unknown = 0;
@@ -63,6 +64,7 @@ struct Census {
 
   void count(const EventBody& body) {
     ++events;
+    steps += std::holds_alternative<event::TickSimulated>(body) ? 1 : 0;
     confirmed += std::holds_alternative<event::ActivationConfirmed>(body) ? 1 : 0;
     rejected += std::holds_alternative<event::ActivationRejected>(body) ? 1 : 0;
     if (!class_of(body).remark) {
@@ -130,6 +132,7 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
   note_shortcomings(match, source, census, summary);
   summary.skipped = std::move(source.skipped);
   summary.has_only_ticks = census.has_only_ticks();
+  summary.steps = census.steps;
   summary.is_past_limit = !source.status().past_limit.empty();
   summary.labels = source.start.labels_as_text();
   summary.wall_time = source.start.wall_time;

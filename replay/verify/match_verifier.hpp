@@ -34,6 +34,7 @@ struct SourceSummary {
   std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
   bool is_past_limit = false;
   bool has_only_ticks = false;  // It predicts by ticks, and has nothing for the rules on keys.
+  std::uint64_t steps = 0;      // How many times it simulated a tick.
   Labels labels{};
   std::optional<WallTime> wall_time{};  // When it started, if it said.
 };

@@ -80,6 +80,7 @@ struct VerifyReport {
   std::uint64_t events() const { return sum(&SourceSummary::events); }
   std::uint64_t confirmed() const { return sum(&SourceSummary::confirmed); }
   std::uint64_t rejected() const { return sum(&SourceSummary::rejected); }
+  std::uint64_t steps() const { return sum(&SourceSummary::steps); }
 
  private:
   std::uint64_t sum(std::uint64_t MatchSummary::* count) const;

@@ -4,7 +4,8 @@ hindsight_configure(hindsight_c)
 target_link_libraries(hindsight_c PRIVATE hindsight::publisher)
 target_compile_definitions(hindsight_c PRIVATE HINDSIGHT_BUILDING_C HINDSIGHT_VERSION="${PROJECT_VERSION}")
 target_include_directories(hindsight_c PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${HINDSIGHT_GENERATED}/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/schemas/include>)
 set_target_properties(hindsight_c PROPERTIES OUTPUT_NAME hindsight EXPORT_NAME c
   VERSION ${PROJECT_VERSION} SOVERSION 0 CXX_VISIBILITY_PRESET hidden
   # What links it needs no C++.

@@ -17,6 +17,7 @@ using Tick = std::uint64_t;
 struct Step {
   Tick tick = 0;
   Seq seq = 0;
+  double time = 0;
   Value input{};
   Value before{};
   Value after{};
@@ -29,6 +30,7 @@ struct Step {
 struct Confirmation {
   Tick tick = 0;
   Seq seq = 0;
+  double time = 0;
   Value state{};  // May be absent.
 };
 

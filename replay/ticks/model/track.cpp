@@ -13,17 +13,18 @@ Track::Track(Name timeline, const SourceStatus& status, OnSettled on_settled)
 
 Step Track::step_of(const event::TickSimulated& simulated) const {
   const Value none;
-  Step step{simulated.tick, status_->seq, Value::of(simulated.input, head_ ? head_->input : none),
+  Step step{simulated.tick, status_->seq, status_->time,
+            Value::of(simulated.input, head_ ? head_->input : none),
             Value::of(simulated.before, head_ ? head_->after : none)};
   step.after = Value::of(simulated.after, step.before);
   return step;
 }
 
 Confirmation Track::confirmation_of(const event::TickConfirmed& confirmed) const {
-  if (confirmed.state.empty()) return {confirmed.tick, status_->seq};
+  if (confirmed.state.empty()) return {confirmed.tick, status_->seq, status_->time};
   const TickSteps* predicted = open(confirmed.tick);
   return {
-      confirmed.tick, status_->seq,
+      confirmed.tick, status_->seq, status_->time,
       predicted != nullptr ? Value::of(confirmed.state, predicted->latest.after) : Value(confirmed.state)};
 }
 

@@ -60,12 +60,14 @@ struct Nondeterminism {
     const Step* earlier = steps->find([&](const Step& each) { return each.contradicts(step); });
     if (earlier == nullptr) return;
     check.report(kInfo, [&] {
-      return showing({.seq = step.seq,
-                      .about = about_tick(step.tick),
-                      .message = fmt::format("tick {} of {} gave two results from the same start and input",
-                                             step.tick, check.timeline()),
-                      .evidence = {earlier->seq}},
-                     "the first against the second", earlier->after, step.after);
+      return blaming_field(
+          {.seq = step.seq,
+           .time = step.time,
+           .about = about_tick(step.tick),
+           .message = fmt::format("tick {} of {} gave two results from the same start and input", step.tick,
+                                  check.timeline()),
+           .evidence = {earlier->seq}},
+          "the first against the second", earlier->after, step.after);
     });
   }
 
@@ -78,8 +80,9 @@ struct Nondeterminism {
     });
     if (ours == nullptr) return;
     findings.add(kInfo, compared.timeline, compared.other.name, [&] {
-      return showing(
+      return blaming_field(
           {.seq = ours->seq,
+           .time = ours->time,
            .about = about_tick(compared.tick()),
            .message = fmt::format("tick {} of {} gave {} different results from the same start and input",
                                   compared.tick(), compared.timeline.text(), compared.both()),
@@ -123,6 +126,7 @@ struct InputMismatch {
     if (compared.either_has(&Traits::lossy_inputs) || compared.either_has(&Traits::rewinds)) return;
     findings.add(kInfo, compared.timeline, other.name, [&] {
       return showing({.seq = own.step().seq,
+                      .time = own.step().time,
                       .about = about_tick(compared.tick()),
                       .message = fmt::format("{} took different inputs as final for tick {} of {}",
                                              compared.both(), compared.tick(), compared.timeline.text()),
@@ -170,8 +174,9 @@ struct Desync {
     if (own.settled.result == other.settled.result) parted_over_an_input = false;
     if (own.settled.result == other.settled.result || parted_over_an_input) return;
     findings.add(kInfo, compared.timeline, other.name, [&] {
-      return showing(
+      return blaming_field(
           {.seq = own.step().seq,
+           .time = own.step().time,
            .about = about_tick(compared.tick()),
            .message = fmt::format("{} confirmed tick {} of {} with the same input and different results",
                                   compared.both(), compared.tick(), compared.timeline.text()),

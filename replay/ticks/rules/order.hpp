@@ -43,7 +43,9 @@ struct TickSkipped {
               : fmt::format("ticks {} to {} of {} were", reached + 1, step.tick - 1, check.timeline());
       const std::string_view on_client = track.replay() != nullptr ? kUnlessInterleaved : "";
       return Report{.seq = step.seq,
+                    .time = step.time,
                     .about = about_tick(reached + 1),
+                    .concerns = {.variant = track.is_server() ? "server" : ""},
                     .message = passed + " passed over",
                     .evidence = {head->seq, track.replay() != nullptr ? track.replay()->began : 0},
                     .unless = track.is_server() ? kUnlessLossy : on_client};
@@ -89,7 +91,9 @@ struct ConfirmedReopened {
     check.report(kInfo, [&] {
       const TickSteps* earlier = track.steps_of(step.tick);
       return Report{.seq = step.seq,
+                    .time = step.time,
                     .about = about_tick(step.tick),
+                    .concerns = {.variant = reopens ? "" : "applied_twice"},
                     .message = fmt::format(
                         "tick {} of {} was simulated again {}", step.tick, check.timeline(),
                         reopens ? "after it was final" : "without going back, so its input counts twice"),
@@ -104,7 +108,9 @@ struct ConfirmedReopened {
     if (!applies(check) || highest == nullptr || confirmation.tick >= highest->tick) return;
     check.report(kInfo, [&] {
       return Report{.seq = confirmation.seq,
+                    .time = confirmation.time,
                     .about = about_tick(confirmation.tick),
+                    .concerns = {.variant = "went_back"},
                     .message = fmt::format("the confirmation of {} went back from tick {} to tick {}",
                                            check.timeline(), highest->tick, confirmation.tick),
                     .evidence = {highest->seq},
@@ -142,7 +148,9 @@ struct WrongAck {
     check.report(kInfo, [&] {
       return Report{
           .seq = ack.seq,
+          .time = ack.time,
           .about = about_tick(ack.tick),
+          .concerns = {.variant = ack.tick < head->tick ? "behind" : "ahead"},
           .message = fmt::format("tick {} of {} was acknowledged, but the last to be simulated was tick {}",
                                  ack.tick, check.timeline(), head->tick),
           .evidence = {head->seq},

@@ -28,7 +28,8 @@ struct ReplayedCue {
 
   static constexpr std::size_t kRemembered = 16384;
 
-  void on(FirstFindings& findings, Seq seq, const event::CuePlayed& played) {
+  void on(FirstFindings& findings, const SourceStatus& status, const event::CuePlayed& played) {
+    const Seq seq = status.seq;
     const NameTuple cue{.second = played.actor, .third = played.cue};
     if (!played.tick || !played.timeline) {
       Latest* known = played.phase == CuePhase::removed ? find_in(latest_, cue) : nullptr;
@@ -47,8 +48,10 @@ struct ReplayedCue {
     if (earlier <= undone) return;
     findings.add(kInfo, played.timeline, played.cue, [&] {
       return Report{.seq = seq,
+                    .time = status.time,
                     .about = about_tick(tick),
                     .actor = played.actor,
+                    .concerns = {.cue = played.cue},
                     .message = fmt::format("{} played twice for tick {} of {}", played.cue.text(), tick,
                                            played.timeline.text()),
                     .evidence = {earlier}};

@@ -47,9 +47,11 @@ struct WrongRestore {
     check.report(kInfo, [&] {
       const bool took_state = has_state && step.before == confirmed->state;
       const std::string_view origin = follows_state ? "the confirmed state" : "the result";
-      return showing(
+      return blaming_field(
           {.seq = step.seq,
+           .time = step.time,
            .about = about_tick(step.tick),
+           .concerns = {.variant = took_state ? "other_tick" : ""},
            .message = fmt::format("tick {} of {} did not begin from {} of tick {}", step.tick,
                                   check.timeline(), origin, step.tick - 1),
            .evidence = {follows_state ? 0 : previous->seq, follows_state || took_state ? confirmed->seq : 0},
@@ -125,15 +127,17 @@ struct MissedCorrection {
     if (!owed) return;
     check.report(kInfo, [&, &missed = *owed] {
       const Confirmation& confirmation = missed.confirmation;
-      return showing({.seq = confirmation.seq,
-                      .about = about_tick(confirmation.tick),
-                      .message = fmt::format(
-                          "tick {} of {} was corrected, and the later ticks were not replayed from it",
-                          confirmation.tick, check.timeline()),
-                      .evidence = {missed.predicted, missed.next.seq},
-                      .frame = &frame,
-                      .unless = kUnlessTolerantOrInterleaved},
-                     "the prediction against the confirmed state", missed.next.before, confirmation.state);
+      return blaming_field(
+          {.seq = confirmation.seq,
+           .time = confirmation.time,
+           .about = about_tick(confirmation.tick),
+           .message =
+               fmt::format("tick {} of {} was corrected, and the later ticks were not replayed from it",
+                           confirmation.tick, check.timeline()),
+           .evidence = {missed.predicted, missed.next.seq},
+           .frame = &frame,
+           .unless = kUnlessTolerantOrInterleaved},
+          "the prediction against the confirmed state", missed.next.before, confirmation.state);
     });
     owed.reset();
   }
@@ -171,6 +175,7 @@ struct ShortReplay {
       const TickSteps* left_out = track.open(head.tick + 1);
       return Report{
           .seq = head.seq,
+          .time = head.time,
           .about = about_tick(head.tick + 1),
           .message = fmt::format("a replay of {} stopped before tick {}, which had been simulated",
                                  check.timeline(), head.tick + 1),

@@ -57,4 +57,12 @@ inline Report showing(Report report, std::string_view lead, const Value& left, c
   return report;
 }
 
+// As showing(), for a rule under which each field that goes wrong is another bug.
+inline Report blaming_field(Report report, std::string_view lead, const Value& left, const Value& right) {
+  report = showing(std::move(report), lead, left, right);
+  if (report.concerns.variant.empty() && !report.fields.empty())
+    report.concerns.field = lasting_name_in(report.fields.front());
+  return report;
+}
+
 }  // namespace hindsight::replay::ticks

@@ -180,6 +180,17 @@ std::string difference_text(const Difference& difference, std::string_view betwe
   return difference.more == 0 ? text : fmt::format("{}, and {} more", text, difference.more);
 }
 
+std::string lasting_name_in(std::string_view path) {
+  std::string_view last;
+  for (std::size_t first = 0; first < path.size();) {
+    const std::size_t end = std::min(path.find_first_of(".[", first), path.size());
+    const std::string_view name = path.substr(first, end - first);
+    if (!name.empty() && name.find_first_of("0123456789") == std::string_view::npos) last = name;
+    first = end + 1;
+  }
+  return std::string(last);
+}
+
 std::string abridged(std::string_view json, std::size_t most_bytes) { return excerpt(json, 0, most_bytes); }
 
 std::vector<Leaf> leaves_of(std::string_view json) {

@@ -28,6 +28,10 @@ Difference difference_between(std::string_view left_json, std::string_view right
 // Such as "cooldown 11 against 12, x 1.5 against 2". Empty if there is no difference.
 std::string difference_text(const Difference& difference, std::string_view between = " against ");
 
+// The last name in a path that has no digit, and so is unlikely to be a player's or an instance's: "x" of
+// "players[2].x", and "scores" of "scores.p12". Empty if there is none.
+std::string lasting_name_in(std::string_view path);
+
 // JSON that is short enough for a line of a report: itself, or its start and an ellipsis.
 std::string abridged(std::string_view json, std::size_t most_bytes = kBytesShown);
 

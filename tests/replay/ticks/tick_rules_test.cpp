@@ -135,6 +135,10 @@ TEST(TickRules, AnAcknowledgementFindsItsTimelineWhicheverEventsNameTheClient) {
   EXPECT_THAT(fired(server(steps(1, 2, 0, "client=alice") + confirm(1))), ElementsAre("wrong-ack"));
   EXPECT_THAT(fired(server(confirm(0) + steps(1, 2, 0, "client=alice") + confirm(1))),
               ElementsAre("wrong-ack"));
+  EXPECT_THAT(skipped_in(server(confirm(0) + steps(1, 2, 0, "client=alice") + confirm(2))),
+              Not(Contains(HasSubstr("never simulated"))));
+  EXPECT_THAT(skipped_in(server(confirm(0, "client=bob") + steps(1, 2, 0, "client=alice"))),
+              Contains(HasSubstr("never simulated")));
 }
 
 TEST(TickRules, AReplayMustBeginAtTheTickAfterTheConfirmedState) {
@@ -223,6 +227,38 @@ TEST(TickReport, EachModelIsSilentOnWhatItCouldNotCheckOfTheOthersSources) {
   EXPECT_EQ(unchecked_text(report_on(client(peer) + client(peer, "", "bob"))), "");
   EXPECT_THAT(unchecked_text(report_on("alice: partial=true\nactivation_requested key=1\n")),
               Not(HasSubstr("desync")));
+}
+
+TEST(TickReport, ABugIsKnownByItsFieldAndNotByItsTimelineTickOrEntity) {
+  const auto bug_in = [](std::string_view timeline, int tick, std::string_view state) {
+    const auto result = [&](int value) {
+      return step(static_cast<std::uint64_t>(tick), 0, 0,
+                  fmt::format("timeline={} after={}", timeline, fmt::format(fmt::runtime(state), value)));
+    };
+    return findings_of(Scene::of(client(result(1) + result(2)))).at(0).bug_name();
+  };
+  EXPECT_EQ(bug_in("hero", 1, R"({{"cooldown":{}}})"), "nondeterminism field=cooldown");
+  EXPECT_EQ(bug_in("p7", 90, R"({{"units":[0,{{"cooldown":[{}]}}]}})"), "nondeterminism field=cooldown");
+  EXPECT_EQ(bug_in("hero", 1, R"({{"scores":{{"p12":{}}}}})"), "nondeterminism field=scores");
+  EXPECT_EQ(bug_in("hero", 1, "{}"), "nondeterminism");
+}
+
+TEST(TickReport, AFindingHasTheTimeOfItsEventThoughItIsToldAtTheEnd) {
+  const VerifyReport report = report_on(client(
+      step(1, 0, 1, "time=2") + step(3, 1, 2, "time=3") + step(3, 1, 9, "time=4") +
+      cue("timeline=hero tick=1") + cue("timeline=hero tick=1 time=5") + confirm(3) + confirm(1, "time=6")));
+  std::vector<double> seconds;
+  for (const Finding& finding : report.findings) seconds.push_back(finding.seconds);
+  EXPECT_THAT(seconds, ElementsAre(3, 4, 5, 6));
+}
+
+TEST(TickReport, TheLastLineCountsWhatEachModelJudged) {
+  EXPECT_THAT(verdict_text(report_on(client(steps(1, 3, 0))), false),
+              HasSubstr("match; 3 ticks simulated\n"));
+  EXPECT_THAT(verdict_text(report_on(client(step(1, 0, 1) +
+                                            "activation_requested key=1\nactivation_confirmed key=1\n")),
+                           false),
+              HasSubstr("; 1 activation confirmed and 0 rejected; 1 tick simulated\n"));
 }
 
 TEST(TickReport, SaysWhatWasNotCompared) {

@@ -1,9 +1,10 @@
+#include "services/game/bugs/bugs.hpp"
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/text/natural_order.hpp"
 #include "replay/print/triage_output.hpp"
-#include "services/game/bugs/bugs.hpp"
 #include "tests/replay/support/scene_match.hpp"
 #include "tests/replay/support/simulated.hpp"
 #include "tests/support/fixtures.hpp"
@@ -65,7 +66,8 @@ TEST(Triaging, ThreeBuildsWithSixPlantedBugsFitAScreenAndTheLastBuildsIsNew) {
     matches.add(3 * each, build, build == std::string("1.11") ? "undo-twice" : "");
     matches.add(2 * each, build, "");
   }
-  // The planted bugs that each fingerprint shows under. Those of rules that catch none are the correct game's.
+  // The planted bugs that each fingerprint shows under. Those of rules that catch none are the correct
+  // game's.
   std::set<std::string_view> catching = {game::find_bug("undo-twice").rule};
   for (const std::string& bug : old_bugs) catching.insert(game::find_bug(bug).rule);
   std::map<Fingerprint, std::set<std::string>> planted;
@@ -77,7 +79,8 @@ TEST(Triaging, ThreeBuildsWithSixPlantedBugsFitAScreenAndTheLastBuildsIsNew) {
       of_correct_game.insert(finding.fingerprint());
     }
   };
-  for (std::size_t place = 0; place < matches.size(); ++place) verify_match(*matches.open(place), {}, sort_out);
+  for (std::size_t place = 0; place < matches.size(); ++place)
+    verify_match(*matches.open(place), {}, sort_out);
   std::map<std::string, int> groups;
   for (const auto& [fingerprint, bugs] : planted) {
     EXPECT_EQ(bugs.size(), 1U) << testing::PrintToString(bugs);
