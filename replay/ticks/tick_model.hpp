@@ -4,7 +4,7 @@
 
 namespace hindsight::replay {
 
-// Judges prediction by re-simulation. docs/ticks.md describes it.
+// Judges prediction by re-simulation. docs/verifying.md describes it.
 std::unique_ptr<Model> make_tick_model(CheckedMatch& match);
 void list_tick_rules(std::vector<const RuleInfo*>& infos);
 

@@ -67,7 +67,12 @@ inline void move_to_round(std::string& batch, int round) {
 
 // A play's batches, in the order in which a recorder would get them if all its matches were played at once.
 struct Workload {
-  explicit Workload(const Play& play) {
+  explicit Workload(const Play& play) : Workload(ByRunning(), play) {}
+
+  // Of any other play that has such a run().
+  struct ByRunning {};
+  template <class AnyPlay>
+  Workload(ByRunning /*tag*/, const AnyPlay& play) {
     std::multimap<double, std::string> by_time;
     play.run([&](SealedBatch batch) {
       events += batch.header.events();

@@ -110,6 +110,17 @@ class PackageTest(programs.ProgramTest):
                        '"type":"actor_destroyed","actor":"hero"}', '"type":"world_ended","reason":"travel"}'):
             self.assertIn(fields, trace)
 
+    def test_ticks_are_recorded_and_judged(self) -> None:
+        with hindsight.Publisher(file=self.directory / "play") as publisher:
+            source = publisher.open_source("m", "alice", "client")
+            for cooldown in (3, 4):
+                source.write(events.TickSimulated(timeline="hero", tick=0, input="null", before=str(2**64 - 1),
+                                                  after=json.dumps({"x": 1, "cooldown": cooldown})))
+            source.write(events.TickConfirmed(timeline="hero", tick=0))
+        report = json.loads(programs.hindsight("verify", self.directory / "play", "--format", "json"))
+        self.assertEqual([(each["rule"], each["tick"], each["fields"]) for each in report["findings"]],
+                         [("nondeterminism", 0, ["cooldown"])])
+
     def test_a_mistake_is_raised_where_it_is_made(self) -> None:
         with hindsight.Publisher(file=self.directory / "play") as publisher:
             source = publisher.open_source("m", "alice", "client")
@@ -118,6 +129,7 @@ class PackageTest(programs.ProgramTest):
                 "TagsChanged.added: takes a list": events.TagsChanged(actor="a", added="stunned"),
                 "TagsChanged.actor: a name": events.TagsChanged(actor=""),
                 "finite": events.AttributeChanged(actor="a", attribute="b", base=float("nan")),
+                "TickSimulated.input": events.TickSimulated(timeline="t", tick=1, input="", before="1", after="2"),
                 "256 KiB": events.Note(text="x" * 300_000),
             }
             for complaint, body in mistakes.items():

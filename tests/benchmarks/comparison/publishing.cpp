@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include <hindsight/checksum.hpp>
 #include <hindsight/publisher.hpp>
 
 #include "schemas/events/event_store.hpp"
@@ -65,12 +66,31 @@ Cost cost_of(std::size_t events, Prepare prepare, Send send) {
   return {median(frames) / kEventsAFrame, percentile(singles, 0.999)};
 }
 
-Cost cost_of_publishing(double play_seconds) {
+// `measure` gets a source that publishes to a real recorder.
+Cost with_source(const std::function<Cost(Source&)>& measure) {
   const TemporaryDirectory scratch;
   const test::RecorderProcess recorder(scratch / "log");
   const auto publisher = Publisher::create({.endpoints = {recorder.endpoint()}});
   const auto source = publisher->open_source({.name = "server", .role = Role::server});
-  Rehearsal rehearsal(*source);
+  const Cost cost = measure(*source);
+  if (!publisher->flush(std::chrono::minutes(1)) || publisher->stats().dropped_events != 0)
+    throw Error("the publisher lost events");
+  return cost;
+}
+
+// The time includes spelling the three checksums.
+Cost cost_of_ticks(Source& source, std::size_t events) {
+  const Name timeline = source.intern("hero");
+  const auto state_at = [](std::uint64_t tick) { return Checksum(tick * 0x9E3779B97F4A7C15U); };
+  std::uint64_t tick = 0;
+  return cost_of(events, [](std::size_t, std::size_t) {}, [&](std::size_t place) {
+    ++tick;
+    source.write(event::TickSimulated{timeline, tick, Checksum(place), state_at(tick - 1), state_at(tick)});
+  });
+}
+
+Cost cost_of_keys(Source& source, double play_seconds) {
+  Rehearsal rehearsal(source);
   game::simulate({.seconds = play_seconds},
                  [&](std::string_view name) { return name == "server" ? &rehearsal : nullptr; });
   std::vector<EventBody> frame(kEventsAFrame);
@@ -79,11 +99,7 @@ Cost cost_of_publishing(double play_seconds) {
     if (place == 0) lists = EventStore();
     frame[place] = lists.keep({.body = rehearsal.events[index]}).body;
   };
-  const Cost cost =
-      cost_of(rehearsal.events.size(), prepare, [&](std::size_t place) { source->write(frame[place]); });
-  if (!publisher->flush(std::chrono::minutes(1)) || publisher->stats().dropped_events != 0)
-    throw Error("the publisher lost events");
-  return cost;
+  return cost_of(rehearsal.events.size(), prepare, [&](std::size_t place) { source.write(frame[place]); });
 }
 
 // Each event is ready as bytes, of the size that it has in a batch.
@@ -106,11 +122,12 @@ Cost cost_of_zeromq(const Workload& workload) {
 void measure_publishing(const Effort& effort) {
   const double play_seconds = 600 * effort.size;
   const Workload workload({.seconds = play_seconds});
-  std::array<std::vector<double>, 4> samples;
+  std::array<std::vector<double>, 5> samples;
   for (int run = 0; run < effort.runs; ++run) {
-    const Cost ours = cost_of_publishing(play_seconds);
+    const Cost ours = with_source([&](Source& source) { return cost_of_keys(source, play_seconds); });
+    const Cost ticks = with_source([&](Source& source) { return cost_of_ticks(source, workload.events / 3); });
     const Cost theirs = cost_of_zeromq(workload);
-    const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail};
+    const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail, ticks.mean};
     for (std::size_t index = 0; index < figures.size(); ++index) samples[index].push_back(figures[index]);
   }
   const auto nanoseconds = [&](std::size_t index) {
@@ -121,6 +138,7 @@ void measure_publishing(const Effort& effort) {
   print_row("Its 99.9th percentile", nanoseconds(1));
   print_row("Publishing it", nanoseconds(2), Target::at_most(median(samples[2]) / median(samples[0]), 0.1));
   print_row("Its 99.9th percentile", nanoseconds(3), median(samples[3]) / median(samples[1]));
+  print_row("Publishing a tick with three 64-bit checksums, against that mean", nanoseconds(4), Target::at_most(median(samples[4]) / median(samples[2]), 1));
 }
 
 }  // namespace hindsight::comparison

@@ -28,6 +28,7 @@ void measure_ingest(const Effort& effort);
 void measure_latency(const Effort& effort);
 void measure_publishing(const Effort& effort);
 void measure_verifying(const Effort& effort);
+void measure_ticks(const Effort& effort);
 void measure_scale(const Effort& effort);
 void measure_soak(const Effort& effort);
 

@@ -1,1 +1,3 @@
-hindsight_test(c SOURCES c_interface_test.cpp LIBRARIES hindsight::c hindsight::program_runner)
+hindsight_test(c
+  SOURCES allocation_count.cpp c_interface_test.cpp
+  LIBRARIES hindsight::c hindsight::program_runner)

@@ -1,11 +1,14 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <array>
 #include <thread>
 
+#include <hindsight/checksum.hpp>
 #include <hindsight/hindsight.h>
 
 #include "schemas/events/event_fields.hpp"
+#include "tests/services/c/allocation_count.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 
@@ -86,6 +89,35 @@ TEST_F(CInterface, CarriesTraitsEndingsAndSkippedPredictions) {
   EXPECT_THAT(trace, HasSubstr(R"("prediction_skipped","actor":"hero","what":"burn","reason":"no key"})"));
   EXPECT_THAT(trace, HasSubstr(R"("actor_destroyed","actor":"hero"})"));
   EXPECT_THAT(trace, HasSubstr(R"("world_ended","reason":"travel"})"));
+}
+
+TEST_F(CInterface, RecordsTicksWithChecksumsAndAllocatesOnlyForANewName) {
+  open_file();
+  const auto record = [&](std::uint64_t tick) {
+    std::array<std::array<char, HINDSIGHT_CHECKSUM_SIZE>, 2> texts{};
+    const char* before = hindsight_checksum(texts[0].data(), tick);
+    const char* after = hindsight_checksum(texts[1].data(), 0xFEDCBA9876543210U + tick);
+    const hindsight_tick_simulated step{"hero", tick, "null", before, after, nullptr};
+    const hindsight_tick_confirmed confirmed{"hero", tick, after, nullptr};
+    return hindsight_write_tick_simulated(source, &step) && hindsight_write_tick_confirmed(source, &confirmed);
+  };
+  const std::size_t at_first = allocations_so_far();
+  bool all_written = record(0);
+  const std::size_t with_the_name = allocations_so_far();
+  for (std::uint64_t tick = 1; tick <= 500; ++tick) all_written &= record(tick);
+  EXPECT_EQ(allocations_so_far(), with_the_name);
+  EXPECT_GT(with_the_name, at_first);
+  EXPECT_TRUE(all_written);
+  const std::string trace = close_and_export();
+  EXPECT_THAT(trace, HasSubstr(R"("tick":255,"input":null,"before":"00000000000000ff","after":"fedcba987654330f"})"));
+  EXPECT_THAT(trace, HasSubstr(R"("tick_confirmed","timeline":"hero","tick":0,"state":"fedcba9876543210"})"));
+}
+
+TEST(Checksums, SpellEveryByteAsTwoHexDigits) {
+  for (std::uint64_t byte = 0; byte < 256; ++byte) {
+    const std::uint64_t value = byte << 56U | (255 - byte);
+    EXPECT_EQ(std::string_view(Checksum(value)), fmt::format("\"{:016x}\"", value));
+  }
 }
 
 TEST_F(CInterface, KnowsEveryTypeAndNoMore) {
