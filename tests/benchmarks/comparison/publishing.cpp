@@ -83,10 +83,13 @@ Cost cost_of_ticks(Source& source, std::size_t events) {
   const Name timeline = source.intern("hero");
   const auto state_at = [](std::uint64_t tick) { return Checksum(tick * 0x9E3779B97F4A7C15U); };
   std::uint64_t tick = 0;
-  return cost_of(events, [](std::size_t, std::size_t) {}, [&](std::size_t place) {
-    ++tick;
-    source.write(event::TickSimulated{timeline, tick, Checksum(place), state_at(tick - 1), state_at(tick)});
-  });
+  return cost_of(
+      events, [](std::size_t, std::size_t) {},
+      [&](std::size_t place) {
+        ++tick;
+        source.write(
+            event::TickSimulated{timeline, tick, Checksum(place), state_at(tick - 1), state_at(tick)});
+      });
 }
 
 Cost cost_of_keys(Source& source, double play_seconds) {
@@ -125,7 +128,8 @@ void measure_publishing(const Effort& effort) {
   std::array<std::vector<double>, 5> samples;
   for (int run = 0; run < effort.runs; ++run) {
     const Cost ours = with_source([&](Source& source) { return cost_of_keys(source, play_seconds); });
-    const Cost ticks = with_source([&](Source& source) { return cost_of_ticks(source, workload.events / 3); });
+    const Cost ticks =
+        with_source([&](Source& source) { return cost_of_ticks(source, workload.events / 3); });
     const Cost theirs = cost_of_zeromq(workload);
     const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail, ticks.mean};
     for (std::size_t index = 0; index < figures.size(); ++index) samples[index].push_back(figures[index]);
@@ -138,7 +142,8 @@ void measure_publishing(const Effort& effort) {
   print_row("Its 99.9th percentile", nanoseconds(1));
   print_row("Publishing it", nanoseconds(2), Target::at_most(median(samples[2]) / median(samples[0]), 0.1));
   print_row("Its 99.9th percentile", nanoseconds(3), median(samples[3]) / median(samples[1]));
-  print_row("Publishing a tick with three 64-bit checksums, against that mean", nanoseconds(4), Target::at_most(median(samples[4]) / median(samples[2]), 1));
+  print_row("Publishing a tick with three 64-bit checksums, against that mean", nanoseconds(4),
+            Target::at_most(median(samples[4]) / median(samples[2]), 1));
 }
 
 }  // namespace hindsight::comparison

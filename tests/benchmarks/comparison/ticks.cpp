@@ -17,7 +17,8 @@ struct TickPlay {
   void run(const BatchEncoder::Output& output) const {
     std::map<std::string, JitteredSink, std::less<>> sinks;
     test::play(game, [&](std::string_view source) -> EventSink& {
-      return sinks.try_emplace(std::string(source), "a1", source, output, kBatchEvents, sinks.size()).first->second;
+      return sinks.try_emplace(std::string(source), "a1", source, output, kBatchEvents, sinks.size())
+          .first->second;
     });
     for (auto& [name, sink] : sinks) sink.seal();
   }
@@ -65,7 +66,8 @@ void measure_ticks(const Effort& effort) {
   const double memory = checksums.mebibytes();
   const double longer_memory = longer.mebibytes();
   print_row("Memory for the first of those, and for four times the ticks",
-            fmt::format("{:.0f} to {:.0f} MiB", memory, longer_memory), Target::at_most(longer_memory / memory, 1.25));
+            fmt::format("{:.0f} to {:.0f} MiB", memory, longer_memory),
+            Target::at_most(longer_memory / memory, 1.25));
 }
 
 }  // namespace hindsight::comparison

@@ -59,10 +59,11 @@ TEST(LiveTicks, ADesyncIsToldWhileTheMatchIsStillBeingPlayed) {
 
 TEST(LiveTicks, ASourceThatArrivesMoreThanAWindowLateIsStillCompared) {
   for (const bool peers : {false, true}) {
-    Batches batches = batches_of({.peers = peers,
-                                  .frames = 6000,
-                                  .checksums = true,
-                                  .mistake = peers ? TickMistake::confirmed_guess : TickMistake::clamped_input});
+    Batches batches =
+        batches_of({.peers = peers,
+                    .frames = 6000,
+                    .checksums = true,
+                    .mistake = peers ? TickMistake::confirmed_guess : TickMistake::clamped_input});
     std::ranges::stable_sort(batches, {}, [](const SealedBatch& batch) { return batch.header.source; });
     CheckedLog log;
     append_and_check(log, batches, 50);

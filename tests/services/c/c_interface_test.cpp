@@ -99,7 +99,8 @@ TEST_F(CInterface, RecordsTicksWithChecksumsAndAllocatesOnlyForANewName) {
     const char* after = hindsight_checksum(texts[1].data(), 0xFEDCBA9876543210U + tick);
     const hindsight_tick_simulated step{"hero", tick, "null", before, after, nullptr};
     const hindsight_tick_confirmed confirmed{"hero", tick, after, nullptr};
-    return hindsight_write_tick_simulated(source, &step) && hindsight_write_tick_confirmed(source, &confirmed);
+    return hindsight_write_tick_simulated(source, &step) &&
+           hindsight_write_tick_confirmed(source, &confirmed);
   };
   const std::size_t at_first = allocations_so_far();
   bool all_written = record(0);
@@ -109,7 +110,8 @@ TEST_F(CInterface, RecordsTicksWithChecksumsAndAllocatesOnlyForANewName) {
   EXPECT_GT(with_the_name, at_first);
   EXPECT_TRUE(all_written);
   const std::string trace = close_and_export();
-  EXPECT_THAT(trace, HasSubstr(R"("tick":255,"input":null,"before":"00000000000000ff","after":"fedcba987654330f"})"));
+  EXPECT_THAT(
+      trace, HasSubstr(R"("tick":255,"input":null,"before":"00000000000000ff","after":"fedcba987654330f"})"));
   EXPECT_THAT(trace, HasSubstr(R"("tick_confirmed","timeline":"hero","tick":0,"state":"fedcba9876543210"})"));
 }
 
