@@ -91,8 +91,10 @@ TEST_F(CInterface, CarriesTraitsEndingsAndSkippedPredictions) {
   EXPECT_THAT(trace, HasSubstr(R"("world_ended","reason":"travel"})"));
 }
 
-TEST_F(CInterface, RecordsTicksWithChecksumsAndAllocatesOnlyForANewName) {
+TEST_F(CInterface, RecordsTicksWithChecksumsAndNoAllocation) {
+  const std::size_t at_first = allocations_so_far();
   open_file();
+  ASSERT_GT(allocations_so_far(), at_first) << "the library's allocations are not counted";
   const auto record = [&](std::uint64_t tick) {
     std::array<std::array<char, HINDSIGHT_CHECKSUM_SIZE>, 2> texts{};
     const char* before = hindsight_checksum(texts[0].data(), tick);
@@ -102,12 +104,10 @@ TEST_F(CInterface, RecordsTicksWithChecksumsAndAllocatesOnlyForANewName) {
     return hindsight_write_tick_simulated(source, &step) &&
            hindsight_write_tick_confirmed(source, &confirmed);
   };
-  const std::size_t at_first = allocations_so_far();
   bool all_written = record(0);
   const std::size_t with_the_name = allocations_so_far();
   for (std::uint64_t tick = 1; tick <= 500; ++tick) all_written &= record(tick);
   EXPECT_EQ(allocations_so_far(), with_the_name);
-  EXPECT_GT(with_the_name, at_first);
   EXPECT_TRUE(all_written);
   const std::string trace = close_and_export();
   EXPECT_THAT(
