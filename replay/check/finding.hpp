@@ -58,9 +58,9 @@ struct Evidence {
 struct Subject {
   std::string_view kind{};   // Such as kKeySubject. It names the field in JSON. Empty if there is no subject.
   std::uint64_t number = 0;  // As events spell it.
-  std::string owner{};       // The source that numbered it. Empty for a server's key.
-  std::int64_t index = 0;    // The number with its wraps counted in, as the finding's source counts.
-  std::string timeline{};    // A tick's.
+  std::string owner{};  // The client that numbered it. Empty for a server's key, or a tick that names none.
+  std::int64_t index = 0;  // The number with its wraps counted in, as the finding's source counts.
+  std::string timeline{};  // A tick's.
 };
 
 inline constexpr std::string_view kKeySubject = "key";

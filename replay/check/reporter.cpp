@@ -61,7 +61,7 @@ void Reporter::forget_long_before(const Concern& concern) {
 void Reporter::report(const RuleInfo& rule, Report report) {
   if (is_disabled(rule)) return;
   const Concern& concern = report.about;
-  if (concern.owner || concern.life != 0) {
+  if (!concern.timeline && (concern.owner || concern.life != 0)) {
     if (has_reported(rule, concern)) return;
     forget_long_before(concern);
     Reported& known = reported_[record_of(concern)];

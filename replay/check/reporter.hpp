@@ -7,6 +7,7 @@
 namespace hindsight::replay {
 
 // A Subject, as a rule names it. A rule fires once for each life of a subject that has an owner or a `life`.
+// Findings on a timeline are left for their model to thin out.
 struct Concern {
   std::string_view kind{};
   std::uint64_t number = 0;

@@ -5,7 +5,8 @@ namespace hindsight::replay {
 
 std::string command_for(const Finding& finding, const InputWords& words) {
   const Subject& subject = finding.subject;
-  const bool has_story = finding.key() != 0 && !subject.owner.empty();
+  const bool is_of_tick = subject.kind == kTickSubject;
+  const bool has_story = is_of_tick || (finding.key() != 0 && !subject.owner.empty());
   std::string command = has_story ? "hindsight explain" : "hindsight verify";
   // A word that starts with a dash would be taken for a flag.
   for (const std::string& input : words.inputs)
@@ -17,7 +18,7 @@ std::string command_for(const Finding& finding, const InputWords& words) {
   if (has_story) {
     add("--source", finding.source);
     // A server sees one number from many clients, so there the event alone names the key.
-    if (subject.owner == finding.source) add("--key", std::to_string(finding.key()));
+    if (!is_of_tick && subject.owner == finding.source) add("--key", std::to_string(finding.key()));
     add("--at", std::to_string(finding.seq));
   }
   for (const std::string& word : words.flags) command += " " + shell_word(word);

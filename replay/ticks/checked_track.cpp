@@ -24,10 +24,12 @@ void skip_each(Reporter& reporter, std::initializer_list<const RuleInfo*> rules,
 
 }  // namespace
 
-CheckedTrack::CheckedTrack(CheckedMatch& match, CheckedSource& source, PaceCounts& paces, Name timeline)
+CheckedTrack::CheckedTrack(CheckedMatch& match, CheckedSource& source, PaceCounts& paces, Name timeline,
+                           Name client)
     : match_(&match),
       source_(&source),
       paces_(&paces),
+      owner_(source.status().is_server() ? client : source.name),
       track_(timeline, source.status(), [this](const SettledTick& settled) { compare(settled); }) {}
 
 template <class Input>
@@ -36,7 +38,7 @@ void CheckedTrack::show(const Input& input) {
   TrackCheck check{track_, source_->status(), findings_};
   rules_.show(input, reporter, check);
   // A match that is read whole can wait for the counts. One that is being played cannot.
-  if (findings_.has_news() && !match_->sealed) findings_.tell(reporter);
+  if (findings_.has_news() && !match_->sealed) findings_.tell(reporter, owner_);
 }
 
 void CheckedTrack::feed(const event::TickSimulated& simulated) {
@@ -126,11 +128,12 @@ bool CheckedTrack::may_be_told_now(const Pair& pair) const {
 void CheckedTrack::tell(Pair& pair) {
   const bool clients_may_guess = std::ranges::any_of(
       links_, [](const Link& link) { return link.track->source_->status().traits.lossy_inputs; });
-  pair.findings.tell(Reporter(*match_, *source_), clients_may_guess ? &InputMismatch::kInfo : nullptr);
+  pair.findings.tell(Reporter(*match_, *source_), owner_,
+                     clients_may_guess ? &InputMismatch::kInfo : nullptr);
 }
 
 void CheckedTrack::tell() {
-  findings_.tell(Reporter(*match_, *source_));
+  findings_.tell(Reporter(*match_, *source_), owner_);
   for (const Link& link : links_) {
     if (link.pair->own == this) tell(*link.pair);
   }

@@ -16,8 +16,9 @@ struct PaceCounts {
 // tick later compares it, so the findings do not depend on how the sources interleave.
 class CheckedTrack {
  public:
-  // The arguments must outlive it, and so must every track that it is linked to.
-  CheckedTrack(CheckedMatch& match, CheckedSource& source, PaceCounts& paces, Name timeline);
+  // The arguments must outlive it, and so must every track that it is linked to. `client` is the one that a
+  // server has named for the timeline, if any.
+  CheckedTrack(CheckedMatch& match, CheckedSource& source, PaceCounts& paces, Name timeline, Name client);
   CheckedTrack(CheckedTrack&&) = delete;
 
   void feed(const event::TickSimulated& simulated);
@@ -73,6 +74,7 @@ class CheckedTrack {
   CheckedMatch* match_;
   CheckedSource* source_;
   PaceCounts* paces_;
+  Name owner_;  // The client that predicts the timeline. Absent on a server that has named none.
   Track track_;
   TrackRules rules_;
   FirstFindings findings_;

@@ -62,7 +62,7 @@ class TickModel final : public Model {
 
   void abandon() override {
     for_each_source([&](SourceTicks& ticks) {
-      ticks.cue_findings.tell(Reporter(*match_, *ticks.source));
+      tell_cues(ticks);
       for (const auto& track : ticks.all) track->tell();
     });
   }
@@ -131,8 +131,12 @@ class TickModel final : public Model {
   void play(SourceTicks& ticks, const event::CuePlayed& played) {
     if (static_cast<bool>(played.timeline) != played.tick.has_value()) ++ticks.unplaced_cues;
     ticks.cues.on(ticks.cue_findings, ticks.source->status(), played);
-    if (ticks.cue_findings.has_news() && !match_->sealed)
-      ticks.cue_findings.tell(Reporter(*match_, *ticks.source));
+    if (ticks.cue_findings.has_news() && !match_->sealed) tell_cues(ticks);
+  }
+
+  void tell_cues(SourceTicks& ticks) {
+    CheckedSource& source = *ticks.source;
+    ticks.cue_findings.tell(Reporter(*match_, source), source.status().is_server() ? Name() : source.name);
   }
 
   CheckedTrack& track_for(SourceTicks& ticks, const event::TickSimulated& simulated) {
@@ -165,8 +169,8 @@ class TickModel final : public Model {
 
   CheckedTrack& add_track(SourceTicks& ticks, const NameTuple& names) {
     if (ticks.all.size() == kMostTracks) throw PastLimit("it has more than {} timelines", kMostTracks);
-    CheckedTrack& track =
-        *ticks.all.emplace_back(make_counted<CheckedTrack>(*match_, *ticks.source, ticks.paces, names.first));
+    CheckedTrack& track = *ticks.all.emplace_back(
+        make_counted<CheckedTrack>(*match_, *ticks.source, ticks.paces, names.first, names.second));
     ticks.tracks[names] = &track;
     if (track.track().is_server()) ticks.latest[names.first] = &track;
     return track;

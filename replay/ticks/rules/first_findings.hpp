@@ -25,10 +25,12 @@ class FirstFindings {
 
   bool has_news() const { return told_ != firsts_.size(); }
 
-  // Reports those that it has not yet, with their counts so far, but none of the rule `except`.
-  void tell(Reporter reporter, const RuleInfo* except = nullptr) {
+  // Reports those that it has not yet, with their counts so far, but none of the rule `except`. `owner` is
+  // the client whose ticks they are about, if there is one.
+  void tell(Reporter reporter, Name owner, const RuleInfo* except = nullptr) {
     for (; has_news(); ++told_) {
       First& first = firsts_[told_];
+      first.report.about.owner = owner;
       first.report.frame = first.frame ? &*first.frame : nullptr;
       if (first.rule != except) reporter.report(*first.rule, std::exchange(first.report, {}));
     }

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "replay/verify/match_verifier.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/program.hpp"
 
@@ -44,6 +45,18 @@ TEST_F(TriageCommand, EachBugsCommandShowsItsExample) {
   for (const simdjson::dom::element bug : bugs) {
     const std::string command = text_of(bug["command"]);
     EXPECT_THAT(shell(command).out, HasSubstr(text_of(bug["message"]))) << command;
+  }
+}
+
+TEST_F(TriageCommand, ABugInTicksIsOpenedAtItsTick) {
+  for (const replay::RuleInfo* rule : replay::all_rules()) {
+    if (rule->judges != replay::Judges::ticks) continue;
+    write_file(scratch / "bug.jsonl", rule->example);
+    const simdjson::dom::element bug = bugs_of("bug.jsonl").at(0);
+    const std::string command = text_of(bug["command"]);
+    EXPECT_THAT(shell(command).out,
+                testing::AllOf(testing::StartsWith("tick "), HasSubstr(text_of(bug["message"]))))
+        << command;
   }
 }
 

@@ -377,7 +377,7 @@ for (const [way, open] of Object.entries(WAYS)) {
       assert.deepEqual(await differingFields(page, "after armour"), ["after armour"]);
       const finding = page.locator(".findings article[aria-current=true]");
       await finding.getByText("Fields: armour").waitFor();
-      assert.equal(await page.locator("circle.evidence").count(), 2);
+      assert.equal(await page.locator("circle.evidence").count(), 4);
       const notice = await page.getByRole("note").innerText();
       assert.match(notice, /each frame is drawn as 1\/60 s/);
       assert.doesNotMatch(notice, /No server/);
