@@ -211,6 +211,12 @@ class KeyModel final : public Model {
            .modifiers = {applied.modifiers.begin(), applied.modifiers.end()}});
   }
 
+  void follow(SideChecker& checker, const event::DataReceived& data) {
+    const KeyClock* clock = checker.side.model.clock_of(data.client);
+    if (clock != nullptr && data.key != 0)
+      relay(checker, {data.client, clock->locate(data.key)}, {.kind = Kind::got_data});
+  }
+
   void follow(SideChecker& checker, const fact::Started& started) {
     const event::AbilityStarted& event = started.event;
     relay_run(checker, Kind::started, {event.actor, event.ability, event.client, event.key}, event.server_key,
@@ -219,7 +225,15 @@ class KeyModel final : public Model {
 
   void follow(SideChecker& checker, const fact::Ended& ended) {
     if (ended.activation == nullptr) return;
-    relay_run(checker, Kind::ended, ended.id, ended.activation->server_key, ended.activation->key_id);
+    Seq cut_off_from = 0;
+    if (ended.event.cancelled && !ended.event.remote) {
+      cut_off_from = checker.side.status().seq;
+      for (const Slot& slot : ended.activation->slots) {
+        if (slot.undelivered) cut_off_from = std::min(cut_off_from, slot.received);
+      }
+    }
+    relay_run(checker, Kind::ended, ended.id, ended.activation->server_key, ended.activation->key_id,
+              cut_off_from);
   }
 
   void follow(SideChecker& checker, const fact::Interrupted& interrupted) {
@@ -227,10 +241,15 @@ class KeyModel final : public Model {
               interrupted.activation.key_id);
   }
 
-  void relay_run(SideChecker& server, Kind kind, const ActivationId& id, bool server_key, KeyId key) {
+  void relay_run(SideChecker& server, Kind kind, const ActivationId& id, bool server_key, KeyId key,
+                 Seq cut_off_from = 0) {
     if (server_key && id.key == 0) return;
     relay(server, server_key ? KeyId{id.client} : key,
-          {.kind = kind, .server_key = server_key ? id.key : Key{0}, .actor = id.actor, .what = id.ability});
+          {.kind = kind,
+           .server_key = server_key ? id.key : Key{0},
+           .actor = id.actor,
+           .what = id.ability,
+           .cut_off_from = cut_off_from});
   }
 
   // Tells the rules that compare two sides what a server did for a client.

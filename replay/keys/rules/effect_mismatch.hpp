@@ -20,7 +20,9 @@ class EffectMismatch {
       .needs = Needs::both_sides,
       .fires_when =
           "A key caught up and was never rejected, but no server applied an effect that the client had "
-          "predicted under it. Every server's recording must be whole. It is off under the trait "
+          "predicted under it. Every server's recording must be whole. A later step of a predicted "
+          "activation is exempt if the server cancelled the activation before it had used that step's data, "
+          "since no client can foresee that. It is off under the trait "
           "`acks_answer`, where this is what a refusal looks like.",
       .cause =
           "the ability took another branch on the server, or failed to pay its cost there; the player sees "
@@ -53,7 +55,18 @@ class EffectMismatch {
 {"source":"server","type":"effect_applied","handle":1,"actor":"hero","effect":"dash_cost","origin":"authority","instant":true,"key":1,"client":"alice","modifiers":[{"attribute":"mana","op":"add","value":-50}]}
 )"};
 
-  using Hears = List<fact::Predicted, fact::Verdict, fact::Resolved, fact::Orphaned, ServerAct>;
+  using Hears =
+      List<event::DataSent, fact::Predicted, fact::Verdict, fact::Resolved, fact::Orphaned, ServerAct>;
+
+  void on(Roster& roster, Side& client, const event::DataSent& sent) {
+    const Issue* step = client.model.keys().find(sent.key);
+    const KeyId activation = client.model.subject();
+    if (step == nullptr || !activation || step->index == activation.index || !step->requests.empty()) return;
+    if (step->resolved() || !client.can_pair(step->index)) return;
+    const NameTuple key{.first = client.name(), .number = step->index};
+    if (roster.worth_waiting_for_servers() || ledgers_.contains(key))
+      ledgers_[key].step_of = {client.name(), sent.ability, {}, activation.index};
+  }
 
   void on(Roster& roster, Side& client, const fact::Predicted& predicted) {
     const event::EffectApplied* effect = predicted.effect;
@@ -94,14 +107,19 @@ class EffectMismatch {
   }
 
   void on(Roster& roster, Side& client, const ServerAct& act) {
-    if (act.kind != ServerAct::Kind::applied) return;
+    if (act.cut_off_from != 0 && act.server_key == 0) note_cancel(roster, client, act);
+    if (act.kind != ServerAct::Kind::applied && act.kind != ServerAct::Kind::got_data) return;
     const NameTuple key{.first = client.name(), .number = act.index};
     auto found = ledgers_.find(key);
     if (found == ledgers_.end()) {
       if (!may_predict(roster, client, act.index)) return;
       found = ledgers_.try_emplace(key).first;
     }
-    found->second.note({act.actor, act.what, act.server, act.seq, act.time, act.modifiers});
+    if (act.kind == ServerAct::Kind::applied) {
+      found->second.note({act.actor, act.what, act.server, act.seq, act.time, act.modifiers});
+    } else if (found->second.data_came == 0) {
+      found->second.data_came = act.seq;
+    }
     if (found->second.caught_up != 0 && found->second.balances()) ledgers_.erase(found);
     purge_.when_due(ledgers_, [&](const auto& entry) {
       return entry.second.balances() &&
@@ -126,7 +144,7 @@ class EffectMismatch {
                             "has a key under which the two sides apply more than 128 different effects");
         continue;
       }
-      report_unapplied(roster, client, {key.first, key.number}, ledger);
+      if (!is_cut_off(ledger)) report_unapplied(roster, client, {key.first, key.number}, ledger);
       report_amount(roster, client, {key.first, key.number}, ledger);
     }
   }
@@ -151,11 +169,14 @@ class EffectMismatch {
   // The different applications that either side has under one key, each side's oldest first.
   struct Ledger {
     SmallVector<Application, 4> all;
-    Name ability{};  // The first that was requested under the key.
+    Name ability{};       // The first that was requested under the key.
+    NameTuple step_of{};  // The activation that data was sent for under the key, as in `cancels_`.
+    Seq data_came = 0;    // On the server.
     Seq caught_up = 0;
     double caught_up_at = 0;
     bool confirmed = false;
-    bool is_orphaned = false;  // Its actor or world went first, so the server need not have acted.
+    bool is_orphaned =
+        false;  // Its actor, world or activation went first, so the server need not have acted.
 
     // Past this many a key is not judged, which keeps the searches short.
     bool is_full() const { return all.size() > 128; }
@@ -183,6 +204,39 @@ class EffectMismatch {
       });
     }
   };
+
+  // A server's own cancel of a predicted activation.
+  struct Cancel {
+    Seq cut_off_from = 0;
+    KeyIndex newest_served = 0;
+  };
+
+  // Whether the key is of a step that a cancel kept the server from running.
+  bool is_cut_off(const Ledger& ledger) const {
+    const Cancel* cancel = find_in(cancels_, ledger.step_of);
+    return cancel != nullptr && (ledger.data_came == 0 || ledger.data_came >= cancel->cut_off_from);
+  }
+
+  void note_cancel(Roster& roster, const Side& client, const ServerAct& act) {
+    if (cancels_purge_.is_due(cancels_)) forget_cancels(roster);
+    cancels_[{client.name(), act.what, {}, act.index}] = {act.cut_off_from,
+                                                          client.newest_served.value_or(act.index)};
+  }
+
+  // Forgets the cancels that no more steps can cross, and the steps that they excuse.
+  void forget_cancels(Roster& roster) {
+    erase_if(ledgers_, [&](auto& entry) {
+      Ledger& ledger = entry.second;
+      if (!is_cut_off(ledger)) return false;
+      ledger.is_orphaned = true;
+      return ledger.caught_up != 0 &&
+             std::ranges::none_of(ledger.all, [](auto& each) { return static_cast<bool>(each.server); });
+    });
+    cancels_purge_.when_due(cancels_, [&](const auto& entry) {
+      const Side& client = roster.side(entry.first.first);
+      return !roster.may_testify(client) || client.has_lapped(entry.second.newest_served);
+    });
+  }
 
   static bool may_predict(const Roster& roster, const Side& client, KeyIndex index) {
     if (!roster.may_testify(client) || client.has_lapped(index)) return false;
@@ -243,6 +297,8 @@ class EffectMismatch {
 
   TupleMap<Ledger> ledgers_;  // By client and key index.
   Purge purge_;
+  TupleMap<Cancel> cancels_;  // By client, ability and key index.
+  Purge cancels_purge_;
 };
 
 }  // namespace hindsight::replay::rules

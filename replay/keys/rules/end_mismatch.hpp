@@ -55,7 +55,7 @@ class EndMismatch {
 
   void on(Roster& roster, Side& client, const ServerAct& act) {
     using Kind = ServerAct::Kind;
-    if (act.kind == Kind::applied || act.kind == Kind::accepted) return;
+    if (act.kind == Kind::applied || act.kind == Kind::got_data || act.kind == Kind::accepted) return;
     const NameTuple id = id_of(client, act.actor, act.what, act.server_key, act.index);
     const Mark mark{act.server, act.seq, act.time};
     if (act.kind == Kind::started || act.kind == Kind::refused) {

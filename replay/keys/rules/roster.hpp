@@ -11,7 +11,7 @@ namespace hindsight::replay {
 
 // Something that a server did under a client's key. `index` is as that client counts.
 struct ServerAct {
-  enum class Kind : std::uint8_t { accepted, refused, applied, started, ended, interrupted };
+  enum class Kind : std::uint8_t { accepted, refused, applied, got_data, started, ended, interrupted };
 
   Kind kind{};
   Name server{};
@@ -25,6 +25,8 @@ struct ServerAct {
   SmallVector<Modifier, 1> modifiers{};
   // For a verdict. The key of an ability that was granted under another net policy is the server's own.
   bool is_predicted_ability = true;
+  // For an end that is the server's own cancel: the activation used no data that came at or after this event.
+  Seq cut_off_from = 0;
 
   bool is_verdict() const { return kind == Kind::accepted || kind == Kind::refused; }
 };

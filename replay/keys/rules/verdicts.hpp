@@ -304,7 +304,8 @@ struct RepeatedRefusal {
       .uses_clock = true,
       .fires_when =
           "The server refuses one ability of an actor, for one reason, three times within a second. It fires "
-          "once for a burst, which a second with no such refusal ends.",
+          "once for a burst, which a second with no such refusal ends. Refusals in one frame count as one, "
+          "since requests that were held up together say nothing of what the client has learnt.",
       .cause =
           "the client does not see what blocks the ability, so a held button mispredicts again and again",
       .help = "replicate or predict whatever blocks it, or hold the input back after a rejection",
@@ -321,6 +322,7 @@ struct RepeatedRefusal {
   struct Refusal {
     Seq seq = 0;
     double time = 0;
+    std::uint64_t frame = 0;
     Key key = 0;
   };
   struct Burst {
@@ -350,9 +352,10 @@ struct RepeatedRefusal {
     if (!is_recent(burst.latest)) burst = {};
     // A request that was sent again is still one request.
     if (refused.key != 0 && (refused.key == burst.latest.key || refused.key == burst.earlier.key)) return;
+    if (now.has_frames && burst.latest.seq != 0 && burst.latest.frame == now.frame) return;
 
-    const Refusal first =
-        std::exchange(burst.earlier, std::exchange(burst.latest, {now.seq, now.time, refused.key}));
+    const Refusal first = std::exchange(
+        burst.earlier, std::exchange(burst.latest, {now.seq, now.time, now.frame, refused.key}));
     if (!is_recent(first) || std::exchange(burst.reported, true)) return;
     if (!now.has_clock) return check.skip(kInfo, kNoClock, 0);
     const std::string why = refusal_text(refused.reason, refused.blocked_by);

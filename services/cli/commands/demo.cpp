@@ -26,12 +26,7 @@ replay::VerifyReport play_and_verify(const std::string& log, const std::string& 
   print(play_demo_match({std::filesystem::read_symlink("/proc/self/exe"), log, name, bug, seconds}));
   replay::VerifyReport report = replay::verify(
       replay::Recording({&log, 1}, {.selection = {.matches = {name}}}), {}, {.max_findings = 1});
-  const std::string text = replay::report_text(report, Output().wants_colour());
-  // A correct match has warnings too, which would only distract here, so it gets just the last line.
-  print("\n" +
-        (report.verdict() == replay::Verdict::clean ? text.substr(text.rfind('\n', text.size() - 2) + 1)
-                                                    : text) +
-        "\n");
+  print("\n" + replay::report_text(report, Output().wants_colour()) + "\n");
   return report;
 }
 

@@ -34,6 +34,8 @@ void server_side_bonus(Kit& kit);
 void end_after_aiming(Kit& kit);
 void forgotten_sync(Kit& kit);
 void hidden_block(Kit& kit);
+void blocking_roar(Kit& kit);
+void check_after_confirm(Kit& kit);
 void numbered_clients(Kit& kit);
 
 // In link_faults.cpp.

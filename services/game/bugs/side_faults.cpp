@@ -47,6 +47,22 @@ void hidden_block(Kit& kit) {
   kit.rules.book.ability(std::move(dash));
 }
 
+void blocking_roar(Kit& kit) {
+  for (const hp::AbilityId id : {kit.rules.dash, kit.rules.leap, kit.rules.bolt}) {
+    hp::Ability ability = *kit.rules.book.find(id);
+    ability.blocked_by.insert(ability.blocked_by.begin(), kit.rules.roaring);
+    kit.rules.book.ability(std::move(ability));
+  }
+}
+
+void check_after_confirm(Kit& kit) {
+  hp::Step correct = kit.rules.book.find(kit.rules.dash)->run;
+  rewrite(kit.rules, kit.rules.dash, [&r = kit.rules, correct = std::move(correct)](hp::Activation self) {
+    if (self.server() != nullptr && self.peer().has_tag(self.actor(), r.slow)) return self.cancel();
+    correct(self);
+  });
+}
+
 void numbered_clients(Kit& kit) {
   kit.client_name = [count = 0](const std::string&) mutable {
     return "connection-" + std::to_string(++count);

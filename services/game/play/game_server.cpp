@@ -27,6 +27,9 @@ GameServer::GameServer(ServerPlan plan, EventSink* sink)
 hp::Settings GameServer::settings(EventSink* sink) {
   hp::Hooks hooks = server_hooks(kit_.rules, server_);
   hooks.cursor = [this](hp::ActorId) { return ogre_.cursor(); };
+  hooks.on_tag = [this](hp::ActorId actor, hp::TagId tag, bool present) {
+    if (present && tag == kit_.rules.roaring) ogre_.hear_roar(server_, actor);
+  };
   hooks.on_command = [this](hp::ClientId client, std::string_view command) {
     if (command == kTauntCommand)
       server_.apply(kit_.rules.taunting, std::ranges::find(players_, client, &Player::id)->hero);

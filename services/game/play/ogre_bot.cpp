@@ -14,10 +14,17 @@ void OgreBot::play(hp::Server& server, double elapsed) {
     disarmed_ = pick_hero();
     server.revoke(disarmed_, rules_.bolt);
   } else {
-    server.activate(kOgre, rules_.stomp);
+    stomp(server, pick_hero());
   }
 }
 
-std::optional<hp::Hit> OgreBot::cursor() { return hp::Hit{.actor = pick_hero()}; }
+void OgreBot::hear_roar(hp::Server& server, hp::ActorId hero) {
+  if (have_roared_.insert(hero).second || random_.chance(0.5)) stomp(server, hero);
+}
+
+void OgreBot::stomp(hp::Server& server, hp::ActorId hero) {
+  victim_ = hero;
+  server.activate(kOgre, rules_.stomp);
+}
 
 }  // namespace hindsight::game

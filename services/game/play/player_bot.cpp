@@ -58,7 +58,7 @@ bool PlayerBot::make(Move move, hp::Client& client, hp::ActorId hero) {
   return false;
 }
 
-// Every button at once. The client does not yet know that the roar blocks the rest.
+// Every button at once. The client cannot know whether the ogre will answer the roar with a stun.
 bool PlayerBot::panic(hp::Client& client, hp::ActorId hero) {
   // It is worth waiting for the dash.
   if (client.cooldown_left(hero, rules_.dash) > 0 || !client.activate(hero, rules_.roar)) return false;

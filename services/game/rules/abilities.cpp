@@ -30,7 +30,7 @@ hp::Ability dash(Rules& r) {
   return {.name = "dash",
           .cost = mana_cost(r, "dash", 10),
           .cooldown = cooldown(r, "dash", 0.5),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned},
           .run =
               [&r](Activation self) {
                 self.commit();
@@ -65,7 +65,7 @@ hp::Ability poison(Rules& r) {
           .policy = NetPolicy::server_only,
           .instancing = Instancing::non_instanced,
           .cooldown = cooldown(r, "poison", 1),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned, r.roaring},
           .run = [&r](Activation self) {
             self.commit();
             self.apply(r.venom, kOgre);
@@ -73,8 +73,8 @@ hp::Ability poison(Rules& r) {
           }};
 }
 
-// The server starts it, and the client follows. It makes the hero busy, which the client learns late: a dash
-// pressed together with it is predicted and then rejected.
+// The server starts it, and the client follows. The client learns late that it has begun, so it blocks only
+// the poison, which is not predicted.
 hp::Ability roar(Rules& r) {
   return {.name = "roar",
           .policy = NetPolicy::server_initiated,
@@ -102,7 +102,7 @@ hp::Ability bolt(Rules& r) {
           .instancing = Instancing::per_execution,
           .cost = mana_cost(r, "bolt", 8),
           .cooldown = cooldown(r, "bolt", 0.2),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned},
           .run = [&r](Activation self) {
             self.commit();
             self.target_under_cursor([&r](Activation aimed, const SlotValue& aim) {
@@ -124,7 +124,7 @@ hp::Ability shield(Rules& r) {
   return {.name = "shield",
           .cost = mana_cost(r, "shield", 12),
           .cooldown = cooldown(r, "shield", 0.8),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned},
           .run =
               [raise](Activation self) {
                 self.commit();
@@ -165,7 +165,7 @@ class Mend final : public hp::Instance {
 hp::Ability mend(Rules& r) {
   return {.name = "mend",
           .cost = mana_cost(r, "mend", 4),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned},
           .make = [&r] { return std::make_unique<Mend>(r); },
           .cost_values =
               [&r](const hp::Peer& peer, hp::ActorId hero) {
@@ -211,7 +211,7 @@ hp::Ability leap(Rules& r) {
   return {.name = "leap",
           .cost = mana_cost(r, "leap", 10),
           .cooldown = cooldown(r, "leap", 0.8),
-          .blocked_by = {r.busy},
+          .blocked_by = {r.stunned},
           .run = [&r](Activation self) {
             self.commit();
             self.apply(r.airborne);
@@ -222,15 +222,15 @@ hp::Ability leap(Rules& r) {
 }
 
 // The client predicts the removal, and gets its ailments back if the server disagrees. The hero is then
-// immune for a while, and hidden from the other players. The exertion comes first, and may leave too little
-// to pay with.
+// immune for a while, and hidden from the other players. The cost is paid before the exertion,
+// which could leave the server too little to pay with after it had said yes.
 hp::Ability cleanse(Rules& r) {
   return {.name = "cleanse",
           .cost = mana_cost(r, "cleanse", 10),
           .required = {r.slow},
           .run = [&r](Activation self) {
+            self.commit();
             self.apply(r.exertion);
-            if (!self.commit()) return;
             self.peer().dispel(self.actor(), r.ailment);
             self.apply(r.ward);
             self.apply(r.smoke);

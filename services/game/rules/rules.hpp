@@ -33,12 +33,11 @@ struct Rules {
   hp::Rulebook book;
   Screen screen;
 
-  // A tag matches those below it, so `busy` covers both of the next two.
-  hp::TagId busy = book.tag("state.busy");
-  hp::TagId stunned = book.tag("state.busy.stunned");
-  hp::TagId roaring = book.tag("state.busy.roaring");
+  hp::TagId stunned = book.tag("state.stunned");
+  hp::TagId roaring = book.tag("state.roaring");
   hp::TagId in_air = book.tag("state.airborne");
   hp::TagId enraged = book.tag("state.enraged");
+  // A tag matches those below it, so this covers the next.
   hp::TagId ailment = book.tag("ailment");
   hp::TagId slow = book.tag("ailment.slow");
   hp::TagId recovering = book.tag("state.recovering");
