@@ -35,7 +35,8 @@ hindsight_library(replay
     explain/timeline_list.cpp
     index/match_index.cpp
     summary/attempts.cpp summary/statistics.cpp summary/tick_counts.cpp
-    export/csv.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
+    export/activation_join.cpp export/activations.cpp export/client_requests.cpp export/csv.cpp export/csv_cell.cpp
+    export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
     print/tick_story_output.cpp print/verify_junit.cpp
   PUBLIC hindsight::judge
@@ -71,4 +72,5 @@ hindsight_library(baseline SOURCES baseline/baseline_file.cpp PUBLIC hindsight::
 
 # Checking a log while it grows.
 hindsight_library(live SOURCES live/live_match.cpp live/live_verifier.cpp live/resting_matches.cpp
+  live/verdict_teller.cpp
   PUBLIC hindsight::replay hindsight::storage)

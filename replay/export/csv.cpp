@@ -4,33 +4,13 @@
 
 #include "base/json/json_value.hpp"
 #include "base/json/json_writer.hpp"
+#include "replay/export/csv_cell.hpp"
 #include "replay/export/export_run.hpp"
 #include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 
 namespace {
-
-std::string text_cell(std::string_view text) {
-  constexpr std::string_view kFormulaStarts = "=+-@\t\r\n";
-  // Spreadsheets skip leading space before they look for a formula.
-  const std::size_t first = text.find_first_not_of(' ');
-  const bool is_formula =
-      first != std::string_view::npos && kFormulaStarts.find(text[first]) != std::string_view::npos;
-  // Some locales split on a semicolon or a tab, which would start a new cell.
-  const bool needs_quotes = text.find_first_of("\",;\t\r\n") != std::string_view::npos;
-  std::string cell = needs_quotes ? "\"" : "";
-  if (is_formula) cell += '\'';
-  for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
-  return needs_quotes ? cell + '"' : cell;
-}
-
-template <class Value>
-std::string json_of(const Value& value) {
-  std::string text;
-  JsonWriter(text).value(value);
-  return text;
-}
 
 void write_list_item(JsonWriter& out, Name name) { out.value(name.text()); }
 void write_list_item(JsonWriter& out, const Label& label) {
@@ -64,7 +44,7 @@ std::string cell_of(const Field& field, const Member& member, bool present) {
   } else if constexpr (std::is_enum_v<Member>) {
     return std::string(to_string(member));
   } else {
-    return present || member != Member{} ? json_of(member) : std::string();
+    return present || member != Member{} ? plain_cell(member) : std::string();
   }
 }
 
@@ -101,8 +81,8 @@ class CsvLayout {
   void append_header(std::string& out) const { append_cells(out, columns_); }
 
   void append_row(std::string& out, std::string_view match, Name source, const Event& event) {
-    cells_ = {text_cell(match),     text_cell(source.text()), json_of(event.seq),
-              json_of(event.frame), json_of(event.time),      text_cell(type_name(event.body))};
+    cells_ = {text_cell(match),        text_cell(source.text()), plain_cell(event.seq),
+              plain_cell(event.frame), plain_cell(event.time),   text_cell(type_name(event.body))};
     cells_.resize(columns_.size());
     auto column = columns_of_type_[event.body.index()].begin();
     for_each_field(event.body, [&](const Field& field, const auto& member) {
@@ -125,13 +105,6 @@ class CsvLayout {
     const std::size_t place = std::ranges::find(columns_, name) - columns_.begin();
     if (place == columns_.size()) columns_.push_back(name);
     return place;
-  }
-
-  template <class Cells>
-  static void append_cells(std::string& out, const Cells& cells) {
-    for (const auto& cell : cells) out.append(cell) += ',';
-    out.back() = '\r';
-    out += '\n';
   }
 
   std::vector<std::string_view> columns_ = {"match", "source", "seq",     "frame", "time",

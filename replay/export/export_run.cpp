@@ -10,15 +10,6 @@
 
 namespace hindsight::replay {
 
-namespace {
-
-template <class Item, class Value>
-bool allows(const std::vector<Item>& list, const Value& value) {
-  return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
-}
-
-}  // namespace
-
 ExportRun::ExportRun(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink)
     : matches_(&matches), filter_(&filter), sink_(&sink) {
   for (const std::string& name : filter.sources) find_sources(matches, name);
@@ -37,8 +28,8 @@ std::vector<std::size_t> ExportRun::sources_of(const Match& match) const {
 }
 
 bool ExportRun::admit(const Event& event) {
-  if (!allows(filter_->types, type_name(event.body))) return false;
-  admitted_any_ = true;
+  if (!filter_allows(filter_->types, type_name(event.body))) return false;
+  note_passed();
   return true;
 }
 
@@ -49,9 +40,9 @@ bool ExportRun::admit(const SourceWalk& walk, const Event& event) {
     throw Error("source {} {}, so it cannot be filtered by key or actor",
                 in_quotes(walk.model().name().text()), status.shortfall());
   }
-  const auto wanted = [&](KeyId id) { return id && allows(filter_->keys, id.number()); };
+  const auto wanted = [&](KeyId id) { return id && filter_allows(filter_->keys, id.number()); };
   return (filter_->keys.empty() || wanted(walk.key()) || wanted(walk.window_key())) &&
-         allows(filter_->actors, walk.actor().text()) && admit(event);
+         filter_allows(filter_->actors, walk.actor().text()) && admit(event);
 }
 
 void ExportRun::for_each_event(const std::function<void(const Match&, Name, const Event&)>& write) {
@@ -82,8 +73,8 @@ std::string& ExportRun::out() {
   return buffer_;
 }
 
-void ExportRun::finish() {
-  if (!admitted_any_) throw Error("no event passes the filters");
+void ExportRun::finish(std::string_view item) {
+  if (!admitted_any_) throw Error("no {} passes the filters", item);
   (*sink_)(buffer_);
   buffer_.clear();
 }

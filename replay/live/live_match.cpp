@@ -25,6 +25,14 @@ std::optional<storage::Position> first_batch_of(const storage::LogView& log, sto
   return oldest;
 }
 
+Seq last_seq_before(const storage::LogView& log, storage::SourceId source, storage::Position position) {
+  Seq last = 0;
+  for (storage::BatchScan scan = log.batches(source); const storage::StoredBatch* batch = scan.next();) {
+    if (batch->position < position) last = std::max(last, batch->seqs.last);
+  }
+  return last;
+}
+
 }  // namespace
 
 // The events of batches that are in memory.
@@ -86,26 +94,39 @@ class LiveMatch::StoredEvents final : public EventCursor {
 };
 
 LiveMatch::LiveMatch(std::string name, storage::History& history, std::optional<storage::Position> through,
-                     WallTime now, const LiveOptions& options, const LiveListener& listener)
+                     WallTime now, const LiveOptions& options, const LiveListener& listener,
+                     ToldVerdicts told)
     : name_(std::move(name)),
       history_(&history),
       options_(&options),
       listener_(&listener),
       position_(through.value_or(storage::Position{})),
+      told_(std::move(told)),
       heard_(now),
       was_read_(through.has_value()) {
   if (through) {
     read_from_start(false);
     first_unjudged_ = first_batch_;
   } else {
-    replay_ = std::make_unique<Replay>(name_, options, listener);
+    start_replay();
     replay_->verifier.allow_losing_step();
   }
 }
 
-void LiveMatch::read_from_start(bool is_last) {
+void LiveMatch::start_replay() {
+  VerifyOptions rules = options_->rules;
+  if (listener_->on_verdict) {
+    assert(!rules.extra_model);
+    rules.extra_model = [this](CheckedMatch&) {
+      return make_verdict_teller(told_.through, listener_->on_verdict);
+    };
+  }
   replay_.reset();
-  replay_ = std::make_unique<Replay>(name_, *options_, *listener_);
+  replay_ = std::make_unique<Replay>(name_, std::move(rules), *listener_);
+}
+
+void LiveMatch::read_from_start(bool is_last) {
+  start_replay();
   is_last ? replay_->verifier.seal() : replay_->verifier.allow_losing_step();
   const storage::LogView log = history_->view_through(position_);
   std::vector<Name> names;
@@ -114,6 +135,10 @@ void LiveMatch::read_from_start(bool is_last) {
     const std::optional<storage::Position> first = first_batch_of(log, stored.id, position_);
     if (!first) continue;
     first_batch_ = std::min(*first, first_batch_.value_or(*first));
+    if (listener_->on_verdict && *first < told_.before) {
+      Seq& through = told_.through[std::string(stored.name)];
+      through = std::max(through, last_seq_before(log, stored.id, told_.before));
+    }
     names.push_back(replay_->names.intern(stored.name));
     sources.emplace_back(stored.id, &source_named(stored.name, heard_).second);
   }

@@ -7,6 +7,7 @@
 #include <span>
 #include <thread>
 
+#include "replay/live/verdict_teller.hpp"
 #include "replay/verify/match_verifier.hpp"
 #include "storage/tail/history.hpp"
 
@@ -35,6 +36,15 @@ struct LiveListener {
   std::function<void(const LiveProblem&)> on_problem;
   // The match is over, for now. It has no sources if it could not be checked. This one may be left empty.
   std::function<void(const std::string& match, std::vector<SourceSummary> sources)> on_end{};
+  // Unlike the others, this hears of no verdict twice, and may be called from several threads at once. It may
+  // be left empty, and then verdicts cost nothing.
+  std::function<void(const LiveVerdict&)> on_verdict{};
+};
+
+// Which of a match's verdicts were told before it was read from the log.
+struct ToldVerdicts {
+  storage::Position before{};  // All in the batches before this position,
+  ToldThrough through{};       // and these.
 };
 
 // Checks one match while it is recorded. It puts each source's batches in order of seq, and leaves those that
@@ -43,7 +53,7 @@ class LiveMatch {
  public:
   // Reads what the log holds of the match up to and with `through`. With none, the match is new to the log.
   LiveMatch(std::string name, storage::History& history, std::optional<storage::Position> through,
-            WallTime now, const LiveOptions& options, const LiveListener& listener);
+            WallTime now, const LiveOptions& options, const LiveListener& listener, ToldVerdicts told = {});
   LiveMatch(LiveMatch&&) = delete;
 
   // Notes a batch for the next check(). If the row holds the batch, that must stay valid until then.
@@ -69,6 +79,8 @@ class LiveMatch {
   std::optional<storage::Position> first_unjudged() const { return first_unjudged_; }
   // The sources of that time, as for LiveProblem.
   std::vector<std::pair<std::string, Seq>> unjudged_sources() const;
+  // For the match that takes its place.
+  const ToldVerdicts& told_verdicts() const { return told_; }
   // After finish(): it can take the batches of a later play, and that would spare reading the log again.
   bool is_worth_keeping() const { return (was_read_ && replay_) || !why_set_aside_.empty(); }
 
@@ -97,14 +109,15 @@ class LiveMatch {
   using NamedSource = std::pair<const std::string, LiveSource>;
 
   struct Replay {
-    Replay(const std::string& match, const LiveOptions& options, const LiveListener& listener)
-        : verifier(match, options.rules, listener.on_finding, &names) {}
+    Replay(const std::string& match, VerifyOptions rules, const LiveListener& listener)
+        : verifier(match, std::move(rules), listener.on_finding, &names) {}
 
     Names names;
     MatchVerifier verifier;
     std::map<std::string, LiveSource, std::less<>> sources;
   };
 
+  void start_replay();
   // Adds it if it is new.
   NamedSource& source_named(std::string_view name, WallTime now);
   // Starts afresh, with all that the log holds through position_. The last reading is as `verify` makes it.
@@ -129,6 +142,7 @@ class LiveMatch {
   storage::Position compared_end_{};  // The sides' batches before this have been compared.
   std::optional<storage::Position> first_batch_;
   std::optional<storage::Position> first_unjudged_;
+  ToldVerdicts told_;
   std::unique_ptr<Replay> replay_;  // Null once it can check no more.
   std::uint64_t events_ = 0;
   // If its sides are out of step, it is read again at so many events, or at a batch that comes after that

@@ -30,17 +30,19 @@ LiveVerifier::LiveVerifier(storage::History& history, LiveOptions options, LiveL
       owed_from_(next_ != storage::Position{} ? next_ : history.end()),
       mark_(from.mark),
       resting_(options_.rules.match_memory) {
-  // These two are all that LiveMatch::check() calls.
+  // Besides on_verdict, these two are all that LiveMatch::check() calls.
   listener_.on_finding = one_at_a_time(listener_mutex_, std::move(listener_.on_finding));
   listener_.on_problem = one_at_a_time(listener_mutex_, std::move(listener_.on_problem));
-  for (const std::string& name : from.open_matches) read_match(name, next_ - 1, now, Unjudged{next_ - 1});
+  for (const std::string& name : from.open_matches)
+    read_match(name, next_ - 1, now, Unjudged{next_ - 1}, {.before = next_});
 }
 
 // It takes the place of any match of that name, whose memory is freed first.
 void LiveVerifier::read_match(const std::string& name, storage::Position through, WallTime now,
-                              std::optional<Unjudged> owed) {
+                              std::optional<Unjudged> owed, ToldVerdicts told) {
   matches_.erase(name);
-  auto match = std::make_unique<LiveMatch>(name, *history_, through, now, options_, listener_);
+  auto match =
+      std::make_unique<LiveMatch>(name, *history_, through, now, options_, listener_, std::move(told));
   const std::optional<storage::Position> first = match->first_batch();
   if (first) matches_.emplace(name, std::move(match));
   if (!owed || (first && *first <= owed->first)) return;
@@ -58,7 +60,7 @@ void LiveVerifier::read_stale_matches() {
     const LiveMatch& match = *matches_.at(name);
     std::optional<Unjudged> owed;
     if (const auto first = match.first_unjudged()) owed = {*first, match.unjudged_sources()};
-    read_match(name, next_ - 1, match.last_heard(), std::move(owed));
+    read_match(name, next_ - 1, match.last_heard(), std::move(owed), match.told_verdicts());
   }
 }
 
@@ -71,6 +73,7 @@ struct LiveVerifier::Turn {
   boost::unordered_flat_map<std::string_view, LiveMatch*, std::hash<std::string_view>> by_name;  // The same.
   // The matches that are not in memory, and may have a past in the log.
   struct ToRead {
+    storage::Position first{};
     storage::Position last{};
     WallTime received{};
     std::optional<Unjudged> owed{};
@@ -107,7 +110,8 @@ void LiveVerifier::take(const storage::EnvelopeRow& row, WallTime now, Turn& tur
       ++turn.opened;
     }
     if (!match) {
-      Turn::ToRead& unread = turn.to_read[std::move(name)];
+      Turn::ToRead& unread =
+          turn.to_read.try_emplace(std::move(name), Turn::ToRead{row.position}).first->second;
       unread.last = row.position;
       unread.received = received;
       if (!unread.owed && row.position >= owed_from_)
@@ -143,7 +147,7 @@ std::optional<WallTime> LiveVerifier::check_turn(storage::Position end, WallTime
                   std::min<std::uint64_t>(options_.threads, turn.events / kEventsWorthAThread),
                   [&](std::size_t index) { turn.to_check[index]->check(log); });
   for (auto& [name, unread] : turn.to_read)
-    read_match(name, unread.last, unread.received, std::move(unread.owed));
+    read_match(name, unread.last, unread.received, std::move(unread.owed), {.before = unread.first});
   return turn.received;
 }
 

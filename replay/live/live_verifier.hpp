@@ -49,7 +49,7 @@ class LiveVerifier {
   };
 
   void read_match(const std::string& name, storage::Position through, WallTime now,
-                  std::optional<Unjudged> owed);
+                  std::optional<Unjudged> owed, ToldVerdicts told);
   void read_stale_matches();
   void take(const storage::EnvelopeRow& row, WallTime now, Turn& turn);
   std::optional<WallTime> check_turn(storage::Position end, WallTime now);

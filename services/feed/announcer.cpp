@@ -46,7 +46,13 @@ replay::LiveListener Announcer::listener() {
     for (const auto& [source, last] : problem.sources)
       announce_let_go(problem.match, source, last, problem.text);
   };
-  return {on_finding, on_let_go, on_problem};
+  replay::LiveListener listener{on_finding, on_let_go, on_problem};
+  if (metrics_->is_watched()) {
+    listener.on_verdict = [this](const replay::LiveVerdict& verdict) {
+      metrics_->count_verdict(verdict.ability, verdict.word, verdict.seconds);
+    };
+  }
+  return listener;
 }
 
 void Announcer::announce_let_go(std::string_view match, std::string_view source, Seq last,

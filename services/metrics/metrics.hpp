@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,10 +14,15 @@ class Metrics {
  public:
   virtual ~Metrics() = default;
 
+  // Whether anything is kept, for a caller to whom counting is work.
+  virtual bool is_watched() const { return false; }
+
   virtual void count_commit(std::uint64_t /*events*/, std::uint64_t /*bytes*/,
                             std::chrono::nanoseconds /*sync_time*/) {}
   virtual void count_refusal(std::string_view /*kind*/) {}
   virtual void count_finding(std::string_view /*rule*/, std::string_view /*severity*/) {}
+  virtual void count_verdict(std::string_view /*ability*/, std::string_view /*verdict*/,
+                             std::optional<double> /*seconds_since_request*/) {}
   virtual void count_let_go(std::string_view /*kind*/) {}
   virtual void count_pruned(std::uint64_t /*matches*/) {}
   virtual void set_size_target_unmet(bool /*is_unmet*/) {}

@@ -12,6 +12,7 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "services/metrics/verdict_metrics.hpp"
 #include "services/net/listen/endpoint.hpp"
 #include "services/net/listen/http_listener.hpp"
 
@@ -57,6 +58,10 @@ struct MetricsServer::State {
       family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
   Counters& findings =
       family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
+  VerdictMetrics verdicts{
+      family(registry, prometheus::BuildCounter(), "verdicts_total", "Verdicts on activations, by ability."),
+      family(registry, prometheus::BuildHistogram(), "time_to_verdict_seconds",
+             "The time that a client waited for a verdict, by ability.")};
   prometheus::Family<prometheus::Counter>& let_go = family(
       registry, prometheus::BuildCounter(), "let_go_total", "Sources that live verification gave up on.");
   prometheus::Counter& pruned =
@@ -120,6 +125,11 @@ void MetricsServer::count_refusal(std::string_view kind) {
 
 void MetricsServer::count_finding(std::string_view rule, std::string_view severity) {
   state_->findings.Add({{"rule", std::string(rule)}, {"severity", std::string(severity)}}).Increment();
+}
+
+void MetricsServer::count_verdict(std::string_view ability, std::string_view verdict,
+                                  std::optional<double> seconds_since_request) {
+  state_->verdicts.count(ability, verdict, seconds_since_request);
 }
 
 void MetricsServer::count_let_go(std::string_view kind) {

@@ -17,9 +17,12 @@ class MetricsServer final : public Metrics {
 
   const std::string& url() const;
 
+  bool is_watched() const override { return true; }
   void count_commit(std::uint64_t events, std::uint64_t bytes, std::chrono::nanoseconds sync_time) override;
   void count_refusal(std::string_view kind) override;
   void count_finding(std::string_view rule, std::string_view severity) override;
+  void count_verdict(std::string_view ability, std::string_view verdict,
+                     std::optional<double> seconds_since_request) override;
   void count_let_go(std::string_view kind) override;
   void count_pruned(std::uint64_t matches) override;
   void set_size_target_unmet(bool is_unmet) override;

@@ -18,7 +18,7 @@ hindsight_test(replay
     explain/story_test.cpp
     index/match_index_test.cpp
     shrink/shrink_test.cpp
-    export/export_test.cpp
+    export/activations_test.cpp export/export_test.cpp
     print/rule_pages_test.cpp
     explain/tick_story_test.cpp summary/tick_counts_test.cpp
   LIBRARIES hindsight::scenes hindsight::game hindsight::program_runner simdjson::simdjson)

@@ -28,13 +28,13 @@ void add_export(Command& program) {
     std::string format = "jsonl";
     std::string output;
   };
-  Command command =
-      program.subcommand("export", "Write events as a trace, as CSV, or for Perfetto",
-                         "hindsight export matches --match sim-1 --format perfetto -o sim-1.json");
+  Command command = program.subcommand(
+      "export", "Write events as a trace, as CSV or for Perfetto, or a table of activations",
+      "hindsight export matches --match sim-1 --format perfetto -o sim-1.json");
   auto& arguments = command.arguments<Arguments>();
   arguments.input.add_to(command);
   command.option("--format", &arguments.format, "FORMAT", "The form of the output")
-      .one_of({"jsonl", "csv", "perfetto"});
+      .one_of({"jsonl", "csv", "perfetto", "activations"});
   command.option("-o,--output", &arguments.output, "FILE", "Write here");
   command.option("--source", &arguments.filter.sources, "NAME",
                  "Only this source; each filter may be repeated");
@@ -45,8 +45,15 @@ void add_export(Command& program) {
     for (const std::string& key : arguments.keys) arguments.filter.keys.push_back(parse_key(key));
     auto* write = arguments.format == "csv" ? replay::export_csv : replay::export_trace;
     if (arguments.format == "perfetto") write = replay::export_perfetto;
+    const bool lists_activations = arguments.format == "activations";
+    if (lists_activations) {
+      write = replay::export_activations;
+      const replay::Selection selection = arguments.input.options().selection;
+      arguments.filter.since = selection.since;
+      arguments.filter.until = selection.until;
+    }
     Output output(arguments.output, arguments.input.inputs);
-    write(arguments.input.open_clipped(), arguments.filter,
+    write(lists_activations ? arguments.input.open() : arguments.input.open_clipped(), arguments.filter,
           [&](std::string_view piece) { output.write(piece); });
     return Exit::ok;
   });

@@ -62,7 +62,8 @@ void CheckedLog::restart() {
         (problem.text.find("was pruned") == std::string::npos ? problems : pruned_unchecked)
             .push_back(problem.text);
       },
-      [this](const auto&...) { note_memory(); }};
+      [this](const auto&...) { note_memory(); },
+      [this](const replay::LiveVerdict& verdict) { ++verdicts[std::string(verdict.word)]; }};
   verifier_.emplace(*history_, replay::LiveOptions{.rules = rules_, .threads = 1}, listener, now_, saved_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -39,7 +40,8 @@ class CheckedLog {
   const std::string& path() const { return path_; }
 
   Told told;
-  std::size_t tellings = 0;  // Of findings, repeats included.
+  std::size_t tellings = 0;                     // Of findings, repeats included.
+  std::map<std::string, std::size_t> verdicts;  // How many were told, by their word.
   std::vector<std::string> problems;
   std::vector<std::string> pruned_unchecked;  // The problems that a pruning caused.
   std::vector<std::string> let_go;

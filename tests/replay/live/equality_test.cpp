@@ -12,6 +12,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
+using testing::Pair;
 using testing::SizeIs;
 using testing::StartsWith;
 
@@ -112,6 +113,36 @@ TEST(LiveEqualsOffline, ThoughOneSideIsALapOfKeysAhead) {
     append_one_after_the_other(log, server_first ? server : client, server_first ? client : server);
     EXPECT_THAT(log.told, ElementsAre(StartsWith("silent-misprediction"), StartsWith("verdict-mismatch")));
     EXPECT_EQ(log.told, log.offline());
+    // The match was read several times.
+    EXPECT_THAT(log.verdicts,
+                ElementsAre(Pair("accepted", 39'999), Pair("confirmed", 40'000), Pair("refused", 1)));
+  }
+}
+
+TEST(LiveVerdicts, AreEachToldOnceOverOrdersRestartsAndReusedNames) {
+  for (unsigned seed = 1; seed <= 6; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    CheckedLog log(seed % 2 == 0 ? 0 : storage::kDefaultTailBytes);
+    for (int play = 1; play <= 3; ++play) {
+      const std::string client = fmt::format("alice~{}", play);
+      Batches batches = whole_source("m", client, [](EventSink& sink) { activate(sink, 2000); });
+      for (SealedBatch& batch : whole_source("m", fmt::format("server~{}", play),
+                                             [&](EventSink& sink) { answer(sink, client, 2000); }))
+        batches.push_back(std::move(batch));
+      const bool is_in_order = seed % 3 != 0;
+      if (!is_in_order) std::ranges::shuffle(batches, random);
+      for (const SealedBatch& batch : batches) {
+        log.append({&batch, 1});
+        if (random() % 2 == 0) continue;
+        log.check();
+        log.save();
+        // A batch that is waiting for an earlier one at a restart goes uncounted.
+        if (is_in_order && random() % 2 == 0) log.restart();
+      }
+      log.settle();
+    }
+    EXPECT_THAT(log.verdicts, ElementsAre(Pair("accepted", 6000), Pair("confirmed", 6000)));
   }
 }
 

@@ -22,6 +22,42 @@ TEST(Metrics, TellOfEventsFindingsRefusalsAndEachSubscribersLag) {
   }
 }
 
+TEST(Metrics, TellOfVerdictsAndTheirTimesByAbility) {
+  LiveRecorder recorder({"--metrics", "127.0.0.1:*"});
+  const std::string url = recorder.read_address("metrics on ");
+  recorder.publish(write_file(recorder.directory / "trace.jsonl",
+                              R"({"source":"alice","type":"source_started","role":"client"}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1,"time":1}
+{"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":2,"time":1}
+{"source":"alice","type":"activation_confirmed","ability":"dash","key":1,"time":1.125}
+{"source":"alice","type":"activation_rejected","key":2,"time":1.25}
+{"source":"alice","type":"activation_rejected","key":2,"time":1.5}
+{"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"a\"}\\\n","key":2}
+)"),
+                   "m");
+  for (const char* line : {R"(hindsight_verdicts_total{ability="dash",verdict="confirmed"} 1)",
+                           R"(hindsight_verdicts_total{ability="dash",verdict="rejected"} 1)",
+                           R"(hindsight_verdicts_total{ability="a\"}\\\n",verdict="refused"} 1)",
+                           R"(hindsight_time_to_verdict_seconds_bucket{ability="dash",le="0.15"} 1)",
+                           R"(hindsight_time_to_verdict_seconds_sum{ability="dash"} 0.375)"}) {
+    const std::string whole = fmt::format("\n{}\n", line);
+    ASSERT_TRUE(eventually([&] { return http_get(url, "/metrics").second.find(whole) != std::string::npos; }))
+        << line << http_get(url, "/metrics").second;
+  }
+}
+
+TEST(Metrics, AbilitiesPastTheCapShareOneSeries) {
+  MetricsServer server("127.0.0.1:*", false);
+  for (int ability = 0; ability < 1000; ++ability)
+    server.count_verdict(std::to_string(ability), "confirmed", 0.1);
+  server.count_verdict("0", "confirmed", 0.1);
+  const std::string page = http_get(server.url(), "/metrics").second;
+  EXPECT_THAT(page, testing::HasSubstr("{ability=\"0\",verdict=\"confirmed\"} 2\n"));
+  EXPECT_THAT(page, testing::HasSubstr("{ability=\"(other)\",verdict=\"confirmed\"} 744\n"));
+  EXPECT_THAT(page, testing::HasSubstr("_count{ability=\"(other)\"} 744\n"));
+  EXPECT_THAT(page, testing::Not(testing::HasSubstr("ability=\"256\"")));
+}
+
 TEST(Metrics, HealthFailsWithTheReasonWhileTheLogCannotBeWritten) {
   MetricsServer server("127.0.0.1:*", false);
   EXPECT_THAT(http_get(server.url(), "/health"), testing::Pair(200, "ok\n"));
