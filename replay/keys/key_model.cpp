@@ -198,7 +198,10 @@ class KeyModel final : public Model {
 
   void follow(SideChecker& checker, const event::ActivationRefused& refused) {
     relay(checker, checker.side.model.subject(),
-          {.kind = Kind::refused, .actor = refused.actor, .what = refused.ability});
+          {.kind = Kind::refused,
+           .actor = refused.actor,
+           .what = refused.ability,
+           .cut_off_from = checker.side.status().seq});
   }
 
   void follow(SideChecker& checker, const event::EffectApplied& applied) {

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 TEST(Playing, TheDemoVerifiesACorrectMatchAndFindsThePlantedBug) {
   const Ran ran = run_hindsight({"demo"});
   EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
-  EXPECT_THAT(ran.out, testing::ContainsRegex("clean: 0 errors.*error\\[missing-rollback\\]"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex("clean: 0 errors and 0 warnings.*error\\[missing-rollback\\]"));
 }
 
 TEST(Playing, ARecorderThatIsNeverReachedCostsEachProcessOneLine) {

@@ -21,9 +21,9 @@ class EffectMismatch {
       .fires_when =
           "A key caught up and was never rejected, but no server applied an effect that the client had "
           "predicted under it. Every server's recording must be whole. A later step of a predicted "
-          "activation is exempt if the server cancelled the activation before it had used that step's data, "
-          "since no client can foresee that. It is off under the trait "
-          "`acks_answer`, where this is what a refusal looks like.",
+          "activation "
+          "is exempt if the server refused the activation, or cancelled it before using that step's data. "
+          "The rule is off under the trait `acks_answer`, where this is what a refusal looks like.",
       .cause =
           "the ability took another branch on the server, or failed to pay its cost there; the player sees "
           "the value move and then jump back",
@@ -205,7 +205,7 @@ class EffectMismatch {
     }
   };
 
-  // A server's own cancel of a predicted activation.
+  // A server's refusal of a predicted activation, or its own cancel of one.
   struct Cancel {
     Seq cut_off_from = 0;
     KeyIndex newest_served = 0;
@@ -225,6 +225,8 @@ class EffectMismatch {
 
   // Forgets the cancels that no more steps can cross, and the steps that they excuse.
   void forget_cancels(Roster& roster) {
+    // A client has heard of a cancel long before it has issued this many more keys.
+    constexpr KeyIndex kKeysToHear = 4096;
     erase_if(ledgers_, [&](auto& entry) {
       Ledger& ledger = entry.second;
       if (!is_cut_off(ledger)) return false;
@@ -234,7 +236,8 @@ class EffectMismatch {
     });
     cancels_purge_.when_due(cancels_, [&](const auto& entry) {
       const Side& client = roster.side(entry.first.first);
-      return !roster.may_testify(client) || client.has_lapped(entry.second.newest_served);
+      return !roster.may_testify(client) ||
+             client.model.keys().clock().newest() - entry.second.newest_served > kKeysToHear;
     });
   }
 

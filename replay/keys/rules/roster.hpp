@@ -25,7 +25,8 @@ struct ServerAct {
   SmallVector<Modifier, 1> modifiers{};
   // For a verdict. The key of an ability that was granted under another net policy is the server's own.
   bool is_predicted_ability = true;
-  // For an end that is the server's own cancel: the activation used no data that came at or after this event.
+  // For a refusal, or an end that is the server's own cancel: the activation used no data that came at or
+  // after this event.
   Seq cut_off_from = 0;
 
   bool is_verdict() const { return kind == Kind::accepted || kind == Kind::refused; }

@@ -21,6 +21,7 @@ hp::Settings GameClient::settings(EventSink* sink) {
   hooks.cursor = [this](hp::ActorId) { return bot_.cursor(); };
   hooks.on_verdict = [this](const hp::Verdict& verdict) {
     ++(verdict.reason == hp::Refusal::none ? result_.confirmed : result_.rejected);
+    if (verdict.reason != hp::Refusal::none) bot_.hold_back(client_, verdict.ability);
   };
   return {.sink = sink, .hooks = std::move(hooks), .max_packet_bytes = kPacketBytes};
 }

@@ -9,8 +9,7 @@ void PlayerBot::play(hp::Client& client, hp::ActorId hero) {
   if (client.now() < next_move_at_) return;
   next_move_at_ = client.now() + random_.between(0.08, 0.25);
 
-  if (client.has_tag(hero, rules_.slow) && random_.chance(0.2) && client.activate(hero, rules_.cleanse))
-    return;
+  if (client.has_tag(hero, rules_.slow) && random_.chance(0.2) && press(client, hero, rules_.cleanse)) return;
   if (deck_.empty()) shuffle_deck();
   constexpr int kPatience = 3;
   if (make(deck_.back(), client, hero) || ++tries_ == kPatience) {
@@ -25,33 +24,40 @@ void PlayerBot::shuffle_deck() {
   for (std::size_t i = deck_.size(); i > 1; --i) std::swap(deck_[i - 1], deck_[random_.below(i)]);
 }
 
+void PlayerBot::hold_back(const hp::Client& client, hp::AbilityId ability) {
+  held_back_until_[ability] = client.now() + 0.5;
+}
+
+bool PlayerBot::press(hp::Client& client, hp::ActorId hero, hp::AbilityId ability) {
+  return client.now() >= held_back_until_[ability] && client.activate(hero, ability);
+}
+
 bool PlayerBot::make(Move move, hp::Client& client, hp::ActorId hero) {
-  const auto press = [&](hp::AbilityId ability) { return static_cast<bool>(client.activate(hero, ability)); };
   switch (move) {
     case Move::dash:
-      return press(rules_.dash);
+      return press(client, hero, rules_.dash);
     case Move::bolt: {
       const hp::Batch batch(client);  // The request and the target travel together.
-      return press(rules_.bolt);
+      return press(client, hero, rules_.bolt);
     }
     case Move::shield:
-      if (!press(rules_.shield)) return false;
+      if (!press(client, hero, rules_.shield)) return false;
       pressed_at_ = client.now();
       release_at_ = pressed_at_ + random_.between(0.05, 0.5);
       return true;
     case Move::leap:
-      return press(rules_.leap);
+      return press(client, hero, rules_.leap);
     case Move::poison:
-      return press(rules_.poison);
+      return press(client, hero, rules_.poison);
     case Move::emote:
-      return press(rules_.emote);
+      return press(client, hero, rules_.emote);
     case Move::taunt:
       taunt(client, hero);
       return true;
     case Move::jab:
-      return press(rules_.jab);
+      return press(client, hero, rules_.jab);
     case Move::mend:
-      return press(rules_.mend);
+      return press(client, hero, rules_.mend);
     case Move::panic:
       return panic(client, hero);
   }
@@ -61,8 +67,8 @@ bool PlayerBot::make(Move move, hp::Client& client, hp::ActorId hero) {
 // Every button at once. The client cannot know whether the ogre will answer the roar with a stun.
 bool PlayerBot::panic(hp::Client& client, hp::ActorId hero) {
   // It is worth waiting for the dash.
-  if (client.cooldown_left(hero, rules_.dash) > 0 || !client.activate(hero, rules_.roar)) return false;
-  for (const hp::AbilityId ability : {rules_.dash, rules_.leap, rules_.bolt}) client.activate(hero, ability);
+  if (client.cooldown_left(hero, rules_.dash) > 0 || !press(client, hero, rules_.roar)) return false;
+  for (const hp::AbilityId ability : {rules_.dash, rules_.leap, rules_.bolt}) press(client, hero, ability);
   return true;
 }
 

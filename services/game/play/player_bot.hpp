@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -23,12 +24,15 @@ class PlayerBot {
   void play(hp::Client& client, hp::ActorId hero);
   // Lets go of a button whose time is up. This goes on after play has stopped.
   void release_buttons(hp::Client& client, hp::ActorId hero);
+  // Leaves a button alone for a moment after the server has rejected it.
+  void hold_back(const hp::Client& client, hp::AbilityId ability);
   std::optional<hp::Hit> cursor();
 
  private:
   enum class Move : std::uint8_t { dash, bolt, shield, leap, poison, emote, taunt, jab, mend, panic };
 
-  // Returns whether the client let it happen.
+  // These return whether the client let it happen.
+  bool press(hp::Client& client, hp::ActorId hero, hp::AbilityId ability);
   bool make(Move move, hp::Client& client, hp::ActorId hero);
   bool panic(hp::Client& client, hp::ActorId hero);
   void taunt(hp::Client& client, hp::ActorId hero);
@@ -39,6 +43,7 @@ class PlayerBot {
   int mash_;
   // Drawn from the back. Every player opens in a panic.
   std::vector<Move> deck_{Move::panic};
+  std::map<hp::AbilityId, double> held_back_until_;
   int tries_ = 0;
   double next_move_at_ = 0;
   double pressed_at_ = 0;

@@ -109,6 +109,66 @@ TEST(SilentMisprediction, ACutOffClientMayStillBeAboutToHearNo) {
   EXPECT_THAT(fired(client + "key_swept key=1 outcome=rejected\n source_stopped"), IsEmpty());
 }
 
+// A client predicts a step of dash under key 2, which the server never applies. It is read first, and then
+// last.
+std::vector<std::string> fired_for_step(const std::string& verdict, const std::string& on_server) {
+  const std::string client = "activation_requested key=1\n" + verdict + R"( key=1
+    data_sent activation=1 key=2 slot=sync
+    effect_applied handle=1 effect=pulse origin=predicted key=2
+    key_caught_up key=2
+    effect_removed handle=1 cause=rollback
+    source_stopped
+  )";
+  const auto with_client = [&](const std::string& name) {
+    std::string server = on_server;
+    for (std::size_t at = 0; (at = server.find('@', at)) != std::string::npos;)
+      server.replace(at, 1, "client=" + name);
+    return fired(name + ":\n" + client + "server:\n" + server + "\n source_stopped");
+  };
+  std::vector<std::string> found = with_client("alice");
+  EXPECT_EQ(found, with_client("zoe"));
+  return found;
+}
+
+TEST(SilentMisprediction, ExcusesAStepThatTheServersRefusalOrCancelCutOff) {
+  const std::string started = "activation_accepted key=1 @\n ability_started key=1 @\n";
+  const std::string received = "data_received activation=1 key=2 slot=sync @\n";
+  const std::string cancelled = "ability_ended key=1 cancelled=true @\n";
+  EXPECT_THAT(fired_for_step("activation_rejected", "activation_refused key=1 @"), IsEmpty());
+  EXPECT_THAT(fired_for_step("activation_confirmed", started + cancelled), IsEmpty());
+  EXPECT_THAT(fired_for_step("activation_confirmed", started + received + cancelled), IsEmpty());
+  EXPECT_THAT(fired_for_step("activation_confirmed", started + cancelled + received), IsEmpty());
+}
+
+TEST(SilentMisprediction, StillFiresForAStepThatTheServerRanOrHadNoCauseToSkip) {
+  const std::string started = "activation_accepted key=1 @\n ability_started key=1 @\n";
+  const std::string used =
+      "data_received activation=1 key=2 slot=sync @\n data_delivered activation=1 slot=sync @\n";
+  for (const std::string& rest :
+       {used + "ability_ended key=1 cancelled=true @", std::string("ability_ended key=1 @"),
+        std::string("ability_ended key=1 cancelled=true remote=true @")}) {
+    EXPECT_THAT(fired_for_step("activation_confirmed", started + rest), ElementsAre("silent-misprediction 2"))
+        << rest;
+  }
+}
+
+TEST(SilentMisprediction, StillExcusesAStepOnceItsCancelIsForgotten) {
+  std::string client = "alice:\n";
+  std::string server = "server:\n";
+  for (int key = 1; key < 10'000; key += 2) {
+    client += fmt::format(R"(activation_requested key={0}
+      data_sent activation={0} key={1} slot=sync
+      effect_applied handle={1} effect=pulse origin=predicted key={1}
+      activation_rejected key={0}
+      key_caught_up key={1}
+      effect_removed handle={1} cause=rollback
+    )",
+                          key, key + 1);
+    server += fmt::format("activation_refused key={}\n", key);
+  }
+  EXPECT_THAT(fired(client + "source_stopped\n" + server + "source_stopped"), IsEmpty());
+}
+
 TEST(Divergence, AClientWithSomethingPendingIsNotCompared) {
   const std::string server = "server:\n state_observed attributes={\"mana\":90} sync=a\n alice:\n";
   const std::string observed = "state_observed attributes={\"mana\":80} sync=a\n";

@@ -199,6 +199,13 @@ TEST(RepeatedRefusal, CountsOnlyDifferentRequestsOfOneKindWithinASecond) {
   EXPECT_THAT(refusals({"key=1", "key=2", "key=3"}), IsEmpty());
 }
 
+TEST(RepeatedRefusal, CountsRequestsThatArriveInOneFrameOnce) {
+  EXPECT_THAT(refusals({"key=1 time=1 frame=60", "key=2", "key=3", "key=4 time=1.1 frame=66"}), IsEmpty());
+  EXPECT_THAT(
+      refusals({"key=1 time=1 frame=60", "key=2", "key=3 time=1.1 frame=66", "key=4 time=1.2 frame=72"}),
+      ElementsAre("repeated-refusal 4"));
+}
+
 TEST(Unrequested, NeedsAWholeClientThatRecordsItsRequests) {
   const std::string server =
       "\n server:\n activation_refused key=1\n activation_refused key=1\n activation_refused key=2";

@@ -60,8 +60,8 @@ TEST(Simulation, AHostileNetworkCausesEveryOddOrderAndNoError) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const JudgedMatch match = judge(hostile(seed));
     expect_clean(match);
-    for (const char* rule : {"flicker", "cut-short", "prediction-skipped"})
-      EXPECT_EQ(match.warnings.count(rule), 0U) << rule;
+    // A stall hides a stun for as long as it lasts, and a player who mashes is refused in every frame of one.
+    EXPECT_THAT(match.warnings, testing::Each(testing::Key("repeated-refusal")));
     seen["events"] += match.events;
     for (const auto& [order, count] : match.orders) seen[order] += count;
     for (const auto& [rule, count] : match.warnings) seen["warning: " + rule] += count;
@@ -77,7 +77,6 @@ TEST(Simulation, AHostileNetworkCausesEveryOddOrderAndNoError) {
                             "server's end before catch-up",
                             "server's end after catch-up",
                             "ended on the client before its verdict",
-                            "confirmed and at once cancelled",
                             "rejected with key 0",
                             "state before its acknowledgement",
                             "data before its task",
@@ -93,11 +92,29 @@ TEST(Simulation, AHostileNetworkCausesEveryOddOrderAndNoError) {
   }
 }
 
+TEST(Simulation, AHostileNetworkCausesNoErrorWhenTheServerConfirmsAndAtOnceCancels) {
+  JudgedMatch match = judge({.network = kHostileNetwork, .bug = "check-after-confirm"});
+  expect_clean(match);
+  EXPECT_GT(match.orders["confirmed and at once cancelled"], 0U);
+}
+
+TEST(Simulation, ACorrectMatchHasNoWarningsHoweverManyPlay) {
+  for (std::uint64_t seed = 1; seed <= seeds_to_play(15); ++seed) {
+    const int clients = 2 + static_cast<int>(seed % 15);
+    SCOPED_TRACE(fmt::format("seed {}, {} clients", seed, clients));
+    const JudgedMatch match = judge({.seed = seed, .clients = clients, .seconds = 10});
+    expect_clean(match);
+    EXPECT_THAT(match.warnings, IsEmpty());
+    EXPECT_GT(match.result.rejected, 0U);
+  }
+}
+
 TEST(Simulation, EvenAShortMatchHasConfirmsAndRejections) {
   for (std::uint64_t seed = 1; seed <= seeds_to_play(20); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const JudgedMatch match = judge({.seed = seed, .seconds = 4});
     expect_clean(match);
+    EXPECT_THAT(match.warnings, IsEmpty());
     EXPECT_GT(match.result.confirmed, 0U);
     EXPECT_GT(match.result.rejected, 0U);
     EXPECT_TRUE(
@@ -158,13 +175,12 @@ TEST_P(PlantedBug, IsCaughtByItsRuleAndNoOther) {
   const Bug& bug = all_bugs()[GetParam()];
   for (std::uint64_t seed = 1; seed <= seeds_to_play(5) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("{}, seed {}", bug.name, seed));
-    JudgedMatch faulty = judge({.seed = seed, .bug = std::string(bug.name)});
+    const JudgedMatch faulty = judge({.seed = seed, .bug = std::string(bug.name)});
     if (replay::rule_named(bug.rule).severity == replay::Severity::error) {
       EXPECT_THAT(faulty.errors, testing::ElementsAre(testing::Key(bug.rule)));
     } else {
-      const std::string rule(bug.rule);
       EXPECT_THAT(faulty.errors, IsEmpty()) << faulty.first_error;
-      EXPECT_GT(faulty.warnings[rule], judge({.seed = seed}).warnings[rule]);
+      EXPECT_THAT(faulty.warnings, testing::Contains(testing::Key(bug.rule)));
     }
   }
 }
