@@ -2,15 +2,17 @@
 #include <simdjson.h>
 
 #include <csignal>
+#include <deque>
 #include <random>
 
 #include "replay/input/recording.hpp"
 #include "replay/live/live_verifier.hpp"
 #include "schemas/batch/batch_encoder.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
+#include "schemas/batch_tools/batching_sink.hpp"
+#include "services/game/play/simulation.hpp"
 #include "storage/log/log_reader.hpp"
 #include "storage/log/log_writer.hpp"
-#include "tests/benchmarks/workload.hpp"
 #include "tests/services/feed/live_recorder.hpp"
 
 namespace hindsight::test {
@@ -107,8 +109,16 @@ TEST(LiveFindings, AreTheSameWhenSeveralThreadsCatchUp) {
     storage::Tail tail(tail_bytes);
     storage::LogWriter writer(log, {.on_append = std::bind_front(&storage::Tail::append, &tail)});
     std::uint64_t events = 0;
-    Play{.matches = 12, .seconds = 60, .batch_events = 10}.run(
-        [&](SealedBatch batch) { events += writer.store(std::move(batch.bytes)); });
+    const BatchEncoder::Output store = [&](SealedBatch batch) {
+      events += writer.store(std::move(batch.bytes));
+    };
+    for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+      std::deque<BatchingSink> sinks;
+      game::simulate({.seed = seed, .seconds = 60, .bug = "blocking-roar"}, [&](std::string_view source) {
+        return &sinks.emplace_back(std::to_string(seed), source, store, 10);
+      });
+      for (BatchingSink& sink : sinks) sink.seal();
+    }
     ASSERT_GT(events, 150'000) << "too few to be worth three threads";
     writer.commit();
     tail.mark_durable(writer.tree().size());

@@ -25,15 +25,14 @@ TEST(Metrics, TellOfEventsFindingsRefusalsAndEachSubscribersLag) {
 TEST(Metrics, TellOfVerdictsAndTheirTimesByAbility) {
   LiveRecorder recorder({"--metrics", "127.0.0.1:*"});
   const std::string url = recorder.read_address("metrics on ");
-  recorder.publish(write_file(recorder.directory / "trace.jsonl",
-                              R"({"source":"alice","type":"source_started","role":"client"}
+  recorder.publish(R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":1,"time":1}
 {"source":"alice","type":"activation_requested","actor":"hero","ability":"dash","key":2,"time":1}
 {"source":"alice","type":"activation_confirmed","ability":"dash","key":1,"time":1.125}
 {"source":"alice","type":"activation_rejected","key":2,"time":1.25}
 {"source":"alice","type":"activation_rejected","key":2,"time":1.5}
 {"source":"server","type":"activation_refused","client":"alice","actor":"hero","ability":"a\"}\\\n","key":2}
-)"),
+)",
                    "m");
   for (const char* line : {R"(hindsight_verdicts_total{ability="dash",verdict="confirmed"} 1)",
                            R"(hindsight_verdicts_total{ability="dash",verdict="rejected"} 1)",
