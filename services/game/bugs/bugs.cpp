@@ -62,7 +62,7 @@ constexpr std::array kBugs{
         "The roar, which the server starts, blocks abilities that the client predicts.",
         faults::blocking_roar},
     Bug{"check-after-confirm", "silent-misprediction",
-        "The server confirms a dash, and only then gives it up because the hero is slowed.",
+        "The server confirms a dash, and only then gives it up for want of spare mana.",
         faults::check_after_confirm},
     Bug{"macro", "unrequested",
         "A macro in the link turns each taunt into a request for a jab, and hides the answer.",

@@ -58,7 +58,7 @@ void blocking_roar(Kit& kit) {
 void check_after_confirm(Kit& kit) {
   hp::Step correct = kit.rules.book.find(kit.rules.dash)->run;
   rewrite(kit.rules, kit.rules.dash, [&r = kit.rules, correct = std::move(correct)](hp::Activation self) {
-    if (self.server() != nullptr && self.peer().has_tag(self.actor(), r.slow)) return self.cancel();
+    if (self.server() != nullptr && self.peer().value(self.actor(), r.mana) < 75) return self.cancel();
     correct(self);
   });
 }
