@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <set>
 #include <span>
 
 #include "base/error/error.hpp"
+#include "replay/check/source_stream.hpp"
 #include "replay/shrink/referee.hpp"
 #include "replay/verify/verify.hpp"
 #include "schemas/trace/trace_writer.hpp"
@@ -31,7 +33,8 @@ class Shrinker {
         cut_(cut_into_pieces(match)),
         kept_(all_of(cut_)),
         referee_(match, cut_, kept_, finding, options),
-        finding_seq_(finding.seq) {
+        finding_seq_(finding.seq),
+        profile_(options.profile) {
     for (const std::uint32_t place : kept_) {
       const CutEvent& cut = cut_.events[place];
       const auto cites = [&](const Evidence& each) {
@@ -155,10 +158,41 @@ class Shrinker {
     return true;
   }
 
+  // The role of each source that has one, and has no source_started to name a profile in.
+  std::map<std::uint32_t, Role> unstarted_sources() const {
+    std::map<std::uint32_t, SourceStream> streams;
+    for (const std::uint32_t place : kept_)
+      streams[cut_.events[place].source].advance(cut_.events[place].event);
+    std::map<std::uint32_t, Role> roles;
+    for (const auto& [source, stream] : streams) {
+      if (const SourceStatus& status = stream.status(); !status.started && status.role)
+        roles[source] = *status.role;
+    }
+    return roles;
+  }
+
+  // A profile that was forced is written in, since the trace may show the finding under no other.
   Shrunk result() const {
-    Shrunk shrunk{.finding = {}, .trace = {}, .events = kept_.size(), .original_events = cut_.events.size()};
-    for_each_renumbered(cut_, kept_, [&](const CutEvent& cut, const Event& event) {
-      append_trace_line(shrunk.trace, match_->name(), source_of(cut), event);
+    Shrunk shrunk{.finding = {}, .trace = {}, .events = 0, .original_events = cut_.events.size()};
+    const auto unstarted = profile_ ? unstarted_sources() : std::map<std::uint32_t, Role>();
+    std::set<std::uint32_t> given_a_start;
+    for_each_renumbered(cut_, kept_, [&](const CutEvent& cut, Event event) {
+      const auto write = [&](const Event& each) {
+        append_trace_line(shrunk.trace, match_->name(), source_of(cut), each);
+        ++shrunk.events;
+      };
+      if (const auto role = unstarted.find(cut.source); role != unstarted.end()) {
+        if (given_a_start.insert(cut.source).second) {
+          Event start = event;
+          start.body = event::SourceStarted{.role = role->second, .profile = profile_, .partial = true};
+          start.extra = {};
+          write(start);
+        }
+        ++event.seq;
+      }
+      if (auto* started = std::get_if<event::SourceStarted>(&event.body); started != nullptr && profile_)
+        started->profile = profile_;
+      write(event);
     });
     return shrunk;
   }
@@ -168,6 +202,7 @@ class Shrinker {
   Selection kept_;  // The referee has accepted it.
   Referee referee_;
   Seq finding_seq_;
+  std::optional<Profile> profile_;
   std::set<std::uint32_t> evidence_;
   KeyId key_;
 };

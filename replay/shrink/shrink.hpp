@@ -32,7 +32,8 @@ Shrunk shrink(const MatchSet& matches, const ShrinkTarget& target, const VerifyO
 
 // The smallest trace it can find that shows `finding` with the same message, and no error that the match does
 // not have. Its events are the match's, with a new seq, except that a note may stand in for one that is cited
-// only for its time. The match is held in memory meanwhile.
+// only for its time, and that a profile which the options force is written into each source's start. The
+// match is held in memory meanwhile.
 Shrunk shrink(const Match& match, const Finding& finding, const VerifyOptions& options = {});
 
 }  // namespace hindsight::replay

@@ -79,6 +79,21 @@ TEST(Shrink, ItKeepsTheKeysStoryOnBothSidesAndTheStateThatIsWrong) {
   EXPECT_EQ(shrink(Scenes(whole), {.rule = &rule_named("missing-rollback")}).trace, expected.trace());
 }
 
+TEST(Shrink, AForcedProfileIsWrittenIntoTheTrace) {
+  const RuleInfo& rule = rule_named("orphaned-child");
+  for (const bool has_start : {true, false}) {
+    Scene whole = Scene::from_trace(rule.example);
+    std::vector<Event>& events = whole.sources.at("alice");
+    if (!has_start) events.erase(events.begin());
+    renumber(events);
+    ASSERT_THAT(errors_in(whole), testing::IsEmpty());
+    const Shrunk shrunk = shrink(Scenes(whole), {.rule = &rule}, {.profile = Profile::strict});
+    const Scene read_back = Scene::from_trace(shrunk.trace);
+    EXPECT_THAT(errors_in(read_back), testing::ElementsAre("orphaned-child 2 (error)")) << shrunk.trace;
+    EXPECT_EQ(std::get<event::SourceStarted>(read_back.sources.at("alice").front().body).partial, !has_start);
+  }
+}
+
 TEST(Shrink, AGapStaysAGap) {
   const Scene whole = Scene::of(R"(alice:
     note text=before
