@@ -33,10 +33,10 @@ hindsight_library(replay
     ticks/progress/progress.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp explain/tick_story.cpp explain/tick_trips.cpp
     explain/timeline_list.cpp
-    index/match_index.cpp
+    index/causal_order.cpp index/match_index.cpp
     summary/attempts.cpp summary/statistics.cpp summary/tick_counts.cpp
     export/activation_join.cpp export/activations.cpp export/client_requests.cpp export/csv.cpp export/csv_cell.cpp
-    export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
+    export/event_filter.cpp export/export_run.cpp export/perfetto.cpp export/perfetto_writer.cpp
     print/info_output.cpp print/rule_pages.cpp print/state_output.cpp print/story_output.cpp print/verify_json.cpp
     print/tick_story_output.cpp print/verify_junit.cpp
   PUBLIC hindsight::judge

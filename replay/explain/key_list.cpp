@@ -56,7 +56,7 @@ void KeyLister::note_voided() {
     const auto place = place_of({walk_.model().name(), issue.index});
     if (!place || issue.waiting || entries_[*place].outcome != KeyOutcome::pending) continue;
     entries_[*place].outcome = KeyOutcome::voided;
-    entries_[*place].answered = walk_.model().status().seq;
+    entries_[*place].answered = entries_[*place].decided = walk_.model().status().seq;
     heard_[*place] = true;
   }
 }
@@ -77,6 +77,7 @@ void KeyLister::infer_outcome(std::size_t place, const Issue& issue) {
     entry.answered = issue.caught_up;
     entry.outcome = KeyOutcome::caught_up;
   }
+  entry.decided = entry.answered;
   if (issue.waiting) entry.outcome = KeyOutcome::pending;
 }
 
@@ -104,7 +105,10 @@ std::size_t KeyLister::add(const Event& event, KeyId id) {
       },
       event.body);
   if (const KeyOutcome outcome = outcome_from(event.body); outcome != KeyOutcome::pending) {
-    entry.outcome = heard_[place] ? std::max(entry.outcome, outcome) : outcome;
+    if (!heard_[place] || outcome > entry.outcome) {
+      entry.outcome = outcome;
+      entry.decided = event.seq;
+    }
     entry.answered = event.seq;
     heard_[place] = true;
   } else if (issue != nullptr) {

@@ -39,6 +39,7 @@ struct KeyEntry {
   std::uint64_t frame = 0;
   double time = 0;
   Seq answered = 0;  // Its last verdict, acknowledgement or sweep, or what made it void. 0 if it had none.
+  Seq decided = 0;   // The answer that gave it its outcome, which others may follow. 0 if it had none.
 };
 
 // Lists the keys of one source while it is being read.

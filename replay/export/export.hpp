@@ -18,6 +18,8 @@ struct ExportFilter {
   // A removal goes with the key and the actor of what it removes, and data with both of its keys.
   std::vector<Key> keys{};
   std::vector<std::string> actors{};
+  // An event that names no ability goes with the one that its key was for.
+  std::vector<std::string> abilities{};
   // Only for activations, which need whole sources. For the other formats the input leaves events out.
   std::optional<WallTime> since{};
   std::optional<WallTime> until{};

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error/error.hpp"
-#include "base/terminal/printable.hpp"
+#include "replay/explain/key_list.hpp"
+#include "replay/export/event_filter.hpp"
 #include "replay/match/source_choice.hpp"
-#include "schemas/events/event_fields.hpp"
 #include "schemas/trace/trace_writer.hpp"
 
 namespace hindsight::replay {
@@ -15,7 +15,7 @@ ExportRun::ExportRun(const MatchSet& matches, const ExportFilter& filter, const 
   for (const std::string& name : filter.sources) find_sources(matches, name);
 }
 
-std::vector<std::size_t> ExportRun::sources_of(const Match& match) const {
+std::vector<std::size_t> ExportRun::sources_of(const Match& match) {
   std::vector<std::size_t> places;
   for (std::size_t source = 0; source < match.sources().size(); ++source) {
     const auto names_it = [&](const std::string& name) {
@@ -24,25 +24,31 @@ std::vector<std::size_t> ExportRun::sources_of(const Match& match) const {
     const auto& names = filter_->sources;
     if (names.empty() || std::any_of(names.begin(), names.end(), names_it)) places.push_back(source);
   }
+  abilities_.clear();
+  if (filter_->abilities.empty()) return places;
+  // A key's first events come before the request that says what it is for.
+  for (const std::size_t source : places) {
+    for (const KeyEntry& key : list_keys(match, source).entries)
+      abilities_[match.sources()[source]][key.id][key.seq] = key.ability;
+  }
   return places;
 }
 
-bool ExportRun::admit(const Event& event) {
-  if (!filter_allows(filter_->types, type_name(event.body))) return false;
-  note_passed();
-  return true;
+bool ExportRun::count(bool has_passed) {
+  admitted_any_ |= has_passed;
+  return has_passed;
+}
+
+Name ExportRun::ability_of_key(const SourceWalk& walk, const Event& event) const {
+  const auto* keys = find_in(abilities_, walk.model().name());
+  const auto* issues = keys != nullptr ? find_in(*keys, walk.key()) : nullptr;
+  if (issues == nullptr) return {};
+  const auto later = issues->upper_bound(event.seq);
+  return later != issues->begin() ? std::prev(later)->second : Name();
 }
 
 bool ExportRun::admit(const SourceWalk& walk, const Event& event) {
-  // Past a limit, the key and actor of an event cannot be told, and a filter would drop it in silence.
-  if (const SourceStatus& status = walk.model().status();
-      !status.past_limit.empty() && !(filter_->keys.empty() && filter_->actors.empty())) {
-    throw Error("source {} {}, so it cannot be filtered by key or actor",
-                in_quotes(walk.model().name().text()), status.shortfall());
-  }
-  const auto wanted = [&](KeyId id) { return id && filter_allows(filter_->keys, id.number()); };
-  return (filter_->keys.empty() || wanted(walk.key()) || wanted(walk.window_key())) &&
-         filter_allows(filter_->actors, walk.actor().text()) && admit(event);
+  return count(passes(*filter_, walk, event, ability_of_key(walk, event)));
 }
 
 void ExportRun::for_each_event(const std::function<void(const Match&, Name, const Event&)>& write) {
@@ -51,11 +57,10 @@ void ExportRun::for_each_event(const std::function<void(const Match&, Name, cons
     KeyIds ids(*match);
     for (const std::size_t source : sources_of(*match)) {
       const Name name = match->sources()[source];
-      // Without these two filters there is no need to rebuild state.
-      if (filter_->keys.empty() && filter_->actors.empty()) {
+      if (!needs_replay(*filter_)) {
         const auto cursor = match->read(source);
         while (const Event* event = cursor->next()) {
-          if (admit(*event)) write(*match, name, *event);
+          if (count(passes(*filter_, *event))) write(*match, name, *event);
         }
       } else {
         SourceWalk walk(ids, source);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,20 +11,14 @@
 
 namespace hindsight::replay {
 
-// An empty list of a filter allows everything.
-template <class Item, class Value>
-bool filter_allows(const std::vector<Item>& list, const Value& value) {
-  return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
-}
-
 // What every format shares: the filter, and a buffer in front of the sink.
 class ExportRun {
  public:
   // Throws Error if a source that the filter names is in no match.
   ExportRun(const MatchSet& matches, const ExportFilter& filter, const ExportSink& sink);
 
-  // The places in Match::sources() of those that pass.
-  std::vector<std::size_t> sources_of(const Match& match) const;
+  // The places in Match::sources() of those that pass. Call it before admitting any event of the match.
+  std::vector<std::size_t> sources_of(const Match& match);
   // Counts the event if it passes.
   bool admit(const SourceWalk& walk, const Event& event);
   // Calls `write` with each event that passes, match after match and source after source.
@@ -38,11 +32,14 @@ class ExportRun {
   void finish(std::string_view item = "event");
 
  private:
-  bool admit(const Event& event);
+  bool count(bool has_passed);
+  Name ability_of_key(const SourceWalk& walk, const Event& event) const;
 
   const MatchSet* matches_;
   const ExportFilter* filter_;
   const ExportSink* sink_;
+  // Only for a filter on abilities: by source, key and the seq at which that issue of the key began.
+  NameMap<KeyIdMap<std::map<Seq, Name>>> abilities_;
   std::string buffer_;
   bool admitted_any_ = false;
 };

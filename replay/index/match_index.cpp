@@ -8,6 +8,7 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "replay/index/causal_order.hpp"
 #include "replay/state/snapshot.hpp"
 
 namespace hindsight::replay {
@@ -24,6 +25,13 @@ TickMark mark_of(Seq seq, const ticks::Move& move, const ticks::Progress& progre
   };
   return {seq, narrow(move.timeline), narrow(move.depth),
           narrow(progress.timelines()[move.timeline].unconfirmed()), move.kind};
+}
+
+// A source that gives one time throughout, and not 0, did record when it all happened.
+Timebase timebase_for(const SourceStatus& status) {
+  if (status.has_clock) return Timebase::clock;
+  if (status.has_frames) return Timebase::frames;
+  return status.time != 0 ? Timebase::clock : Timebase::events;
 }
 
 }  // namespace
@@ -84,6 +92,7 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
     std::optional<std::size_t> key = lister.read(*event);
     if (const KeyId window = walk.window_key()) key = lister.place_of(window);
     finder.read(source, walk, *event);
+    note_owner(walk.model().name(), event->body);
     indexed.stamps.push_back({event->seq, event->time, 0, key ? static_cast<std::uint32_t>(*key + 1) : 0});
     if (!walk.model().status().has_clock) frames.push_back(event->frame);
     if (const auto move = progress.read(event->body))
@@ -99,7 +108,9 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
       due += std::max(kEventsPerSnapshot, snapshots_[source].back().snapshot.size() / 16);
     }
   }
-  if (const Timebase timebase = finder.timebase_of(source); timebase != Timebase::clock) {
+  Timebase& timebase = indexed.clock.timebase = finder.timebase_of(source);
+  if (timebase == Timebase::clock) timebase = timebase_for(walk.model().status());
+  if (timebase != Timebase::clock) {
     // The clock may have moved at last after the source's last tick.
     frames.resize(indexed.stamps.size(), walk.model().status().frame);
     for (std::size_t place = 0; place < frames.size(); ++place)
@@ -114,16 +125,43 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
     indexed.waits_until.push_back(latest = std::max(latest, indexed.end_of(key)));
 }
 
-void MatchIndex::align(const Exchanges& exchanges) {
+void MatchIndex::note_owner(Name source, const EventBody& body) {
+  const auto note = [&](Name actor, Name owner) {
+    if (actor && owner) ownerships_.emplace(actor.text(), owner.text());
+  };
+  if (const auto* granted = std::get_if<event::AbilityGranted>(&body)) note(granted->actor, granted->owner);
+  if (const auto* requested = std::get_if<event::ActivationRequested>(&body)) note(requested->actor, source);
+}
+
+void MatchIndex::align(Exchanges& exchanges) {
   constexpr double kMostSeconds = 1e9;  // A trace's time may be any number.
+  // Alignment takes a source of keys to have a clock. One that has none lends it the count since its start.
+  std::vector<double> to_own_clock(sources_.size());
+  const auto is_counted = [&](std::size_t source) {
+    return sources_[source].clock.timebase != exchanges.ticks.timebase_of(source) &&
+           !sources_[source].stamps.empty();
+  };
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    if (is_counted(source))
+      to_own_clock[source] = sources_[source].status.time - sources_[source].stamps.front().time;
+  }
+  for (Message& message : exchanges.messages) {
+    for (Moment* end : {&message.sent, &message.received}) {
+      if (is_counted(end->source))
+        end->time = sources_[end->source].at(end->seq).time + to_own_clock[end->source];
+    }
+  }
   const std::vector<SourceClock> clocks = align_clocks(ids_.match(), exchanges);
   for (std::size_t source = 0; source < sources_.size(); ++source) {
-    sources_[source].clock = clocks[source];
+    SourceClock& clock = sources_[source].clock;
+    clock = {clocks[source].offset + to_own_clock[source], clocks[source].uncertainty, clock.timebase};
+    for (Stamp& stamp : sources_[source].stamps) stamp.time += clock.offset;
+  }
+  put_causes_first(sources_, exchanges.messages);
+  for (IndexedSource& source : sources_) {
     double latest = 0;
-    for (Stamp& stamp : sources_[source].stamps) {
-      const double aligned = std::min(kMostSeconds, stamp.time + clocks[source].offset);
-      stamp.time = latest = std::max(latest, std::round(aligned * 1e6) / 1e6);
-    }
+    for (Stamp& stamp : source.stamps)
+      stamp.time = latest = std::max(latest, std::round(std::min(kMostSeconds, stamp.time) * 1e6) / 1e6);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,7 +48,7 @@ struct TickMark {
 struct IndexedSource {
   Name name{};
   SourceStatus status{};
-  SourceClock clock{};
+  SourceClock clock{};  // Any source that has no times goes by its frames here, or else by its events.
   std::vector<Stamp> stamps{};
   std::vector<KeyEntry> keys{};
   // For each key: the latest seq at which it, or any older key, still waits for an answer.
@@ -58,6 +59,9 @@ struct IndexedSource {
 
   // The first event at or after `seq`, or else the last. There must be some.
   const Stamp& at(Seq seq) const;
+  // These two give nothing if the event is about no key.
+  const KeyEntry* key_of(const Stamp& stamp) const { return stamp.key != 0 ? &keys[stamp.key - 1] : nullptr; }
+  Name ability_of_key(const Stamp& stamp) const { return stamp.key != 0 ? key_of(stamp)->ability : Name(); }
   // How many of its events come before `rank`.
   std::size_t count_before(Rank rank) const;
   // The seq of the key's last answer. A client waits for ever if none comes.
@@ -79,6 +83,8 @@ class MatchIndex {
   bool is_whole() const { return is_whole_; }
   double duration() const;
   std::span<const IndexedSource> sources() const { return sources_; }
+  // Each actor with each client that was granted its abilities, or asked to use one.
+  const std::set<std::pair<std::string_view, std::string_view>>& ownerships() const { return ownerships_; }
   // Those that were sent or received at a rank from `first` to before `end`.
   std::vector<Message> messages_between(Rank first, Rank end) const;
 
@@ -95,7 +101,8 @@ class MatchIndex {
   };
 
   void read(std::size_t source, std::size_t limit, MessageFinder& finder);
-  void align(const Exchanges& exchanges);
+  void note_owner(Name source, const EventBody& body);
+  void align(Exchanges& exchanges);
   void cut_to_opening(std::size_t limit);
   void put_in_order();
   void bound_messages();
@@ -105,6 +112,7 @@ class MatchIndex {
   Rank size_ = 0;
   bool is_whole_ = true;
   std::vector<IndexedSource> sources_;
+  std::set<std::pair<std::string_view, std::string_view>> ownerships_;
   std::vector<Message> messages_;
   std::vector<std::pair<Rank, Rank>> message_bounds_;  // The least and the most rank in each run of them.
   std::vector<std::vector<Saved>> snapshots_;

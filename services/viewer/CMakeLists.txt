@@ -15,8 +15,9 @@ add_custom_command(OUTPUT ${HINDSIGHT_GENERATED}/viewer/page.inc
   DEPENDS ${page}/node_modules/.package-lock.json ${page}/build.js ${page_sources} WORKING_DIRECTORY ${page})
 
 hindsight_library(viewer
-  SOURCES catalog.cpp digest_document.cpp event_documents.cpp listed_match.cpp match_documents.cpp open_match.cpp
-    page.cpp routes.cpp search_document.cpp server.cpp standalone.cpp state_document.cpp tick_values.cpp
+  SOURCES bug_list.cpp catalog.cpp checked_match.cpp digest_document.cpp event_documents.cpp finding_documents.cpp
+    listed_match.cpp matches_document.cpp open_match.cpp outline_document.cpp page.cpp routes.cpp search_document.cpp
+    server.cpp standalone.cpp state_document.cpp tick_values.cpp
     ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
   PRIVATE hindsight::listener PkgConfig::httplib ZLIB::ZLIB)

@@ -21,7 +21,10 @@ std::shared_ptr<ListedMatch> match_named(const Catalog::Listing& listing, std::s
 
 Catalog::Catalog(std::vector<std::string> inputs, replay::InputOptions input_options,
                  replay::VerifyOptions rules)
-    : inputs_(std::move(inputs)), input_options_(std::move(input_options)), rules_(std::move(rules)) {
+    : instance_(std::to_string(std::chrono::system_clock::now().time_since_epoch().count())),
+      inputs_(std::move(inputs)),
+      input_options_(std::move(input_options)),
+      rules_(std::move(rules)) {
   input_options_.progress = nullptr;  // Reading goes on for as long as the page is open.
   bool can_read_again = true;
   for (const std::string& input : inputs_) {

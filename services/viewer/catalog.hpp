@@ -31,6 +31,8 @@ class Catalog {
   // From now on, finds each match's verdict and looks for new events, in the background.
   void watch();
 
+  // It differs from one run of the program to the next, whose editions start again from 1.
+  const std::string& instance() const { return instance_; }
   Listing listing() const;
   // With no edition, the latest. Null if there is none, or that edition is no longer held.
   std::shared_ptr<OpenMatch> open(const std::string& name, std::optional<std::uint64_t> edition = {});
@@ -42,6 +44,7 @@ class Catalog {
   void follow(const std::stop_token& stop);
   void check_all(const std::stop_token& stop);
 
+  std::string instance_;
   std::vector<std::string> inputs_;
   replay::InputOptions input_options_;
   replay::VerifyOptions rules_;

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "services/viewer/catalog.hpp"
+#include "base/json/json_writer.hpp"
+#include "replay/export/export.hpp"
+#include "services/viewer/bug_list.hpp"
 
 // The JSON that the page reads, from the server or from inside a file. page/src/data/documents.ts has its
 // types.
@@ -32,13 +33,20 @@ struct SliceRange {
 
 // An event that the index says is there. Throws Error if it is not.
 const Event& next_of(replay::SourceWalk& walk);
-// Null if the match has no event of such a source.
+// These two are null if the match has no event of such a source.
+const replay::IndexedSource* source_named(const replay::MatchIndex& index, std::string_view name);
 const replay::Stamp* locate(const replay::MatchIndex& index, std::string_view source, Seq seq);
+// Fields of an open object.
+void write_verdict(JsonWriter& out, const Checked& checked);
 
-std::string matches_document(const Catalog::Listing& listing);
+// `instance` is as in Catalog. A file has none.
+std::string matches_document(const Catalog::Listing& listing, std::string_view instance = {});
+// Up to `most` bugs, each with up to as many examples.
+std::string bugs_document(const BugList& list, std::size_t most);
 std::string outline_document(const ListedMatch& match, const replay::MatchIndex& index);
 std::string findings_document(const replay::MatchIndex& index, const Checked& checked,
                               std::span<const replay::Finding> findings);
+std::string finding_document(const replay::MatchIndex& index, const replay::Finding& finding);
 
 // The smallest trace that shows the finding, as one string.
 std::string shrunk_document(const ListedMatch& match, const replay::Finding& finding);
@@ -58,9 +66,9 @@ std::string digest_document(const replay::MatchIndex& index, double from, double
 std::vector<ActorAttribute> busiest_attributes(const replay::MatchIndex& index, std::size_t most);
 
 struct Search {
-  std::string text;  // In lower case.
-  std::string type;
-  std::optional<std::size_t> source;
+  std::string text;                  // In lower case.
+  std::vector<std::size_t> sources;  // Empty for all.
+  replay::ExportFilter filter;       // It names no source.
 };
 // The next few slices, from `slice` on, that hold an event which fits. It gives up early, and says where.
 std::string search_document(replay::MatchIndex& index, const Search& search, std::size_t slice);

@@ -3,6 +3,7 @@
 
 #include "base/error/error.hpp"
 #include "replay/explain/timeline_list.hpp"
+#include "replay/export/event_filter.hpp"
 #include "schemas/events/event_fields.hpp"
 #include "schemas/trace/trace_writer.hpp"
 #include "services/viewer/documents.hpp"
@@ -39,12 +40,24 @@ void write_tick(JsonWriter& out, const IndexedSource& source, const Event& event
   out.key("fields").begin_object().field("type", type_name(event.body)).end_object();
 }
 
+// The page filters by comparing these, and so needs no rule for what an event is about.
+void write_terms(JsonWriter& out, const replay::EventTerms& terms) {
+  if (terms.actor) out.field("actor", terms.actor.text());
+  if (terms.ability) out.field("ability", terms.ability.text());
+  if (terms.keys == decltype(terms.keys){}) return;
+  out.key("keyNumbers").begin_array();
+  for (const replay::Key key : terms.keys) {
+    if (key != 0) out.value(key);
+  }
+  out.end_array();
+}
+
 void write_event(JsonWriter& out, std::size_t source, const IndexedSource& indexed, const Stamp& stamp,
                  const replay::SourceWalk& walk, const Event& event) {
   const replay::Evidence cited = walk.cite();
   out.begin_object().field("rank", stamp.rank).field("source", source).field("seq", event.seq);
   out.field("frame", event.frame).field("time", stamp.time).field("text", cited.text);
-  if (walk.actor()) out.field("actor", walk.actor().text());
+  write_terms(out, replay::terms_of(walk, event, indexed.ability_of_key(stamp)));
   if (!cited.change.empty()) out.field("change", cited.change);
   if (stamp.key != 0) out.field("key", stamp.key);
   if (!walk.changes().empty()) {
@@ -72,6 +85,10 @@ void write_key(JsonWriter& out, std::size_t place, const IndexedSource& source, 
   out.field("ability", key.ability.text()).field("actor", key.actor.text()).field("data", key.carries_data);
   out.field("outcome", to_string(key.outcome)).field("rank", first.rank);
   out.field("from", first.time).field("to", last.time);
+  if (key.decided != 0) {
+    const Stamp& decided = source.at(key.decided);
+    out.key("decided").begin_object().field("rank", decided.rank).field("time", decided.time).end_object();
+  }
   if (key.parent) out.field("parent", *key.parent + 1);
   out.end_object();
 }
@@ -123,6 +140,16 @@ const Event& next_of(replay::SourceWalk& walk) {
   const Event* event = walk.next();
   if (event == nullptr) throw Error("the input changed while it was being read");
   return *event;
+}
+
+const IndexedSource* source_named(const replay::MatchIndex& index, std::string_view name) {
+  const auto found = std::ranges::find(index.sources(), name, [](auto& each) { return each.name.text(); });
+  return found != index.sources().end() && !found->stamps.empty() ? &*found : nullptr;
+}
+
+const Stamp* locate(const replay::MatchIndex& index, std::string_view source, Seq seq) {
+  const IndexedSource* found = source_named(index, source);
+  return found != nullptr ? &found->at(seq) : nullptr;
 }
 
 std::string events_document(replay::MatchIndex& index, std::size_t slice) {

@@ -1,25 +1,6 @@
 #include "services/viewer/listed_match.hpp"
 
-#include <algorithm>
-
-#include "replay/verify/verify.hpp"
-
 namespace hindsight::viewer {
-
-namespace {
-
-Checked check_match(const replay::Match& match, const replay::VerifyOptions& rules) {
-  constexpr std::size_t kMostFindings = 500;
-  replay::FindingTally tally(kMostFindings);
-  auto sources =
-      replay::verify_match(match, rules, [&](replay::Finding found) { tally.add(std::move(found)); });
-  Checked checked{
-      {std::string(match.name()), std::move(sources), tally.errors(), tally.warnings()}, tally.take(), {}};
-  std::sort(checked.findings.begin(), checked.findings.end(), replay::matters_more);
-  return checked;
-}
-
-}  // namespace
 
 ListedMatch::ListedMatch(std::shared_ptr<const replay::Recording> recording, std::size_t place,
                          replay::VerifyOptions rules, std::uint64_t edition)

@@ -8,15 +8,9 @@
 #include <vector>
 
 #include "replay/input/recording.hpp"
-#include "replay/verify/verify_report.hpp"
+#include "services/viewer/checked_match.hpp"
 
 namespace hindsight::viewer {
-
-struct Checked {
-  replay::MatchSummary summary;
-  std::vector<replay::Finding> findings;  // Those that matter most, first. Not narrated.
-  std::string problem;                    // Why it could not be checked.
-};
 
 // A match as it stood at one time. Any thread may use it.
 class ListedMatch {

@@ -40,4 +40,18 @@ const std::vector<replay::Finding>& OpenMatch::narrated_findings() {
   return *narrated_;
 }
 
+std::optional<replay::Finding> OpenMatch::finding(std::string_view id) {
+  const auto checked = listed_->check();
+  const auto match = listed_->read();
+  std::optional<replay::Finding> found;
+  if (const auto kept = std::ranges::find(checked->findings, id, &replay::Finding::id);
+      kept != checked->findings.end()) {
+    found = *kept;
+  } else if (checked->summary.errors + checked->summary.warnings > checked->findings.size()) {
+    found = search_for_finding(*match, listed_->rules(), id);
+  }
+  if (found) replay::narrate(*match, std::span(&*found, 1));
+  return found;
+}
+
 }  // namespace hindsight::viewer

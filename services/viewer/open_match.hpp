@@ -54,6 +54,8 @@ class OpenMatch {
 
   // Reads the match again, the first time.
   const std::vector<replay::Finding>& narrated_findings();
+  // Any finding of the match, narrated. For one that is not listed, it checks the match again.
+  std::optional<replay::Finding> finding(std::string_view id);
 
  private:
   std::shared_ptr<ListedMatch> listed_;

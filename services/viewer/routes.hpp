@@ -11,7 +11,7 @@
 // What the page may ask the server for. The two ship as one, so none of this is a public interface.
 namespace hindsight::viewer {
 
-using Query = std::map<std::string, std::string, std::less<>>;
+using Query = std::multimap<std::string, std::string, std::less<>>;
 
 // The request is at fault.
 class Refusal : public Error {

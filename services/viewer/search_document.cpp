@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/json/json_writer.hpp"
+#include "replay/export/event_filter.hpp"
 #include "schemas/events/event_fields.hpp"
 #include "services/viewer/documents.hpp"
 
@@ -10,9 +10,8 @@ namespace hindsight::viewer {
 
 namespace {
 
-// It must pass every event that the page's own filter does: see page/src/data/search.ts.
-bool fits(const Search& search, const replay::SourceWalk& walk, const Event& event) {
-  if (!search.type.empty() && type_name(event.body) != search.type) return false;
+// It must pass every event that the page's own search for text does: see page/src/data/search.ts.
+bool has_text(const Search& search, const replay::SourceWalk& walk, const Event& event) {
   if (search.text.empty()) return true;
   const replay::Evidence cited = walk.cite();
   std::string text =
@@ -25,11 +24,14 @@ bool fits(const Search& search, const replay::SourceWalk& walk, const Event& eve
 
 bool holds_a_hit(replay::MatchIndex& index, const Search& search, std::size_t slice) {
   for (std::size_t source = 0; source < index.sources().size(); ++source) {
-    if (search.source.value_or(source) != source) continue;
-    const SliceRange range(index.sources()[source], slice);
+    if (!search.sources.empty() && std::ranges::count(search.sources, source) == 0) continue;
+    const replay::IndexedSource& indexed = index.sources()[source];
+    const SliceRange range(indexed, slice);
     replay::SourceWalk& walk = index.walk_after(source, range.begin);
     for (std::size_t each = range.begin; each < range.end; ++each) {
-      if (fits(search, walk, next_of(walk))) return true;
+      const Event& event = next_of(walk);
+      const Name ability = indexed.ability_of_key(indexed.stamps[each]);
+      if (replay::passes(search.filter, walk, event, ability) && has_text(search, walk, event)) return true;
     }
   }
   return false;

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 #include <tuple>
@@ -66,8 +67,10 @@ class MatchPart {
   // False if not even one slice fits. `shrinking_left` is how many events may yet be shrunk, over all
   // matches.
   bool fill(std::uint64_t& shrinking_left) {
-    const auto& findings = match_.narrated_findings();
+    // Narrating and indexing each read the whole match, so they go side by side.
+    auto narrating = std::async(std::launch::async, &OpenMatch::narrated_findings, &match_);
     match_.whole().with([&](replay::MatchIndex& index) {
+      const auto& findings = narrating.get();
       if (!add(part("outline", outline_document(match_.listed(), index)) +
                part("findings", findings_document(index, *match_.listed().check(), findings)))) {
         return;
@@ -105,16 +108,17 @@ class MatchPart {
   }
 
   // Shrinking replays the match many times, in memory. The worst finding is worth that in any but a huge
-  // match, the first of each rule in any but a long one, and the others while the allowance lasts.
+  // match, each bug's example in any but a long one, and the others while the allowance lasts.
   void add_shrunk_traces(const replay::MatchIndex& index, std::span<const replay::Finding> findings,
                          std::uint64_t& shrinking_left) {
     constexpr replay::Rank kHuge = 1'000'000;
     constexpr replay::Rank kLong = 200'000;
     if (index.size() > kHuge) return;
-    std::set<std::string_view> rules;
+    std::set<std::string> examples;
+    for (const replay::Bug& bug : match_.listed().check()->bugs) examples.insert(bug.example.id());
     for (std::size_t place = 0; place < findings.size() && markup.size() < room_ / 4; ++place) {
       if (place != 0 && index.size() > kLong) return;
-      if (!rules.insert(findings[place].rule->name).second) {
+      if (!examples.contains(findings[place].id())) {
         if (shrinking_left < index.size()) continue;
         shrinking_left -= index.size();
       }
@@ -149,15 +153,30 @@ class MatchPart {
   std::size_t room_;
 };
 
-Catalog::Listing worst_first(Catalog::Listing listing) {
+void check_every_match(const Catalog::Listing& listing) {
   for (const auto& match : listing.matches) {
     if (const auto checked = match->check(); !checked->problem.empty()) throw Error(checked->problem);
   }
-  std::ranges::sort(listing.matches, {}, [](const auto& match) {
+}
+
+// Each bug's best example comes before any other match, so that a small file shows as many bugs as it can.
+void put_worst_first(Catalog::Listing& listing, const BugList& list) {
+  std::map<std::string_view, std::size_t> examples;
+  for (const replay::Bug& bug : list.bugs) examples.try_emplace(bug.example.match, examples.size());
+  std::ranges::sort(listing.matches, {}, [&](const auto& match) {
     const replay::MatchSummary& summary = match->last_checked()->summary;
-    return std::tuple(summary.errors == 0, summary.warnings == 0, std::string_view(match->name()));
+    const auto example = examples.find(match->name());
+    return std::tuple(example != examples.end() ? example->second : examples.size(), summary.errors == 0,
+                      summary.warnings == 0, std::string_view(match->name()));
   });
-  return listing;
+}
+
+// With as many bugs and examples as fit in the room.
+std::string embedded_bugs(const BugList& list, std::size_t room) {
+  for (std::size_t most = kMostBugsListed;; most /= 2) {
+    std::string markup = embedded("bugs", bugs_document(list, most));
+    if (markup.size() <= room || most == 0) return markup;
+  }
 }
 
 }  // namespace
@@ -165,12 +184,15 @@ Catalog::Listing worst_first(Catalog::Listing listing) {
 Standalone make_standalone(const Catalog& catalog, std::size_t max_bytes) {
   constexpr std::size_t kLeastShare = 1'000'000;
   constexpr std::size_t kRoomToList = 2048;  // For one match's entry, however its name is escaped.
-  const Catalog::Listing all = worst_first(catalog.listing());
+  Catalog::Listing all = catalog.listing();
   if (all.matches.empty()) throw Error("the input holds no events");
+  check_every_match(all);
+  const BugList bugs = list_bugs(all);
+  put_worst_first(all, bugs);
 
   Standalone file;
   Catalog::Listing kept;
-  std::string data;
+  std::string data = embedded_bugs(bugs, max_bytes / 16);
   std::uint64_t shrinking_left = 300'000;
   const std::size_t page = page_html().size();
   for (const auto& match : all.matches) {

@@ -41,6 +41,8 @@ void add_export(Command& program) {
   command.option("--type", &arguments.filter.types, "TYPE", "Only events of this type");
   add_key_flag(command, &arguments.keys, "Only events about this client key");
   command.option("--actor", &arguments.filter.actors, "NAME", "Only events about this actor");
+  command.option("--ability", &arguments.filter.abilities, "NAME",
+                 "Only events about this ability, or under its keys");
   command.run([&arguments] {
     for (const std::string& key : arguments.keys) arguments.filter.keys.push_back(parse_key(key));
     auto* write = arguments.format == "csv" ? replay::export_csv : replay::export_trace;

@@ -8,7 +8,7 @@ const { outputFiles } = buildSync({
   entryPoints: [file],
   bundle: true,
   platform: "node",
-  external: ["playwright-core"],
+  external: ["playwright-core", "puppeteer-core"],
   write: false,
 });
 compileFunction(outputFiles[0].text, ["require"], { filename: file })(createRequire(import.meta.url));

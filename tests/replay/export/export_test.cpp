@@ -50,6 +50,20 @@ TEST(Export, ARemovalGoesWithTheKeyAndActorOfWhatItRemoves) {
   EXPECT_THROW(seqs_passing(scene, {.keys = {3}}), Error);
 }
 
+TEST(Export, AnAbilityHasWhatNamesItAndAllElseUnderItsKeys) {
+  const Scene scene = Scene::of(R"(alice:
+    window_opened key=1
+    activation_requested key=1 ability=dash
+    effect_applied handle=1 effect=a origin=predicted key=1
+    ability_started key=1 ability=trail
+    window_opened key=2
+    activation_requested key=2 ability=leap
+    effect_removed handle=1 cause=rollback
+    ability_started key=2 server_key=true ability=dash)");
+  EXPECT_THAT(seqs_passing(scene, {.abilities = {"dash"}}), testing::ElementsAre(2, 3, 4, 8, 9));
+  EXPECT_THAT(seqs_passing(scene, {.keys = {1}, .abilities = {"trail", "leap"}}), testing::ElementsAre(5));
+}
+
 TEST(Export, ACsvCellIsNeverAFormula) {
   const std::string csv =
       exported(export_csv, Scene::from_trace(R"({"source":"=1+1","type":"note","text":" @SUM(A1),\"x\"\n"}

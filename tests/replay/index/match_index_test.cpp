@@ -39,6 +39,41 @@ TEST(MatchIndex, AnOpeningLeavesOutAClientThatMayHaveJoinedLater) {
   EXPECT_EQ(MatchIndex(*match).sources()[2].stamps.size(), 1U);
 }
 
+TEST(MatchIndex, WithNoTimesEveryMessageStillArrivesAfterItWasSent) {
+  for (const Timebase timebase : {Timebase::frames, Timebase::events}) {
+    Scene scene = simulated({});
+    for (auto& [source, events] : scene.sources) {
+      for (Event& event : events) {
+        event.time = 0;
+        event.frame = timebase == Timebase::frames ? event.frame + 1000 * source.size() : 0;
+      }
+    }
+    const auto match = match_of(scene);
+    const MatchIndex index(*match);
+    EXPECT_EQ(index.sources()[0].clock.timebase, timebase);
+    const auto time_of = [&](const Moment& end) { return index.sources()[end.source].at(end.seq).time; };
+    const std::vector<Message> messages = index.messages_between(0, index.size());
+    ASSERT_FALSE(messages.empty());
+    for (const Message& message : messages) ASSERT_LT(time_of(message.sent), time_of(message.received));
+  }
+}
+
+TEST(MatchIndex, MessagesThatContradictEachOtherAreStillLaidOutInOrder) {
+  Scene scene = Scene::of(R"(alice:
+    activation_confirmed key=1
+    activation_requested key=1
+    server:
+    activation_accepted key=1)");
+  for (auto& [source, events] : scene.sources) {
+    for (Event& event : events) event = {.seq = event.seq, .body = event.body};
+  }
+  const auto match = match_of(scene);
+  const MatchIndex index(*match);
+  ASSERT_EQ(index.messages_between(0, index.size()).size(), 2U);
+  const std::vector<Stamp>& stamps = index.sources()[0].stamps;
+  EXPECT_EQ(std::ranges::adjacent_find(stamps, std::greater_equal(), &Stamp::time), stamps.end());
+}
+
 TEST(MatchIndex, EachMessageIsFoundFromBothOfItsEnds) {
   const Scene scene = simulated({.network = game::kHostileNetwork});
   const auto match = match_of(scene);

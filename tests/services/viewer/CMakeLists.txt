@@ -6,5 +6,7 @@ endfunction()
 
 hindsight_viewer_test(server)
 if(NOT HINDSIGHT_SANITIZERS)
-  hindsight_viewer_test(browser)
+  foreach(name address browser firefox keyboard search sight)
+    hindsight_viewer_test(${name})
+  endforeach()
 endif()

@@ -1,139 +1,83 @@
 // The debugger as someone would use it, in headless Chromium.
 import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "playwright-core";
-import { hindsight, launchBrowser, scratchPath, start, stopAll } from "./rig";
+import type { Page } from "playwright-core";
+import { crowdEvents, eventName, traceOf } from "./key_traces";
+import { hindsight, report, saved, scratchPath, start, startRecorder, WAYS } from "./rig";
 import { peersTrace } from "./tick_traces";
+import { chosenFinding, clickRow, hasLanes, reaches, shows, visit } from "./visit";
 
-const planted = scratchPath("planted");
-let browser: Browser;
-let alice: string[] = [];
-let rejection = 0;
-
-/** The seq of alice's first event in the planted match that fits, from that seq on. */
-function seqOf(event: RegExp, from = 1): number {
-  return alice.findIndex((line, place) => place + 1 >= from && event.test(line)) + 1;
-}
-
-before(async () => {
-  browser = await launchBrowser();
-  hindsight(["simulate", "--log", planted, "--bug", "forgotten-undo"]);
-  alice = hindsight(["export", planted, "--source", "alice"]).split("\n");
-  rejection = seqOf(/"activation_rejected","ability":"dash","key":1,/);
+const duel = crowdEvents({
+  clients: 2,
+  chain: ["dash", "slam"],
+  forgets: (_, round) => (round < 3 ? "trail" : undefined),
 });
-after(async () => {
-  stopAll();
-  await browser.close();
-});
-
-const WAYS = {
-  served: async (words: string[]) => (await start(["view", ...words])).address,
-  "from a file": (words: string[]) => {
-    const file = scratchPath(`${performance.now()}.html`);
-    hindsight(["view", ...words, "-o", file]);
-    return Promise.resolve(pathToFileURL(file).href);
-  },
-};
-
-/** Fails if the page throws, or asks for anything from elsewhere. */
-async function visit(address: string, use: (page: Page) => Promise<void>): Promise<void> {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  const faults: string[] = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => {
-    if (!request.url().startsWith(address.split("#")[0] ?? "")) faults.push(request.url());
-  });
-  await page.goto(address);
-  await use(page);
-  await page.close();
-  assert.deepEqual(faults, []);
-}
-
-/** Waits until the cursor is at that event. */
-function reaches(page: Page, event: string | RegExp): Promise<void> {
-  return page.getByLabel("Cursor").getByText(event).waitFor();
-}
-
-/** Waits until the state panel shows these for the client and the server. */
-async function shows(page: Page, actor: string, field: string, sides: RegExp[]): Promise<void> {
-  const cells = page.locator(`[data-actor="${actor}"] [data-field="${field}"] td`);
-  for (const [side, hasText] of sides.entries()) await cells.nth(side).filter({ hasText }).waitFor();
-}
+const planted = saved(traceOf(duel));
+const rejection = (source: string, key: number): string =>
+  eventName(duel, { source, key, type: "activation_rejected" });
 
 async function chooseFirstFinding(page: Page): Promise<void> {
-  await reaches(page, `alice #${rejection} `);
+  await reaches(page, rejection("player1", 1));
   await page.keyboard.press("Home");
-  await reaches(page, " #1 ");
-  await page.getByRole("button", { name: /missing-rollback alice.*key 1 was/ }).click();
-  await reaches(page, `alice #${rejection} `);
+  await reaches(page, " #1");
+  await page.getByRole("button", { name: /^player1 · hero1.*key 1 was/ }).click();
+  await reaches(page, rejection("player1", 1));
 }
 
 for (const [way, open] of Object.entries(WAYS)) {
-  test(`${way}: stepping back from a finding crosses the rollback`, async () => {
+  test(`${way}: stepping on from a finding crosses the rollback`, async () => {
     await visit(await open([planted]), async (page) => {
       await chooseFirstFinding(page);
+      await hasLanes(page, ["player1", "server", "player2"]);
       await page.locator(".events .evidence", { hasText: "dash was rejected under key 1" }).waitFor();
       await page.locator(".bar.rejected.chosen", { hasText: "1 dash" }).first().waitFor();
-      await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
-      await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
+      await shows(page, "hero1", "attribute mana", [/^81base/, /^101$/]);
 
-      const cost = /"handle":\d+/.exec(alice[seqOf(/"effect":"bolt_cost"/) - 1] ?? "")?.[0];
-      const refund = seqOf(new RegExp(`"effect_removed",${cost},`));
-      for (let seq = rejection; seq >= refund; --seq) await page.keyboard.press("ArrowLeft");
-      await reaches(page, `alice #${refund - 1} `);
-      await shows(page, "hero1", "attribute mana", [/^92base 100−8 bolt_cost \(predicted\)$/, /^100$/]);
+      for (let step = 0; step < 2; ++step) await page.keyboard.press("ArrowRight");
+      await reaches(page, eventName(duel, { source: "player1", type: "effect_removed" }));
+      await shows(page, "hero1", "attribute mana", [/^91base 101−10 dash_cost \(predicted\)$/, /^101$/]);
       await page.locator('[data-actor="hero1"] .differs[data-field="attribute mana"]').waitFor();
       await page.keyboard.press("ArrowRight");
-      await shows(page, "hero1", "attribute mana", [/^100$/, /^100$/]);
+      await shows(page, "hero1", "attribute mana", [/^101$/, /^101$/]);
 
       await page.keyboard.press("Shift+ArrowLeft");
-      await reaches(page, /alice #\d+ · frame 1[0-7]$/);
-      await shows(page, "hero1", "attribute mana", [/dash_cost \(predicted\)/, /^100$/]);
+      await reaches(page, /player1 #\d+ · frame 101$/);
+      await shows(page, "hero1", "attribute mana", [/slam_cost \(predicted\)/, /^101$/]);
       await page.keyboard.press("]");
-      await reaches(page, `alice #${seqOf(/"window_opened"/, rejection)} `);
+      await reaches(page, eventName(duel, { source: "player1", type: "window_opened", key: 3 }));
       await page.keyboard.press("p");
-      await reaches(page, "bob #");
+      await reaches(page, rejection("player2", 1));
       await page.keyboard.press("p");
-      await reaches(page, `alice #${rejection} `);
+      await reaches(page, rejection("player1", 1));
     });
   });
 
   test(`${way}: the address restores a view, and the shrunk trace shows the finding`, async () => {
     let shared = "";
+    const refund = eventName(duel, { source: "player2", type: "effect_removed", handle: 2 });
     await visit(await open([planted]), async (page) => {
       await chooseFirstFinding(page);
-      await page.getByLabel("Search the events").fill("Rolled back DASH_COST");
-      await page.getByLabel("Source").selectOption("bob");
-      await page
-        .locator(".events tr", { hasText: /bob.*rolled back dash_cost/ })
-        .first()
-        .click();
-      await reaches(page, "bob #");
-      await page.waitForURL(/source=bob.*only=bob/);
+      await page.getByLabel("Search the events").fill("Rolled back DASH_COST source:player2");
+      await clickRow(page, /player2.*rolled back dash_cost/);
+      await reaches(page, refund);
+      await page.waitForURL(/source=player2.*search=/);
       shared = page.url();
     });
     await visit(shared, async (page) => {
-      await reaches(page, `bob #${/seq=(\d+)/.exec(shared)?.[1]} `);
-      await page.getByText(/^\d+ hits$/).waitFor();
-      const exported = hindsight(["export", planted]).split("\n");
-      const costs = exported.filter((line) =>
-        /"source":"bob".*"effect":"dash_cost","origin":"predicted"/.test(line),
-      );
-      assert.equal(await page.locator(".events tr").count(), costs.length);
-
-      const last = page.getByRole("button", { name: /missing-rollback bob/ }).last();
-      const key = /key \d\d+/.exec(await last.innerText())?.[0] ?? "a late key";
-      await last.click();
-      await page.getByLabel("Evidence").getByText(`under ${key}`).first().waitFor();
+      await reaches(page, refund);
+      await page.getByRole("heading", { name: "Events 3 hits" }).waitFor();
+      await page.getByRole("button", { name: /^missing-rollback/ }).click();
+      await page.getByRole("button", { name: /^player2 · hero2.*key 3 was/ }).click();
+      await page.getByLabel("Evidence").getByText("under key 3").first().waitFor();
       const download = page.waitForEvent("download");
       await page.getByRole("button", { name: "Download shrunk trace" }).click();
       const trace = readFileSync(await (await download).path(), "utf8");
-      assert.ok(trace.split("\n").length < 50, trace);
+      assert.ok(trace.split("\n").length < 30, trace);
       assert.throws(() => hindsight(["verify", "-"], trace), {
         status: 1,
-        stdout: new RegExp(`missing-rollback.*${key}`),
+        stdout: /missing-rollback.*key 3/,
       });
     });
   });
@@ -178,10 +122,10 @@ test("an ending is marked, voids its keys and takes its actor out of the state",
       .locator(".ending.world", { hasText: "the world ended (world changed)" })
       .waitFor({ state: "attached" });
     await page.locator(".bar.neutral").waitFor();
-    await page.locator(".events tbody").getByText("predicted set_block").click();
+    await clickRow(page, "predicted set_block");
     await shows(page, "block_a", "attribute state", [/0/]);
-    await page.locator(".events tbody").getByText("the world ended").click();
-    await reaches(page, "alice #5 ");
+    await clickRow(page, "the world ended");
+    await reaches(page, "alice #5");
     await page
       .locator('[data-actor="block_a"] td', { hasText: "predicted" })
       .first()
@@ -195,43 +139,38 @@ test("it says which checks were skipped", async () => {
   });
 });
 
-test("it plays, zooms, pans and explains a key under the pointer", async () => {
+test("a key under the pointer is explained, and a click lists its chain and then its events", async () => {
   await visit(await WAYS.served([planted]), async (page) => {
     await chooseFirstFinding(page);
-    await page.locator(".bar", { hasText: "3 slam" }).first().hover();
-    await page.getByRole("tooltip").getByText("alice's key 3 slam").waitFor();
+    await page.locator(".bar", { hasText: "2 slam" }).first().locator(".glyph").hover();
+    await page.getByRole("tooltip").getByText("player1's key 2 slam").waitFor();
     await page.mouse.down();
     await page.mouse.up();
-    await page.getByLabel("Chosen key").getByText("chain of 3").waitFor();
-
-    const spanIn = ({ hash }: URL): number[] =>
-      ["from", "to"].map((end) => Number(new URLSearchParams(hash).get(end)));
-    await page.waitForURL(/key=alice%3A3/);
-    const [from = 0, to = 0] = spanIn(new URL(page.url()));
-    await page.mouse.down();
-    await page.mouse.move(600, 200);
-    await page.mouse.up();
-    await page.waitForURL((url) => (spanIn(url)[0] ?? 0) > from);
-    await page.mouse.wheel(0, 500);
-    await page.waitForURL((url) => spanIn(url).reduce((a, b) => b - a) > (to - from) * 2);
-
-    await page.keyboard.press("Space");
-    await reaches(page, /^([1-9]|\d\d)\.\d+ s/);
+    await page.getByLabel("Chosen key").getByText("chain of 2").waitFor();
+    await page.waitForURL(/key=player1%3A2/);
+    await page.getByLabel("Chosen key").getByRole("button", { name: "events" }).click();
+    await page.getByRole("heading", { name: /hits$/ }).waitFor();
+    assert.equal(
+      await page.getByLabel("Search the events").inputValue(),
+      "key:2 source:player1 source:server",
+    );
   });
 });
 
-test("an address can name a finding by the id that verify gives", async () => {
-  let output = "";
-  try {
-    hindsight(["verify", planted, "--format", "json"]);
-  } catch (failure) {
-    output = (failure as { stdout: string }).stdout;
-  }
-  const { findings } = JSON.parse(output) as { findings: Record<string, string>[] };
-  const { match = "", id = "", source, seq } = findings.at(-1) ?? {};
-  await visit(`${await WAYS.served([planted])}#${new URLSearchParams({ match, finding: id })}`, (page) =>
-    reaches(page, `${source} #${seq} `),
-  );
+test("in the example game, an address can name a finding by the id that verify gives", async () => {
+  const log = scratchPath("played");
+  hindsight(["simulate", "--log", log, "--clients", "16", "--seconds", "3", "--bug", "forgotten-undo"]);
+  const {
+    match = "",
+    id = "",
+    source = "",
+    seq,
+  } = report(["verify", log]).findings.findLast(({ rule }) => rule === "missing-rollback") ?? {};
+  await visit(`${await WAYS.served([log])}#${new URLSearchParams({ match, finding: id })}`, async (page) => {
+    await reaches(page, `${source} #${seq}`);
+    await hasLanes(page, [source, "server"]);
+    await page.locator(".state tbody:first-of-type .actor", { hasText: `${source}'s` }).waitFor();
+  });
 });
 
 test("on a small screen every lane and the cursor's row are in sight", async () => {
@@ -262,7 +201,7 @@ test("values that the rules count as the same are not marked as different", asyn
   ]);
   writeFileSync(scratchPath("near.jsonl"), lines.map((line) => JSON.stringify(line)).join("\n"));
   await visit(await WAYS.served([scratchPath("near.jsonl")]), async (page) => {
-    await reaches(page, " #1 ");
+    await reaches(page, " #1");
     await page.keyboard.press("End");
     await shows(page, "hero", "attribute rage", [/^100.5$/, /^100$/]);
     await shows(page, "hero", "attribute mana", [/^100.004$/, /^100$/]);
@@ -282,7 +221,7 @@ test("the state says that it leaves names out, and does not take them for differ
   ]);
   writeFileSync(scratchPath("crowded.jsonl"), lines.map((line) => JSON.stringify(line)).join("\n"));
   await visit(await WAYS["from a file"]([scratchPath("crowded.jsonl")]), async (page) => {
-    await reaches(page, " #1 ");
+    await reaches(page, " #1");
     await page.keyboard.press("End");
     await shows(page, "hero", "tag t200", [/^not listed$/, /^set$/]);
     await page.getByLabel("differences only").check();
@@ -293,37 +232,38 @@ test("the state says that it leaves names out, and does not take them for differ
 });
 
 test("a long match can be used while it is being read, and the cursor keeps its event", async () => {
-  const log = scratchPath("very-long");
-  hindsight(["simulate", "--log", log, "--seconds", "1300"]);
+  const events = crowdEvents({ clients: 2, rounds: 15_100 });
   // With a second match, the program reads neither ahead of the page.
-  const address = await WAYS.served([log, "tests/data/traces/legal-confirmed.jsonl"]);
-  const match = /sim-[\w-]+/.exec(hindsight(["info", log]))?.[0] ?? "";
+  const address = await WAYS.served([saved(traceOf(events)), "tests/data/traces/legal-confirmed.jsonl"]);
   await visit(`${address}#match=none`, async (page) => {
     let release = (): void => {};
     const held = new Promise<void>((resolve) => (release = resolve));
     await page.route(/outline\?match=[^&]*$/, (route) => held.then(() => route.continue()));
-    await page.getByRole("button", { name: match }).click();
+    await page.getByRole("button", { name: "crowd" }).click();
     await page.getByText("This is the opening").waitFor();
     await reaches(page, /frame [1-9]/);
     await page.keyboard.press("Home");
     for (let step = 0; step < 7; ++step) await page.keyboard.press("]");
     await page.getByLabel("Chosen key").getByText("7 ").first().waitFor();
-    const [event = ""] = /alice #\d+ /.exec((await page.getByLabel("Cursor").textContent()) ?? "") ?? [];
     release();
-    await page.getByRole("heading", { name: /^Events 3\d\d,\d+$/ }).waitFor();
-    await page.getByRole("heading", { name: /Findings 0 errors/ }).waitFor();
-    await reaches(page, event);
+    await page.getByRole("heading", { name: `Events ${events.length.toLocaleString("en")}` }).waitFor();
+    await page.getByText("No findings").waitFor();
+    await reaches(page, eventName(events, { source: "player1", type: "window_opened", key: 7 }));
   });
 });
 
 test("a file past its size keeps the findings, and says what it left out", async () => {
-  const [log, file] = [scratchPath("long"), scratchPath("cut.html")];
-  hindsight(["simulate", "--log", log, "--bug", "forgotten-undo", "--seconds", "100"]);
-  hindsight(["view", log, "-o", file, "--max-size", "488K"]);
+  const file = scratchPath("cut.html");
+  const events = crowdEvents({
+    clients: 2,
+    rounds: 2000,
+    forgets: (_, round) => (round === 900 ? "trail" : undefined),
+  });
+  hindsight(["view", saved(traceOf(events)), "-o", file, "--max-size", "488K"]);
   assert.ok(statSync(file).size < 500_000);
   await visit(pathToFileURL(file).href, async (page) => {
     await page.getByText(/leaves out [\d,]+ events of/).waitFor();
-    await shows(page, "hero1", "action dash_trail", [/predicted under key 1/, /–/]);
+    await shows(page, "hero1", "attribute mana", [/dash_cost \(predicted\)/, /^101$/]);
     await page.getByRole("button", { name: "all", exact: true }).click();
     await page.locator(".counts.rejected").first().waitFor();
     await page.getByLabel("Attribute").selectOption("mana");
@@ -332,34 +272,19 @@ test("a file past its size keeps the findings, and says what it left out", async
 });
 
 test("it follows a log from empty, and says when the program has gone", async () => {
-  const log = scratchPath("live");
-  const recorder = await start(["record", "--log", log, "--listen", "tcp://127.0.0.1:*"]);
-  const endpoint = /tcp:\S+/.exec(recorder.address)?.[0] ?? "";
-  const lines = hindsight(["export", planted]).trim().split("\n");
+  const { log, publish } = await startRecorder();
   const viewer = await start(["view", log]);
   await visit(viewer.address, async (page) => {
     await page.getByText("Waiting for events").waitFor();
-    hindsight(
-      ["publish", "-", "--to", endpoint],
-      lines.filter((line) => /"seq":(\d|[12]\d),/.test(line)).join("\n"),
-    );
-    await page.getByRole("heading", { name: "Events 87" }).waitFor();
-    hindsight(["publish", "-", "--to", endpoint], lines.join("\n"));
-    await page.getByRole("heading", { name: `Events ${lines.length.toLocaleString("en")}` }).waitFor();
-    await page
-      .getByRole("button", { name: /missing-rollback/ })
-      .first()
-      .waitFor();
+    publish(traceOf(duel.filter(({ seq }) => seq <= 4)));
+    await page.getByRole("heading", { name: "Events 12" }).waitFor();
+    publish(traceOf(duel));
+    await page.getByRole("heading", { name: `Events ${duel.length}` }).waitFor();
+    await page.getByRole("button", { name: /missing-rollback/ }).waitFor();
     await viewer.stop();
     await page.getByText("hindsight view is not answering").first().waitFor();
   });
 });
-
-function saved(trace: string): string {
-  const file = scratchPath(`${performance.now()}.jsonl`);
-  writeFileSync(file, trace);
-  return file;
-}
 
 /** Waits until the tick's panel marks that field as different, and gives all that it marks. */
 async function differingFields(page: Page, field: string): Promise<string[]> {
@@ -375,11 +300,11 @@ for (const [way, open] of Object.entries(WAYS)) {
     await visit(await open([saved(peersTrace({ timeline, faultAt: 25 }))]), async (page) => {
       await page.getByRole("heading", { name: `Tick 25 of ${timeline}` }).waitFor();
       assert.deepEqual(await differingFields(page, "after armour"), ["after armour"]);
-      const finding = page.locator(".findings article[aria-current=true]");
+      const finding = chosenFinding(page);
       await finding.getByText("Fields: armour").waitFor();
       assert.equal(await page.locator("circle.evidence").count(), 4);
       const notice = await page.getByRole("note").innerText();
-      assert.match(notice, /each frame is drawn as 1\/60 s/);
+      assert.match(notice, /laid out by frame/);
       assert.doesNotMatch(notice, /No server/);
 
       await page.keyboard.press("Home");
@@ -400,7 +325,7 @@ for (const [way, open] of Object.entries(WAYS)) {
         .evaluateAll((all) => all.map((each) => `${each.textContent} at ${each.getAttribute("x")}`));
       assert.match(marks[0] ?? "", /^−3 at/);
       assert.deepEqual(marks.slice(0, 5), marks.slice(5), "the peers roll back side by side");
-      assert.equal(await page.locator("main i, aside i").count(), 0);
+      assert.equal(await page.locator(".body i").count(), 0);
     });
   });
 }

@@ -1,10 +1,11 @@
 // The real program and a real browser. The program's path is the first argument.
-import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
 import { chromium, type Browser } from "playwright-core";
 
 export const PROGRAM = process.argv[2] ?? "hindsight";
@@ -16,8 +17,40 @@ export function scratchPath(name: string): string {
   return join(scratch, name);
 }
 
+let named = 0;
+
+/** Gives the path. */
+export function saved(trace: string): string {
+  const file = scratchPath(`${++named}.jsonl`);
+  writeFileSync(file, trace);
+  return file;
+}
+
 export function hindsight(words: string[], input = ""): string {
   return execFileSync(PROGRAM, words, { input, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+}
+
+interface Finding {
+  id: string;
+  rule: string;
+  match: string;
+  source: string;
+  seq: number;
+  key?: number;
+}
+
+interface Report {
+  findings: Finding[];
+  bugs: { fingerprint: string; count: number; matches: number; example: Finding }[];
+}
+
+/** The JSON of `verify` or `triage`, whatever the verdict. Each has one of the two lists. */
+export function report(words: string[]): Report {
+  const { stdout } = spawnSync(PROGRAM, [...words, "--format", "json"], {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  return JSON.parse(stdout) as Report;
 }
 
 export interface Served {
@@ -39,6 +72,24 @@ export async function start(words: string[]): Promise<Served> {
   return { address, pid: child.pid, stop: () => (child.kill(), exited) };
 }
 
+/** The two ways to open the debugger on those inputs and flags. Each gives its address. */
+export const WAYS = {
+  served: async (words: string[]) => (await start(["view", ...words])).address,
+  "from a file": (words: string[]) => {
+    const file = scratchPath(`${++named}.html`);
+    hindsight(["view", ...words, "-o", file]);
+    return Promise.resolve(pathToFileURL(file).href);
+  },
+};
+
+/** On a new log. Events that are published again are dropped. */
+export async function startRecorder(): Promise<{ log: string; publish: (trace: string) => void }> {
+  const log = scratchPath(`${++named}-log`);
+  const { address } = await start(["record", "--log", log, "--listen", "tcp://127.0.0.1:*"]);
+  const endpoint = /tcp:\S+/.exec(address)?.[0] ?? "";
+  return { log, publish: (trace) => void hindsight(["publish", "-", "--to", endpoint], trace) };
+}
+
 /** The deleted table files that it holds open. It gives none on a system that has no /proc. */
 export function deletedFilesOf({ pid }: Served): string[] {
   const folder = `/proc/${pid}/fd`;
@@ -56,12 +107,18 @@ export function deletedFilesOf({ pid }: Served): string[] {
     : [];
 }
 
-export function launchBrowser(): Promise<Browser> {
-  const installed = (process.env.PATH ?? "")
+/** The path that the variable gives, or else the first of those programs on PATH. */
+export function installed(variable: string, names: string[]): string {
+  const paths = (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? installed.find(existsSync);
-  if (!executablePath) throw new Error("there is no chromium on PATH; install it, or set CHROMIUM");
+    .flatMap((folder) => names.map((name) => join(folder, name)));
+  const path = process.env[variable] ?? paths.find(existsSync);
+  if (!path) throw new Error(`there is no ${names[0]} on PATH; install it, or set ${variable}`);
+  return path;
+}
+
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = installed("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 

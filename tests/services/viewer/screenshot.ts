@@ -3,8 +3,11 @@ import { hindsight, launchBrowser, scratchPath, start } from "./rig";
 
 async function main(path: string): Promise<void> {
   const log = scratchPath("matches");
-  hindsight(["simulate", "--log", log, "--matches", "2", "--seed", "2"]);
-  hindsight(["simulate", "--log", log, "--bug", "forgotten-undo"]);
+  for (const bug of [
+    ["--matches", "2", "--seed", "2"],
+    ["--bug", "forgotten-undo"],
+  ])
+    hindsight(["simulate", "--log", log, "--clients", "16", "--seconds", "10", ...bug]);
   const served = await start(["view", log]);
   const browser = await launchBrowser();
   const page = await browser.newPage({
@@ -13,7 +16,7 @@ async function main(path: string): Promise<void> {
     colorScheme: "dark",
   });
   await page.goto(served.address);
-  await page.getByRole("button", { name: "forgotten-undo" }).click();
+  await page.locator(".bug", { hasText: "missing-rollback" }).getByRole("link").first().click();
   await page.getByRole("list", { name: "Evidence" }).getByText("refused").waitFor();
   await page.getByLabel("Attribute").selectOption("mana");
   await page.waitForLoadState("networkidle");

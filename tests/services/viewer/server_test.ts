@@ -75,6 +75,8 @@ test("it only reads, and serves no file", async () => {
 test("a bad request is told what is wrong with it", async () => {
   assert.deepEqual(await ask("/page/outline?match=none"), [404, 'there is no match "none"\n']);
   assert.equal((await ask(`/page/outline?match=${match}&edition=99`))[0], 410);
+  assert.equal((await ask(`/page/search?match=${match}&slice=0&key=32768`))[0], 400);
+  assert.equal((await ask(`/page/shrunk?match=${match}&id=none`))[0], 404);
   for (const slice of ["", "-1", "x", "99999", "99999999999999999999999"]) {
     const [status, body] = await ask(`/page/events?match=${match}&slice=${slice}`);
     assert.equal(status, 400);
@@ -143,19 +145,21 @@ test("state read out of order is what the state command rebuilds", async () => {
 });
 
 test("a digest counts every key, and loses neither extreme of an attribute", async () => {
-  const { duration, sliceTimes } = await read<Outline>("outline");
+  const { duration, sliceTimes, sources, actors } = await read<Outline>("outline");
+  const own = actors.find(({ owners }) => owners.includes(sources[0]?.name ?? ""));
+  const [plotted, attribute] = [own?.name, own?.attributes[0]];
   const rejected = new Set<number>();
   const values: number[] = [];
   for (const slice of sliceTimes.keys()) {
     const { events, keys } = await read<Slice>("events", `slice=${slice}`);
     for (const { source, id, outcome } of keys)
       if (source === 0 && /rejected|dropped/.test(outcome)) rejected.add(id);
-    for (const event of events.filter(({ source, actor }) => source === 0 && actor === "hero1"))
-      values.push(...(event.values ?? []).flatMap(([name, value]) => (name === "mana" ? value : [])));
+    for (const event of events.filter(({ source, actor }) => source === 0 && actor === plotted))
+      values.push(...(event.values ?? []).flatMap(([name, value]) => (name === attribute ? value : [])));
   }
-  const query = `from_ms=0&to_ms=${Math.ceil(duration * 1e3)}&actor=hero1&attribute=mana`;
+  const query = `from_ms=0&to_ms=${Math.ceil(duration * 1e3)}&actor=${plotted}&attribute=${attribute}`;
   const { keys, series } = await read<Digest>("digest", query);
-  assert.ok(rejected.size > 10);
+  assert.ok(rejected.size > 0 && values.length > 0);
   assert.equal(
     keys[0]?.reduce((sum, counts) => sum + counts[2], 0),
     rejected.size,

@@ -1,67 +1,80 @@
 import "uplot/dist/uPlot.min.css";
 import "./styles/frame.css";
+import "./styles/lists.css";
 import "./styles/panels.css";
 import "./styles/timeline.css";
 
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { readAddress } from "./address";
-import type { ListedMatch, Listing } from "./data/documents";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { revisit, useArrival, type Address } from "./address";
+import type { Listing } from "./data/documents";
 import { useListing } from "./data/following";
 import { MatchView } from "./match_view";
+import { BugList } from "./panels/bug_list";
 import { Header } from "./panels/header";
 import { MatchList } from "./panels/match_list";
 import { Notice, Status } from "./panels/status";
 
-function worstOf({ matches }: Listing): ListedMatch | undefined {
-  return matches.find(({ errors }) => errors) ?? matches.find(({ warnings }) => warnings) ?? matches[0];
+/** Stands in for a match, or for the bugs of many. */
+function Absence({ listing, error, name }: { listing?: Listing; error?: string; name?: string }) {
+  if (error && !listing) return <Status failed title="The matches could not be read" detail={error} />;
+  if (listing?.matches.length === 0)
+    return (
+      <Status
+        busy
+        title="Waiting for events"
+        detail="The log is empty. Matches appear here as they are recorded."
+      />
+    );
+  if (listing && name)
+    return <Status title={`There is no match called ${name}`} detail="Choose one from the list." />;
+  return <Status busy title="Loading" />;
+}
+
+/** After the program is started again, nothing that was read holds. The view is made afresh from its address. */
+function useRestarts(instance: string | undefined, address: Address): boolean {
+  const known = useRef({ instance, address });
+  const hasRestarted = known.current.instance !== undefined && instance !== known.current.instance;
+  const isStale = hasRestarted && address === known.current.address;
+  if (!isStale) known.current = { instance, address };
+  useLayoutEffect(() => {
+    if (isStale) revisit();
+  }, [isStale]);
+  return isStale;
 }
 
 function App() {
   const { value: listing, error } = useListing();
-  const [chosen, setChosen] = useState({ name: readAddress().match, visit: 0 });
-  const choose = (name?: string): void => setChosen(({ visit }) => ({ name, visit: visit + 1 }));
-  const name = chosen.name ?? (listing && worstOf(listing)?.name);
-  const match = listing?.matches.find((each) => each.name === name);
+  const address = useArrival();
+  const isStale = useRestarts(listing?.instance, address);
+  const matches = listing?.matches ?? [];
+  const match = matches.find(({ name }) => name === address.match);
+  const only = matches.length === 1 && !address.match ? matches[0]?.name : undefined;
+  useLayoutEffect(() => {
+    if (only !== undefined) revisit({ match: only });
+  }, [only, address]);
 
-  // Verdicts come in one by one. A worse match takes this one's place until the user sets to work on it.
-  useEffect(() => {
-    const stay = (): void => setChosen((old) => (old.name ? old : { ...old, name }));
-    if (match?.errors) stay();
-    const listening = new AbortController();
-    for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, stay, listening);
-    return () => listening.abort();
-  }, [name, match?.errors]);
-  useEffect(() => addEventListener("hashchange", () => choose(readAddress().match)), []);
-
-  const list = listing && <MatchList matches={listing.matches} chosen={name} choose={choose} />;
   return (
     <>
-      <Header match={match} />
+      <Header match={match} hasOthers={matches.length > 1} />
       {listing && (error || listing.problem) && <Notice text={error ?? listing.problem} />}
-      {match ? (
-        <MatchView key={`${chosen.visit} ${match.name}`} listed={match} list={list} />
-      ) : (
-        <div class="body">
-          <aside>{list}</aside>
-          {!listing ? (
-            <Status
-              busy={!error}
-              failed={error !== undefined}
-              title={error ? "The matches could not be read" : "Loading"}
-              detail={error}
-            />
-          ) : listing.matches.length === 0 ? (
-            <Status
-              busy
-              title="Waiting for events"
-              detail="The log is empty. Matches appear here as they are recorded."
-            />
-          ) : (
-            <Status title={`There is no match called ${name}`} detail="Choose one from the list." />
-          )}
-        </div>
-      )}
+      <div class="body">
+        {match && !isStale ? (
+          <MatchView
+            key={`${listing?.instance} ${match.name}`}
+            listed={match}
+            address={address}
+            online={!error}
+          />
+        ) : listing && matches.length > 1 && !address.match ? (
+          <BugList key={listing.instance} listing={listing} />
+        ) : (
+          <main>
+            <Absence listing={listing} error={error} name={match ? undefined : address.match} />
+          </main>
+        )}
+        <MatchList matches={matches} chosen={address.match} />
+      </div>
     </>
   );
 }

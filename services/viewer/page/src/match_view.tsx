@@ -1,6 +1,9 @@
-import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { Findings, ListedMatch } from "./data/documents";
+import { revisit, type Address } from "./address";
+import { caveats } from "./caveats";
+import { useControls } from "./controls";
+import { useFindings } from "./data/chosen_finding";
+import type { ListedMatch, Outline } from "./data/documents";
 import { useMatch, type OpenMatch } from "./data/following";
 import type { Reader } from "./data/reader";
 import { useKeyboard } from "./keyboard";
@@ -16,91 +19,56 @@ import { usePlayback } from "./stepping";
 import { KeyBar } from "./timeline/key_bar";
 import { Overview } from "./timeline/overview";
 import { Timeline } from "./timeline/timeline";
-import { predictsByTicksAlone, useControls } from "./view";
-import { counted, numeral } from "./wording";
+import { predictsByTicksAlone } from "./view";
 
-function caveats(reader: Reader, findings: Findings | undefined, live: boolean): string[] {
-  const { events, sliceEvents } = reader.outline;
-  const kept = reader.kept.reduce(
-    (sum, slice) => sum + Math.min(sliceEvents, events - slice * sliceEvents),
-    0,
-  );
-  const shortfalls = live ? [] : (findings?.shortfalls ?? []);
-  const said = shortfalls
-    .filter(({ unchecked }) => unchecked > 0)
-    .map(
-      ({ source, reason, unchecked }) =>
-        `${source} ${reason}, so ${counted(unchecked, "rule")} could not be checked.`,
-    );
-  // What falls short and is checked in full lacks only its end.
-  const unfinished = shortfalls
-    .filter(({ unchecked, ended }) => unchecked === 0 && !ended)
-    .map(({ source }) => source);
-  if (unfinished.length > 0) {
-    const who = unfinished.length > 4 ? counted(unfinished.length, "source") : unfinished.join(", ");
-    said.push(`No end was recorded for ${who}: the match is still going on, or was cut short.`);
-  }
-  if (findings?.absent) said.push(`No ${findings.absent} was recorded, so the two sides were not compared.`);
-  const skipped = live ? [] : (findings?.skipped ?? []);
-  for (const reason of new Set(skipped.map((each) => each.reason))) {
-    const alike = skipped.filter((each) => each.reason === reason);
-    const others = alike.length > 1 ? ` (like ${counted(alike.length - 1, "other source")})` : "";
-    const rules = [...new Set(alike.flatMap((each) => each.rules))].join(", ");
-    said.push(`${alike[0]?.source ?? ""}${others} ${reason}${rules && `; not checked: ${rules}`}.`);
-  }
-  for (const unit of ["frame", "event"]) {
-    const names = reader.outline.sources.filter(({ timedBy }) => timedBy === unit).map(({ name }) => name);
-    const who = names.length > 4 ? counted(names.length, "source") : names.join(", ");
-    if (who) said.push(`No times were recorded for ${who}, so each ${unit} is drawn as 1/60 s.`);
-  }
-  if (kept < events) {
-    said.unshift(
-      `To stay small, this file keeps what surrounds the findings, and leaves out ${counted(events - kept, "event")} of ${numeral(events)}.`,
-    );
-  }
-  return said;
+/** A client that crashed never stops, so where there is a server it is the server that ends a match. */
+function hasEnded({ sources }: Outline): boolean {
+  const servers = sources.filter(({ role }) => role === "server");
+  return (servers.length > 0 ? servers : sources).every(({ stopped }) => stopped);
 }
 
-function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; list: ComponentChildren }) {
-  const controls = useControls(reader);
+function Debugger({ reader, open, address }: { reader: Reader; open: OpenMatch; address: Address }) {
+  const controls = useControls(reader, address);
   const { view } = controls;
-  const findings = useMemo(() => open.findings?.findings ?? [], [open.findings]);
-  const chosen = findings.find(({ finding }) => finding.id === view.finding);
+  const { findings, chosen, absence } = useFindings(reader, open.findings, view.finding);
   const evidence = useMemo(() => (chosen ? [chosen.place, ...chosen.cited] : []), [chosen]);
-  const live = Boolean(open.grew) && reader.outline.sources.some(({ stopped }) => !stopped);
+  const live = open.isGrowing && !hasEnded(reader.outline);
   usePlayback(controls);
   useKeyboard(controls, findings);
 
   useEffect(() => {
-    const first = chosen ?? findings[0];
-    const isOver =
-      reader.outline.sources.every(({ stopped }) => stopped) || first?.finding.severity === "error";
-    if (view.untouched && first && (isOver || chosen)) controls.choose(first);
-  }, [findings]);
+    const [worst] = findings;
+    const canWait = !hasEnded(reader.outline) && worst?.finding.severity !== "error";
+    const first = view.finding ? chosen : canWait ? undefined : worst;
+    if (view.arrival && view.untouched && first) controls.choose(first, true);
+  }, [findings, view.arrival]);
 
   const scene = useScene(controls);
-  const ticksAlone = predictsByTicksAlone(reader.outline);
-  const problem = view.notice ?? open.error ?? scene.error;
-  const said = useMemo(() => caveats(reader, open.findings, live), [reader, open.findings, live]);
+  const hasPlot = !predictsByTicksAlone(reader.outline) || scene.plotted.attribute !== undefined;
+  const problem = [absence, view.notice ?? open.error ?? scene.error].filter(Boolean).join(" ");
+  const hasFailed = open.error !== undefined;
+  const said = useMemo(() => caveats(reader, open.findings), [reader, open.findings]);
 
   return (
-    <div class="body">
-      <aside>
-        {list}
-        <FindingList controls={controls} findings={open.findings} />
-      </aside>
+    <>
       <main>
         {problem && <Notice severe text={problem} />}
-        {said.length > 0 && <Notice text={said.join(" ")} />}
+        {said && <Notice text={said} />}
         <section class="card time" aria-label="Timeline">
           <Transport controls={controls} findings={findings} live={live} />
-          <Overview controls={controls} findings={findings} />
-          <Timeline controls={controls} scene={scene} findings={findings} evidence={evidence} />
+          <Overview controls={controls} findings={findings} hasFailed={hasFailed} />
+          <Timeline
+            controls={controls}
+            scene={scene}
+            findings={findings}
+            chosen={chosen}
+            evidence={evidence}
+          />
           <KeyBar controls={controls} scene={scene} />
-          {(!ticksAlone || scene.attributes.size > 0) && <Plot controls={controls} scene={scene} />}
+          {hasPlot && <Plot controls={controls} scene={scene} />}
         </section>
         <div class="lower">
-          {(ticksAlone && scene.attributes.size === 0) || controls.event?.tick ? (
+          {!hasPlot || controls.event?.tick ? (
             <TickPanel controls={controls} evidence={evidence} />
           ) : (
             <StatePanel controls={controls} />
@@ -108,23 +76,33 @@ function Debugger({ reader, open, list }: { reader: Reader; open: OpenMatch; lis
           <EventTable controls={controls} evidence={evidence} />
         </div>
       </main>
-    </div>
+      <FindingList {...{ controls, checked: open.findings, findings, chosen, hasFailed }} />
+    </>
   );
 }
 
-export function MatchView({ listed, list }: { listed: ListedMatch; list: ComponentChildren }) {
-  const open = useMatch(listed);
-  if (open.reader?.outline.events) return <Debugger reader={open.reader} open={open} list={list} />;
+export function MatchView({
+  listed,
+  address,
+  online,
+}: {
+  listed: ListedMatch;
+  address: Address;
+  online: boolean;
+}) {
+  const open = useMatch(listed, address, online);
+  if (open.reader?.outline.events) return <Debugger reader={open.reader} open={open} address={address} />;
   return (
-    <div class="body">
-      <aside>{list}</aside>
+    <main>
       {open.error ? (
-        <Status failed title="This match could not be read" detail={open.error} />
+        <Status failed title="This match could not be read" detail={open.error}>
+          <button onClick={() => revisit()}>Try again</button>
+        </Status>
       ) : open.reader ? (
         <Status title="This match has no events" detail="They may have been pruned from the log." />
       ) : (
         <Status busy title="Reading the match" detail="Aligning its clocks and finding its keys." />
       )}
-    </div>
+    </main>
   );
 }

@@ -1,10 +1,11 @@
 import { useEffect, useMemo } from "preact/hooks";
+import type { Controls } from "./controls";
 import type { Digest } from "./data/documents";
 import { range } from "./data/reader";
 import { attributesOf, type Plotted } from "./data/series";
 import { readStretch, type Stretch } from "./data/stretch";
 import { useLoaded } from "./hooks";
-import { comparedSources, type Controls } from "./view";
+import { comparedSources, followedActor } from "./view";
 
 /** More than this is too much to draw key by key, or to make anything of. */
 const MOST_SLICES_SHOWN = 32;
@@ -15,30 +16,33 @@ export interface Scene {
   digest?: Digest;
   /** Those that can be plotted, by actor. */
   attributes: Map<string, string[]>;
+  /** It never depends on the span, so that panning does not change it. */
   plotted: Plotted;
   error?: string;
 }
 
 export function useScene({ reader, view }: Controls): Scene {
+  const { outline } = reader;
   const [first, last] = [reader.sliceAt(view.span.from - 1e-9), reader.sliceAt(view.span.to)];
   const wide = last - first >= MOST_SLICES_SHOWN;
-  // A wide span still needs one slice, for the attributes to choose from.
-  const one = [reader.sliceOf(view.cursor.rank), ...reader.kept.slice(0, 1)].find((slice) =>
-    reader.has(slice),
+  const slices = wide ? [] : range(first, last).filter((slice) => reader.has(slice));
+  const stretch = useLoaded(
+    async () => (wide ? undefined : readStretch(reader, slices)),
+    [reader, wide, slices.join()],
   );
-  const slices = wide ? [one ?? 0] : range(first, last).filter((slice) => reader.has(slice));
-  const stretch = useLoaded(() => readStretch(reader, slices), [reader, slices.join()]);
   useEffect(() => {
     if (!wide) for (const slice of [first - 1, last + 1]) reader.prefetch("events", slice);
   }, [stretch.value]);
 
-  const attributes = useMemo(() => attributesOf(stretch.value), [stretch.value]);
-  const actor = view.actor && attributes.has(view.actor) ? view.actor : attributes.keys().next().value;
-  const choices = attributes.get(actor ?? "") ?? [];
-  const attribute = choices.find((name) => name === view.attribute) ?? choices[0];
+  const attributes = useMemo(() => attributesOf(outline, stretch.value), [outline, stretch.value]);
+  const actor = followedActor(outline, view);
+  const outlined = outline.actors.find(({ name }) => name === actor)?.attributes ?? [];
+  // An attribute that was chosen with its actor stays. One that is left from another client's must be this one's too.
+  const attribute =
+    view.attribute && (view.actor || outlined.includes(view.attribute)) ? view.attribute : outlined[0];
   const plotted = useMemo(
-    () => ({ sources: comparedSources(reader.outline, view), actor, attribute }),
-    [reader, view.client, actor, attribute],
+    () => ({ sources: comparedSources(outline, view), actor, attribute }),
+    [outline, view.client, actor, attribute],
   );
 
   const span = { from: reader.spanOf(first).from, to: reader.spanOf(last).to };

@@ -1,10 +1,11 @@
 import { useEffect } from "preact/hooks";
+import type { Controls } from "./controls";
 import type { MatchEvent, Place, PlacedFinding, Slice } from "./data/documents";
 import type { Direction, Reader } from "./data/reader";
 import { messageOf, useLatest } from "./hooks";
-import { predictsByTicksAlone, type Controls, type View } from "./view";
+import { around, clientsOf, comparing, predictsByTicksAlone, type View } from "./view";
 
-export type Unit = "event" | "frame" | "key" | "rollback" | "finding";
+export type Stride = "event" | "frame" | "key" | "rollback" | "finding";
 
 /** Frames, keys and rollbacks are the compared client's, or the server's if there is none. */
 function ownSource(reader: Reader, view: View): number {
@@ -51,7 +52,7 @@ function stepToRollback({ reader, move }: Controls, direction: Direction): void 
 }
 
 /** What the brackets step by. */
-export function predictionUnit({ reader }: Controls): Unit {
+export function predictionStride({ reader }: Controls): Stride {
   return predictsByTicksAlone(reader.outline) ? "rollback" : "key";
 }
 
@@ -67,13 +68,18 @@ function stepToFinding({ view, choose }: Controls, findings: PlacedFinding[], di
   if (next) choose(next);
 }
 
-export function step(controls: Controls, findings: PlacedFinding[], unit: Unit, direction: Direction): void {
+export function step(
+  controls: Controls,
+  findings: PlacedFinding[],
+  stride: Stride,
+  direction: Direction,
+): void {
   const { reader, move } = controls;
-  if (unit === "event") move((view) => reader.seek(view.cursor.rank, direction, () => true));
-  if (unit === "frame") move((view) => endOfFrame(reader, view, direction));
-  if (unit === "key") stepToKey(controls, direction);
-  if (unit === "rollback") stepToRollback(controls, direction);
-  if (unit === "finding") stepToFinding(controls, findings, direction);
+  if (stride === "event") move((view) => reader.seek(view.cursor.rank, direction, () => true));
+  if (stride === "frame") move((view) => endOfFrame(reader, view, direction));
+  if (stride === "key") stepToKey(controls, direction);
+  if (stride === "rollback") stepToRollback(controls, direction);
+  if (stride === "finding") stepToFinding(controls, findings, direction);
 }
 
 export function zoom({ view, show }: Controls, factor: number, about = view.cursor.time): void {
@@ -87,10 +93,27 @@ export function pan({ view, show }: Controls, widths: number): void {
   show({ from: from + (to - from) * widths, to: to + (to - from) * widths });
 }
 
+/** Brings the cursor to the middle of the timeline. Play goes on from there. */
+export function centreCursor({ reader, move }: Controls): void {
+  move(async ({ span, playing }) => ({
+    ...(await reader.placeAt((span.from + span.to) / 2)),
+    also: { playing },
+  }));
+}
+
+/** Brings the timeline to the cursor. */
+export function showCursor({ view: { cursor, span }, show }: Controls): void {
+  show(around(cursor.time, span.to - span.from));
+}
+
+export function stepToClient({ reader, view, change }: Controls, direction: Direction): void {
+  const names = clientsOf(reader.outline).map(({ name }) => name);
+  change(comparing(view, names.at((names.indexOf(view.client) + direction) % names.length)));
+}
+
 export function togglePlaying({ view, reader, go, change }: Controls): void {
-  if (!view.playing && view.cursor.time >= reader.outline.duration)
-    go({ rank: 0, time: 0 }, { playing: true });
-  else change({ playing: !view.playing, following: false });
+  if (view.playing) change({ playing: false });
+  else go(view.cursor.time < reader.outline.duration ? view.cursor : { rank: 0, time: 0 }, { playing: true });
 }
 
 export function goToEnd({ reader, move }: Controls): void {
@@ -108,7 +131,8 @@ export function usePlayback(controls: Controls): void {
         const now = performance.now();
         const place = await reader.placeAt(view.cursor.time + Math.min(now - then, 250) * 1e-3 * view.speed);
         then = now;
-        if (playing && latest.current.view.playing)
+        // The cursor may have been moved meanwhile.
+        if (playing && latest.current.view.playing && latest.current.view.cursor === view.cursor)
           go(place, { playing: place.time < reader.outline.duration });
       }
     };

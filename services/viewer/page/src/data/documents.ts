@@ -14,20 +14,39 @@ export interface ListedMatch extends Verdict {
 }
 
 export interface Listing {
+  /** It changes when the program is started again. */
+  instance: string;
   problem: string;
   matches: ListedMatch[];
 }
 
 export interface Source {
   name: string;
+  /** Without the suffix that a live publisher adds. */
+  shortName: string;
   role?: "client" | "server";
+  /** The one that dealt with this client. */
+  server?: number;
   stopped: boolean;
   /** Whether it has any. */
   keys: boolean;
   ticks: boolean;
-  /** It has no clock, and each of these is drawn as a sixtieth of a second. */
+  /** It has no clock, and each of these stands for a sixtieth of a second. */
   timedBy?: "frame" | "event";
+  /** The aligned time at which its own clock, or its frame, was 0. */
+  offset: number;
   uncertainty?: number;
+}
+
+export interface Actor {
+  name: string;
+  /** The clients that were granted its abilities, or asked to use one. */
+  owners: string[];
+  /** Those that change most come first. */
+  attributes: string[];
+  /** When they first changed, and last. */
+  from: number;
+  to: number;
 }
 
 export interface Outline {
@@ -40,6 +59,9 @@ export interface Outline {
   sliceEvents: number;
   sliceTimes: number[];
   sources: Source[];
+  /** Those that have an owner first, and then the busiest. A match may have more of these two. */
+  actors: Actor[];
+  abilities: string[];
   types: string[];
 }
 
@@ -59,12 +81,14 @@ export interface Evidence {
 export interface PlacedFinding {
   finding: {
     id: string;
+    fingerprint: string;
     rule: string;
     severity: "error" | "warning";
     source: string;
     seq: number;
     key?: number;
     actor?: string;
+    attribute?: string;
     timeline?: string;
     fields?: string[];
     repeats?: number;
@@ -75,9 +99,39 @@ export interface PlacedFinding {
     evidence: Evidence[];
     related?: Evidence[];
   };
+  /** The one that it names, or else its key's. */
+  actor?: string;
+  /** The one whose key or tick it is about. */
+  client?: string;
   place: Place;
   /** For the evidence, and then the related events. */
   cited: Place[];
+}
+
+/** All the findings that have one fingerprint. */
+export interface Bug {
+  fingerprint: string;
+  rule: string;
+  severity: "error" | "warning";
+  /** What else the fingerprint rests on. */
+  concerns: [name: string, value: string][];
+  count: number;
+  players: number;
+}
+
+/** A bug over all the matches. The words are its best example's. */
+export interface TriagedBug extends Bug {
+  matches: number;
+  message: string;
+  cause: string;
+  /** One in each match, the best first. */
+  examples: { match: string; finding: string; count: number }[];
+}
+
+export interface Bugs {
+  count: number;
+  /** The worst, worst first. */
+  bugs: TriagedBug[];
 }
 
 export interface Findings extends Verdict {
@@ -85,6 +139,9 @@ export interface Findings extends Verdict {
   shortfalls: { source: string; reason: string; unchecked: number; ended: boolean }[];
   /** Checks that were not made for some other reason. */
   skipped: { source: string; reason: string; rules: string[] }[];
+  /** Worst first. */
+  bugs: Bug[];
+  /** The first is the worst bug's example. */
   findings: PlacedFinding[];
 }
 
@@ -108,8 +165,12 @@ export interface MatchEvent extends Place {
   seq: number;
   frame: number;
   text: string;
+  /** These three are what `export` filters by. */
   actor?: string;
+  ability?: string;
+  keyNumbers?: number[];
   change?: string;
+  /** The `id` of a key. */
   key?: number;
   tick?: Tick;
   /** The actor's attributes that it touched, as they were after it. */
@@ -143,7 +204,9 @@ export interface Key {
   outcome: Outcome;
   rank: number;
   from: number;
+  /** Its last answer, which may come after the one that decided its outcome. */
   to: number;
+  decided?: Place;
 }
 
 export type KeyName = Pick<Key, "client" | "issue">;

@@ -1,13 +1,13 @@
 // Where documents come from: the program that serves the page, or the file that holds it.
 
-export type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | string[] | number | undefined>;
 
 export const isFile = document.getElementById("matches") !== null;
 
 export function queryText(query: Query): string {
   return Object.entries(query)
-    .flatMap(([name, value]) =>
-      value === undefined || value === "" ? [] : `${name}=${encodeURIComponent(value)}`,
+    .flatMap(([name, values = ""]) =>
+      [values].flat().flatMap((value) => (value === "" ? [] : `${name}=${encodeURIComponent(value)}`)),
     )
     .join("&");
 }

@@ -6,12 +6,17 @@ import type {
   MatchEvent,
   Outline,
   Place,
+  PlacedFinding,
   Slice,
   States,
 } from "./documents";
 import { embeddedDocument, fetchDocument, isEmbedded, isFile, type Query } from "./feed";
 
 export type Direction = 1 | -1;
+
+/** What the timeline measures. Each frame, or each event, stands for a fixed share of a second. */
+export type Unit = "time" | "frame" | "order";
+export const COUNTS_PER_SECOND = 60;
 
 export interface Span {
   from: number;
@@ -33,9 +38,13 @@ export class Reader {
   private readonly cache = new Map<string, Promise<unknown>>();
   /** The slices that can be read. A file may lack some. */
   readonly kept: number[];
+  /** The best that any source has. */
+  readonly unit: Unit;
 
   private constructor(readonly outline: Outline) {
     this.kept = range(0, outline.sliceTimes.length - 1).filter((slice) => this.has(slice));
+    const timings = outline.sources.map(({ timedBy }) => timedBy);
+    this.unit = timings.includes(undefined) ? "time" : timings.includes("frame") ? "frame" : "order";
   }
 
   /** With `soonest`, a long match may give just its opening. */
@@ -97,12 +106,18 @@ export class Reader {
     return this.read("findings", undefined, { narrated: narrated ? 1 : undefined });
   }
 
-  canShrink(finding: number): boolean {
-    return !isFile || isEmbedded(`${this.outline.edition}-shrunk-${finding}`);
+  /** One that `findings` does not list. A file holds no such one. */
+  async finding(id: string): Promise<PlacedFinding | undefined> {
+    return isFile ? undefined : ((await this.ask<PlacedFinding | null>("finding", { id })) ?? undefined);
   }
 
-  shrunk(finding: number): Promise<string> {
-    return this.read("shrunk", finding, { finding });
+  /** A file goes by a finding's place in the list. */
+  canShrink(place: number): boolean {
+    return !isFile || isEmbedded(`${this.outline.edition}-shrunk-${place}`);
+  }
+
+  shrunk(id: string, place: number): Promise<string> {
+    return this.read("shrunk", place, { id });
   }
 
   async event(rank: number): Promise<MatchEvent | undefined> {
@@ -115,9 +130,9 @@ export class Reader {
     return keys.find(({ source, id }) => source === event.source && id === event.key);
   }
 
-  /** That time, with the last event to have happened by then. */
+  /** That time, in whole microseconds as events have it, with the last event to have happened by then. */
   async placeAt(wanted: number): Promise<Place> {
-    const time = clamp(wanted, 0, this.outline.duration);
+    const time = clamp(Math.round(wanted * 1e6) / 1e6, 0, this.outline.duration);
     const slice = this.sliceAt(time);
     const events = this.has(slice) ? (await this.events(slice)).events : [];
     return {
@@ -126,13 +141,15 @@ export class Reader {
     };
   }
 
+  /** That event, or else a near one of the same source. */
   async find(source: string, seq: number): Promise<MatchEvent | undefined> {
     if (!isFile) {
       const rank = await this.ask<number | null>("rank", { source, seq });
       return rank === null ? undefined : this.event(rank);
     }
     const place = this.outline.sources.findIndex(({ name }) => name === source);
-    return this.seek(-1, 1, (event) => event.source === place && event.seq >= seq, Infinity);
+    const next = await this.seek(-1, 1, (event) => event.source === place && event.seq >= seq, Infinity);
+    return next ?? this.seek(this.outline.events, -1, (event) => event.source === place, Infinity);
   }
 
   /** The nearest event beyond `rank` that fits. It gives up after `reach` slices. */

@@ -1,5 +1,5 @@
 import type { AlignedData } from "uplot";
-import type { Digest, MatchEvent } from "./documents";
+import type { Digest, MatchEvent, Outline, Slice } from "./documents";
 import type { Reader } from "./reader";
 import type { Stretch } from "./stretch";
 
@@ -10,24 +10,15 @@ export interface Plotted {
   attribute?: string;
 }
 
-/** By actor. The actor and the attribute that change most come first. */
-export function attributesOf(stretch: Stretch | undefined): Map<string, string[]> {
-  const changes = new Map<string, Map<string, number>>();
-  const note = (actor: string, attribute: string, count: number): void => {
-    const counts = changes.get(actor) ?? new Map<string, number>();
-    changes.set(actor, counts.set(attribute, (counts.get(attribute) ?? 0) + count));
-  };
-  for (const { actor, attribute } of stretch?.slices[0]?.slice.values ?? []) note(actor, attribute, 0);
+/** By actor: those that the outline names, and any others in the stretch. */
+export function attributesOf({ actors }: Outline, stretch: Stretch | undefined): Map<string, string[]> {
+  const names = new Map(actors.map(({ name, attributes }) => [name, new Set(attributes)]));
+  const note = (actor: string, attribute: string): void =>
+    void names.set(actor, (names.get(actor) ?? new Set<string>()).add(attribute));
+  for (const { actor, attribute } of stretch?.slices[0]?.slice.values ?? []) note(actor, attribute);
   for (const { actor = "", values = [] } of stretch?.events ?? [])
-    for (const [name] of values) note(actor, name, 1);
-  const busiestFirst = (counts: Map<string, number>): string[] =>
-    [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => name);
-  const most = (counts: Map<string, number>): number => [...counts.values()].reduce((a, b) => Math.max(a, b));
-  return new Map(
-    [...changes]
-      .sort((a, b) => most(b[1]) - most(a[1]))
-      .map(([actor, counts]) => [actor, busiestFirst(counts)]),
-  );
+    for (const [name] of values) note(actor, name);
+  return new Map([...names].flatMap(([actor, own]) => (own.size > 0 ? [[actor, [...own]]] : [])));
 }
 
 function takesAway({ fields, actor: about }: MatchEvent, actor: string | undefined): boolean {
@@ -35,30 +26,40 @@ function takesAway({ fields, actor: about }: MatchEvent, actor: string | undefin
   return fields.type === "actor_destroyed" && about === actor;
 }
 
-/** A point for each change on either side. Changes within one frame share a time, and show as a spike. */
-export function seriesOf(
-  reader: Reader,
-  stretch: Stretch,
+/** One for each plotted source. */
+export type Values = (number | null)[];
+
+/** Goes through a slice as far as `rank`, and gives the values by then. `visit` is told of each change. */
+export function valuesIn(
+  slice: Slice,
   { sources, actor, attribute }: Plotted,
-): AlignedData {
+  rank: number,
+  visit?: (time: number, values: Values) => void,
+): Values {
+  const own = slice.values.filter((each) => each.actor === actor && each.attribute === attribute);
+  const now = sources.map((source) => own.find((each) => each.source === source)?.value ?? null);
+  for (const event of slice.events) {
+    if (event.rank > rank) break;
+    const value = event.actor === actor && event.values?.find(([name]) => name === attribute);
+    if (!(value || takesAway(event, actor)) || !sources.includes(event.source)) continue;
+    now[sources.indexOf(event.source)] = value ? value[1] : null;
+    visit?.(event.time, now);
+  }
+  return now;
+}
+
+/** A point for each change on either side. Changes within one frame share a time, and show as a spike. */
+export function seriesOf(reader: Reader, stretch: Stretch, plotted: Plotted): AlignedData {
   const times: number[] = [];
-  const lines = sources.map((): (number | null)[] => []);
-  const add = (time: number, values: (number | null)[]): void => {
+  const lines = plotted.sources.map((): Values => []);
+  const add = (time: number, values: Values): void => {
     times.push(time);
     lines.forEach((line, side) => line.push(values[side] ?? null));
   };
   for (const { number, slice } of stretch.slices) {
-    const own = slice.values.filter((each) => each.actor === actor && each.attribute === attribute);
-    const now = sources.map((source) => own.find((each) => each.source === source)?.value ?? null);
     const { from, to } = reader.spanOf(number);
-    add(from, now);
-    for (const event of slice.events) {
-      const value = event.actor === actor && event.values?.find(([name]) => name === attribute);
-      if (!(value || takesAway(event, actor)) || !sources.includes(event.source)) continue;
-      now[sources.indexOf(event.source)] = value ? value[1] : null;
-      add(event.time, now);
-    }
-    add(to, now);
+    add(from, valuesIn(slice, plotted, -1));
+    add(to, valuesIn(slice, plotted, Infinity, add));
     if (!reader.has(number + 1)) add(to, []);
   }
   return [times, ...lines];

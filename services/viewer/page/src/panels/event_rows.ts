@@ -51,31 +51,35 @@ export function useNearbyRows(reader: Reader, rank: number): Rows {
 
 export function useFoundRows(reader: Reader, search: Search | undefined): Rows {
   const id = JSON.stringify(search);
-  const [found, setFound] = useState<Hits & { error?: string }>();
+  const [latest, setLatest] = useState<Hits & { id: string; of: Reader; error?: string }>();
+  const found = latest?.id === id ? latest : undefined;
   const [more, setMore] = useState({ id, wanted: PAGE });
   const wanted = more.id === id ? more.wanted : PAGE;
   const slices = reader.outline.sliceTimes.length;
-  useEffect(() => setFound(undefined), [id]);
+  const isOver = ({ events, next }: Hits): boolean => next >= slices || events.length > wanted;
   useEffect(() => {
     let current = true;
     const look = async (what: Search): Promise<void> => {
+      // A match that has grown is searched from its start. The old hits stay until the new have caught up.
       for (
-        let hits: Hits = { events: [], next: 0 };
-        current && hits.next < slices && hits.events.length <= wanted;
+        let hits: Hits = found?.of === reader ? found : { events: [], next: 0 };
+        current && !isOver(hits);
       ) {
         hits = await searchOn(reader, what, hits);
-        if (current) setFound(hits);
+        if (current && (isOver(hits) || hits.events.length >= (found?.events.length ?? 0)))
+          setLatest({ ...hits, id, of: reader });
       }
     };
     if (search)
       look(search).catch(
-        (error) => current && setFound({ events: [], next: slices, error: messageOf(error) }),
+        (error) =>
+          current && setLatest({ events: [], next: slices, id, of: reader, error: messageOf(error) }),
       );
     return () => (current = false);
   }, [reader, id, wanted]);
 
   const count = found?.events.length ?? 0;
-  const searched = (found?.next ?? 0) / slices;
+  const searched = found ? found.next / found.of.outline.sliceTimes.length : 0;
   const busy = searched < 1 && count <= wanted;
   return {
     events: useMemo(

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { flushAddress, navigate } from "../address";
 import type { ListedMatch } from "../data/documents";
 import { SHORTCUTS } from "../keyboard";
 import { VerdictBadge } from "./status";
@@ -10,10 +11,11 @@ function toggleTheme(): void {
   dispatchEvent(new Event("themechange"));
 }
 
-export function Header({ match }: { match?: ListedMatch }) {
+export function Header({ match, hasOthers }: { match?: ListedMatch; hasOthers: boolean }) {
   const help = useRef<HTMLDialogElement>(null);
   const [copied, setCopied] = useState<string>();
   const copy = (): void => {
+    flushAddress();
     navigator.clipboard.writeText(location.href).then(
       () => setCopied("Copied"),
       () => setCopied("Copy it from the address bar"),
@@ -32,6 +34,7 @@ export function Header({ match }: { match?: ListedMatch }) {
         </svg>
         Hindsight
       </h1>
+      {hasOthers && <button onClick={() => navigate({})}>All bugs</button>}
       <span class="clipped">{match?.name}</span>
       {match && <VerdictBadge of={match} />}
       <span class="spacer" />

@@ -1,8 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Controls } from "../controls";
 import type { Line, PendingKeys, States } from "../data/documents";
 import { useLoaded } from "../hooks";
-import { comparedSources, type Controls } from "../view";
-import { counted } from "../wording";
+import { moveThroughList } from "../keyboard";
+import { comparedSources, followedActor, ownersOf } from "../view";
+import { byName, counted, whose } from "../wording";
 import { Status } from "./status";
 
 type PlacedLine = Line & { place: number };
@@ -96,11 +98,27 @@ function Value({ line }: { line?: Line }) {
   );
 }
 
-function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; controls: Controls }) {
+/** An attribute whose base is assumed has only been seen through the effects on it. */
+function hasState({ actors }: SideState): boolean {
+  return [...actors.values()].some((lines) => lines.some(({ assumed, parts }) => !assumed || parts?.length));
+}
+
+interface ActorProps {
+  actor: string;
+  pairs: Pair[];
+  controls: Controls;
+  /** Tab stops at its first attribute. */
+  isFirst: boolean;
+}
+
+function ActorRows({ actor, pairs, controls, isFirst }: ActorProps) {
+  const tabStop = isFirst && pairs.find(({ line }) => line.kind === "attribute")?.line.name;
   return (
     <tbody data-actor={actor}>
       <tr class="actor">
-        <th colSpan={(pairs[0]?.sides.length ?? 0) + 1}>{actor || "No actor"}</th>
+        <th colSpan={(pairs[0]?.sides.length ?? 0) + 1}>
+          {actor || "No actor"} <span class="quiet">{whose(ownersOf(controls.reader.outline, actor))}</span>
+        </th>
       </tr>
       {pairs.map(({ line: { kind, name }, sides, unknown, differs }) => (
         <tr key={`${kind} ${name}`} class={differs ? "differs" : ""} data-field={`${kind} ${name}`}>
@@ -109,6 +127,7 @@ function ActorRows({ actor, pairs, controls }: { actor: string; pairs: Pair[]; c
               <button
                 class="link"
                 title="Plot it"
+                tabIndex={name === tabStop ? 0 : -1}
                 onClick={() => controls.change({ actor, attribute: name })}
               >
                 {name}
@@ -148,19 +167,23 @@ export function StatePanel({ controls }: { controls: Controls }) {
   }, [reader, slice]);
 
   const sides = value?.sides ?? [];
+  const followed = followedActor(reader.outline, view);
+  const own = new Set(
+    reader.outline.actors.flatMap(({ name, owners }) => (owners.includes(view.client) ? name : [])),
+  );
+  const leads = (actor: string): number => (actor === followed ? 2 : Number(own.has(actor)));
   const actors = [...new Set(sides.flatMap((side) => [...side.actors.keys()]))]
-    .sort((a, b) => Number(b === view.actor) - Number(a === view.actor) || a.localeCompare(b))
+    .sort((a, b) => leads(b) - leads(a) || byName(a, b))
     .map((actor) => ({
       actor,
       pairs: pairsOf(sides, actor).filter(
-        ({ line, differs }) => differs || !onlyDifferences || line.kind === "unlisted",
+        ({ line, differs }) => differs || !onlyDifferences || sides.length < 2 || line.kind === "unlisted",
       ),
     }))
     .filter(({ pairs }) => pairs.length > 0);
   const differences = actors.flatMap(({ pairs }) => pairs).filter(({ differs }) => differs).length;
-  const hasState = sides.some((side) => [...side.actors.values()].some((lines) => lines.length > 0));
+  const isCompared = onlyDifferences && sides.length === 2 && sides.every(hasState);
   const pending = sides[0]?.pending;
-  const clients = sources.filter(({ role }) => role !== "server");
 
   return (
     <section class="card state" aria-label="State" data-rank={value?.rank}>
@@ -178,42 +201,30 @@ export function StatePanel({ controls }: { controls: Controls }) {
               checked={onlyDifferences}
               onChange={() => setOnlyDifferences(!onlyDifferences)}
             />
-            differences only <span class="quiet">({differences})</span>
+            differences only <span class="quiet">({sides.some(hasState) ? differences : 0})</span>
           </label>
         )}
-        {clients.length > 1 && (
-          <select
-            aria-label="Client"
-            value={view.client}
-            onChange={(event) => controls.change({ client: event.currentTarget.value })}
-          >
-            {clients.map(({ name }) => (
-              <option value={name}>{name}</option>
-            ))}
-          </select>
-        )}
       </div>
-      <div class="scrolls">
-        {actors.length > 0 ? (
+      <div class="scrolls" onKeyDown={moveThroughList}>
+        {actors.length > 0 && sides.some(hasState) ? (
           <table>
             <thead>
               <tr>
                 <td />
-                {compared.map((source) => (
-                  <th>{sources[source]?.name}</th>
+                {compared.map((source, side) => (
+                  <th>
+                    {sources[source]?.name}{" "}
+                    {sides[side] && !hasState(sides[side]) && <small>no state recorded</small>}
+                  </th>
                 ))}
               </tr>
             </thead>
-            {actors.map((each) => (
-              <ActorRows key={each.actor} {...each} controls={controls} />
+            {actors.map((each, place) => (
+              <ActorRows key={each.actor} {...each} controls={controls} isFirst={place === 0} />
             ))}
           </table>
         ) : value ? (
-          <Status
-            title={
-              onlyDifferences && hasState ? "The two sides agree" : "No state has been recorded by this point"
-            }
-          />
+          <Status title={isCompared ? "The two sides agree" : "No state has been recorded by this point"} />
         ) : (
           <Status busy={!error} title={error ? "No state to show" : "Replaying"} detail={error} />
         )}

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Verdict } from "../data/documents";
 import { counted } from "../wording";
 
@@ -6,15 +7,17 @@ interface StatusProps {
   detail?: string;
   busy?: boolean;
   failed?: boolean;
+  children?: ComponentChildren;
 }
 
 /** Stands in for a view that has nothing to show. */
-export function Status({ title, detail, busy, failed }: StatusProps) {
+export function Status({ title, detail, busy, failed, children }: StatusProps) {
   return (
     <div class={failed ? "status error" : "status"} role="status">
       {busy && <div class="spinner" />}
       <strong>{title}</strong>
       {detail && <span>{detail}</span>}
+      {children}
     </div>
   );
 }

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Controls } from "../controls";
 import type { Leaf, Place } from "../data/documents";
 import { likeliestMatch, PARTS, runsAt, type Run } from "../data/runs";
 import { useLoaded } from "../hooks";
-import type { Controls } from "../view";
 import { Status } from "./status";
 
 const DEEDS = { advance: "simulated", rollback: "replayed", replay: "replayed", confirmation: "confirmed" };

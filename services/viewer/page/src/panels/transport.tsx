@@ -1,7 +1,8 @@
+import type { Controls } from "../controls";
 import type { PlacedFinding } from "../data/documents";
-import { goToEnd, predictionUnit, step, togglePlaying, zoom, type Unit } from "../stepping";
-import type { Controls } from "../view";
-import { seconds } from "../wording";
+import { goToEnd, predictionStride, step, togglePlaying, zoom, type Stride } from "../stepping";
+import { clientsOf, comparing } from "../view";
+import { dotted, moment } from "../wording";
 
 const ICONS = {
   play: "M4 2l10 6-10 6z",
@@ -37,12 +38,14 @@ export function Transport({
   live: boolean;
 }) {
   const { view, event, reader } = controls;
-  const units: [Unit, string, string][] = [
+  const strides: [Stride, string, string][] = [
     ["event", "←", "→"],
     ["frame", "Shift ←", "Shift →"],
-    [predictionUnit(controls), "[", "]"],
+    [predictionStride(controls), "[", "]"],
     ["finding", "P", "N"],
   ];
+  const source = event && reader.outline.sources[event.source];
+  const clients = clientsOf(reader.outline);
   return (
     <div class="toolbar">
       <IconButton
@@ -60,26 +63,39 @@ export function Transport({
           <option value={speed}>{speed}×</option>
         ))}
       </select>
-      {units.map(([unit, back, on]) => (
+      {clients.length > 1 && (
+        <select
+          aria-label="Client"
+          title="The client that is compared with the server (, and .)"
+          value={view.client}
+          onChange={(change) => controls.change(comparing(view, change.currentTarget.value))}
+        >
+          {clients.map(({ name }) => (
+            <option value={name}>{name}</option>
+          ))}
+        </select>
+      )}
+      {strides.map(([stride, back, on]) => (
         <span class="stepper">
           <IconButton
             icon="back"
-            label={`Previous ${unit}`}
+            label={`Previous ${stride}`}
             keys={back}
-            act={() => step(controls, findings, unit, -1)}
+            act={() => step(controls, findings, stride, -1)}
           />
-          {unit}
+          {stride}
           <IconButton
             icon="on"
-            label={`Next ${unit}`}
+            label={`Next ${stride}`}
             keys={on}
-            act={() => step(controls, findings, unit, 1)}
+            act={() => step(controls, findings, stride, 1)}
           />
         </span>
       ))}
       <output class="spacer clipped" aria-label="Cursor">
-        <b>{seconds(view.cursor.time)}</b>
-        {event && ` ${reader.outline.sources[event.source]?.name} #${event.seq} · frame ${event.frame}`}
+        <b>{moment(reader.unit, view.cursor.time)}</b>
+        {event &&
+          ` ${dotted(`${source?.name} #${event.seq}`, source?.timedBy !== "event" && `frame ${event.frame}`)}`}
       </output>
       {live && (
         <button

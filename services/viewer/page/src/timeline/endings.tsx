@@ -1,5 +1,6 @@
 import type { Stretch } from "../data/stretch";
-import type { Lane, Scale } from "./layout";
+import type { Lane } from "./lanes";
+import type { Scale } from "./layout";
 
 /** The class of each event that is about no key and still belongs on the timeline. */
 const KINDS: Record<string, string | undefined> = {

@@ -1,12 +1,15 @@
+import type { Controls } from "../controls";
 import type { Key } from "../data/documents";
+import { termText } from "../data/search";
 import { chainOf, isSameKey } from "../data/stretch";
 import type { Scene } from "../scene";
-import { predictsByTicksAlone, type Controls } from "../view";
-import { keyLabel, lasted } from "../wording";
+import { predictsByTicksAlone } from "../view";
+import { keyLabel, keyOutcome } from "../wording";
 import { Glyph, LOOKS, MESSAGE_KINDS, type Look } from "./marks";
+import { RollbackSign } from "./rollbacks";
 import { TickLegend } from "./tick_rows";
 
-const MOST_LINKS = 5;
+const MOST_LINKS = 6;
 
 function Sign({ look }: { look: Look }) {
   return (
@@ -16,29 +19,44 @@ function Sign({ look }: { look: Look }) {
   );
 }
 
+/** Each client numbers its own keys, so the search leaves out the other clients. */
+function searchFor({ number, client }: Key, { reader: { outline } }: Controls): string {
+  const own = outline.sources.find(({ name }) => name === client);
+  const sides =
+    own && outline.sources.length > 2 ? [own, outline.sources[own.server ?? -1] ?? []].flat() : [];
+  return [termText("key", number), ...sides.map(({ name }) => termText("source", name))].join(" ");
+}
+
 function Chain({ controls, chain, chosen }: { controls: Controls; chain: Key[]; chosen: Key }) {
-  const first = Math.max(0, chain.indexOf(chosen) - MOST_LINKS + 2);
+  const first = Math.max(0, Math.min(chain.indexOf(chosen) - MOST_LINKS + 2, chain.length - MOST_LINKS));
+  const outcome = keyOutcome(controls.reader.unit, chosen);
   return (
     <>
       <span class="quiet">{chain.length > 1 ? `chain of ${chain.length}` : "key"}</span>
+      {first > 0 && "…"}
       {chain.slice(first, first + MOST_LINKS).map((key) => (
         <button
           aria-current={key === chosen}
-          title={key.outcome}
+          title={`${keyLabel(key)}: ${key.outcome}`}
           onClick={() => controls.go({ rank: key.rank, time: key.from }, { key })}
         >
           <Sign look={LOOKS[key.outcome]} />
-          {keyLabel(key)}
+          <span class="clipped">{keyLabel(key)}</span>
         </button>
       ))}
-      <span class="quiet">
-        {chosen.outcome}, {lasted(chosen.to - chosen.from)}
-      </span>
+      {first + MOST_LINKS < chain.length && "…"}
+      <span class="quiet">{outcome}</span>
+      <button
+        title="List the events of this key"
+        onClick={() => controls.change({ search: searchFor(chosen, controls) })}
+      >
+        events
+      </button>
     </>
   );
 }
 
-/** The chosen key's chain, and the timeline's legend. */
+/** The chosen key's chain, and as much of the timeline's legend as there is then room for. */
 export function KeyBar({ controls, scene: { stretch, digest } }: { controls: Controls; scene: Scene }) {
   const { view, reader } = controls;
   const ticksAlone = predictsByTicksAlone(reader.outline);
@@ -76,6 +94,12 @@ export function KeyBar({ controls, scene: { stretch, digest } }: { controls: Con
             {look === "neutral" ? "no verdict due" : look}
           </span>
         ))}
+        <span>
+          <svg width={13} height={15} viewBox="-6.5 -7.5 13 15">
+            <RollbackSign />
+          </svg>
+          rollback
+        </span>
         {MESSAGE_KINDS.map((kind) => (
           <span>
             <svg width={22} height={15}>

@@ -1,5 +1,6 @@
 import type { Digest } from "../data/documents";
-import type { Lane, Scale } from "./layout";
+import type { Lane } from "./lanes";
+import type { Scale } from "./layout";
 
 /** Each has its own part of the lane, so that colour is never needed. `from` is 0 at the top and 1 at the bottom. */
 const KINDS = [

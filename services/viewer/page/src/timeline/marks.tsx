@@ -1,6 +1,8 @@
 import type { KeyName, Message, MessageEnd, Outcome } from "../data/documents";
+import { clamp } from "../data/reader";
 import { isSameKey, keyId, type Stretch } from "../data/stretch";
-import { GUTTER, labelWidth, type Bar, type Lane, type Scale } from "./layout";
+import type { Lane } from "./lanes";
+import { GUTTER, labelWidth, type Bar, type Scale } from "./layout";
 
 export type Look = "confirmed" | "rejected" | "pending" | "neutral";
 
@@ -33,16 +35,20 @@ export function Glyph({ look, x, y, size = 15 }: { look: Look; x: number; y: num
 function BarMark({ bar, scale, focus }: { bar: Bar; scale: Scale; focus: string }) {
   const { key, y, height, label } = bar;
   const look = LOOKS[key.outcome];
-  const [left, right] = [Math.max(bar.left, GUTTER - 10), Math.min(bar.right, scale.width + 10)];
+  const [left = 0, sign = 0, right = 0] = [bar.left, bar.sign, bar.right].map((x) =>
+    clamp(x, GUTTER - 10, scale.width + 10),
+  );
   // The chosen bar may have a ring of evidence around its start.
   const inset = focus === "chosen" ? 13 : 5;
-  const labelFits = bar.right - bar.left >= labelWidth(label);
+  const labelFits = bar.sign - bar.left >= labelWidth(label);
+  const tail = sign + (label && !labelFits ? labelWidth(label) + 4 : 8);
   return (
     <g class={`bar ${look} ${focus}`} data-key={keyId(key.source, key.id)}>
-      <rect class="span" x={left} y={y - height / 2} width={right - left} height={height} rx={3} />
+      {right > tail && <path class="tail" d={`M${tail} ${y}H${right}m0-3v6`} />}
+      <rect class="span" x={left} y={y - height / 2} width={sign - left} height={height} rx={3} />
       <Glyph
         look={look}
-        x={look === "pending" ? Math.min(right, scale.width - 8) : right}
+        x={look === "pending" ? Math.min(sign, scale.width - 8) : sign}
         y={y}
         size={height}
       />
@@ -50,8 +56,8 @@ function BarMark({ bar, scale, focus }: { bar: Bar; scale: Scale; focus: string 
         <text
           x={
             labelFits
-              ? Math.min(Math.max(left + inset, GUTTER + 4), bar.right - labelWidth(label) + 5)
-              : right + 11
+              ? Math.min(Math.max(left + inset, GUTTER + 4), bar.sign - labelWidth(label) + 5)
+              : sign + 11
           }
           y={y}
           style={{ fontSize: Math.min(11, height + 0.5) }}

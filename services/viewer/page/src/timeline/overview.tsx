@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
+import type { Controls } from "../controls";
 import type { PlacedFinding } from "../data/documents";
 import type { Reader } from "../data/reader";
 import { useSize } from "../hooks";
-import type { Controls } from "../view";
 import { lasted } from "../wording";
 import { GUTTER, Scale } from "./layout";
 
@@ -26,8 +26,15 @@ function pinsOf(findings: PlacedFinding[], severity: string, scale: Scale): stri
     .join("");
 }
 
+interface Props {
+  controls: Controls;
+  findings: PlacedFinding[];
+  /** The match could not be read to its end. */
+  hasFailed: boolean;
+}
+
 /** The whole match, with its findings and the part that the timeline shows. */
-export function Overview({ controls, findings }: { controls: Controls; findings: PlacedFinding[] }) {
+export function Overview({ controls, findings, hasFailed }: Props) {
   const { reader, view } = controls;
   const { duration } = reader.outline;
   const [holder, width] = useSize<HTMLDivElement>();
@@ -57,13 +64,14 @@ export function Overview({ controls, findings }: { controls: Controls; findings:
       <svg width={width} height={HEIGHT} onPointerDown={onPointer} onPointerMove={onPointer}>
         <text x={12} y={14}>
           {reader.outline.opening && "first "}
-          {lasted(duration)}
+          {lasted(reader.unit, duration) || "in order"}
         </text>
         <rect class="track" x={GUTTER} width={Math.max(0, scale.width - GUTTER)} height={HEIGHT} rx={3} />
         {marks}
         {reader.outline.opening && (
           <text x={scale.width - 8} y={14} text-anchor="end">
-            This is the opening of a long match. Reading the rest…
+            This is the opening of a long match.{" "}
+            {hasFailed ? "The rest could not be read." : "Reading the rest…"}
           </text>
         )}
         <rect

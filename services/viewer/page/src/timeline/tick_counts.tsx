@@ -1,6 +1,7 @@
 import type { Digest } from "../data/documents";
 import { counted } from "../wording";
-import { GUTTER, type Lane, type Scale } from "./layout";
+import type { Lane } from "./lanes";
+import { GUTTER, type Scale } from "./layout";
 import { HEADING } from "./tick_layout";
 
 /** The deepest rollback in each column, and the most ticks that were unconfirmed, to one scale within a lane. */

@@ -1,6 +1,7 @@
 import type { MatchEvent, Tick } from "../data/documents";
 import type { Stretch } from "../data/stretch";
-import type { Lane, Scale } from "./layout";
+import type { Lane } from "./lanes";
+import type { Scale } from "./layout";
 
 export type TickEvent = MatchEvent & { tick: Tick };
 

@@ -1,220 +1,173 @@
-import { useMemo, useRef, useState } from "preact/hooks";
-import type { Key, Place, PlacedFinding, Source } from "../data/documents";
-import { chainOf, isSameKey, keyId, type Stretch } from "../data/stretch";
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Controls } from "../controls";
+import type { Key, Place, PlacedFinding } from "../data/documents";
+import type { Unit } from "../data/reader";
+import type { Stretch } from "../data/stretch";
 import { useSize } from "../hooks";
 import type { Scene } from "../scene";
-import { pan, zoom } from "../stepping";
-import type { Controls } from "../view";
-import { keyLabel, lasted, seconds } from "../wording";
-import { Endings } from "./endings";
-import { KeyCounts } from "./key_counts";
-import { GUTTER, heightOfLanes, layOutBars, layOutLanes, Scale, shareLanes, type Lane } from "./layout";
-import { ArrowHeads, Marks } from "./marks";
-import { TickCounts } from "./tick_counts";
-import { layOutRows, levelOf } from "./tick_layout";
-import { TickRows } from "./tick_rows";
+import { clientAmong, comparing } from "../view";
+import { counted, dotted, keyLabel, keyOutcome, lasted, listed, moment } from "../wording";
+import { Drawing } from "./drawing";
+import { useGestures } from "./gestures";
+import { layOutLanes, openSources, type Lane, type Lanes } from "./lanes";
+import { GUTTER, Scale } from "./layout";
+import { ArrowHeads } from "./marks";
+import { graduationsOf, Ruler } from "./ruler";
 
 interface Props {
   controls: Controls;
   scene: Scene;
   findings: PlacedFinding[];
+  chosen?: PlacedFinding;
   evidence: Place[];
 }
 
-function Ruler({ controls, findings, scale }: Pick<Props, "controls" | "findings"> & { scale: Scale }) {
-  return (
-    <svg
-      class="ruler"
-      width={scale.width}
-      height={24}
-      onClick={(click) => controls.move(() => controls.reader.placeAt(scale.timeUnder(click)))}
-    >
-      {scale.ticks().map(({ time, label }) => (
-        <text x={scale.x(time) + 4} y={12}>
-          {label}
-        </text>
-      ))}
-      {findings
-        .filter(({ place }) => scale.shows(place.time))
-        .reverse()
-        .map((placed) => (
-          <path
-            class={`flag ${placed.finding.severity}`}
-            d={`M${scale.x(placed.place.time)} 24l-6-9h12z`}
-            onClick={(click) => {
-              click.stopPropagation();
-              controls.choose(placed);
-            }}
-          >
-            <title>{`${placed.finding.rule}: ${placed.finding.message}`}</title>
-          </path>
-        ))}
-    </svg>
-  );
-}
-
-function LaneName({ lane, source, controls }: { lane: Lane; source?: Source; controls: Controls }) {
+/** `only` says which clients' part a server's lane shows, where some are folded. */
+function LaneName({ lane, controls, only }: { lane: Lane; controls: Controls; only?: string }) {
+  const { outline, unit } = controls.reader;
+  const source = outline.sources[lane.source];
   if (!source) return null;
   const { name, role, uncertainty } = source;
-  const hasServer = controls.reader.outline.sources.some((each) => each.role === "server");
-  const alone = controls.reader.outline.sources.length === 1;
+  const hasServer = outline.sources.some((each) => each.role === "server");
+  const doubt = uncertainty ? `± ${lasted(unit, uncertainty)}` : uncertainty === undefined && "not aligned";
   return (
     <button
       class="lane-name"
       style={{ top: lane.top, height: lane.height, width: GUTTER }}
       aria-current={name === controls.view.client}
       disabled={role === "server"}
+      tabIndex={-1}
       title={
         role === "server" ? name : hasServer ? `Compare ${name} with the server` : `Step through ${name}`
       }
-      onClick={() => controls.change({ client: name })}
+      onClick={() => controls.change(comparing(controls.view, name))}
     >
       <b class="clipped">{name}</b>
       <small>{role !== name && role}</small>
+      <small>{role === "server" && only && `with ${only}`}</small>
       <small title="How far off its clock may be">
-        {uncertainty ? `± ${lasted(uncertainty)}` : uncertainty === undefined && !alone && "not aligned"}
+        {outline.sources.length > 1 && unit !== "order" && doubt}
       </small>
     </button>
   );
 }
 
-function Tip({ of: key, x, y }: { of: Key; x: number; y: number }) {
+function KeyTip({ of: key, unit }: { of: Key; unit: Unit }) {
   return (
-    <div class="tip" role="tooltip" style={{ left: Math.min(x + 14, innerWidth - 260), top: y + 16 }}>
+    <>
       <b>
         {key.client}'s key {keyLabel(key)}
       </b>
-      <span>
-        {key.outcome}
-        {key.to > key.from && `, ${lasted(key.to - key.from)}`}
-      </span>
-      <span class="quiet">
-        {key.actor && `${key.actor} · `}from {seconds(key.from)}
-      </span>
-    </div>
+      <span>{keyOutcome(unit, key)}</span>
+      <span class="quiet">{dotted(key.actor, unit === "time" && `from ${moment(unit, key.from)}`)}</span>
+    </>
   );
 }
 
-/** A stroke for each pixel in which a source has an event. */
-function rugOf(stretch: Stretch, lane: Lane, scale: Scale): string {
-  const own = stretch.events.filter(({ source, time }) => source === lane.source && scale.shows(time));
-  return [...new Set(own.map(({ time }) => Math.round(scale.x(time))))]
-    .map((x) => `M${x} ${lane.top + lane.height}v-4`)
-    .join("");
+/** The event of a key that a click at that time means: its verdict from its sign on, or else its latest. */
+function placeIn(key: Key, stretch: Stretch, time: number, scale: Scale): Place {
+  const reach = 8 / scale.perSecond;
+  const { decided } = key;
+  const isAtLastAnswer = decided && key.to - decided.time > 2 * reach && Math.abs(time - key.to) < reach;
+  if (decided && time > decided.time - reach && !isAtLastAnswer) return decided;
+  const own = stretch.events.findLast(
+    (event) => event.source === key.source && event.key === key.id && event.time <= time + reach,
+  );
+  return own ?? { rank: key.rank, time: key.from };
 }
 
-export function Timeline({ controls, scene: { stretch, digest }, findings, evidence }: Props) {
+function foldedUnder(event: PointerEvent, { folded }: Lanes): Lane | undefined {
+  const y = event.clientY - (event.currentTarget as Element).getBoundingClientRect().top;
+  return folded.findLast(({ top }) => top <= y);
+}
+
+export function Timeline({ controls, scene, findings, chosen, evidence }: Props) {
   const { reader, view } = controls;
-  const { sources } = reader.outline;
+  const { outline, unit } = reader;
+  const { sources } = outline;
+  const { stretch, digest } = scene;
   const [holder, width, room] = useSize<HTMLDivElement>();
-  const [tip, setTip] = useState<{ of: Key; x: number; y: number }>();
-  const drag = useRef<{ x: number; moved: boolean; key?: Key }>();
+  const [tip, setTip] = useState<{ says: ComponentChildren; x: number; y: number }>();
   const scale = useMemo(() => new Scale(view.span, width), [view.span.from, view.span.to, width]);
-  const lanes = useMemo(() => layOutLanes(sources, room), [sources, room]);
-  const height = lanes.reduce((sum, lane) => sum + lane.height, 0);
+  const graduations = useMemo(() => graduationsOf(reader, view.client, scale), [reader, view.client, scale]);
+  const opened = useMemo(
+    () => openSources(outline, view, chosen?.finding.evidence.map(({ source }) => source) ?? []),
+    [outline, view.client, chosen],
+  );
+  const lanes = useMemo(() => layOutLanes(sources, opened, room), [sources, opened, room]);
+  const nameOf = ({ source }: Lane): string => sources[source]?.name ?? "";
+  const folded = useMemo(() => new Set(lanes.folded.map(nameOf)), [lanes]);
+  const drawing = useMemo(
+    () => <Drawing {...{ scene, sources, lanes, folded, scale, chosen: view.key, evidence }} />,
+    [stretch, digest, lanes, scale, view.key, evidence],
+  );
 
-  const drawing = useMemo(() => {
-    const { keyLanes, tickLanes } = shareLanes(lanes, sources);
-    if (!stretch) {
-      return (
-        digest && (
-          <g>
-            <KeyCounts digest={digest} lanes={keyLanes} scale={scale} />
-            <TickCounts digest={digest} lanes={tickLanes} scale={scale} />
-          </g>
-        )
-      );
-    }
-    const rows = layOutRows(tickLanes, stretch, scale);
-    const keys = [...stretch.keys.values()];
-    const bars = layOutBars(keyLanes, keys, scale);
-    const chain = keys
-      .filter((key) => isSameKey(key, view.key) && scale.shows(key.from, key.to))
-      .flatMap((key) => chainOf(stretch, key));
-    const cited = stretch.events.filter((event) => evidence.some(({ rank }) => rank === event.rank));
-    return (
-      <g>
-        <path class="rug" d={lanes.map((lane) => rugOf(stretch, lane, scale)).join("")} />
-        <TickRows rows={rows} scale={scale} />
-        <Endings stretch={stretch} lanes={lanes} scale={scale} />
-        <Marks stretch={stretch} lanes={lanes} bars={bars} scale={scale} chain={chain} chosen={view.key} />
-        {cited.map((event) => {
-          const { source, key, time } = event;
-          const lane = lanes.find((each) => each.source === source);
-          const y =
-            levelOf(rows, event) ??
-            bars.get(keyId(source, key))?.y ??
-            (lane?.top ?? 0) + (lane?.height ?? 0) - 11;
-          return <circle class="evidence" cx={scale.x(time)} cy={y} r={10} />;
-        })}
-      </g>
-    );
-  }, [stretch, digest, lanes, scale, view.key, evidence]);
+  const keyOf = (element: Element): Key | undefined =>
+    stretch?.keys.get(element.closest("[data-key]")?.getAttribute("data-key") ?? "");
+  const gestures = useGestures(controls, scale, {
+    hover: (event) => {
+      const key = event && keyOf(event.target as Element);
+      const lane = event && foldedUnder(event, lanes);
+      const says = key ? <KeyTip of={key} unit={unit} /> : lane && <b>{nameOf(lane)}</b>;
+      setTip(event && says && { says, x: event.clientX, y: event.clientY });
+    },
+    click: (event, pressed) => {
+      const time = scale.timeUnder(event);
+      const key = keyOf(pressed);
+      const lane = foldedUnder(event, lanes);
+      const rollback = pressed.closest("[data-rollback]")?.getAttribute("data-rollback");
+      const client = comparing(view, clientAmong(outline, [key?.client, lane && nameOf(lane)]));
+      if (key && stretch) controls.go(placeIn(key, stretch, time, scale), { ...client, key });
+      else if (rollback) controls.move(() => reader.event(Number(rollback)));
+      else controls.move(() => reader.placeAt(time), { ...client, key: undefined });
+    },
+  });
 
-  const keyUnder = (event: MouseEvent): Key | undefined =>
-    stretch?.keys.get((event.target as Element).closest("[data-key]")?.getAttribute("data-key") ?? "");
-  const onMove = (event: PointerEvent): void => {
-    const key = drag.current ? undefined : keyUnder(event);
-    setTip(key && { of: key, x: event.clientX, y: event.clientY });
-    if (!drag.current || (!drag.current.moved && Math.abs(event.clientX - drag.current.x) < 4)) return;
-    (event.currentTarget as Element).setPointerCapture(event.pointerId);
-    pan(controls, (drag.current.x - event.clientX) / (width - GUTTER));
-    drag.current = { x: event.clientX, moved: true };
-  };
-  const onUp = (event: PointerEvent): void => {
-    const { moved = true, key } = drag.current ?? {};
-    const time = scale.timeUnder(event);
-    const client = sources.find(({ name }) => name === key?.client)?.name ?? view.client;
-    drag.current = undefined;
-    if (!moved) controls.move(() => reader.placeAt(time), { key, client });
-  };
-  const onWheel = (event: WheelEvent): void => {
-    event.preventDefault();
-    const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
-    if (sideways) pan(controls, (event.deltaX || event.deltaY) / width);
-    else zoom(controls, Math.exp(event.deltaY * 0.002), scale.timeUnder(event));
-  };
-
+  const clients = lanes.open.filter(({ source }) => sources[source]?.role !== "server").map(nameOf);
+  const only = folded.size === 0 ? undefined : digest ? "all clients" : listed(clients, "client");
+  const foldTop = lanes.open.reduce((sum, lane) => sum + lane.height, 0);
   return (
     <div class="timeline">
-      <Ruler controls={controls} findings={findings} scale={scale} />
-      <div class="lanes" ref={holder} style={{ height: heightOfLanes(sources) + 2 }}>
-        <svg
-          width={width}
-          height={height}
-          onPointerDown={(event) => (drag.current = { x: event.clientX, moved: false, key: keyUnder(event) })}
-          onPointerMove={onMove}
-          onPointerUp={onUp}
-          onPointerLeave={() => setTip(undefined)}
-          onWheel={onWheel}
-        >
+      <Ruler {...{ controls, findings, scale, graduations, folded }} />
+      <div class="lanes" ref={holder} style={{ height: layOutLanes(sources, opened).height + 2 }}>
+        <svg width={width} height={lanes.height} {...gestures}>
           <ArrowHeads />
-          {lanes.map((lane) => (
-            <rect
-              class={`lane ${sources[lane.source]?.role}`}
-              y={lane.top}
-              width={width}
-              height={lane.height}
-            />
+          {lanes.open.map(({ source, top, height }) => (
+            <rect class={`lane ${sources[source]?.role}`} y={top} width={width} height={height} />
           ))}
           <path
             class="grid"
-            d={scale
-              .ticks()
-              .map(({ time }) => `M${scale.x(time)} 0V${height}`)
-              .join("")}
+            d={graduations.map(({ time }) => `M${scale.x(time)} 0V${lanes.height}`).join("")}
           />
           {drawing}
           {scale.shows(view.cursor.time) && (
-            <path class="needle" d={`M${scale.x(view.cursor.time)} 0V${height}`} />
+            <path class="needle" d={`M${scale.x(view.cursor.time)} 0V${lanes.height}`} />
           )}
         </svg>
-        {lanes.map((lane) => (
-          <LaneName lane={lane} source={sources[lane.source]} controls={controls} />
+        {lanes.open.map((lane) => (
+          <LaneName lane={lane} controls={controls} only={only} />
         ))}
+        {folded.size > 0 && (
+          <small
+            class="fold-name"
+            style={{ top: foldTop, height: lanes.height - foldTop, width: GUTTER }}
+            title="Click a line to compare its client"
+          >
+            {counted(folded.size, "other")}
+          </small>
+        )}
         {stretch?.events.length === 0 && <div class="veil">This part was left out of the file.</div>}
       </div>
-      {tip && <Tip {...tip} />}
+      {tip && (
+        <div
+          class="tip"
+          role="tooltip"
+          style={{ left: Math.min(tip.x + 14, innerWidth - 260), top: tip.y + 16 }}
+        >
+          {tip.says}
+        </div>
+      )}
     </div>
   );
 }
