@@ -76,7 +76,7 @@ bool row_passes(const ExportFilter& filter, const ActivationRow& row, std::optio
   };
   return (filter.sources.empty() || std::ranges::any_of(filter.sources, names_a_side)) &&
          filter_allows(filter.keys, row.key) && filter_allows(filter.actors, row.actor.text()) &&
- filter_allows(filter.abilities, row.ability.text()) &&
+         filter_allows(filter.abilities, row.ability.text()) &&
          (!filter.since || (when && *when >= *filter.since)) &&
          (!filter.until || (when && *when <= *filter.until));
 }

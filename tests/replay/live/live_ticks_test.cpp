@@ -64,7 +64,9 @@ TEST(LiveTicks, ASourceThatArrivesMoreThanAWindowLateIsStillCompared) {
                     .frames = 6000,
                     .checksums = true,
                     .mistake = peers ? TickMistake::confirmed_guess : TickMistake::clamped_input});
-    std::ranges::stable_sort(batches, {}, [](const SealedBatch& batch) { return batch.header.source; });
+    std::ranges::sort(batches, {}, [](const SealedBatch& batch) {
+      return std::tie(batch.header.source, batch.header.first_seq);
+    });
     CheckedLog log;
     append_and_check(log, batches, 50);
     log.settle();
