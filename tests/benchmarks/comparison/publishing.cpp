@@ -92,6 +92,23 @@ Cost cost_of_ticks(Source& source, std::size_t events) {
       });
 }
 
+// A cost and a cooldown are the usual predictions, and among the larger events of keys.
+Cost cost_of_effects(Source& source, std::size_t events) {
+  const Name name = source.intern("dash");
+  const Modifier cost{name, Op::add, -10};
+  std::uint64_t handle = 0;
+  return cost_of(
+      events, [](std::size_t, std::size_t) {},
+      [&](std::size_t) {
+        source.write(event::EffectApplied{.handle = ++handle,
+                                          .actor = name,
+                                          .effect = name,
+                                          .origin = Origin::authority,
+                                          .modifiers = {&cost, 1},
+                                          .tags = {&name, 1}});
+      });
+}
+
 Cost cost_of_keys(Source& source, double play_seconds) {
   Rehearsal rehearsal(source);
   game::simulate({.seconds = play_seconds},
@@ -125,13 +142,15 @@ Cost cost_of_zeromq(const Workload& workload) {
 void measure_publishing(const Effort& effort) {
   const double play_seconds = 600 * effort.size;
   const Workload workload({.seconds = play_seconds});
-  std::array<std::vector<double>, 5> samples;
+  std::array<std::vector<double>, 6> samples;
   for (int run = 0; run < effort.runs; ++run) {
     const Cost ours = with_source([&](Source& source) { return cost_of_keys(source, play_seconds); });
     const Cost ticks =
         with_source([&](Source& source) { return cost_of_ticks(source, workload.events / 3); });
+    const Cost effects =
+        with_source([&](Source& source) { return cost_of_effects(source, workload.events / 3); });
     const Cost theirs = cost_of_zeromq(workload);
-    const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail, ticks.mean};
+    const std::array figures{theirs.mean, theirs.tail, ours.mean, ours.tail, ticks.mean, effects.mean};
     for (std::size_t index = 0; index < figures.size(); ++index) samples[index].push_back(figures[index]);
   }
   const auto nanoseconds = [&](std::size_t index) {
@@ -142,8 +161,9 @@ void measure_publishing(const Effort& effort) {
   print_row("Its 99.9th percentile", nanoseconds(1));
   print_row("Publishing it", nanoseconds(2), Target::at_most(median(samples[2]) / median(samples[0]), 0.1));
   print_row("Its 99.9th percentile", nanoseconds(3), median(samples[3]) / median(samples[1]));
-  print_row("Publishing a tick with three 64-bit checksums, against that mean", nanoseconds(4),
-            Target::at_most(median(samples[4]) / median(samples[2]), 1));
+  print_row("Publishing only effects, each with a modifier and a tag", nanoseconds(5));
+  print_row("Publishing only ticks, each with three 64-bit checksums, against effects", nanoseconds(4),
+            Target::at_most(median(samples[4]) / median(samples[5]), 1));
 }
 
 }  // namespace hindsight::comparison

@@ -190,6 +190,8 @@ TEST(ActivationTable, FiltersChooseWholeRows) {
   EXPECT_THAT(activation_rows(script, columns, {.sources = {"alice"}, .keys = {1}}),
               ElementsAre("alice~3f9c|1|unanswered|"));
   EXPECT_THAT(activation_rows(script, columns, {.actors = {"pet"}}), ElementsAre("alice~3f9c|2|confirmed|"));
+  EXPECT_EQ(activation_rows(script, columns, {.abilities = {"dash"}}), activation_rows(script, columns));
+  EXPECT_THROW(activation_rows(script, columns, {.abilities = {"leap"}}), Error);
   EXPECT_THROW(activation_rows(script, columns, {.keys = {3}}), Error);
 
   const auto run_export = [&](std::vector<std::string> flags) {
