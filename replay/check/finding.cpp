@@ -59,8 +59,8 @@ std::string to_string(Fingerprint fingerprint) {
 
 std::optional<Fingerprint> parse_fingerprint(std::string_view text) {
   std::uint64_t value = 0;
-  const char* const end = text.data() + text.size();
-  if (text.size() != 16 || std::from_chars(text.data(), end, value, 16).ptr != end) return std::nullopt;
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), value, 16).ptr;
+  if (text.size() != 16 || end != text.data() + text.size()) return std::nullopt;
   return Fingerprint{value};
 }
 

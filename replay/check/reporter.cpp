@@ -75,7 +75,7 @@ void Reporter::report(const RuleInfo& rule, Report report) {
   const double seconds = (report.seq != 0 ? report.time : status().time) - start.time;
   std::string help(report.help.empty() ? rule.help : report.help);
   // Unreal's abilities have none of the traits.
-  if (!report.unless.empty() && !(status().is_unreal && rule.judges == Judges::keys))
+  if (!report.unless.empty() && (!status().is_unreal || rule.judges != Judges::keys))
     help.append("; ").append(report.unless);
   match_->on_finding({
       .rule = &rule,

@@ -1,15 +1,17 @@
 #include "replay/check/source_start.hpp"
 
-#include <algorithm>
+#include <map>
 
 namespace hindsight::replay {
 
 SourceStart SourceStart::of(const Event& first) {
   const auto* started = std::get_if<event::SourceStarted>(&first.body);
   if (started == nullptr) return {first.time};
-  std::vector<Label> labels(started->labels.rbegin(), started->labels.rend());
-  std::ranges::stable_sort(labels, {}, [](const Label& label) { return label.name.text(); });
-  labels.erase(std::ranges::unique(labels, {}, &Label::name).begin(), labels.end());
+  std::map<std::string_view, Label> by_name;
+  for (const Label& label : started->labels) by_name[label.name.text()] = label;
+  std::vector<Label> labels;
+  labels.reserve(by_name.size());
+  for (const auto& [name, label] : by_name) labels.push_back(label);
   return {first.time, parse_timestamp(started->wall_time), std::move(labels)};
 }
 

@@ -34,6 +34,7 @@ class Cutter {
   void read(KeyIds& ids, std::uint32_t source) {
     handles_.clear();
     runs_.clear();
+    ticks_.clear();
     SourceWalk walk(ids, source);
     Seq count = 0;
     while (const Event* event = walk.next()) {
@@ -41,8 +42,10 @@ class Cutter {
       const std::uint32_t part =
           std::visit([&](const auto& body) { return part_of(walk, key, body); }, event->body);
       const std::uint32_t whole = key ? piece_of(key) : part;
+      const auto* step = std::get_if<event::TickSimulated>(&event->body);
+      const std::uint32_t chain = step != nullptr ? piece_of_tick(*step) : whole;
       cut_.events.push_back(
-          {cut_.store.keep(*event), source, event->seq - ++count, key, {whole, whole, part}});
+          {cut_.store.keep(*event), source, event->seq - ++count, key, {chain, whole, part}});
       if (key) link(walk, *event, key, part);
     }
   }
@@ -69,6 +72,10 @@ class Cutter {
   }
 
   std::uint32_t piece_of(KeyId key) { return piece_in(keys_, key); }
+
+  std::uint32_t piece_of_tick(const event::TickSimulated& step) {
+    return piece_in(ticks_, NameTuple{step.timeline, step.client, {}, static_cast<std::int64_t>(step.tick)});
+  }
 
   void link(const SourceWalk& walk, const Event& event, KeyId key, std::uint32_t part) {
     const Issue* issue = walk.issue();
@@ -129,9 +136,10 @@ class Cutter {
   std::array<Joins, 3> joins_;  // By grain.
   KeyIdMap<std::uint32_t> keys_;
   TupleMap<std::uint32_t> parts_;
-  // These two are of the source that is being read.
+  // These three are of the source that is being read.
   boost::unordered_flat_map<Handle, std::uint32_t> handles_;
   TupleMap<Run> runs_;
+  TupleMap<std::uint32_t> ticks_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace hindsight::replay {
 // How finely a match is cut. At every grain, what begins something and what ends it are in one piece, so that
 // taking a piece out cannot leave a prediction without its rollback.
 enum class Grain : std::uint8_t {
-  chain,  // A chain of keys, on both sides.
+  chain,  // A chain of keys, on both sides; or all of one source's steps of a tick.
   key,    // One key, with the windows that carried its data.
   part,   // Of a key: one effect with its twins, one cue, its data, its run, or the request and answers.
 };

@@ -13,6 +13,9 @@ Referee::Referee(const Match& match, const CutMatch& cut, const Selection& every
     : match_(&match), cut_(&cut), target_(&target), options_(options) {
   // The sources are replayed one after another, and the match is in memory anyway.
   options_.tick_window = everything.size();
+  // A tick's state either follows from the evidence, or says how long a replay was, which would keep all of
+  // it.
+  minds_state_ = target.subject.kind != kTickSubject;
   bool shown = false;
   replay(everything, [&](const Finding& finding) {
     known_.insert(kind_of(finding));

@@ -34,6 +34,7 @@ class Shrinker {
         kept_(all_of(cut_)),
         referee_(match, cut_, kept_, finding, options),
         finding_seq_(finding.seq),
+        is_of_tick_(finding.subject.kind == kTickSubject),
         profile_(options.profile) {
     for (const std::uint32_t place : kept_) {
       const CutEvent& cut = cut_.events[place];
@@ -59,6 +60,7 @@ class Shrinker {
     remove_pieces(Grain::part,
                   [](auto& cut) { return !std::holds_alternative<event::StateObserved>(cut.event.body); });
     remove_pieces(Grain::chain, is_story);
+    if (is_of_tick_) remove_pieces(Grain::key, is_story);
     // Each further step gives up some of the story, so it is taken only if the trace is still too long to
     // read.
     const std::array<std::function<void()>, 4> steps = {[&] {
@@ -202,6 +204,7 @@ class Shrinker {
   Selection kept_;  // The referee has accepted it.
   Referee referee_;
   Seq finding_seq_;
+  bool is_of_tick_;
   std::optional<Profile> profile_;
   std::set<std::uint32_t> evidence_;
   KeyId key_;

@@ -65,16 +65,19 @@ void CheckedTrack::interrupt() {
   review_paces();
 }
 
-void CheckedTrack::link(CheckedTrack& other, bool alone) {
-  const auto rank = [](const CheckedTrack& each) {
-    return std::pair(!each.track_.is_server(), each.source_->name.text());
+void CheckedTrack::link(std::span<CheckedTrack* const> others, bool alone) {
+  const auto rank = [](const CheckedTrack* each) {
+    return std::pair(!each->track_.is_server(), each->source_->name.text());
   };
-  const auto pair = std::allocate_shared<Pair>(CountingAllocator<Pair>());
-  std::tie(pair->own, pair->other) =
-      rank(*this) > rank(other) ? std::pair(this, &other) : std::pair(&other, this);
-  links_.push_back({&other, pair});
-  other.links_.push_back({this, pair});
-  is_alone_with_link_ = other.is_alone_with_link_ = alone;
+  for (CheckedTrack* other : others) {
+    if (other->source_ == source_) continue;
+    const auto pair = std::allocate_shared<Pair>(CountingAllocator<Pair>());
+    std::tie(pair->own, pair->other) =
+        rank(this) > rank(other) ? std::pair(this, other) : std::pair(other, this);
+    links_.push_back({other, pair});
+    other->links_.push_back({this, pair});
+    is_alone_with_link_ = other->is_alone_with_link_ = alone;
+  }
   review_paces();
 }
 
@@ -111,25 +114,38 @@ void CheckedTrack::compare(Pair& pair, const SettledTick& own, const SettledTick
     return Comparand{each.source_->name, each.track_.is_server(), each.source_->status().traits, settled};
   };
   ++pair.compared;
-  pair.rules.show(Compared{track_.timeline(), comparand(*pair.own, own), comparand(*pair.other, other)},
-                  AnyRecording(), pair.findings);
+  pair.have_met = pair.have_met || own.steps.find([&](const Step& ours) {
+    return other.steps.find([&](const Step& theirs) { return theirs.starts_like(ours); }) != nullptr;
+  }) != nullptr;
+  Compared compared{track_.timeline(), comparand(*pair.own, own), comparand(*pair.other, other)};
+  compared.trusts_own_results = compared.are_peers() && (!own.result || !other.result) && !match_has_server();
+  pair.trusted_own_results |= compared.trusts_own_results;
+  pair.rules.show(compared, AnyRecording(), pair.findings);
   if (pair.findings.has_news() && may_be_told_now(pair)) pair.own->tell(pair);
+}
+
+bool CheckedTrack::match_has_server() const {
+  return std::ranges::any_of(match_->sources,
+                             [](const CheckedSource& each) { return each.status().is_server(); });
 }
 
 bool CheckedTrack::may_be_told_now(const Pair& pair) const {
   if (match_->sealed) return false;
-  if (pair.other->track_.is_server()) return true;
-  // Two clients are peers unless a server says that each has a timeline of its own under that name.
-  return std::ranges::any_of(links_, [](const Link& link) { return link.track->track_.is_server(); }) ||
-         std::ranges::none_of(match_->sources,
-                              [](const CheckedSource& each) { return each.status().is_server(); });
+  if (std::ranges::any_of(links_, [](const Link& link) { return link.track->track_.is_server(); }) ||
+      track_.is_server())
+    return true;
+  // Two clients are peers unless a server says that each has a timeline of its own under that name. A state
+  // in a confirmation speaks of a server whose batches have yet to come.
+  return !pair.own->track_.has_had_a_state() && !pair.other->track_.has_had_a_state() && !match_has_server();
 }
 
 void CheckedTrack::tell(Pair& pair) {
   const bool clients_may_guess = std::ranges::any_of(
       links_, [](const Link& link) { return link.track->source_->status().traits.lossy_inputs; });
-  pair.findings.tell(Reporter(*match_, *source_), owner_,
-                     clients_may_guess ? &InputMismatch::kInfo : nullptr);
+  const bool server_came_late = pair.trusted_own_results && match_has_server();
+  pair.findings.tell(
+      Reporter(*match_, *source_), owner_,
+      {clients_may_guess ? &InputMismatch::kInfo : nullptr, server_came_late ? &Desync::kInfo : nullptr});
 }
 
 void CheckedTrack::tell() {
@@ -207,6 +223,10 @@ void CheckedTrack::note_skips() const {
     skip_each(reporter,
               {&MissedCorrection::kInfo, &ConfirmedReopened::kInfo, &InputMismatch::kInfo, &Desync::kInfo},
               "confirmed no tick of a timeline");
+  } else if (track_.unconfirmed() != 0) {
+    skip_each(reporter, {&InputMismatch::kInfo, &Desync::kInfo, &MissedCorrection::kInfo},
+              "went on long after its last confirmation, so its later ticks were never final",
+              track_.unconfirmed());
   }
   note_traits(reporter);
   note_comparisons(reporter);
@@ -241,6 +261,11 @@ void CheckedTrack::note_comparisons(Reporter& reporter) const {
     if (pair.own == this && pair.missed != 0)
       skip_each(reporter, comparing, "has ticks that came too far from another source's to be compared",
                 pair.missed);
+    const bool mutators_differ =
+        link.track->track_.is_server() && link.track->source_->status().traits.own_mutators;
+    if (pair.own == this && pair.compared != 0 && !pair.have_met && !mutators_differ)
+      reporter.skip(Nondeterminism::kInfo,
+                    "never began a tick from the same state and input as another source did", 0);
   }
   if (!has_company) {
     skip_each(reporter, comparing,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "replay/ticks/rules/all.hpp"
 
@@ -27,7 +28,7 @@ class CheckedTrack {
   void interrupt();
 
   // With `alone`, no third source will come, so a tick can go as soon as it has been compared.
-  void link(CheckedTrack& other, bool alone);
+  void link(std::span<CheckedTrack* const> others, bool alone);
   // Forgets the others and all that was found with them, since they turn out to be of another timeline.
   void unlink();
   void leave_uncompared(std::string_view reason) { why_uncompared_ = reason; }
@@ -50,6 +51,8 @@ class CheckedTrack {
     PairRules rules{};
     FirstFindings findings{};
     std::uint64_t compared = 0;
+    bool trusted_own_results = false;
+    bool have_met = false;     // They have begun some tick from one state with one input.
     std::uint64_t missed = 0;  // One had dropped the tick before the other settled it.
   };
 
@@ -63,6 +66,7 @@ class CheckedTrack {
   void compare(const SettledTick& settled);
   void compare(Pair& pair, const SettledTick& own, const SettledTick& other);
   void tell(Pair& pair);
+  bool match_has_server() const;
   bool may_be_told_now(const Pair& pair) const;
   bool has_been_compared(Tick tick) const;
   void trim_window();

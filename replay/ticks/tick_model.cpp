@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kMostTracks = 16384;
 // Every two sources of a timeline are compared.
 constexpr std::size_t kMostSourcesOfATimeline = 64;
+constexpr std::size_t kMostPairs = 262144;
 
 // All that is kept of one source's ticks.
 struct SourceTicks {
@@ -25,10 +26,12 @@ struct SourceTicks {
   ReplayedCue cues;
   FirstFindings cue_findings;
   std::uint64_t unplaced_cues = 0;
+  NameMap<bool> of_many_clients;  // A server's timelines of which a cue does not say whose it is.
+  std::uint64_t cues_of_many = 0;
 };
 
 // Sorts events into tracks, and links the tracks of one timeline. A timeline's name holds for the whole
-// match, except that a server which names a client for it shares it with that client alone.
+// match, unless a server names a client for it: then each client has its own.
 class TickModel final : public Model {
  public:
   explicit TickModel(CheckedMatch& match) : match_(&match) {}
@@ -74,9 +77,13 @@ class TickModel final : public Model {
       for (const auto& track : ticks.all) {
         if (!only_acknowledged_early(ticks, track->track())) track->note_skips();
       }
-      if (ticks.unplaced_cues == 0) return;
-      Reporter(*match_, *ticks.source)
-          .skip(ReplayedCue::kInfo, "played a cue with only one of timeline and tick", ticks.unplaced_cues);
+      Reporter reporter(*match_, *ticks.source);
+      if (ticks.unplaced_cues != 0)
+        reporter.skip(ReplayedCue::kInfo, "played a cue that lacks its timeline or its tick",
+                      ticks.unplaced_cues);
+      if (ticks.cues_of_many != 0)
+        reporter.skip(ReplayedCue::kInfo, "played a cue on a timeline whose name several clients use",
+                      ticks.cues_of_many);
     });
   }
 
@@ -129,7 +136,13 @@ class TickModel final : public Model {
   }
 
   void play(SourceTicks& ticks, const event::CuePlayed& played) {
-    if (static_cast<bool>(played.timeline) != played.tick.has_value()) ++ticks.unplaced_cues;
+    if (!played.timeline || !played.tick) {
+      const bool is_of_a_step =
+          played.origin == Origin::predicted && played.key == 0 && played.phase != CuePhase::removed;
+      if (played.timeline || played.tick || is_of_a_step) ++ticks.unplaced_cues;
+    } else if (ticks.of_many_clients.contains(played.timeline)) {
+      return void(++ticks.cues_of_many);
+    }
     ticks.cues.on(ticks.cue_findings, ticks.source->status(), played);
     if (ticks.cue_findings.has_news() && !match_->sealed) tell_cues(ticks);
   }
@@ -171,7 +184,10 @@ class TickModel final : public Model {
     if (ticks.all.size() == kMostTracks) throw PastLimit("it has more than {} timelines", kMostTracks);
     CheckedTrack& track = *ticks.all.emplace_back(
         make_counted<CheckedTrack>(*match_, *ticks.source, ticks.paces, names.first, names.second));
-    ticks.tracks[names] = &track;
+    const bool is_new = ticks.tracks.insert_or_assign(names, &track).second;
+    if (CheckedTrack* const* other = find_in(ticks.latest, names.first);
+        is_new && other != nullptr && (*other)->track().newest())
+      ticks.of_many_clients.try_emplace(names.first);
     if (track.track().is_server()) ticks.latest[names.first] = &track;
     return track;
   }
@@ -185,46 +201,44 @@ class TickModel final : public Model {
 
   CheckedTrack& begin(SourceTicks& ticks, const NameTuple& names) {
     CheckedTrack& track = add_track(ticks, names);
-    const NameTuple shared{names.first};
-    const NameTuple own{names.first, ticks.source->name};
-    if (names.second) {
-      if (!groups_.contains(names)) claim(names);
-      join(groups_[names], track, true);
-    } else if (!track.track().is_server() && groups_.contains(own)) {
-      join(groups_[own], track, true);
-    } else {
-      join(groups_[shared], track, false);
-    }
+    if (names.second && by_client_.try_emplace(names.first).second) part_clients(names.first);
+    NameTuple group = names;
+    if (!track.track().is_server() && by_client_.contains(names.first)) group.second = ticks.source->name;
+    join(groups_[group], track, static_cast<bool>(group.second));
     return track;
   }
 
-  // A server has named the client of a timeline, so that client's track is no longer the whole match's.
-  void claim(const NameTuple& names) {
-    Group* shared = find_in(groups_, NameTuple{names.first});
-    if (shared == nullptr) return;
-    const auto place =
-        std::ranges::find(*shared, names.second, [](auto* track) { return track->source().name; });
-    if (place == shared->end()) return;
-    CheckedTrack* track = *place;
-    shared->erase(place);
-    track->unlink();
-    groups_[names].push_back(track);
+  // A server has named a client for the timeline, so each client has one of its own under that name.
+  void part_clients(Name timeline) {
+    Group servers;
+    for (CheckedTrack* track : std::exchange(groups_[{timeline}], {})) {
+      if (track->track().is_server()) {
+        servers.push_back(track);
+      } else {
+        track->unlink();
+        groups_[{timeline, track->source().name}].push_back(track);
+      }
+    }
+    groups_[{timeline}] = std::move(servers);
   }
 
-  static void join(Group& group, CheckedTrack& track, bool alone) {
-    if (group.size() < kMostSourcesOfATimeline) {
-      for (CheckedTrack* other : group) {
-        if (&other->source() != &track.source()) track.link(*other, alone);
-      }
-    } else {
+  void join(Group& group, CheckedTrack& track, bool alone) {
+    if (group.size() >= kMostSourcesOfATimeline) {
       track.leave_uncompared("shares a timeline with 64 sources that came before it");
+    } else if (pairs_ + group.size() > kMostPairs) {
+      track.leave_uncompared("shares a timeline in a match that already compares 262,144 pairs of sources");
+    } else {
+      pairs_ += group.size();
+      track.link(group, alone);
     }
     group.push_back(&track);
   }
 
   CheckedMatch* match_;
   CountedVector<CountedPointer<SourceTicks>> sources_;  // By place. Null for a source with no ticks.
-  TupleMap<Group> groups_;                              // By timeline and the client that a server named.
+  TupleMap<Group> groups_;                              // By timeline and, if it is in `by_client_`, client.
+  NameMap<bool> by_client_;  // The timelines for which a server has named a client.
+  std::size_t pairs_ = 0;
 };
 
 }  // namespace

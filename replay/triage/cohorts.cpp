@@ -178,7 +178,11 @@ Cohorts CohortTally::take() {
     const bool is_dated =
         std::ranges::all_of(cohorts.all, [](const Cohort& each) { return each.began.has_value(); });
     const bool is_numbered = are_numbered(cohorts.all);
-    if (!is_numbered && is_dated) std::ranges::stable_sort(cohorts.all, {}, &Cohort::began);
+    if (!is_numbered && is_dated) {
+      std::ranges::sort(cohorts.all, [](const Cohort& a, const Cohort& b) {
+        return a.began != b.began ? a.began < b.began : comes_naturally_before(a.value, b.value);
+      });
+    }
     cohorts.is_succession = true;
   }
   if (unlabelled) cohorts.all.push_back(std::move(unlabelled.mapped()));

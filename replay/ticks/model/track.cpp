@@ -54,13 +54,16 @@ bool Track::applies_twice(const Step& step) const {
 void Track::apply(Step step) {
   is_interrupted_ = false;
   if (!replay_ && head_ && step.tick < head_->tick && open(step.tick) != nullptr && !applies_twice(step))
-    replay_ = {head_->tick, step.seq};
+    replay_ = {head_->tick};
   if (replay_ && step.tick >= replay_->reach) replay_.reset();
   head_ = step;
   keep(std::move(step));
   newest_ = std::max(newest_.value_or(0), head_->tick);
   settle_confirmed();
-  if (open_.size() > (is_server_ ? kMostOpenOnServer : kMostOpenOnClient)) settle_oldest(nullptr, false);
+  if (open_.size() > (is_server_ ? kMostOpenOnServer : kMostOpenOnClient)) {
+    unconfirmed_ += is_server_ ? 0 : 1;
+    settle_oldest(nullptr, false);
+  }
 }
 
 void Track::keep(Step step) {
@@ -109,6 +112,8 @@ void Track::settle_oldest(const Confirmation* by, bool overruled) {
 }
 
 void Track::interrupt() {
+  constexpr std::size_t kMostInFlight = 128;
+  if (!is_server_ && open_.size() > kMostInFlight) unconfirmed_ += open_.size();
   while (!open_.empty()) settle_oldest(nullptr, false);
   head_.reset();
   replay_.reset();

@@ -19,7 +19,6 @@ class Track {
   // A rollback that has yet to get back to where it came from.
   struct Replay {
     Tick reach = 0;
-    Seq began = 0;
   };
 
   static constexpr std::size_t kMostOpenOnClient = 65536;
@@ -51,6 +50,8 @@ class Track {
   bool has_had_a_state() const { return has_had_a_state_; }
   // How many steps could not be held against an earlier one of their tick, for want of its record.
   std::uint64_t forgotten() const { return forgotten_; }
+  // How many of a client's ticks were never confirmed, beyond what may be in flight when a world ends.
+  std::uint64_t unconfirmed() const { return unconfirmed_; }
 
   // Null unless the tick is open.
   const TickSteps* open(Tick tick) const;
@@ -86,6 +87,7 @@ class Track {
   bool is_interrupted_ = false;
   bool has_had_a_state_ = false;
   std::uint64_t forgotten_ = 0;
+  std::uint64_t unconfirmed_ = 0;
 };
 
 }  // namespace hindsight::replay::ticks

@@ -23,7 +23,13 @@ struct Compared {
   Name timeline;
   Comparand own;
   Comparand other;
+  // Only peers with no server stand by their own result of a tick that a later tick's state confirmed.
+  bool trusts_own_results = false;
 
+  const Value& result_of(const Comparand& each) const {
+    const SettledTick& settled = each.settled;
+    return !settled.result && trusts_own_results && !settled.overruled ? each.step().after : settled.result;
+  }
   Tick tick() const { return own.settled.tick(); }
   bool are_peers() const { return !own.is_server && !other.is_server; }
   bool are_final() const { return own.settled.is_final && other.settled.is_final; }
@@ -59,16 +65,15 @@ struct Nondeterminism {
     if (steps == nullptr) return;
     const Step* earlier = steps->find([&](const Step& each) { return each.contradicts(step); });
     if (earlier == nullptr) return;
-    check.report(kInfo, [&] {
-      return blaming_field(
-          {.seq = step.seq,
-           .time = step.time,
-           .about = about_tick(step.tick),
-           .message = fmt::format("tick {} of {} gave two results from the same start and input", step.tick,
-                                  check.timeline()),
-           .evidence = {earlier->seq}},
-          "the first against the second", earlier->after, step.after);
-    });
+    check.report(
+        kInfo,
+        blaming_field({.seq = step.seq,
+                       .time = step.time,
+                       .about = about_tick(step.tick),
+                       .message = fmt::format("tick {} of {} gave two results from the same start and input",
+                                              step.tick, check.timeline()),
+                       .evidence = {earlier->seq}},
+                      "the first against the second", earlier->after, step.after));
   }
 
   static void on(FirstFindings& findings, const Compared& compared) {
@@ -79,17 +84,16 @@ struct Nondeterminism {
       return theirs != nullptr;
     });
     if (ours == nullptr) return;
-    findings.add(kInfo, compared.timeline, compared.other.name, [&] {
-      return blaming_field(
-          {.seq = ours->seq,
-           .time = ours->time,
-           .about = about_tick(compared.tick()),
-           .message = fmt::format("tick {} of {} gave {} different results from the same start and input",
-                                  compared.tick(), compared.timeline.text(), compared.both()),
-           .evidence = {{compared.other.name, theirs->seq}},
-           .unless = compared.are_peers() ? "" : kUnlessOwnMutators},
-          compared.in_order(), ours->after, theirs->after);
-    });
+    findings.add(kInfo, compared.timeline, compared.other.name,
+                 blaming_field({.seq = ours->seq,
+                                .time = ours->time,
+                                .about = about_tick(compared.tick()),
+                                .message = fmt::format(
+                                    "tick {} of {} gave {} different results from the same start and input",
+                                    compared.tick(), compared.timeline.text(), compared.both()),
+                                .evidence = {{compared.other.name, theirs->seq}},
+                                .unless = compared.are_peers() ? "" : kUnlessOwnMutators},
+                               compared.in_order(), ours->after, theirs->after));
   }
 };
 
@@ -124,7 +128,7 @@ struct InputMismatch {
     // A peer that took an authority's state in place of its own did not stand by its inputs.
     if (compared.are_peers() && (own.settled.overruled || other.settled.overruled)) return;
     if (compared.either_has(&Traits::lossy_inputs) || compared.either_has(&Traits::rewinds)) return;
-    findings.add(kInfo, compared.timeline, other.name, [&] {
+    findings.add_parting(kInfo, compared.timeline, other.name, [&] {
       return showing({.seq = own.step().seq,
                       .time = own.step().time,
                       .about = about_tick(compared.tick()),
@@ -170,10 +174,12 @@ struct Desync {
     if (!compared.are_peers() || !compared.are_final()) return;
     const bool same_input = own.step().input == other.step().input;
     parted_over_an_input |= !same_input;
-    if (!own.settled.result || !other.settled.result) return;
-    if (own.settled.result == other.settled.result) parted_over_an_input = false;
-    if (own.settled.result == other.settled.result || parted_over_an_input) return;
-    findings.add(kInfo, compared.timeline, other.name, [&] {
+    const Value& ours = compared.result_of(own);
+    const Value& theirs = compared.result_of(other);
+    if (!ours || !theirs) return;
+    if (ours == theirs) parted_over_an_input = false;
+    if (ours == theirs || parted_over_an_input) return;
+    findings.add_parting(kInfo, compared.timeline, other.name, [&] {
       return blaming_field(
           {.seq = own.step().seq,
            .time = own.step().time,
@@ -181,7 +187,7 @@ struct Desync {
            .message = fmt::format("{} confirmed tick {} of {} with the same input and different results",
                                   compared.both(), compared.tick(), compared.timeline.text()),
            .evidence = {own.confirmation_cited(), other.step_cited(), other.confirmation_cited()}},
-          compared.in_order(), own.settled.result, other.settled.result);
+          compared.in_order(), ours, theirs);
     });
   }
 };

@@ -36,20 +36,18 @@ struct TickSkipped {
     if (!track.is_server() && track.confirmed() != nullptr)
       reached = std::max(reached, track.confirmed()->tick);
     if (step.tick - 1 <= reached) return;
-    check.report(kInfo, [&] {
-      const std::string passed =
-          step.tick - 1 == reached + 1
-              ? fmt::format("tick {} of {} was", reached + 1, check.timeline())
-              : fmt::format("ticks {} to {} of {} were", reached + 1, step.tick - 1, check.timeline());
-      const std::string_view on_client = track.replay() != nullptr ? kUnlessInterleaved : "";
-      return Report{.seq = step.seq,
-                    .time = step.time,
-                    .about = about_tick(reached + 1),
-                    .concerns = {.variant = track.is_server() ? "server" : ""},
-                    .message = passed + " passed over",
-                    .evidence = {head->seq, track.replay() != nullptr ? track.replay()->began : 0},
-                    .unless = track.is_server() ? kUnlessLossy : on_client};
-    });
+    const std::string passed =
+        step.tick - 1 == reached + 1
+            ? fmt::format("tick {} of {} was", reached + 1, check.timeline())
+            : fmt::format("ticks {} to {} of {} were", reached + 1, step.tick - 1, check.timeline());
+    const std::string_view on_client = track.replay() != nullptr ? kUnlessInterleaved : "";
+    check.report(kInfo, Report{.seq = step.seq,
+                               .time = step.time,
+                               .about = about_tick(reached + 1),
+                               .concerns = {.variant = track.is_server() ? "server" : ""},
+                               .message = passed + " passed over",
+                               .evidence = {head->seq},
+                               .unless = track.is_server() ? kUnlessLossy : on_client});
   }
 };
 
@@ -67,7 +65,8 @@ struct ConfirmedReopened {
           "for news",
       .help =
           "replay from the tick after the confirmed one, ignore packets that are out of date, and start a "
-          "new timeline after a reconnect",
+          "new timeline after a reconnect; a peer confirms a tick only after the rollback that its inputs "
+          "cause",
       .example = R"({"source":"alice","type":"source_started","role":"client"}
 {"source":"alice","type":"tick_simulated","timeline":"hero","tick":1,"input":"right","before":{"x":0},"after":{"x":1}}
 {"source":"alice","type":"tick_confirmed","timeline":"hero","tick":1,"state":{"x":1}}
@@ -88,34 +87,32 @@ struct ConfirmedReopened {
     const Track& track = check.track;
     const bool reopens = track.would_reopen(step.tick);
     if (!applies(check) || (!reopens && !track.applies_twice(step))) return;
-    check.report(kInfo, [&] {
-      const TickSteps* earlier = track.steps_of(step.tick);
-      return Report{.seq = step.seq,
-                    .time = step.time,
-                    .about = about_tick(step.tick),
-                    .concerns = {.variant = reopens ? "" : "applied_twice"},
-                    .message = fmt::format(
-                        "tick {} of {} was simulated again {}", step.tick, check.timeline(),
-                        reopens ? "after it was final" : "without going back, so its input counts twice"),
-                    .evidence = {earlier != nullptr ? earlier->latest.seq : 0,
-                                 reopens ? track.confirmed()->seq : track.head()->seq},
-                    .unless = unless(check)};
-    });
+    const TickSteps* earlier = track.steps_of(step.tick);
+    check.report(kInfo,
+                 Report{.seq = step.seq,
+                        .time = step.time,
+                        .about = about_tick(step.tick),
+                        .concerns = {.variant = reopens ? "" : "applied_twice"},
+                        .message = fmt::format(
+                            "tick {} of {} was simulated again {}", step.tick, check.timeline(),
+                            reopens ? "after it was final" : "without going back, so its input counts twice"),
+                        .evidence = {earlier != nullptr ? earlier->latest.seq : 0,
+                                     reopens ? track.confirmed()->seq : track.head()->seq},
+                        .unless = unless(check)});
   }
 
   static void on(TrackCheck& check, const Confirmation& confirmation) {
     const Confirmation* highest = check.track.confirmed();
     if (!applies(check) || highest == nullptr || confirmation.tick >= highest->tick) return;
-    check.report(kInfo, [&] {
-      return Report{.seq = confirmation.seq,
-                    .time = confirmation.time,
-                    .about = about_tick(confirmation.tick),
-                    .concerns = {.variant = "went_back"},
-                    .message = fmt::format("the confirmation of {} went back from tick {} to tick {}",
-                                           check.timeline(), highest->tick, confirmation.tick),
-                    .evidence = {highest->seq},
-                    .unless = unless(check)};
-    });
+    check.report(kInfo,
+                 Report{.seq = confirmation.seq,
+                        .time = confirmation.time,
+                        .about = about_tick(confirmation.tick),
+                        .concerns = {.variant = "went_back"},
+                        .message = fmt::format("the confirmation of {} went back from tick {} to tick {}",
+                                               check.timeline(), highest->tick, confirmation.tick),
+                        .evidence = {highest->seq},
+                        .unless = unless(check)});
   }
 };
 
@@ -145,19 +142,18 @@ struct WrongAck {
     if (!check.track.is_server() || head == nullptr || ack.tick == head->tick) return;
     // The server has given up on the inputs in between.
     if (ack.tick > head->tick && check.status.traits.lossy_inputs) return;
-    check.report(kInfo, [&] {
-      return Report{
-          .seq = ack.seq,
-          .time = ack.time,
-          .about = about_tick(ack.tick),
-          .concerns = {.variant = ack.tick < head->tick ? "behind" : "ahead"},
-          .message = fmt::format("tick {} of {} was acknowledged, but the last to be simulated was tick {}",
-                                 ack.tick, check.timeline(), head->tick),
-          .evidence = {head->seq},
-          .state = ack.tick < head->tick ? "the client will replay inputs that the state already holds"
-                                         : "the client will drop inputs that the state does not hold",
-          .unless = ack.tick > head->tick ? kUnlessLossy : ""};
-    });
+    check.report(kInfo, Report{.seq = ack.seq,
+                               .time = ack.time,
+                               .about = about_tick(ack.tick),
+                               .concerns = {.variant = ack.tick < head->tick ? "behind" : "ahead"},
+                               .message = fmt::format(
+                                   "tick {} of {} was acknowledged, but the last to be simulated was tick {}",
+                                   ack.tick, check.timeline(), head->tick),
+                               .evidence = {head->seq},
+                               .state = ack.tick < head->tick
+                                            ? "the client will replay inputs that the state already holds"
+                                            : "the client will drop inputs that the state does not hold",
+                               .unless = ack.tick > head->tick ? kUnlessLossy : ""});
   }
 };
 

@@ -46,7 +46,7 @@ struct ReplayedCue {
     latest.heard = seq;
     if (played.phase != CuePhase::removed) latest.played = seq;
     if (earlier <= undone) return;
-    findings.add(kInfo, played.timeline, played.cue, [&] {
+    findings.add_parting(kInfo, played.timeline, played.cue, [&] {
       return Report{.seq = seq,
                     .time = status.time,
                     .about = about_tick(tick),

@@ -44,23 +44,24 @@ struct WrongRestore {
     if (follows_state && step.before == confirmed->state) return;
     const Step* previous = track.head() != nullptr ? step_before(track, step.tick) : nullptr;
     if (previous != nullptr ? step.before == previous->after : !follows_state) return;
-    check.report(kInfo, [&] {
-      const bool took_state = has_state && step.before == confirmed->state;
-      const std::string_view origin = follows_state ? "the confirmed state" : "the result";
-      return blaming_field(
-          {.seq = step.seq,
-           .time = step.time,
-           .about = about_tick(step.tick),
-           .concerns = {.variant = took_state ? "other_tick" : ""},
-           .message = fmt::format("tick {} of {} did not begin from {} of tick {}", step.tick,
-                                  check.timeline(), origin, step.tick - 1),
-           .evidence = {follows_state ? 0 : previous->seq, follows_state || took_state ? confirmed->seq : 0},
-           .cause =
-               took_state ? "the replay begins at another tick than the one after the confirmed state" : "",
-           .unless = kUnlessInterleaved},
-          fmt::format("its start against {}", origin), step.before,
-          follows_state ? confirmed->state : previous->after);
-    });
+    const bool took_state = has_state && step.before == confirmed->state;
+    const std::string_view origin = follows_state ? "the confirmed state" : "the result";
+    check.report(
+        kInfo,
+        blaming_field(
+            {.seq = step.seq,
+             .time = step.time,
+             .about = about_tick(step.tick),
+             .concerns = {.variant = took_state ? "other_tick" : ""},
+             .message = fmt::format("tick {} of {} did not begin from {} of tick {}", step.tick,
+                                    check.timeline(), origin, step.tick - 1),
+             .evidence = {follows_state ? 0 : previous->seq,
+                          follows_state || took_state ? confirmed->seq : 0},
+             .cause =
+                 took_state ? "the replay begins at another tick than the one after the confirmed state" : "",
+             .unless = kUnlessInterleaved},
+            fmt::format("its start against {}", origin), step.before,
+            follows_state ? confirmed->state : previous->after));
   }
 };
 
@@ -72,7 +73,7 @@ struct MissedCorrection {
       .judges = Judges::ticks,
       .uses_frames = true,
       .fires_when =
-          "A confirmed state differed from the prediction, later ticks had been built on that prediction, "
+          "A confirmed state differed from the prediction, later ticks were built on that prediction, "
           "and the frame ended with no replay from the confirmed state.",
       .cause =
           "the client's test for a misprediction leaves out a field, or it takes the server's state and does "
@@ -97,10 +98,14 @@ struct MissedCorrection {
   };
   std::optional<Owed> owed;
 
+  static bool applies(const TrackCheck& check) {
+    return !check.track.is_server() && check.is_orderly() && !check.status.traits.tolerates_error;
+  }
+
   void on(TrackCheck& check, const Confirmation& confirmation) {
     const Track& track = check.track;
     const Confirmation* highest = track.confirmed();
-    if (track.is_server() || !check.is_orderly() || check.status.traits.tolerates_error) return;
+    if (!applies(check)) return;
     const bool is_repeat = highest != nullptr && confirmation.tick == highest->tick;
     if ((highest != nullptr && confirmation.tick < highest->tick) || (is_repeat && !confirmation.state))
       return;
@@ -114,8 +119,18 @@ struct MissedCorrection {
     owed = {confirmation, next->latest, predicted != nullptr ? predicted->latest.seq : 0};
   }
 
+  // With no later ticks when a correction came, it is the next new tick that must begin from it.
+  void on_new_tick(const TrackCheck& check, const Step& step) {
+    const Confirmation* confirmed = check.track.confirmed();
+    const Step* head = check.track.head();
+    if (owed || !applies(check) || confirmed == nullptr || !confirmed->state || head == nullptr) return;
+    if (head->tick != confirmed->tick || step.tick - 1 != head->tick) return;
+    if (step.before == head->after && step.before != confirmed->state) owed = {*confirmed, step, head->seq};
+  }
+
   void on(TrackCheck& check, const Step& step) {
-    if (!owed || step.tick > check.track.newest()) return;
+    if (step.tick > check.track.newest()) return on_new_tick(check, step);
+    if (!owed) return;
     // A replay from the prediction corrects nothing. One from anywhere else is left to wrong-restore.
     const TickSteps* earlier = step.tick > owed->confirmation.tick ? check.track.open(step.tick) : nullptr;
     const Step* head = check.track.head();
@@ -125,20 +140,20 @@ struct MissedCorrection {
 
   void on(TrackCheck& check, const fact::FrameEnded& frame) {
     if (!owed) return;
-    check.report(kInfo, [&, &missed = *owed] {
-      const Confirmation& confirmation = missed.confirmation;
-      return blaming_field(
-          {.seq = confirmation.seq,
-           .time = confirmation.time,
-           .about = about_tick(confirmation.tick),
-           .message =
-               fmt::format("tick {} of {} was corrected, and the later ticks were not replayed from it",
+    const Owed& missed = *owed;
+    const Confirmation& confirmation = missed.confirmation;
+    check.report(
+        kInfo,
+        blaming_field({.seq = confirmation.seq,
+                       .time = confirmation.time,
+                       .about = about_tick(confirmation.tick),
+                       .message = fmt::format(
+                           "tick {} of {} was corrected, and the later ticks were not replayed from it",
                            confirmation.tick, check.timeline()),
-           .evidence = {missed.predicted, missed.next.seq},
-           .frame = &frame,
-           .unless = kUnlessTolerantOrInterleaved},
-          "the prediction against the confirmed state", missed.next.before, confirmation.state);
-    });
+                       .evidence = {missed.predicted, missed.next.seq},
+                       .frame = &frame,
+                       .unless = kUnlessTolerantOrInterleaved},
+                      "the prediction against the confirmed state", missed.next.before, confirmation.state));
     owed.reset();
   }
 };
@@ -171,19 +186,18 @@ struct ShortReplay {
     const Track::Replay* replay = track.replay();
     if (replay == nullptr || !check.is_orderly()) return;
     const Step& head = *track.head();
-    check.report(kInfo, [&] {
-      const TickSteps* left_out = track.open(head.tick + 1);
-      return Report{
-          .seq = head.seq,
-          .time = head.time,
-          .about = about_tick(head.tick + 1),
-          .message = fmt::format("a replay of {} stopped before tick {}, which had been simulated",
-                                 check.timeline(), head.tick + 1),
-          .evidence = {left_out != nullptr ? left_out->latest.seq : 0},
-          .frame = &frame,
-          .state = fmt::format("it is at tick {} and had been at tick {}", head.tick, replay->reach),
-          .unless = track.is_server() ? "" : kUnlessInterleaved};
-    });
+    const TickSteps* left_out = track.open(head.tick + 1);
+    check.report(
+        kInfo,
+        Report{.seq = head.seq,
+               .time = head.time,
+               .about = about_tick(head.tick + 1),
+               .message = fmt::format("a replay of {} stopped before tick {}, which had been simulated",
+                                      check.timeline(), head.tick + 1),
+               .evidence = {left_out != nullptr ? left_out->latest.seq : 0},
+               .frame = &frame,
+               .state = fmt::format("it is at tick {} and had been at tick {}", head.tick, replay->reach),
+               .unless = track.is_server() ? "" : kUnlessInterleaved});
   }
 };
 

@@ -39,9 +39,8 @@ struct TrackCheck {
   bool is_orderly() const { return track.is_server() || !status.traits.interleaved_replay; }
   std::string_view timeline() const { return track.timeline().text(); }
 
-  template <class Make>
-  void report(const RuleInfo& rule, Make make) {
-    findings.add(rule, track.timeline(), {}, make);
+  void report(const RuleInfo& rule, Report report) {
+    findings.add(rule, track.timeline(), {}, std::move(report));
   }
 };
 

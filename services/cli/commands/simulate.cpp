@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "base/terminal/text_table.hpp"
 #include "schemas/batch_tools/batching_sink.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/label_flags.hpp"
@@ -60,9 +61,11 @@ void print_simulated(const SimulatedTotals& totals) {
                     totals.matches == 1 ? "match" : "matches", totals.confirmed, totals.rejected,
                     totals.new_events));
   if (totals.unsettled != 0)
-    print_warning(fmt::format("{} did not settle, so the sides were not compared", totals.unsettled));
+    print_warning(fmt::format("{} did not settle, so the sides were not compared",
+                              counted(totals.unsettled, "match", "matches")));
   if (totals.disagreed != 0)
-    print_warning(fmt::format("in {}, a client ended with other state than the server", totals.disagreed));
+    print_warning(fmt::format("in {}, a client ended with other state than the server",
+                              counted(totals.disagreed, "match", "matches")));
 }
 
 Exit run_simulations(const SimulateArguments& arguments) {

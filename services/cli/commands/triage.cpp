@@ -46,6 +46,8 @@ class BaselineToSave {
     const replay::Baseline before = file_.fingerprints();
     replay::Baseline kept = known ? known->fingerprints() : replay::Baseline();
     if (known) file_.add(*known);
+    // A bug whose rule did not run may still be there.
+    if (!triage.report.disabled.empty()) kept.insert(before.begin(), before.end());
     for (const replay::Bug& bug : triage.bugs) {
       kept.insert(bug.fingerprint);
       file_.add(bug.example);

@@ -57,6 +57,27 @@ TEST(LiveTicks, ADesyncIsToldWhileTheMatchIsStillBeingPlayed) {
   EXPECT_THAT(log.told, Contains(StartsWith("desync m player1")));
 }
 
+TEST(LiveTicks, ClientsWhoseServerIsLateAreNotTakenForPeers) {
+  const auto write = [](EventSink& sink, std::string_view input, std::string_view client) {
+    const Name timeline = sink.intern("hero");
+    sink.write(event::TickSimulated{timeline, 1, input, "0", input, sink.intern(client)});
+    sink.write(event::TickConfirmed{timeline, 1, input, sink.intern(client)});
+  };
+  GrowingSource alice("m", "alice");
+  GrowingSource bob("m", "bob");
+  write(alice.sink(), "1", "");
+  write(bob.sink(), "2", "");
+  const Batches server = whole_source("m", "server", [&](EventSink& sink) {
+    write(sink, "1", "alice");
+    write(sink, "2", "bob");
+  });
+  CheckedLog log;
+  for (const Batches& batches : {alice.take(), bob.take(), server, alice.stop(), bob.stop()})
+    append_and_check(log, batches, 1);
+  log.settle();
+  EXPECT_THAT(log.told, IsEmpty());
+}
+
 TEST(LiveTicks, ASourceThatArrivesMoreThanAWindowLateIsStillCompared) {
   for (const bool peers : {false, true}) {
     Batches batches =

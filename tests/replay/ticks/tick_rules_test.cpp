@@ -86,6 +86,48 @@ TEST(TickRules, OnlyTheFirstWrongTickIsReportedWithACountOfTheRest) {
   EXPECT_EQ(report.findings[0].repeats, 49U);
 }
 
+TEST(TickRules, AMistakeInOtherFieldsOrOfAnotherVariantIsNotCountedWithTheFirst) {
+  const auto twice = [](std::uint64_t tick, std::string_view second) {
+    return step(tick, 0, 0, R"(after={"a":0,"b":0,"c":0})") +
+           step(tick, 0, 0, fmt::format("after={}", second));
+  };
+  const auto bugs_in = [](const std::string& script) {
+    std::vector<std::string> bugs;
+    for (const Finding& finding : report_on(script).findings)
+      bugs.push_back(fmt::format("{} +{}", finding.bug_name(), finding.repeats));
+    return bugs;
+  };
+  EXPECT_THAT(bugs_in(server(twice(1, R"({"a":0,"b":1,"c":0})") + twice(2, R"({"a":1,"b":1,"c":0})") +
+                             twice(3, R"({"a":0,"b":0,"c":1})"))),
+              ElementsAre("nondeterminism field=b +1", "nondeterminism field=c +0"));
+  EXPECT_THAT(bugs_in(server(steps(1, 2, 0) + confirm(1) + confirm(3) + confirm(4))),
+              ElementsAre("wrong-ack variant=behind +0", "wrong-ack variant=ahead +1"));
+}
+
+TEST(TickRules, PeersThatConfirmDifferentTicksWithAStateAreStillCompared) {
+  const std::string peers =
+      client(steps(1, 2, 0) + correct(2, 2)) + client(steps(1, 3, 100) + correct(3, 103), "", "bob");
+  EXPECT_THAT(fired(peers), ElementsAre("desync"));
+  EXPECT_THAT(fired(peers + server("")), IsEmpty())
+      << "a server's state says nothing of the guesses before it";
+}
+
+TEST(TickRules, ACorrectionThatComesBeforeTheNextTickMustBeWhereThatTickBegins) {
+  const std::string ignored = step(1, 0, 1) + correct(1, 50) + step(2, 1, 2, "frame=1");
+  EXPECT_THAT(fired(client(ignored)), ElementsAre("missed-correction"));
+  EXPECT_THAT(fired(client(ignored + step(2, 50, 51))), IsEmpty());
+  EXPECT_THAT(fired(client(ignored, "tolerates_error")), IsEmpty());
+}
+
+TEST(TickRules, AServersCueIsNotJudgedIfItCouldBeAnyClients) {
+  const std::string played = cue("origin=authority timeline=hero tick=1");
+  const std::string first = step(1, 0, 1, "client=alice") + played;
+  EXPECT_THAT(fired(server(first + first)), ElementsAre("replayed-cue"));
+  const std::string both = server(first + step(1, 0, 1, "client=bob") + played);
+  EXPECT_THAT(fired(both), IsEmpty());
+  EXPECT_THAT(skipped_in(both), Contains(HasSubstr("whose name several clients use")));
+}
+
 TEST(TickRules, PeersThatPartedOverAnInputAreNotAlsoInDesyncUntilTheyHaveMetAgain) {
   const std::string alice = client(steps(1, 4, 0) + confirm(4));
   const std::string parted = step(1, 0, 7, "input=other") + step(2, 7, 8);
@@ -104,6 +146,7 @@ TEST(TickRules, ClientsThatAServerNamesAreNotPeersThoughTheirTimelinesShareAName
       client(step(1, 0, 1) + confirm(1)) + client(step(1, 0, 7, "input=other") + confirm(1), "", "bob");
   const std::string both = server(step(1, 0, 1, "client=alice") + step(1, 0, 7, "input=other client=bob"));
   EXPECT_THAT(report_on(clients + both).findings, IsEmpty());
+  EXPECT_THAT(report_on(clients + server(step(1, 0, 1, "client=carol"))).findings, IsEmpty());
   EXPECT_EQ(report_on(clients + server("")).findings.size(), 1U);
 }
 
@@ -266,11 +309,33 @@ TEST(TickReport, SaysWhatWasNotCompared) {
                          server(step(1, 0, 1, "timeline=villain frame=1"))),
               ElementsAre(HasSubstr("alice confirmed no tick"),
                           HasSubstr("alice has a timeline with no other source's ticks"),
-                          HasSubstr("alice played a cue with only one of timeline and tick"),
+                          HasSubstr("alice played a cue that lacks its timeline or its tick"),
                           HasSubstr("server has a timeline with no other"),
                           HasSubstr("server recorded no acknowledgement")));
   EXPECT_THAT(skipped_in(client(step(1, 0, 1) + confirm(1)) + server(step(1, 0, 1))),
               Contains("alice confirmed ticks without the server's state: missed-correction"));
+}
+
+TEST(TickReport, SaysWhatCouldNotHaveBeenFound) {
+  const auto unconfirmed = Contains(HasSubstr("alice went on long after its last confirmation"));
+  EXPECT_THAT(skipped_in(client(steps(1, 500, 0) + confirm(1))), unconfirmed);
+  EXPECT_THAT(skipped_in(client(steps(1, 500, 0) + confirm(470))), Not(unconfirmed));
+  const auto apart = Contains(HasSubstr("alice never began a tick from the same state"));
+  EXPECT_THAT(skipped_in(client(steps(1, 2, 0)) + server(steps(1, 2, 50))), apart);
+  EXPECT_THAT(skipped_in(client(steps(1, 2, 0)) + server(step(1, 50, 51) + step(2, 1, 2))), Not(apart));
+  const auto unplaced = Contains(HasSubstr("alice played a cue that lacks"));
+  EXPECT_THAT(skipped_in(client(step(1, 0, 1) + cue(""))), unplaced);
+  EXPECT_THAT(skipped_in(client(step(1, 0, 1) + cue("key=1"))), Not(unplaced));
+}
+
+TEST(TickReport, AMistakeDeepInAReplayShrinksToAFewEvents) {
+  const std::string first = steps(1, 2000, 0) + correct(1, 50);
+  for (const std::string& replay :
+       {steps(2, 1999, 50), steps(2, 3, 50), steps(2, 1000, 50) + steps(1002, 2000, 1049)}) {
+    const Scene scene = Scene::of(client(first + replay));
+    const Finding finding = findings_of(scene).at(0);
+    EXPECT_LE(shrink(*match_of(scene), finding).events, 12U) << finding.message;
+  }
 }
 
 // A source that confirms each tick at once, and whose tick `wrong` has another input.
@@ -340,6 +405,15 @@ TEST(TickLimits, ATimelineForEveryEventIsRefusedAndEarlierFindingsStand) {
   const VerifyReport set_aside = report_on(client(events), {.match_memory = 1U << 20U});
   EXPECT_THAT(set_aside.matches[0].sources[0].shortfall, HasSubstr("--match-memory"));
   EXPECT_EQ(set_aside.errors(), 1U);
+}
+
+TEST(TickLimits, ManySourcesOnManyTimelinesAreComparedUpToALimitThatIsNamed) {
+  std::string events;
+  for (int timeline = 0; timeline < 135; ++timeline)
+    events += step(1, 0, 1, fmt::format("timeline=t{}", timeline));
+  std::string script;
+  for (int peer = 0; peer < 64; ++peer) script += client(events, "", fmt::format("p{}", peer));
+  EXPECT_THAT(unchecked_text(report_on(script)), HasSubstr("already compares 262,144 pairs"));
 }
 
 TEST(TickLimits, AnyJsonValueWillDoButNotNoneAndNotAHugeOne) {

@@ -103,6 +103,8 @@ TEST_F(TriageCommand, SavingAgainDropsWhatIsGoneUnlessItIsGivenAsTheBaseline) {
   EXPECT_EQ(shell("hindsight triage log --baseline known --save-baseline known").status, 0);
   EXPECT_THAT(read_file(scratch / "known"),
               testing::AllOf(HasSubstr("# rare"), HasSubstr("# missing-rollback")));
+  EXPECT_THAT(shell("hindsight triage log --disable missing-rollback --save-baseline known").err,
+              HasSubstr("0 added and 0 removed"));
   EXPECT_THAT(shell("hindsight triage log --save-baseline known").err, HasSubstr("0 added and 1 removed"));
   EXPECT_THAT(read_file(scratch / "known"), Not(HasSubstr("# rare")));
 }
