@@ -28,6 +28,15 @@ KeyOutcome outcome_from(const EventBody& body) {
   return acknowledged ? KeyOutcome::caught_up : KeyOutcome::pending;
 }
 
+// A catch-up says only that the server has seen the key, so it does not hide a fall with the parent,
+// whichever is first.
+void prefer_cascade(KeyEntry& entry, const Issue& issue) {
+  if (entry.outcome != KeyOutcome::caught_up || issue.rejected == 0 || issue.rejected_itself) return;
+  entry.outcome = KeyOutcome::cascaded;
+  entry.decided = issue.rejected;
+  entry.answered = std::max(entry.answered, issue.rejected);
+}
+
 }  // namespace
 
 KeyLister::KeyLister(KeyIds& ids, std::size_t source)
@@ -69,8 +78,11 @@ void KeyLister::on(const fact::Resolved& resolved) {
 
 // It is kept up as the key goes, since the model forgets an issue at a gap, or when its number comes again.
 void KeyLister::infer_outcome(std::size_t place, const Issue& issue) {
-  if (heard_[place]) return;
   KeyEntry& entry = entries_[place];
+  if (heard_[place]) {
+    prefer_cascade(entry, issue);
+    return;
+  }
   entry.answered = issue.waiting ? 0 : issue.rejected;
   entry.outcome = entry.answered != 0 ? KeyOutcome::cascaded : KeyOutcome::unused;
   if (!issue.waiting && issue.rejected == 0 && issue.caught_up != 0) {
@@ -105,15 +117,16 @@ std::size_t KeyLister::add(const Event& event, KeyId id) {
       },
       event.body);
   if (const KeyOutcome outcome = outcome_from(event.body); outcome != KeyOutcome::pending) {
-    if (!heard_[place] || outcome > entry.outcome) {
+    const bool outranks =
+        entry.outcome == KeyOutcome::cascaded ? outcome != KeyOutcome::caught_up : outcome > entry.outcome;
+    if (!heard_[place] || outranks) {
       entry.outcome = outcome;
       entry.decided = event.seq;
     }
     entry.answered = event.seq;
     heard_[place] = true;
-  } else if (issue != nullptr) {
-    infer_outcome(place, *issue);
   }
+  if (issue != nullptr) infer_outcome(place, *issue);
   return place;
 }
 

@@ -97,6 +97,39 @@ test("the plot keeps its subject while panning, and reads out the value under th
   });
 });
 
+test("a key that falls with its parent has a cross, whether its catch-up comes before or after", async () => {
+  const events = [
+    { time: 0, type: "source_started", role: "client" },
+    { time: 1, type: "window_opened", key: 1 },
+    { time: 1, type: "activation_requested", key: 1, actor: "hero", ability: "dash" },
+    ...[2, 3, 4].map((key) => ({ time: 1, type: "window_opened", key, parent: 1 })),
+    { time: 1, type: "activation_requested", key: 4, actor: "hero", ability: "slam" },
+    ...[2, 4].map((key) => ({ time: 1.1, type: "key_caught_up", key })),
+    { time: 1.2, type: "activation_rejected", key: 1, actor: "hero", ability: "dash" },
+    { time: 1.3, type: "key_caught_up", key: 3 },
+    { time: 1.4, type: "activation_rejected", key: 4, actor: "hero", ability: "slam" },
+    { time: 2, type: "source_stopped" },
+  ].map((event) => ({ source: "alice", ...event }));
+  await visit(`${await WAYS.served([saved(traceOf(events))])}#from=0.9&to=1.5`, async (page) => {
+    for (const [key, outcome, decided] of [
+      [2, "rejected with its parent after 200 ms", "alice #10"],
+      [3, "rejected with its parent after 200 ms, last answer after 300 ms", "alice #10"],
+      [4, "rejected after 400 ms", "alice #12"],
+    ] as const) {
+      await page
+        .locator(".bar.rejected", { hasText: new RegExp(`\\b${key}\\b`) })
+        .locator(".glyph")
+        .click();
+      await page
+        .getByLabel("Chosen key")
+        .locator("[aria-current=true] + span")
+        .getByText(outcome, { exact: true })
+        .waitFor();
+      await reaches(page, decided);
+    }
+  });
+});
+
 test("a key's cross is at its rejection and leads there, and its rollback has a mark", async () => {
   await visit(`${await WAYS.served([saved(traceOf(crowd))])}#client=player12&from=1&to=2`, async (page) => {
     await hasLanes(page, ["player12", "server"]);

@@ -35,17 +35,19 @@ function Chain({ controls, chain, chosen }: { controls: Controls; chain: Key[]; 
       <span class="quiet">{chain.length > 1 ? `chain of ${chain.length}` : "key"}</span>
       {first > 0 && "…"}
       {chain.slice(first, first + MOST_LINKS).map((key) => (
-        <button
-          aria-current={key === chosen}
-          title={`${keyLabel(key)}: ${key.outcome}`}
-          onClick={() => controls.go({ rank: key.rank, time: key.from }, { key })}
-        >
-          <Sign look={LOOKS[key.outcome]} />
-          <span class="clipped">{keyLabel(key)}</span>
-        </button>
+        <>
+          <button
+            aria-current={key === chosen}
+            title={`${keyLabel(key)}: ${key.outcome}`}
+            onClick={() => controls.go({ rank: key.rank, time: key.from }, { key })}
+          >
+            <Sign look={LOOKS[key.outcome]} />
+            <span class="clipped">{keyLabel(key)}</span>
+          </button>
+          {key === chosen && <span class="quiet">{outcome}</span>}
+        </>
       ))}
       {first + MOST_LINKS < chain.length && "…"}
-      <span class="quiet">{outcome}</span>
       <button
         title="List the events of this key"
         onClick={() => controls.change({ search: searchFor(chosen, controls) })}
