@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { crowdEvents, eventName, traceOf } from "./key_traces";
-import { saved, WAYS } from "./rig";
+import { saved, startRecorder, WAYS } from "./rig";
 import { addressHas, boxOf, chosenFinding, clientMenu, hasLanes, reaches, visit } from "./visit";
 
 const crowd = crowdEvents({ forgets: (client, round) => (client === round * 4 ? "trail" : undefined) });
@@ -94,6 +94,40 @@ test("the plot keeps its subject while panning, and reads out the value under th
     await addressHas(page, "from", (from) => from > 2.7);
     await plots(page, "ogre", "alice 1499 at 2.");
     assert.equal(await page.getByLabel("Attribute").inputValue(), "armour");
+  });
+});
+
+test("the plot keeps its attribute as a match grows, and from one client to the next", async () => {
+  const { log, publish } = await startRecorder();
+  const start = crowdEvents({ clients: 2, rounds: 1 }).filter(({ type }) => type !== "source_stopped");
+  const raging = (source: string, actor: string) => {
+    const last = start.findLast((event) => event.source === source)?.seq ?? 0;
+    return Array.from({ length: 50 }, (_, place) => ({
+      match: "crowd",
+      source,
+      seq: last + 1 + place,
+      frame: 300 + place,
+      time: 3 + place / 100,
+      type: "attribute_changed",
+      actor,
+      attribute: "rage",
+      base: place + 1,
+    }));
+  };
+  publish(traceOf(start));
+  const address = await WAYS.served([log]);
+  await visit(`${address}#client=player1`, async (page) => {
+    await plots(page, "hero1", "player1 101");
+    publish(traceOf(raging("player1", "hero1")));
+    await page.getByRole("heading", { name: `Events ${start.length + 50}` }).waitFor();
+    assert.equal(await page.getByLabel("Attribute").inputValue(), "mana");
+  });
+  await visit(`${address}#client=player1`, async (page) => {
+    await plots(page, "hero1", "player1 0");
+    await page.waitForURL(/seq=/);
+    await clientMenu(page).selectOption("player2");
+    await page.waitForURL(/client=player2&attribute=rage/);
+    await plots(page, "hero2", "player2 0");
   });
 });
 

@@ -4,7 +4,7 @@ import type { MatchEvent, Place, PlacedFinding } from "./data/documents";
 import type { Reader, Span } from "./data/reader";
 import { viewOfFinding } from "./finding_view";
 import { messageOf, useLatest, useLoaded } from "./hooks";
-import { comfortableWidth, covers, revealing, within, type View } from "./view";
+import { comfortableWidth, covers, plottedAttribute, revealing, within, type View } from "./view";
 import { addressOf, firstView, landing } from "./view_address";
 
 /** The view, and the ways to change it. */
@@ -49,7 +49,13 @@ export function useControls(reader: Reader, address: Address): Controls {
   const event = useLoaded(() => reader.event(view.cursor.rank), [reader, view.cursor.rank]).value;
 
   const change = (changes: Partial<View>): void => {
-    setView((latest.current = { ...latest.current, untouched: false, notice: undefined, ...changes }));
+    const before = latest.current;
+    // Each actor has its own busiest attribute, but clients are compared by the same one.
+    const isOtherClient = changes.client !== undefined && changes.client !== before.client && before.arrival;
+    const attribute = isOtherClient
+      ? plottedAttribute(latestReader.current.outline, before)
+      : before.attribute;
+    setView((latest.current = { ...before, attribute, untouched: false, notice: undefined, ...changes }));
   };
   const go = ({ rank, time }: Place, changes: Partial<View> = {}): void => {
     const { span, cursor, playing } = latest.current;
@@ -106,6 +112,14 @@ export function useControls(reader: Reader, address: Address): Controls {
       }
     });
   }, [reader, waitsForWhole]);
+
+  // As a match grows another attribute may become the busiest, which must not change the plot.
+  useLayoutEffect(() => {
+    const { outline } = previous.current.reader;
+    const { attribute, untouched, notice } = latest.current;
+    if (outline === reader.outline || untouched || attribute !== undefined) return;
+    change({ attribute: plottedAttribute(outline, latest.current), notice });
+  }, [reader]);
 
   const show = (span: Span): void => change({ span: within(reader.outline, span), following: false });
   const controls = { reader, view, event, change, go, move, choose, show };

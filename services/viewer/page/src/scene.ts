@@ -5,7 +5,7 @@ import { range } from "./data/reader";
 import { attributesOf, type Plotted } from "./data/series";
 import { readStretch, type Stretch } from "./data/stretch";
 import { useLoaded } from "./hooks";
-import { comparedSources, followedActor } from "./view";
+import { comparedSources, followedActor, plottedAttribute } from "./view";
 
 /** More than this is too much to draw key by key, or to make anything of. */
 const MOST_SLICES_SHOWN = 32;
@@ -36,10 +36,7 @@ export function useScene({ reader, view }: Controls): Scene {
 
   const attributes = useMemo(() => attributesOf(outline, stretch.value), [outline, stretch.value]);
   const actor = followedActor(outline, view);
-  const outlined = outline.actors.find(({ name }) => name === actor)?.attributes ?? [];
-  // An attribute that was chosen with its actor stays. One that is left from another client's must be this one's too.
-  const attribute =
-    view.attribute && (view.actor || outlined.includes(view.attribute)) ? view.attribute : outlined[0];
+  const attribute = plottedAttribute(outline, view);
   const plotted = useMemo(
     () => ({ sources: comparedSources(outline, view), actor, attribute }),
     [outline, view.client, actor, attribute],

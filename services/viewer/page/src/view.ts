@@ -67,6 +67,13 @@ export function followedActor({ actors }: Outline, { actor, client, cursor }: Vi
   return actor ?? (nearest ?? actors.find(({ attributes }) => attributes.length > 0))?.name;
 }
 
+/** An attribute that was chosen with its actor stays. One that is left from another client's must be this one's too. */
+export function plottedAttribute(outline: Outline, view: View): string | undefined {
+  const actor = followedActor(outline, view);
+  const outlined = outline.actors.find(({ name }) => name === actor)?.attributes ?? [];
+  return view.attribute && (view.actor || outlined.includes(view.attribute)) ? view.attribute : outlined[0];
+}
+
 export function predictsByTicksAlone({ sources }: Outline): boolean {
   return sources.some(({ ticks }) => ticks) && !sources.some(({ keys }) => keys);
 }
