@@ -164,6 +164,17 @@ test("a key that falls with its parent has a cross, whether its catch-up comes b
   });
 });
 
+test("the ruler has no label that is cut off", async () => {
+  await visit(`${await WAYS.served([saved(traceOf(crowd))])}#from=1&to=2.01`, async (page) => {
+    await page.locator(".ruler text", { hasText: "1.8 s" }).waitFor();
+    const [ruler, last] = [
+      await boxOf(page.locator(".ruler")),
+      await boxOf(page.locator(".ruler > text").last()),
+    ];
+    assert.ok(last.right <= ruler.right);
+  });
+});
+
 test("a key's cross is at its rejection and leads there, and its rollback has a mark", async () => {
   await visit(`${await WAYS.served([saved(traceOf(crowd))])}#client=player12&from=1&to=2`, async (page) => {
     await hasLanes(page, ["player12", "server"]);

@@ -4,6 +4,9 @@ import { COUNTS_PER_SECOND, type Reader } from "../data/reader";
 import { wheelOver } from "./gestures";
 import type { Scale } from "./layout";
 
+/** Of a label, in pixels. */
+const WIDEST_CHARACTER = 7;
+
 export interface Graduation {
   time: number;
   label: string;
@@ -61,6 +64,10 @@ export function Ruler({ controls, findings, scale, graduations, folded }: Props)
   const caption = { time: "", frame: `${framesShown(reader, view.client)?.name}'s`, order: "no times" }[
     reader.unit
   ];
+  // A number that is cut off would read as another.
+  const labelled = graduations.filter(
+    ({ time, label }) => scale.x(time) + 4 + label.length * WIDEST_CHARACTER <= scale.width,
+  );
   return (
     <svg
       class="ruler"
@@ -77,7 +84,7 @@ export function Ruler({ controls, findings, scale, graduations, folded }: Props)
       <text x={12} y={12}>
         {caption}
       </text>
-      {graduations.map(({ time, label }) => (
+      {labelled.map(({ time, label }) => (
         <text x={scale.x(time) + 4} y={12}>
           {label}
         </text>
