@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { crowdEvents, eventName, traceOf } from "./key_traces";
-import { saved, startRecorder, WAYS } from "./rig";
-import { addressHas, boxOf, chosenFinding, clientMenu, hasLanes, reaches, visit } from "./visit";
+import { report, saved, startRecorder, WAYS } from "./rig";
+import { addressHas, boxOf, chosenFinding, clientMenu, hasLanes, isInSight, reaches, visit } from "./visit";
 
 const crowd = crowdEvents({ forgets: (client, round) => (client === round * 4 ? "trail" : undefined) });
 const rejection = (source: string, key: number): string =>
@@ -172,6 +172,18 @@ test("the ruler has no label that is cut off", async () => {
       await boxOf(page.locator(".ruler > text").last()),
     ];
     assert.ok(last.right <= ruler.right);
+  });
+});
+
+test("the chosen finding is all in sight, once its evidence has words", async () => {
+  const trace = saved(
+    traceOf(crowdEvents({ forgets: () => "a trail with a name so long that it takes more lines" })),
+  );
+  const { findings } = report(["verify", trace]);
+  const { id } = findings.find(({ source }) => source === "player9") ?? {};
+  await visit(`${await WAYS.served([trace])}#match=crowd&finding=${id}`, async (page) => {
+    await chosenFinding(page, id).getByText("refused dash").waitFor();
+    await isInSight(page.getByRole("button", { name: "Download shrunk trace" }));
   });
 });
 

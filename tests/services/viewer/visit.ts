@@ -81,6 +81,19 @@ export async function boxOf(locator: Locator) {
   return { ...box, right: box.x + box.width, bottom: box.y + box.height, middle: box.y + box.height / 2 };
 }
 
+/** Waits until it is neither scrolled away nor cut off. */
+export async function isInSight(locator: Locator): Promise<void> {
+  await locator.page().waitForFunction(
+    (element) => {
+      const { x, width, top, bottom } = element.getBoundingClientRect();
+      return [top + 2, bottom - 2].every((y) =>
+        element.contains(document.elementFromPoint(x + width / 2, y)),
+      );
+    },
+    await locator.evaluateHandle((element) => element),
+  );
+}
+
 /** Clicks in the row's seq, which is no filter. */
 export function clickRow(page: Page, hasText: string | RegExp): Promise<void> {
   return page

@@ -43,7 +43,6 @@ function ShrinkButton({ controls, placed: { finding }, place }: Props) {
 export function FindingDetail({ controls, placed, place }: Props) {
   const { finding, cited } = placed;
   const element = useRef<HTMLDivElement>(null);
-  useEffect(() => element.current?.parentElement?.scrollIntoView({ block: "nearest" }), []);
   // In a long match, the events are to hand well before the narrated findings are.
   const events = useLoaded(
     () => Promise.all(cited.map(({ rank }) => controls.reader.event(rank))),
@@ -53,6 +52,9 @@ export function FindingDetail({ controls, placed, place }: Props) {
     .map((evidence, index) => (evidence.text ? evidence : { ...evidence, text: events?.[index]?.text }))
     .flatMap((evidence, index) => (cited[index] ? { evidence, at: cited[index] } : []))
     .sort((a, b) => a.at.rank - b.at.rank);
+  // It grows as its words arrive.
+  const words = [finding.state, ...steps.map(({ evidence }) => evidence.text)].join();
+  useEffect(() => element.current?.parentElement?.scrollIntoView({ block: "nearest" }), [words]);
   return (
     <div class="detail" ref={element}>
       <ol aria-label="Evidence">
