@@ -187,6 +187,27 @@ test("the chosen finding is all in sight, once its evidence has words", async ()
   });
 });
 
+test("the first field that differs between two runs of a tick is in sight", async () => {
+  const equal = Object.fromEntries(Array.from({ length: 20 }, (_, place) => [`a${place}`, place]));
+  const events = ["p0", "p1"].flatMap((source, armour) => [
+    { source, type: "source_started", role: "client" },
+    {
+      source,
+      type: "tick_simulated",
+      timeline: "world",
+      tick: 1,
+      input: 0,
+      before: equal,
+      after: { ...equal, armour },
+    },
+    { source, type: "source_stopped" },
+  ]);
+  await visit(`${await WAYS.served([saved(traceOf(events))])}#source=p1&seq=2`, async (page) => {
+    await isInSight(page.locator('.differs[data-field="after armour"]'));
+    await isInSight(page.locator(".state thead td"));
+  });
+});
+
 test("a key's cross is at its rejection and leads there, and its rollback has a mark", async () => {
   await visit(`${await WAYS.served([saved(traceOf(crowd))])}#client=player12&from=1&to=2`, async (page) => {
     await hasLanes(page, ["player12", "server"]);

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Controls } from "../controls";
 import type { Leaf, Place } from "../data/documents";
 import { likeliestMatch, PARTS, runsAt, type Run } from "../data/runs";
@@ -43,6 +43,12 @@ export function TickPanel({
   useEffect(() => {
     for (const neighbour of [slice - 1, slice + 1]) reader.prefetch("states", neighbour);
   }, [reader, slice]);
+
+  // The rows that fit may all be equal, which would look like agreement.
+  const rows = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    rows.current?.querySelector(".differs")?.scrollIntoView({ block: "nearest" });
+  }, [value?.runs?.own.event.rank, evidence, chosen]);
 
   const runs = value?.runs;
   if (!runs) {
@@ -90,7 +96,7 @@ export function TickPanel({
           <span class="quiet">no other run of it is near</span>
         )}
       </div>
-      <div class="scrolls">
+      <div class="scrolls" ref={rows}>
         {shown.some(({ after }) => after) ? (
           <table>
             <thead>
