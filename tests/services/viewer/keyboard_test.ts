@@ -70,6 +70,17 @@ test("Tab comes to Play first and passes each list in a step, and the arrows mov
   });
 });
 
+test("Play shows that it has the focus", async () => {
+  await visit(await WAYS.served([trace]), async (page) => {
+    const play = page.getByRole("button", { name: "Play", exact: true });
+    await chosenFinding(page).waitFor();
+    await page.getByRole("button", { name: "Shortcuts" }).focus();
+    await page.keyboard.press("Tab");
+    await page.locator(".play:focus-visible").waitFor();
+    assert.ok(await play.evaluate((button) => parseFloat(getComputedStyle(button).outlineOffset) > 0));
+  });
+});
+
 test("a pan during play stays, C brings the cursor to it, and F brings it to the cursor", async () => {
   await visit(`${await WAYS.served([trace])}#from=1&to=2`, async (page) => {
     await reaches(page, /^1\.\d+ s/);
