@@ -142,6 +142,21 @@ test("of 500 matches the incomplete are counted and listed, and a click keeps th
   });
 });
 
+test("a match that has only warnings is counted and listed apart from the clean ones", async () => {
+  const log = scratchPath("warned");
+  hindsight(["simulate", "--log", log, "--seconds", "1", "--matches", "6"]);
+  hindsight(["simulate", "--log", log, "--seconds", "4", "--seed", "9", "--bug", "blocking-roar"]);
+  const warnings = report(["verify", log]).findings.length;
+  await visit(await WAYS.served([log]), async (page) => {
+    for (const name of ["1 with warnings", "6 clean"])
+      await page.getByRole("button", { name, exact: true }).waitFor();
+    assert.match(
+      await page.locator(".matches .row").first().innerText(),
+      new RegExp(`blocking-roar.*\\s${warnings} warning`),
+    );
+  });
+});
+
 for (const [way, open] of Object.entries(WAYS)) {
   test(`${way}: many matches open on triage's bugs, and a match's findings are grouped alike`, async () => {
     const matches = [3, 2, 4].flatMap((rounds) =>

@@ -12,13 +12,15 @@ const STANDINGS = {
   unreadable: "error",
   "with errors": "error",
   incomplete: "warning",
+  "with warnings": "warning",
   clean: "good",
   unchecked: "",
 };
 type Standing = keyof typeof STANDINGS;
 const ORDER = Object.keys(STANDINGS) as Standing[];
 
-function standingOf({ verdict }: ListedMatch): Standing {
+function standingOf({ verdict, warnings }: ListedMatch): Standing {
+  if (verdict === "clean" && warnings) return "with warnings";
   return verdict === "violations" ? "with errors" : (verdict ?? "unchecked");
 }
 

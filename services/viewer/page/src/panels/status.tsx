@@ -33,6 +33,8 @@ export function Notice({ text, severe }: { text: string; severe?: boolean }) {
 export function VerdictBadge({ of: { verdict, errors, warnings } }: { of: Verdict }) {
   if (!verdict) return <span class="badge">checking…</span>;
   if (errors) return <span class="badge error">{counted(errors, "error")}</span>;
+  if (warnings && verdict === "clean")
+    return <span class="badge warning">{counted(warnings, "warning")}</span>;
   const tone = { clean: "good", incomplete: "warning", violations: "error", unreadable: "error" }[verdict];
   return (
     <span class={`badge ${tone}`} title={counted(warnings ?? 0, "warning")}>
