@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { HINDSIGHT_CHECKSUM_SIZE = 19 };
+#define HINDSIGHT_CHECKSUM_SIZE 19
 
 // Writes eight hex digits, working on them all at once. It is no part of the interface.
 static inline void hindsight_detail_hex(char* text, uint32_t value) {

@@ -168,6 +168,7 @@ TEST_P(TickMistakes, IsFoundAlikeHoweverTheSourcesInterleave) {
     std::vector<Finding> found;
     MatchVerifier verifier("default", {}, [&](Finding finding) { found.push_back(std::move(finding)); });
     std::vector<std::pair<Name, std::span<const Event>>> left;
+    left.reserve(game.scene.sources.size());
     for (const auto& [name, events] : game.scene.sources)
       left.emplace_back(game.scene.names->intern(name), events);
     for (std::mt19937 random(seed); !left.empty();

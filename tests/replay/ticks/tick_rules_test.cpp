@@ -291,6 +291,7 @@ TEST(TickReport, AFindingHasTheTimeOfItsEventThoughItIsToldAtTheEnd) {
       step(1, 0, 1, "time=2") + step(3, 1, 2, "time=3") + step(3, 1, 9, "time=4") +
       cue("timeline=hero tick=1") + cue("timeline=hero tick=1 time=5") + confirm(3) + confirm(1, "time=6")));
   std::vector<double> seconds;
+  seconds.reserve(report.findings.size());
   for (const Finding& finding : report.findings) seconds.push_back(finding.seconds);
   EXPECT_THAT(seconds, ElementsAre(3, 4, 5, 6));
 }

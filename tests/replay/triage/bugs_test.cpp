@@ -141,6 +141,7 @@ TEST(Triaging, ErrorsComeFirstAndThenWhatIsInMostMatches) {
                                       {"d", Scene::of("alice:\n key_caught_up key=9")}}),
                               {});
   std::vector<std::string> names;
+  names.reserve(found.bugs.size());
   for (const Bug& bug : found.bugs) names.push_back(bug.example.bug_name());
   EXPECT_THAT(names, ElementsAre("unknown-key variant=catch_up", "prediction-skipped what=wide",
                                  "prediction-skipped what=loud"));

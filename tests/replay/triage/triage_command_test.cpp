@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <simdjson.h>
 
@@ -62,11 +63,12 @@ TEST_F(TriageCommand, ABugInTicksIsOpenedAtItsTick) {
 
 TEST_F(TriageCommand, ACommandIsSafeToPasteWhateverTheNames) {
   for (const std::string name : {"it's $(touch pwned) `x` *", "--help", R"(a\nb\u001b'\\1)", "~"}) {
-    const std::string start = R"({"match":")" + name + R"(","source":")" + name + R"(",)";
+    const std::string start = fmt::format(R"({{"match":"{0}","source":"{0}",)", name);
     write_file(
         scratch / "-a b.jsonl",
-        start + R"("type":"source_started","role":"client"})" + "\n" + start +
-            R"("type":"effect_applied","handle":1,"actor":"a","effect":"hit","origin":"predicted","key":1,"damage":true})");
+        fmt::format(
+            "{0}{1}\n{0}{2}", start, R"("type":"source_started","role":"client"})",
+            R"("type":"effect_applied","handle":1,"actor":"a","effect":"hit","origin":"predicted","key":1,"damage":true})"));
     const std::string command = text_of(bugs_of("-- '-a b.jsonl'").at(0)["command"]);
     EXPECT_THAT(shell(command).out, HasSubstr("hit was predicted")) << command;
   }
