@@ -114,9 +114,7 @@ void CheckedTrack::compare(Pair& pair, const SettledTick& own, const SettledTick
     return Comparand{each.source_->name, each.track_.is_server(), each.source_->status().traits, settled};
   };
   ++pair.compared;
-  pair.have_met = pair.have_met || own.steps.find([&](const Step& ours) {
-    return other.steps.find([&](const Step& theirs) { return theirs.starts_like(ours); }) != nullptr;
-  }) != nullptr;
+  pair.have_met = pair.have_met || own.steps.find_pair(other.steps, &Step::starts_like).first != nullptr;
   Compared compared{track_.timeline(), comparand(*pair.own, own), comparand(*pair.other, other)};
   compared.trusts_own_results = compared.are_peers() && (!own.result || !other.result) && !match_has_server();
   pair.trusted_own_results |= compared.trusts_own_results;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <hindsight/events.hpp>
 
@@ -56,6 +57,18 @@ struct TickSteps {
     const auto found = std::ranges::find_if(earlier, holds);
     if (found != earlier.end()) return &*found;
     return holds(latest) ? &latest : nullptr;
+  }
+
+  // The oldest of these steps that is `related` to one of the other's, and that one. Both are null if none
+  // is.
+  std::pair<const Step*, const Step*> find_pair(const TickSteps& other,
+                                                bool (Step::*related)(const Step&) const) const {
+    const Step* theirs = nullptr;
+    const Step* ours = find([&](const Step& own) {
+      theirs = other.find([&](const Step& each) { return (each.*related)(own); });
+      return theirs != nullptr;
+    });
+    return {ours, theirs};
   }
 };
 

@@ -53,9 +53,10 @@ bool Track::applies_twice(const Step& step) const {
 
 void Track::apply(Step step) {
   is_interrupted_ = false;
-  if (!replay_ && head_ && step.tick < head_->tick && open(step.tick) != nullptr && !applies_twice(step))
-    replay_ = {head_->tick};
-  if (replay_ && step.tick >= replay_->reach) replay_.reset();
+  if (!replay_reach_ && head_ && step.tick < head_->tick && open(step.tick) != nullptr &&
+      !applies_twice(step))
+    replay_reach_ = head_->tick;
+  if (replay_reach_ && step.tick >= *replay_reach_) replay_reach_.reset();
   head_ = step;
   keep(std::move(step));
   newest_ = std::max(newest_.value_or(0), head_->tick);
@@ -85,7 +86,7 @@ void Track::apply(Confirmation confirmation) {
   if (confirmed_ && confirmation.tick < confirmed_->tick) return;
   has_had_a_state_ |= static_cast<bool>(confirmation.state);
   if (confirmed_ && confirmation.tick == confirmed_->tick && !confirmation.state) return;
-  if (replay_ && confirmation.tick >= replay_->reach) replay_.reset();
+  if (replay_reach_ && confirmation.tick >= *replay_reach_) replay_reach_.reset();
   confirmed_ = std::move(confirmation);
   settle_confirmed();
 }
@@ -116,7 +117,7 @@ void Track::interrupt() {
   if (!is_server_ && open_.size() > kMostInFlight) unconfirmed_ += open_.size();
   while (!open_.empty()) settle_oldest(nullptr, false);
   head_.reset();
-  replay_.reset();
+  replay_reach_.reset();
   is_interrupted_ = true;
 }
 

@@ -16,11 +16,6 @@ class Track {
   // Hears each tick as it settles.
   using OnSettled = std::function<void(const SettledTick&)>;
 
-  // A rollback that has yet to get back to where it came from.
-  struct Replay {
-    Tick reach = 0;
-  };
-
   static constexpr std::size_t kMostOpenOnClient = 65536;
   // A server need not record its acknowledgements, so its ticks also settle once this many have followed.
   static constexpr std::size_t kMostOpenOnServer = 128;
@@ -34,7 +29,7 @@ class Track {
 
   void apply(Step step);
   void apply(Confirmation confirmation);
-  void end_frame() { replay_.reset(); }
+  void end_frame() { replay_reach_.reset(); }
   // Settles every open tick, since the source or its world has ended. Later ticks may still follow.
   void interrupt();
 
@@ -43,7 +38,8 @@ class Track {
   // The latest step. Null before the first, and after an interruption.
   const Step* head() const { return head_ ? &*head_ : nullptr; }
   std::optional<Tick> newest() const { return newest_; }
-  const Replay* replay() const { return replay_ ? &*replay_ : nullptr; }
+  // The tick that a rollback came from, for as long as its replay has yet to get back there.
+  std::optional<Tick> replay_reach() const { return replay_reach_; }
   // The highest confirmation. Its `state` is the latest that was given for that tick.
   const Confirmation* confirmed() const { return confirmed_ ? &*confirmed_ : nullptr; }
   bool is_interrupted() const { return is_interrupted_; }
@@ -80,7 +76,7 @@ class Track {
 
   std::optional<Step> head_;
   std::optional<Tick> newest_;
-  std::optional<Replay> replay_;
+  std::optional<Tick> replay_reach_;
   std::optional<Confirmation> confirmed_;
   OpenTicks open_;
   SettledWindow settled_;

@@ -78,11 +78,8 @@ struct Nondeterminism {
 
   static void on(FirstFindings& findings, const Compared& compared) {
     if (!compared.are_peers() && compared.either_has(&Traits::own_mutators)) return;
-    const Step* theirs = nullptr;
-    const Step* ours = compared.own.settled.steps.find([&](const Step& own) {
-      theirs = compared.other.settled.steps.find([&](const Step& other) { return other.contradicts(own); });
-      return theirs != nullptr;
-    });
+    const auto [ours, theirs] =
+        compared.own.settled.steps.find_pair(compared.other.settled.steps, &Step::contradicts);
     if (ours == nullptr) return;
     findings.add(kInfo, compared.timeline, compared.other.name,
                  blaming_field({.seq = ours->seq,

@@ -32,7 +32,7 @@ struct TickSkipped {
     if (track.is_server() && check.status.traits.lossy_inputs) return;
     Tick reached = head->tick;
     // Outside a replay, the head is behind only after a mistake that another rule has reported.
-    if (track.replay() == nullptr) reached = track.newest().value_or(reached);
+    if (!track.replay_reach()) reached = track.newest().value_or(reached);
     if (!track.is_server() && track.confirmed() != nullptr)
       reached = std::max(reached, track.confirmed()->tick);
     if (step.tick - 1 <= reached) return;
@@ -40,7 +40,7 @@ struct TickSkipped {
         step.tick - 1 == reached + 1
             ? fmt::format("tick {} of {} was", reached + 1, check.timeline())
             : fmt::format("ticks {} to {} of {} were", reached + 1, step.tick - 1, check.timeline());
-    const std::string_view on_client = track.replay() != nullptr ? kUnlessInterleaved : "";
+    const std::string_view on_client = track.replay_reach() ? kUnlessInterleaved : "";
     check.report(kInfo, Report{.seq = step.seq,
                                .time = step.time,
                                .about = about_tick(reached + 1),

@@ -140,8 +140,7 @@ struct MissedCorrection {
 
   void on(TrackCheck& check, const fact::FrameEnded& frame) {
     if (!owed) return;
-    const Owed& missed = *owed;
-    const Confirmation& confirmation = missed.confirmation;
+    const Confirmation& confirmation = owed->confirmation;
     check.report(
         kInfo,
         blaming_field({.seq = confirmation.seq,
@@ -150,10 +149,10 @@ struct MissedCorrection {
                        .message = fmt::format(
                            "tick {} of {} was corrected, and the later ticks were not replayed from it",
                            confirmation.tick, check.timeline()),
-                       .evidence = {missed.predicted, missed.next.seq},
+                       .evidence = {owed->predicted, owed->next.seq},
                        .frame = &frame,
                        .unless = kUnlessTolerantOrInterleaved},
-                      "the prediction against the confirmed state", missed.next.before, confirmation.state));
+                      "the prediction against the confirmed state", owed->next.before, confirmation.state));
     owed.reset();
   }
 };
@@ -183,8 +182,8 @@ struct ShortReplay {
 
   static void on(TrackCheck& check, const fact::FrameEnded& frame) {
     const Track& track = check.track;
-    const Track::Replay* replay = track.replay();
-    if (replay == nullptr || !check.is_orderly()) return;
+    const std::optional<Tick> reach = track.replay_reach();
+    if (!reach || !check.is_orderly()) return;
     const Step& head = *track.head();
     const TickSteps* left_out = track.open(head.tick + 1);
     check.report(
@@ -196,7 +195,7 @@ struct ShortReplay {
                                       check.timeline(), head.tick + 1),
                .evidence = {left_out != nullptr ? left_out->latest.seq : 0},
                .frame = &frame,
-               .state = fmt::format("it is at tick {} and had been at tick {}", head.tick, replay->reach),
+               .state = fmt::format("it is at tick {} and had been at tick {}", head.tick, *reach),
                .unless = track.is_server() ? "" : kUnlessInterleaved});
   }
 };
