@@ -20,10 +20,10 @@ class Error(Exception):
 
 @dataclass(frozen=True)
 class Credentials:
-    """For a recorder that has an allow-list. `hindsight keygen` makes keys."""
+    """For a recorder that has a key. `hindsight keygen` makes keys. A publisher with a ticket needs none of its own."""
 
     server_key: str
-    secret_key_file: str | os.PathLike[str]
+    secret_key_file: str | os.PathLike[str] | None = None
 
 
 def _read_secret_key(path: str | os.PathLike[str]) -> bytes:
@@ -53,15 +53,20 @@ def _needs_ipv6(endpoint: str) -> bool:
 class Connector:
     """Makes sockets to one recorder. It reads the key once, so that a later connection does not need the file."""
 
-    def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
+    def __init__(self, endpoint: str, credentials: Credentials | None, has_ticket: bool = False) -> None:
         self._endpoint = endpoint
         self._options: dict[str, object] = {"linger": 0, "immediate": True}
         if not credentials:
+            if has_ticket:
+                raise self._failure("a ticket is only sent encrypted, so it needs the recorder's public key")
             return
+        if not credentials.secret_key_file and not has_ticket:
+            raise self._failure("a secure connection needs a secret key file or a ticket")
         if not zmq.has("curve"):
             raise self._failure("this ZeroMQ was built without CURVE, so it cannot use keys")
         try:
-            secret = _read_secret_key(credentials.secret_key_file)
+            key_file = credentials.secret_key_file
+            secret = _read_secret_key(key_file) if key_file else zmq.curve_keypair()[1]
             self._options.update(curve_serverkey=credentials.server_key.encode(),
                                  curve_publickey=zmq.curve_public(secret), curve_secretkey=secret)
         except (zmq.ZMQError, OSError, ValueError, Error) as error:

@@ -13,6 +13,7 @@ from ._connection import PROTOCOL_VERSION, Connector, Credentials, silence
 _FIRST_PATIENCE_SECONDS = 2.0
 _MOST_PATIENCE_SECONDS = 32.0
 _REOPEN_PAUSE_SECONDS = 0.1
+_OVER_LIMIT_PAUSE_SECONDS = 1.0
 _MOST_BYTES_IN_FLIGHT = 8 << 20
 _MOST_BATCHES_IN_FLIGHT = 512
 _FAILURES = (zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
@@ -22,9 +23,10 @@ _FAILURES = (zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVEN
 class ToRecorder:
     """Sends each batch again, byte for byte, until it is acknowledged or refused for good."""
 
-    def __init__(self, endpoint: str, credentials: Credentials | None) -> None:
+    def __init__(self, endpoint: str, credentials: Credentials | None, ticket: str) -> None:
         self._endpoint = endpoint
-        self._connector = Connector(endpoint, credentials)
+        self._connector = Connector(endpoint, credentials, has_ticket=bool(ticket))
+        self._ticket = ticket.strip()
         self._offers: dict[int, tuple[bytes, bytes]] = {}
         self._patience = _FIRST_PATIENCE_SECONDS
         self._bytes = 0
@@ -45,7 +47,9 @@ class ToRecorder:
             self._progress_at = time.monotonic()
         self.added += 1
         builder = flatbuffers.Builder(64)
-        offer = finish(builder, build_table(builder, "Offer", version=PROTOCOL_VERSION, id=self.added), b"HSOF")
+        ticket = builder.CreateString(self._ticket) if self._ticket else None
+        table = build_table(builder, "Offer", version=PROTOCOL_VERSION, id=self.added, ticket=ticket)
+        offer = finish(builder, table, b"HSOF")
         self._offers[self.added] = (offer, batch)
         self._bytes += len(batch)
 
@@ -80,9 +84,9 @@ class ToRecorder:
         self._progress_at = time.monotonic()
         self._reopen_at: float | None = None
 
-    def _start_again(self, why: str) -> None:
+    def _start_again(self, why: str, pause: float = _REOPEN_PAUSE_SECONDS) -> None:
         self.delay = why
-        self._reopen_at = time.monotonic() + _REOPEN_PAUSE_SECONDS
+        self._reopen_at = time.monotonic() + pause
 
     def _read_monitor(self) -> None:
         """ZeroMQ loses what was in flight when it reconnects, and never tries again once a key is refused."""
@@ -90,7 +94,8 @@ class ToRecorder:
         while self._monitor.poll(0):
             failures.add(recv_monitor_message(self._monitor)["event"])
         if zmq.EVENT_HANDSHAKE_FAILED_AUTH in failures:
-            self._start_again(f"{self._endpoint} refused our key: it is not on the allow-list")
+            self._start_again(f"{self._endpoint} refused our key: it is not on the allow-list, "
+                              "and no tickets are taken there")
         elif failures:
             self._start_again(silence(self._endpoint))
 
@@ -115,6 +120,8 @@ class ToRecorder:
             if refusal.Kind() < wire("RefusalKind").RefusalKind.over_limit:
                 self.first_loss = self.first_loss or why
                 done.append(refusal.Id())
+            elif refusal.Kind() == wire("RefusalKind").RefusalKind.over_limit:
+                self._start_again(why, _OVER_LIMIT_PAUSE_SECONDS)
             else:
                 self._start_again(why)
         # Only the oldest counts as progress, so a batch that went astray is noticed while later ones are answered.

@@ -61,14 +61,15 @@ class Publisher:
     """Carries events to a recorder, or to `file`, on a thread of its own. Any thread may use it.
 
     Once `buffer_bytes` of events are waiting, more are dropped and counted, or with `blocking`, waited for.
+    `ticket` is a matchmaker's JWT for one source of one match, and needs only the credentials' `server_key`.
     In a forked child it records nothing: events are dropped, flush() raises Error, and close() does nothing.
     """
 
     def __init__(self, endpoint: str = DEFAULT_ENDPOINT, *, credentials: Credentials | None = None,
                  file: str | os.PathLike[str] | None = None, blocking: bool = False,
-                 buffer_bytes: int = 16 << 20, max_batch_age: float = 0.1) -> None:
+                 buffer_bytes: int = 16 << 20, max_batch_age: float = 0.1, ticket: str = "") -> None:
         self.dropped_events = 0
-        self._outlet: ToFile | ToRecorder = ToFile(file) if file else ToRecorder(endpoint, credentials)
+        self._outlet: ToFile | ToRecorder = ToFile(file) if file else ToRecorder(endpoint, credentials, ticket)
         self._process = os.getpid()
         self._blocking = blocking
         self._room = buffer_bytes

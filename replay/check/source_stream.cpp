@@ -3,29 +3,9 @@
 #include <algorithm>
 #include <cassert>
 
-#include "schemas/events/event_fields.hpp"
+#include "schemas/events/event_writer.hpp"
 
 namespace hindsight::replay {
-namespace {
-
-// The side that must have written an event, if only one could have.
-template <class Body>
-std::optional<Role> writer_of(const Body& body) {
-  std::optional<Role> writer;
-  if (kClassOf<Body>.by_client) writer = Role::client;
-  bool has_origin = false;
-  for_each_field(body, [&]<class Member>(const Field& field, const Member& member) {
-    if constexpr (std::is_same_v<Member, Origin>) {
-      has_origin = true;
-      writer = member == Origin::authority ? Role::server : Role::client;
-    } else if constexpr (std::is_same_v<Member, Name>) {
-      if (field.from_server && member && !has_origin) writer = Role::server;
-    }
-  });
-  return writer;
-}
-
-}  // namespace
 
 bool Traits::set(std::string_view name) {
   for (const auto& [known, trait] : {std::pair<std::string_view, bool*>("cumulative_acks", &cumulative_acks),
@@ -85,7 +65,7 @@ StreamStep SourceStream::advance(const Event& event) {
   if (std::holds_alternative<event::RuntimeStarted>(event.body) && !status_.is_unreal)
     take_profile(Profile::strict);
   if (!status_.role) {
-    status_.role = std::visit([](const auto& body) { return writer_of(body); }, event.body);
+    status_.role = writer_of(event.body);
     step.changes_standing |= status_.role.has_value();
   }
   return step;

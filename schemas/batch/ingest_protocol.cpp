@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* kAnswerIdentifier = "HSAN";
 
-static_assert(static_cast<int>(RefusalKind::unavailable) == static_cast<int>(wire::RefusalKind::MAX));
+static_assert(static_cast<int>(RefusalKind::unlisted) == static_cast<int>(wire::RefusalKind::MAX));
 
 }  // namespace
 
@@ -18,7 +18,8 @@ std::string_view to_string(RefusalKind kind) {
 
 std::string encode(const Offer& offer) {
   flatbuffers::FlatBufferBuilder buffer(64);
-  wire::FinishOfferBuffer(buffer, wire::CreateOffer(buffer, offer.version, offer.id));
+  const char* ticket = offer.ticket.empty() ? nullptr : offer.ticket.c_str();
+  wire::FinishOfferBuffer(buffer, wire::CreateOfferDirect(buffer, offer.version, offer.id, ticket));
   return std::string(finished_bytes(buffer));
 }
 
@@ -38,7 +39,8 @@ std::string encode(const Answer& answer) {
 std::optional<Offer> decode_offer(std::string_view bytes) {
   AlignedBytes aligned;
   const auto* offer = aligned.verified_root<wire::Offer>(bytes, wire::OfferIdentifier());
-  return offer != nullptr ? std::optional(Offer{offer->version(), offer->id()}) : std::nullopt;
+  if (offer == nullptr) return std::nullopt;
+  return Offer{offer->version(), offer->id(), flatbuffers::GetString(offer->ticket())};
 }
 
 std::optional<Answer> decode_answer(std::string_view bytes) {

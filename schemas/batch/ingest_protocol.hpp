@@ -14,9 +14,10 @@ inline constexpr std::uint16_t kProtocolVersion = 1;
 struct Offer {
   std::uint16_t version = kProtocolVersion;
   std::uint64_t id = 0;
+  std::string ticket{};
 };
 
-enum class RefusalKind : std::uint8_t { malformed, conflict, forbidden, over_limit, unavailable };
+enum class RefusalKind : std::uint8_t { malformed, conflict, forbidden, over_limit, unavailable, unlisted };
 
 std::string_view to_string(RefusalKind kind);
 

@@ -42,6 +42,7 @@ hindsight::PublisherOptions publisher_options(const hindsight_publisher_options&
   }
   options.file = text_of(given.file);
   options.credentials = {std::string(text_of(given.server_key)), std::string(text_of(given.secret_key_file))};
+  options.ticket = text_of(given.ticket);
   options.spool_directory = text_of(given.spool_directory);
   if (given.source_buffer_bytes != 0) options.source_buffer_bytes = given.source_buffer_bytes;
   if (given.max_batch_age_ms != 0) options.max_batch_age = std::chrono::milliseconds(given.max_batch_age_ms);

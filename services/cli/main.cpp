@@ -20,6 +20,7 @@ void add_commands(Command& program) {
   add_subscribe(program);
   add_cluster(program);
   add_keygen(program);
+  add_ticket(program);
   program.heading("Find a bug");
   add_verify(program);
   add_triage(program);

@@ -13,12 +13,15 @@ struct GatewayOptions {
   StreamSettings streams{};
   std::string endpoint = recorder::kDefaultEndpoint;
   net::AccessOptions access{};
+  intake::IntakeLimits limits{};
+  intake::HttpOptions http{};
 };
 
-// Stands in for a recorder, and keeps nothing. It calls `on_ready` with its endpoint, and serves until told
+// Stands in for a recorder, and keeps nothing. It calls `on_ready` with its endpoint, and its URL
+// if it takes HTTP, and serves until told
 // to stop.
 void run_gateway(const GatewayOptions& options, Metrics& metrics,
-                 const std::function<void(const std::string&)>& on_ready,
+                 const std::function<void(const std::string&, const std::string&)>& on_ready,
                  const std::function<bool()>& should_stop);
 
 }  // namespace hindsight::cluster

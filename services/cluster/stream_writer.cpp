@@ -54,9 +54,9 @@ class StreamWriter::Waiting {
   Waiting(OnOutcomes on_outcomes, Metrics& metrics)
       : on_outcomes_(std::move(on_outcomes)), metrics_(&metrics) {}
 
-  std::uint64_t add(recorder::Ticket ticket, std::uint64_t events) {
+  std::uint64_t add(intake::ReplyTo reply_to, std::uint64_t events) {
     const std::scoped_lock lock(mutex_);
-    batches_.emplace(++last_id_, Batch{std::move(ticket), events, Clock::now()});
+    batches_.emplace(++last_id_, Batch{std::move(reply_to), events, Clock::now()});
     return last_id_;
   }
 
@@ -94,15 +94,15 @@ class StreamWriter::Waiting {
   using Clock = std::chrono::steady_clock;
 
   struct Batch {
-    recorder::Ticket ticket;
+    intake::ReplyTo reply_to;
     std::uint64_t events;
     Clock::time_point sent;
   };
 
   void report(Batch batch, const std::string& fault) {
-    if (fault.empty()) metrics_->count_commit(batch.events, batch.ticket.bytes, Clock::now() - batch.sent);
+    if (fault.empty()) metrics_->count_commit(batch.events, batch.reply_to.bytes, Clock::now() - batch.sent);
     update_health(fault);
-    on_outcomes_({{std::move(batch.ticket),
+    on_outcomes_({{std::move(batch.reply_to),
                    fault.empty() ? std::nullopt : std::optional(ingest::RefusalKind::unavailable), fault}});
   }
 
@@ -166,9 +166,9 @@ StreamWriter::StreamWriter(NatsOptions options, const StreamSettings& settings, 
 
 StreamWriter::~StreamWriter() { waiting_->abandon(); }
 
-void StreamWriter::submit(recorder::Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) {
+void StreamWriter::submit(intake::ReplyTo reply_to, storage::Receipt receipt, storage::PreparedBatch batch) {
   nats_.check_open();
-  const std::uint64_t id = waiting_->add(std::move(ticket), batch.header.events());
+  const std::uint64_t id = waiting_->add(std::move(reply_to), batch.header.events());
   try {
     // While NATS is away, its client would queue the batch, and send it long after we had given up.
     if (!nats_.is_connected()) throw Error(kUnreachable);

@@ -5,18 +5,19 @@
 
 #include "services/cluster/nats.hpp"
 #include "services/cluster/partitions.hpp"
+#include "services/intake/destination.hpp"
 #include "services/metrics/metrics.hpp"
-#include "services/recorder/destination.hpp"
 
 namespace hindsight::cluster {
 
 // A gateway's destination: a batch counts as durable once JetStream has acknowledged it.
-class StreamWriter final : public recorder::Destination {
+class StreamWriter final : public intake::Destination {
  public:
   StreamWriter(NatsOptions options, const StreamSettings& settings, OnOutcomes on_outcomes, Metrics& metrics);
   ~StreamWriter() override;
 
-  void submit(recorder::Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) override;
+  bool sees_conflicts() const override { return false; }
+  void submit(intake::ReplyTo reply_to, storage::Receipt receipt, storage::PreparedBatch batch) override;
   // Gives up on the batches that JetStream has left unanswered for too long, and keeps the gateway's health
   // up to date. Throws once NATS has shut us out.
   void dispatch() override;

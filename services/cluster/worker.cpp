@@ -52,7 +52,7 @@ class Worker final : private recorder::BatchSupply {
         nats_(&nats),
         metrics_(&metrics),
         should_stop_(&should_stop),
-        access_(options.recorder.access),
+        access_(options.recorder.access, metrics),
         router_(access_, options.recorder.endpoint),
         feed_(options.recorder.log, options.recorder.feed, router_, access_, metrics),
         loop_(loop_options(options, feed_, stream_id), metrics),

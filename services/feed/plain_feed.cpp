@@ -89,7 +89,7 @@ std::string PlainFeed::listen() {
   socket->set(zmq::sockopt::maxmsgsize, kMostPrefixBytes);
   // So that every newcomer is heard of, and greeted with a heartbeat.
   socket->set(zmq::sockopt::xpub_verbose, true);
-  auto cap = std::make_unique<net::ConnectionCap>(access_->context(), *socket);
+  auto cap = std::make_unique<net::ConnectionCap>(access_->context(), *socket, access_->metrics());
   std::string endpoint = access_->listen(*socket, endpoint_, net::Audience::readers_of_all);
   socket_ = std::move(socket);
   cap_ = std::move(cap);

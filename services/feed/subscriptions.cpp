@@ -205,7 +205,7 @@ bool Subscriptions::fill_page(Peer& peer, storage::Position checked_end) {
 }
 
 void Subscriptions::refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing) {
-  metrics_->count_refusal("subscription");
+  metrics_->count_refusal("subscription", {});
   send(peer, {.id = id, .refusal = std::move(reason), .passing = passing});
 }
 

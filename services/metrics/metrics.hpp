@@ -7,19 +7,18 @@
 #include <string>
 #include <string_view>
 
+#include "services/net/listen/listener_metrics.hpp"
+
 namespace hindsight {
 
 // What a running recorder tells of itself. Any thread may call it. This base keeps nothing.
-class Metrics {
+class Metrics : public net::ListenerMetrics {
  public:
-  virtual ~Metrics() = default;
-
   // Whether anything is kept, for a caller to whom counting is work.
   virtual bool is_watched() const { return false; }
 
   virtual void count_commit(std::uint64_t /*events*/, std::uint64_t /*bytes*/,
                             std::chrono::nanoseconds /*sync_time*/) {}
-  virtual void count_refusal(std::string_view /*kind*/) {}
   virtual void count_finding(std::string_view /*rule*/, std::string_view /*severity*/) {}
   virtual void count_verdict(std::string_view /*ability*/, std::string_view /*verdict*/,
                              std::optional<double> /*seconds_since_request*/) {}

@@ -7,32 +7,17 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include <charconv>
 #include <optional>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
+#include "services/metrics/sender_refusals.hpp"
 #include "services/metrics/verdict_metrics.hpp"
 #include "services/net/listen/endpoint.hpp"
 #include "services/net/listen/http_listener.hpp"
 
 namespace hindsight {
 namespace {
-
-std::pair<std::string, std::uint16_t> host_and_port(const std::string& address, bool beyond_loopback) {
-  const std::size_t colon = address.rfind(':');
-  const std::string digits = address.substr(colon + 1);
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), port);
-  if (colon == std::string::npos || colon == 0 || (digits != "*" && (error != std::errc() || *end != '\0'))) {
-    throw Error("--metrics takes HOST:PORT, such as 127.0.0.1:9447, not {}", in_quotes(address));
-  }
-  if (!beyond_loopback && !is_loopback("tcp://" + address)) {
-    throw Error("the metrics at {} could be read from other machines: give --insecure to allow that",
-                address);
-  }
-  return {address.substr(0, colon), port};
-}
 
 template <class Builder>
 auto& family(prometheus::Registry& registry, Builder builder, const std::string& name,
@@ -56,6 +41,12 @@ struct MetricsServer::State {
                                                  0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5});
   Counters& refusals =
       family(registry, prometheus::BuildCounter(), "refusals_total", "Requests refused, by kind.");
+  SenderRefusals sender_refusals{
+      family(registry, prometheus::BuildCounter(), "sender_refusals_total", "Requests refused, by sender.")};
+  prometheus::Family<prometheus::Gauge>& connections =
+      family(registry, prometheus::BuildGauge(), "connections", "Connections that are open.");
+  Counters& accepted =
+      family(registry, prometheus::BuildCounter(), "connections_total", "Connections accepted.");
   Counters& findings =
       family(registry, prometheus::BuildCounter(), "findings_total", "Live findings, by rule.");
   VerdictMetrics verdicts{
@@ -104,8 +95,13 @@ MetricsServer::MetricsServer(const std::string& address, bool beyond_loopback)
     response.status = reasons.empty() ? 200 : 503;
     response.set_content(reasons.empty() ? "ok\n" : reasons, "text/plain; charset=utf-8");
   });
-  const auto [host, port] = host_and_port(address, beyond_loopback);
-  state.listener.emplace(state.server, host, port);
+  const HostAndPort where = HostAndPort::parse(address, "--metrics");
+  if (!beyond_loopback && !where.is_loopback()) {
+    throw Error("the metrics at {} could be read from other machines: give --insecure to allow that",
+                address);
+  }
+  count_connections("zeromq", 0);
+  state.listener.emplace(state.server, where.host, where.port);
 }
 
 MetricsServer::~MetricsServer() = default;
@@ -119,8 +115,15 @@ void MetricsServer::count_commit(std::uint64_t events, std::uint64_t bytes,
   state_->sync.Observe(std::chrono::duration<double>(sync_time).count());
 }
 
-void MetricsServer::count_refusal(std::string_view kind) {
+void MetricsServer::count_refusal(std::string_view kind, std::string_view sender) {
   state_->refusals.Add({{"kind", std::string(kind)}}).Increment();
+  if (!sender.empty()) state_->sender_refusals.count(sender, kind);
+}
+
+void MetricsServer::count_connections(std::string_view protocol, std::int64_t change) {
+  const prometheus::Labels labels{{"protocol", std::string(protocol)}};
+  state_->connections.Add(labels).Increment(static_cast<double>(change));
+  if (change >= 0) state_->accepted.Add(labels).Increment(static_cast<double>(change));
 }
 
 void MetricsServer::count_finding(std::string_view rule, std::string_view severity) {

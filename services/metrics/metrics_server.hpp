@@ -19,7 +19,8 @@ class MetricsServer final : public Metrics {
 
   bool is_watched() const override { return true; }
   void count_commit(std::uint64_t events, std::uint64_t bytes, std::chrono::nanoseconds sync_time) override;
-  void count_refusal(std::string_view kind) override;
+  void count_refusal(std::string_view kind, std::string_view sender) override;
+  void count_connections(std::string_view protocol, std::int64_t change) override;
   void count_finding(std::string_view rule, std::string_view severity) override;
   void count_verdict(std::string_view ability, std::string_view verdict,
                      std::optional<double> seconds_since_request) override;

@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/text/keyword.hpp"
 #include "schemas/batch/batch_file.hpp"
 #include "schemas/events/limits.hpp"
 
@@ -12,17 +13,21 @@ namespace {
 
 // Half of what a recorder allows a peer.
 constexpr std::size_t kMaxBytesInFlight = std::size_t{8} << 20U;
+constexpr std::size_t kSmallestWindow = std::size_t{16} << 10U;
 // Silence for this long counts as a lost connection. It doubles each time, so that a slow disk is not
 // flooded.
 constexpr auto kFirstPatience = std::chrono::seconds(2);
 constexpr auto kMostPatience = std::chrono::seconds(32);
 constexpr auto kReopenPause = std::chrono::milliseconds(100);
+constexpr auto kOverLimitPause = std::chrono::seconds(1);
 constexpr auto kSpoolInterval = std::chrono::milliseconds(500);
 
 }  // namespace
 
 std::unique_ptr<Delivery> Delivery::open(const PublisherOptions& options, std::string& error) {
-  std::optional<curve::ClientKeys> keys = curve::ClientKeys::load(options.credentials, error);
+  std::optional<curve::ClientKeys> keys =
+      options.ticket.empty() ? curve::ClientKeys::load(options.credentials, error)
+                             : curve::ClientKeys::load_for_ticket(options.credentials, error);
   if (!keys) return nullptr;
   std::optional<Spool> spool;
   if (!options.spool_directory.empty()) {
@@ -47,7 +52,9 @@ Delivery::Delivery(const PublisherOptions& options, curve::ClientKeys keys, std:
     : Transport(options),
       endpoints_(options.endpoints),
       connection_(std::move(keys)),
+      ticket_(trimmed(options.ticket)),
       max_pending_bytes_(options.max_unacknowledged_bytes),
+      window_(kMaxBytesInFlight),
       patience_(kFirstPatience),
       spool_(std::move(spool)) {}
 
@@ -81,6 +88,7 @@ void Delivery::work(std::chrono::milliseconds timeout) {
   while (const auto frames = connection_.receive()) {
     if (const auto answer = ingest::decode_answer(frames->front())) take_answer(*answer);
   }
+  if (reopen_at_) return;
   if (!held) {
     start_again(connection_.problem());
   } else if (!pending_.empty() && Clock::now() - progress_at_ > patience_) {
@@ -90,18 +98,28 @@ void Delivery::work(std::chrono::milliseconds timeout) {
 }
 
 void Delivery::send_more() {
-  for (auto next = pending_.upper_bound(sent_id_);
-       next != pending_.end() && bytes_in_flight_ < kMaxBytesInFlight; ++next) {
-    if (!connection_.send({ingest::encode(ingest::Offer{.id = next->first}), next->second})) return;
+  for (auto next = pending_.upper_bound(sent_id_); next != pending_.end() && bytes_in_flight_ < window_;
+       ++next) {
+    const ingest::Offer offer{.id = next->first, .ticket = ticket_for(next->first)};
+    if (!connection_.send({ingest::encode(offer), next->second})) return;
     sent_id_ = next->first;
     bytes_in_flight_ += next->second.size();
   }
 }
 
+// What an earlier publisher left in the spool may be of another match, and goes with the ticket that it had.
+const std::string& Delivery::ticket_for(std::uint64_t id) const {
+  const bool has_its_own = unspooling_ && !unspooling_->ticket.empty() && id >= unspooling_->first_id &&
+                           id <= unspooling_->last_id;
+  return has_its_own && !ticket_.empty() ? unspooling_->ticket : ticket_;
+}
+
 void Delivery::take_answer(const ingest::Answer& answer) {
+  const std::size_t bytes_before = pending_bytes_;
   for (const std::uint64_t id : answer.acknowledged) {
     if (forget(id)) count_acknowledged();
   }
+  window_ = std::min(window_ + (bytes_before - pending_bytes_), kMaxBytesInFlight);
   if (!answer.acknowledged.empty() && !reopen_at_) {
     patience_ = kFirstPatience;
     spool_at_.reset();
@@ -110,7 +128,9 @@ void Delivery::take_answer(const ingest::Answer& answer) {
   for (const ingest::Refusal& refusal : answer.refused) {
     const std::string why = endpoints_[endpoint_] + " refused a batch: " + refusal.reason;
     if (!refusal.is_final()) {
+      if (reopen_at_) continue;
       start_again(why);
+      if (refusal.kind == ingest::RefusalKind::over_limit) slow_down();
     } else if (forget(refusal.id)) {
       count_lost(why);
     }
@@ -137,6 +157,14 @@ void Delivery::start_again(const std::string& why) {
   if (!pending_.empty()) report(why);
 }
 
+// Sending all that waits, again and again, would only fill the player's line with what is refused.
+void Delivery::slow_down() {
+  window_ = kSmallestWindow;
+  // A file of the spool would be sent from its start each time, and might never get through whole.
+  spool_at_.reset();
+  reopen_at_ = Clock::now() + kOverLimitPause;
+}
+
 void Delivery::unspool() {
   if (unspooling_) {
     const auto left = pending_.lower_bound(unspooling_->first_id);
@@ -150,7 +178,7 @@ void Delivery::unspool() {
   }
   std::optional<Spool::File> file = spool_ ? spool_->take() : std::nullopt;
   if (!file) return;
-  unspooling_ = {file->path, file->is_whole, last_id_ + 1, last_id_ + file->batches.size()};
+  unspooling_ = {file->path, file->is_whole, last_id_ + 1, last_id_ + file->batches.size(), file->ticket};
   for (std::string& batch : file->batches) add(std::move(batch));
 }
 
@@ -164,7 +192,7 @@ void Delivery::set_aside() {
   if (pending_.empty()) return;
   std::string records;
   for (const auto& [id, batch] : pending_) batch_file::append_record(records, batch);
-  if (std::string error; !spool_->write(records, error)) return report(error);
+  if (std::string error; !spool_->write(records, ticket_, error)) return report(error);
   count_spooled(pending_.size());
   while (!pending_.empty()) forget(pending_.begin()->first);
 }

@@ -35,18 +35,22 @@ class Delivery final : public Transport {
     bool is_whole = true;
     std::uint64_t first_id = 0;
     std::uint64_t last_id = 0;
+    std::string ticket{};
   };
 
   void send_more();
   void take_answer(const ingest::Answer& answer);
   bool forget(std::uint64_t id);
+  const std::string& ticket_for(std::uint64_t id) const;
   void start_again(const std::string& why);
+  void slow_down();
   void unspool();
   void set_aside();
 
   std::vector<std::string> endpoints_;
   std::size_t endpoint_ = 0;
   Connection connection_;
+  std::string ticket_;
   std::size_t max_pending_bytes_;
 
   PendingBatches pending_;  // By id. Those up to sent_id_ are in flight.
@@ -54,6 +58,7 @@ class Delivery final : public Transport {
   std::uint64_t last_id_ = 0;
   std::uint64_t sent_id_ = 0;
   std::size_t bytes_in_flight_ = 0;
+  std::size_t window_;  // No batch is sent while this many bytes are in flight.
 
   Clock::time_point progress_at_ = Clock::now();  // When the oldest batch last changed, or was sent.
   Clock::duration patience_;

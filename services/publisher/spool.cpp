@@ -19,6 +19,21 @@ std::uint64_t size_or_zero(const std::filesystem::path& path) {
   return failure ? 0 : size;
 }
 
+std::filesystem::path ticket_path(std::filesystem::path batches) {
+  return batches.replace_extension(".ticket");
+}
+
+// Whoever reads a ticket can use it, so the file is closed to other users before it is filled.
+bool write_ticket(const std::filesystem::path& path, const std::string& ticket) {
+  using std::filesystem::perms;
+  std::ofstream file(path, std::ios::binary);
+  std::error_code unsupported;
+  std::filesystem::permissions(path, perms::owner_read | perms::owner_write, unsupported);
+  file << ticket;
+  file.close();
+  return file.good();
+}
+
 }  // namespace
 
 std::optional<Spool> Spool::open(const std::string& directory, std::uint64_t max_bytes, std::string& error) {
@@ -42,7 +57,7 @@ std::optional<Spool> Spool::open(const std::string& directory, std::uint64_t max
   return spool;
 }
 
-bool Spool::write(const std::string& records, std::string& error) {
+bool Spool::write(const std::string& records, const std::string& ticket, std::string& error) {
   if (bytes_ + records.size() > max_bytes_) {
     error = "the spool " + directory_.string() + " is full";
     return false;
@@ -55,9 +70,11 @@ bool Spool::write(const std::string& records, std::string& error) {
   file << records;
   file.close();
   std::error_code failure;
-  if (file) std::filesystem::rename(unfinished, path, failure);
-  if (!file || failure) {
+  const bool is_written = file && (ticket.empty() || write_ticket(ticket_path(path), ticket));
+  if (is_written) std::filesystem::rename(unfinished, path, failure);
+  if (!is_written || failure) {
     std::filesystem::remove(unfinished, failure);
+    std::filesystem::remove(ticket_path(path), failure);
     error = "cannot write to the spool " + directory_.string();
     return false;
   }
@@ -70,6 +87,7 @@ std::optional<Spool::File> Spool::take() {
   if (waiting_.empty()) return std::nullopt;
   File file{waiting_.front(), {}};
   waiting_.pop_front();
+  std::ifstream(ticket_path(file.path), std::ios::binary) >> file.ticket;
   std::ostringstream content;
   content << std::ifstream(file.path, std::ios::binary).rdbuf();
   // No file is written empty, but a power cut can leave one so. One that is gone was sent by another process.
@@ -93,6 +111,7 @@ void Spool::remove(const std::filesystem::path& path, bool is_whole) {
   } else {
     std::filesystem::rename(path, std::filesystem::path(path).replace_extension(".damaged"), gone_already);
   }
+  std::filesystem::remove(ticket_path(path), gone_already);
 }
 
 }  // namespace hindsight

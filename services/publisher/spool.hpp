@@ -17,12 +17,14 @@ class Spool {
     std::filesystem::path path;
     std::vector<std::string> batches;  // Those of its whole records.
     bool is_whole = true;
+    std::string ticket{};  // That of the publisher that wrote it, if it had one.
   };
 
   static std::optional<Spool> open(const std::string& directory, std::uint64_t max_bytes, std::string& error);
 
-  // `records` are those of a batch file. False, with the reason, if they could not be kept.
-  bool write(const std::string& records, std::string& error);
+  // `records` are those of a batch file, and `ticket` may be empty. False, with the reason, if they could not
+  // be kept.
+  bool write(const std::string& records, const std::string& ticket, std::string& error);
   // The oldest file that has not been taken.
   std::optional<File> take();
   // Makes a file that was taken, and could not be sent, the next to be taken.

@@ -19,10 +19,10 @@ Committer::~Committer() {
   thread_.join();
 }
 
-void Committer::submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) {
+void Committer::submit(intake::ReplyTo reply_to, storage::Receipt receipt, storage::PreparedBatch batch) {
   // Freed here and now, the same memory takes the next batch while it is still in the processor's cache.
   if (batch.form() == storage::Form::packed) std::string().swap(batch.sent);
-  submitted_.push_back({std::move(ticket), std::move(receipt), std::move(batch)});
+  submitted_.push_back({std::move(reply_to), std::move(receipt), std::move(batch)});
 }
 
 void Committer::dispatch() {
@@ -57,7 +57,7 @@ BatchSupply::Gathered Committer::gather() {
   group_.swap(queue_);
   Gathered gathered{.batches = group_.size(), .is_last = stopping_};
   lock.unlock();
-  for (const Submission& submission : group_) gathered.bytes += submission.ticket.bytes;
+  for (const Submission& submission : group_) gathered.bytes += submission.reply_to.bytes;
   return gathered;
 }
 
@@ -68,10 +68,11 @@ bool Committer::is_idle() {
 
 std::uint64_t Committer::append_to(storage::LogWriter& log) {
   std::uint64_t events = 0;
-  for (auto& [ticket, receipt, batch] : group_) {
+  for (auto& [reply_to, receipt, batch] : group_) {
     const storage::Appended appended = log.append(batch, receipt);
-    outcomes_.push_back(appended.conflict ? Outcome{ticket, ingest::RefusalKind::conflict, *appended.conflict}
-                                          : Outcome{ticket});
+    outcomes_.push_back(appended.conflict
+                            ? intake::Outcome{reply_to, ingest::RefusalKind::conflict, *appended.conflict}
+                            : intake::Outcome{reply_to});
     events += appended.new_events;
   }
   return events;
@@ -82,7 +83,7 @@ void Committer::on_committed() { on_outcomes_(std::exchange(outcomes_, {})); }
 void Committer::on_failed(const std::string& fault) {
   outcomes_.clear();
   for (const Submission& submission : group_)
-    outcomes_.push_back({submission.ticket, ingest::RefusalKind::unavailable, fault});
+    outcomes_.push_back({submission.reply_to, ingest::RefusalKind::unavailable, fault});
   on_outcomes_(std::exchange(outcomes_, {}));
 }
 

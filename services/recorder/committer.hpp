@@ -4,26 +4,27 @@
 #include <mutex>
 #include <thread>
 
-#include "services/recorder/destination.hpp"
+#include "services/intake/destination.hpp"
 #include "services/recorder/write_loop.hpp"
 
 namespace hindsight::recorder {
 
 // Hands publishers' batches to the write loop, which it runs on a thread of its own. All that arrives during
 // one sync shares the next. While the disk fails, it refuses batches with the reason.
-class Committer final : public Destination, private BatchSupply {
+class Committer final : public intake::Destination, private BatchSupply {
  public:
   // Throws if the log cannot be opened.
   Committer(WriteLoopOptions options, OnOutcomes on_outcomes, Metrics& metrics);
   // Commits what was dispatched.
   ~Committer() override;
 
-  void submit(Ticket ticket, storage::Receipt receipt, storage::PreparedBatch batch) override;
+  bool sees_conflicts() const override { return true; }
+  void submit(intake::ReplyTo reply_to, storage::Receipt receipt, storage::PreparedBatch batch) override;
   void dispatch() override;
 
  private:
   struct Submission {
-    Ticket ticket;
+    intake::ReplyTo reply_to;
     storage::Receipt receipt;
     storage::PreparedBatch batch;
   };
@@ -41,7 +42,7 @@ class Committer final : public Destination, private BatchSupply {
   // The writing thread only.
   WriteLoop loop_;
   std::vector<Submission> group_;
-  std::vector<Outcome> outcomes_;
+  std::vector<intake::Outcome> outcomes_;
   std::chrono::steady_clock::time_point counted_since_;
   std::size_t recent_batches_ = 0;  // Committed since then.
 

@@ -11,12 +11,13 @@ WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& 
 }
 
 Recorder::Recorder(const RecorderOptions& options, Metrics& metrics)
-    : access_(options.access),
+    : access_(options.access, metrics),
       router_(access_, options.endpoint),
-      intake_(router_, access_, metrics, options.limits),
+      intake_(router_, access_, options.limits),
       feed_(options.log, options.feed, router_, access_, metrics),
       committer_(write_loop_options(options, feed_, OnDiskFault::reopen), intake_.outcome_handler(),
                  metrics) {
+  if (!options.http.address.empty()) http_.emplace(options.http, access_, router_, intake_, committer_);
   feed_.start();
 }
 
@@ -29,6 +30,7 @@ void Recorder::run(const std::function<bool()>& should_stop) {
     router_.poll(intake_.is_full() ? nullptr : take);
     committer_.dispatch();
   }
+  if (http_) http_->stop_taking();
   while (!intake_.is_idle()) router_.poll(nullptr);
 }
 

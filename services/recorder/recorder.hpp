@@ -5,8 +5,8 @@
 #include <string>
 
 #include "services/feed/feed.hpp"
+#include "services/intake/http_intake.hpp"
 #include "services/recorder/committer.hpp"
-#include "services/recorder/intake.hpp"
 
 namespace hindsight::recorder {
 
@@ -16,7 +16,8 @@ struct RecorderOptions {
   std::filesystem::path log{};
   std::string endpoint = kDefaultEndpoint;
   net::AccessOptions access{};
-  IntakeLimits limits{};
+  intake::IntakeLimits limits{};
+  intake::HttpOptions http{};
   storage::WriterOptions writer{};
   CheckpointOptions checkpoints{};
   RetentionOptions retention{};
@@ -39,15 +40,18 @@ class Recorder {
   const std::string& endpoint() const { return router_.endpoint(); }
   // Empty if there is no plain feed.
   std::string feed_endpoint() const { return feed_.plain_feed_endpoint(); }
+  // Empty if it takes no HTTP.
+  std::string http_url() const { return http_ ? http_->url() : std::string(); }
   // Serves on the caller's thread. When told to stop, it first answers every batch that it has taken.
   void run(const std::function<bool()>& should_stop);
 
  private:
   net::AccessControl access_;
   net::Router router_;
-  Intake intake_;
+  intake::Intake intake_;
   feed::Feed feed_;
   Committer committer_;
+  std::optional<intake::HttpIntake> http_;
 };
 
 }  // namespace hindsight::recorder

@@ -22,6 +22,7 @@
 #include "storage/payload/batch_restorer.hpp"
 #include "storage/payload/payload_reader.hpp"
 #include "storage/payload/prepared_batch.hpp"
+#include "tests/fuzz/intake_targets.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::fuzz {
@@ -247,17 +248,21 @@ bool run_proof(std::string_view bytes) {
   return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
 }
 
-const std::array<Target, 9> kTargets{{
+const auto kTargets = std::to_array<Target>({
     {"batch", run_batch, batch_seeds},
     {"stored", run_stored, stored_seeds},
     {"protocol", run_protocol, protocol_seeds},
+    {"ticket", run_ticket, ticket_seeds},
+    {"claims", run_claims, claims_seeds},
+    {"post", run_post, [] { return files_in("traces", ".jsonl"); }},
+    {"http", run_http, http_seeds},
     {"subscription", run_subscription, subscription_seeds},
     {"game-message", run_game_message, game_message_seeds},
     {"trace", run_file, [] { return files_in("traces", ".jsonl"); }},
     {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},
     {"checkpoint", run_checkpoint, [] { return files_in("log-format-1", "checkpoint.txt"); }},
     {"proof", run_proof, [] { return files_in("log-format-1", "proof.txt"); }},
-}};
+});
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-set(suites package examples tanstack)
+set(suites package tickets examples tanstack)
 # Nearly all of its time is spent in Node.js, where a sanitizer sees nothing.
 if(NOT HINDSIGHT_SANITIZERS)
   list(APPEND suites colyseus)

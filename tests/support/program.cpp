@@ -33,6 +33,15 @@ Ran run_hindsight(std::vector<std::string> arguments, std::string_view input) {
   return run_program(with_program(std::move(arguments)), input);
 }
 
+std::string make_certificate(const std::string& stem) {
+  const Ran made =
+      run_program({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                   "-nodes", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
+                   "-keyout", stem + ".key", "-out", stem + ".pem"});
+  if (made.status != 0) throw Error(made.err);
+  return stem + ".pem";
+}
+
 double peak_mebibytes(pid_t process) {
   std::ifstream status("/proc/" + std::to_string(process) + "/status");
   std::string word;

@@ -21,6 +21,10 @@ struct Ran {
 Ran run_program(const std::vector<std::string>& words, std::string_view input = {});
 Ran run_hindsight(std::vector<std::string> arguments, std::string_view input = {});
 
+// Makes STEM.pem, a certificate for localhost that is its own authority, and its key STEM.key. Returns the
+// first.
+std::string make_certificate(const std::string& stem);
+
 // The most memory that a running process has had.
 double peak_mebibytes(pid_t process);
 

@@ -36,6 +36,7 @@ cluster::NatsOptions& add_nats_flags(Command& command) {
 void add_gateway(Command& parent) {
   struct Arguments {
     ListeningFlags listening;
+    AdmittingFlags admitting;
     cluster::StreamSettings streams;
     std::optional<std::string> max_age;
   };
@@ -44,6 +45,7 @@ void add_gateway(Command& parent) {
                         "hindsight cluster gateway --nats nats://127.0.0.1:4222 --partitions 2 --replicas 3");
   auto& arguments = command.arguments<Arguments>();
   arguments.listening.add_to(command);
+  arguments.admitting.add_to(command, arguments.listening);
   auto& nats = add_nats_flags(command);
   command.option("--partitions", &arguments.streams.partitions, "N", "How many. It cannot be changed later")
       .between(1, 4096);
@@ -54,8 +56,13 @@ void add_gateway(Command& parent) {
     if (arguments.max_age) arguments.streams.max_age = parse_age_flag("--stream-age", *arguments.max_age);
     return arguments.listening.serve([&](Metrics& metrics, const AnnounceReady& announce) {
       cluster::run_gateway(
-          {nats, arguments.streams, arguments.listening.endpoint, arguments.listening.access}, metrics,
-          [&](const std::string& endpoint) { announce(endpoint, {}); }, stop_requested);
+          {nats, arguments.streams, arguments.listening.endpoint, arguments.listening.access,
+           arguments.admitting.limits(), arguments.admitting.http},
+          metrics,
+          [&](const std::string& endpoint, const std::string& url) {
+            announce({.endpoint = endpoint, .http = url});
+          },
+          stop_requested);
     });
   });
 }
@@ -80,7 +87,10 @@ void add_worker(Command& parent) {
     arguments.worker.nats = nats;
     arguments.worker.recorder = arguments.keeping.options(arguments.listening);
     return arguments.listening.serve([&](Metrics& metrics, const AnnounceReady& announce) {
-      cluster::run_worker(arguments.worker, metrics, announce, stop_requested);
+      cluster::run_worker(
+          arguments.worker, metrics,
+          [&](const std::string& endpoint, const std::string& feed) { announce({endpoint, feed}); },
+          stop_requested);
     });
   });
 }

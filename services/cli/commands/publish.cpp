@@ -79,7 +79,7 @@ void add_publish(Command& program) {
       .between(0.1, 1e6);
   command.flag("--follow", &arguments.follow,
                "Store a trace's lines as they are written, until the pipe closes, SIGINT or SIGTERM");
-  add_credential_flags(command, arguments.publisher.credentials);
+  add_credential_flags(command, arguments.publisher);
   command.run(
       [&arguments] { return arguments.follow ? publish_following(arguments) : publish_whole(arguments); });
 }

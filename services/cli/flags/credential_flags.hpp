@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hindsight/credentials.hpp>
+#include <hindsight/publisher.hpp>
 
 #include "services/cli/flags/command.hpp"
 
@@ -8,5 +8,7 @@ namespace hindsight::cli {
 
 // --server-key and --key.
 void add_credential_flags(Command& command, Credentials& credentials);
+// Those, and --ticket.
+void add_credential_flags(Command& command, PublisherOptions& publisher);
 
 }  // namespace hindsight::cli

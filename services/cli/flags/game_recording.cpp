@@ -12,7 +12,7 @@ namespace hindsight::cli {
 void GameRecording::add_to(Command& command) {
   command.option("--record", &options_.endpoints, "ENDPOINT",
                  "The recorder. Repeat it to fail over among gateways");
-  add_credential_flags(command, options_.credentials);
+  add_credential_flags(command, options_);
 }
 
 void GameRecording::connect() {

@@ -1,5 +1,6 @@
 #include "services/cli/flags/service_flags.hpp"
 
+#include "base/error/error.hpp"
 #include "services/cli/flags/quantities.hpp"
 #include "services/cli/io/key_files.hpp"
 #include "services/cli/io/output.hpp"
@@ -27,13 +28,50 @@ Exit ListeningFlags::serve(const std::function<void(Metrics&, const AnnounceRead
   Metrics unwatched;
   std::optional<MetricsServer> watched;
   if (!metrics.empty()) watched.emplace(metrics, access.insecure);
-  service(watched ? *watched : unwatched, [&watched](const std::string& listening, const std::string& feed) {
-    std::string ready = "listening on " + listening + "\n";
-    if (!feed.empty()) ready += "feed on " + feed + "\n";
+  service(watched ? *watched : unwatched, [&watched](const Addresses& addresses) {
+    std::string ready = "listening on " + addresses.endpoint + "\n";
+    if (!addresses.feed.empty()) ready += "feed on " + addresses.feed + "\n";
+    if (!addresses.http.empty()) ready += "http on " + addresses.http + "\n";
     if (watched) ready += "metrics on " + watched->url() + "\n";
     print(ready);
   });
   return Exit::ok;
+}
+
+void AdmittingFlags::add_to(Command& command, ListeningFlags& listening) {
+  command.option("--ticket-keys", &listening.access.ticket_keys_file, "FILE",
+                 "Admit tickets that these public keys signed. It is read again when it changes");
+  command.option("--quota-bytes", &quota.bytes, "SIZE",
+                 "What each key or ticket may send in a day, such as 200M");
+  command.option("--quota-rate", &quota.rate, "SIZE", "What each may send in a second, such as 100K");
+  command.option("--server-quota-bytes", &server_quota.bytes, "SIZE",
+                 "In place of --quota-bytes, for a server's key or ticket");
+  command.option("--server-quota-rate", &server_quota.rate, "SIZE", "Likewise, in place of --quota-rate");
+  const Option address =
+      command.option("--http", &http.address, "HOST:PORT", "Also take trace lines by POST /v1/events here");
+  Option certificate = command.option("--http-cert", &http.certificate_file, "FILE",
+                                      "Use TLS there, with this certificate chain");
+  Option key = command.option("--http-key", &http.certificate_key_file, "FILE", "Its key, in a private file");
+  certificate.needs(address).needs(key);
+  key.needs(certificate);
+  command
+      .option("--http-origin", &http.origins, "ORIGIN",
+              "Let pages from here post, such as https://play.example.com. May be repeated")
+      .needs(address);
+}
+
+intake::IntakeLimits AdmittingFlags::limits() const {
+  const auto read = [](std::string_view flag, const std::optional<std::string>& given,
+                       std::optional<std::uint64_t> otherwise) -> std::optional<std::uint64_t> {
+    if (!given) return otherwise;
+    const std::uint64_t bytes = parse_size_flag(flag, *given);
+    if (bytes == 0) throw Error("{} must be more than 0; leave it out for no limit", flag);
+    return bytes;
+  };
+  const intake::Quota usual{read("--quota-bytes", quota.bytes, {}), read("--quota-rate", quota.rate, {})};
+  return {.quota = usual,
+          .server_quota = {read("--server-quota-bytes", server_quota.bytes, usual.bytes_a_day),
+                           read("--server-quota-rate", server_quota.rate, usual.bytes_a_second)}};
 }
 
 void LogKeepingFlags::add_to(Command& command) {

@@ -11,8 +11,15 @@
 // The flags that a recorder shares with a cluster's gateway, and those that it shares with a worker.
 namespace hindsight::cli {
 
-// Prints the lines that say where a service can be reached. `feed_endpoint` may be empty.
-using AnnounceReady = std::function<void(const std::string& endpoint, const std::string& feed_endpoint)>;
+// Where a service can be reached. What it does not serve is empty.
+struct Addresses {
+  std::string endpoint{};
+  std::string feed{};
+  std::string http{};
+};
+
+// Prints the lines that say so.
+using AnnounceReady = std::function<void(const Addresses&)>;
 
 struct ListeningFlags {
   std::string endpoint = recorder::kDefaultEndpoint;
@@ -23,6 +30,22 @@ struct ListeningFlags {
   void add_to(Command& command);
   // Sets up signals, logging and metrics, and then runs the service.
   Exit serve(const std::function<void(Metrics&, const AnnounceReady&)>& service) const;
+};
+
+// For what takes in batches: a recorder or a gateway.
+struct AdmittingFlags {
+  struct QuotaFlags {
+    std::optional<std::string> bytes;
+    std::optional<std::string> rate;
+  };
+
+  intake::HttpOptions http;
+  QuotaFlags quota;
+  QuotaFlags server_quota;
+
+  // --ticket-keys is stored in `listening`.
+  void add_to(Command& command, ListeningFlags& listening);
+  intake::IntakeLimits limits() const;
 };
 
 struct LogKeepingFlags {

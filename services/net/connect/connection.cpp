@@ -110,7 +110,7 @@ bool Connection::read_monitor() {
     } else if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
       is_up_ = true;
     } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-      problem_ = endpoint_ + " refused our key: it is not on the allow-list";
+      problem_ = endpoint_ + " refused our key: it is not on the allow-list, and no tickets are taken there";
       held = false;
     } else if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL ||
                event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL) {

@@ -53,7 +53,7 @@ std::optional<std::string> read_private_file(const std::string& path, std::strin
     return std::nullopt;
   }
 #endif
-  std::array<char, 4096> content{};
+  std::array<char, 16384> content{};
   file.read(content.data(), content.size());
   return std::string(trimmed({content.data(), static_cast<std::size_t>(file.gcount())}));
 }
@@ -74,11 +74,22 @@ std::optional<ClientKeys> ClientKeys::load(const Credentials& credentials, std::
   if (credentials.server_key.empty() && credentials.secret_key_file.empty()) return ClientKeys{};
   if (!is_key(credentials.server_key) || credentials.secret_key_file.empty()) {
     error =
-        "a secure connection needs both the recorder's public key, of 40 characters, and a secret key file";
+        "a secure connection needs both the recorder's public key, of 40 characters, and a secret key file "
+        "or a ticket";
     return std::nullopt;
   }
   const std::optional<KeyPair> own = read_key_pair(credentials.secret_key_file, error);
   return own ? std::optional(ClientKeys{credentials.server_key, *own}) : std::nullopt;
+}
+
+std::optional<ClientKeys> ClientKeys::load_for_ticket(const Credentials& credentials, std::string& error) {
+  if (!is_key(credentials.server_key)) {
+    error = "a ticket is only sent encrypted, so it needs the recorder's public key, of 40 characters";
+    return std::nullopt;
+  }
+  if (!credentials.secret_key_file.empty()) return load(credentials, error);
+  if (!is_available(error)) return std::nullopt;
+  return ClientKeys{credentials.server_key, generate_key_pair()};
 }
 
 bool ClientKeys::apply_to(void* socket) const {

@@ -30,6 +30,8 @@ struct ClientKeys {
   KeyPair own{};
 
   static std::optional<ClientKeys> load(const Credentials& credentials, std::string& error);
+  // For the bearer of a ticket, who needs no key of its own: one is made up if there is none.
+  static std::optional<ClientKeys> load_for_ticket(const Credentials& credentials, std::string& error);
   bool apply_to(void* socket) const;
 };
 

@@ -7,9 +7,10 @@
 #include <csignal>
 
 #include "base/error/error.hpp"
-#include "base/os/file.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/net/listen/endpoint.hpp"
+#include "services/net/listen/refusal_log.hpp"
+#include "services/net/listen/watched_file.hpp"
 
 namespace hindsight::net {
 namespace {
@@ -17,31 +18,45 @@ namespace {
 constexpr int kMostSockets = 4096;
 
 const char* domain_of(Audience audience) {
-  return audience == Audience::listed ? "hindsight" : "hindsight-feed";
+  return audience == Audience::checked ? "hindsight" : "hindsight-feed";
 }
 
 }  // namespace
 
-AccessControl::AccessControl(AccessOptions options)
-    : options_(std::move(options)), context_(std::make_unique<zmq::context_t>(1, kMostSockets)) {
-  if (options_.secret_key_file.empty() != options_.allow_list_file.empty()) {
-    throw Error("access control needs both a secret key and an allow-list");
+AccessControl::AccessControl(AccessOptions options, ListenerMetrics& metrics)
+    : options_(std::move(options)),
+      metrics_(&metrics),
+      context_(std::make_unique<zmq::context_t>(1, kMostSockets)),
+      refusals_(std::make_unique<RefusalLog>([](const std::string& line) { spdlog::warn("{}", line); })) {
+  const bool has_list = !options_.allow_list_file.empty();
+  const bool takes_tickets = !options_.ticket_keys_file.empty();
+  if (options_.secret_key_file.empty() ? has_list : !has_list && !takes_tickets)
+    throw Error("access control needs both a secret key and an allow-list, or keys for tickets");
+  if (!options_.secret_key_file.empty()) {
+    std::string error;
+    keys_ = curve::read_key_pair(options_.secret_key_file, error);
+    if (!keys_) throw Error(error);
   }
-  if (options_.secret_key_file.empty()) return;
-  std::string error;
-  keys_ = curve::read_key_pair(options_.secret_key_file, error);
-  if (!keys_) throw Error(error);
-  reload();
+  if (has_list) {
+    allow_list_ = std::make_unique<WatchedFile<AllowList>>(
+        options_.allow_list_file, std::bind_front(&AccessControl::on_allow_list, this));
+  }
+  if (takes_tickets) {
+    ticket_keys_ = std::make_unique<WatchedFile<TicketKeys>>(
+        options_.ticket_keys_file, [](const TicketKeys& keys, const TicketKeys* before) {
+          if (before != nullptr) spdlog::info("tickets are now checked against {} keys", keys.size());
+        });
+  }
   // Bound before any socket listens: with no handler, ZeroMQ would admit every key.
   zmq::socket_t requests(*context_, zmq::socket_type::rep);
   requests.set(zmq::sockopt::linger, 0);
-  requests.bind("inproc://zeromq.zap.01");
+  if (keys_) requests.bind("inproc://zeromq.zap.01");
   thread_ = std::thread([this, requests = std::move(requests)]() mutable { run(requests); });
 }
 
 AccessControl::~AccessControl() {
   stopping_ = true;
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
 }
 
 std::string AccessControl::listen(zmq::socket_t& socket, const std::string& endpoint,
@@ -71,22 +86,45 @@ std::string AccessControl::listen(zmq::socket_t& socket, const std::string& endp
 }
 
 std::shared_ptr<const AllowList> AccessControl::allow_list() const {
-  const std::scoped_lock lock(mutex_);
-  return allow_list_;
+  static const auto kNobody = std::make_shared<const AllowList>();
+  if (allow_list_) return allow_list_->content();
+  return keys_ ? kNobody : nullptr;
 }
 
-bool AccessControl::reload() {
-  constexpr std::size_t kMostBytes = std::size_t{16} << 20U;
-  std::string text = read_small_file(options_.allow_list_file, kMostBytes);
-  if (allow_list() && text == allow_list_text_) return false;
-  auto list = std::make_shared<const AllowList>(AllowList::parse(text, options_.allow_list_file));
-  if (list->size() == 0)
-    spdlog::warn("the allow-list {} has no keys, so nobody is let in", printable(options_.allow_list_file));
-  allow_list_text_ = std::move(text);
-  const std::scoped_lock lock(mutex_);
-  allow_list_.swap(list);
-  if (list && allow_list_->drops_a_reader_of_all(*list)) ++revocations_;
-  return true;
+std::shared_ptr<const TicketKeys> AccessControl::ticket_keys() const {
+  return ticket_keys_ ? ticket_keys_->content() : nullptr;
+}
+
+void AccessControl::refresh() const {
+  if (allow_list_) allow_list_->reload_if_touched();
+  if (ticket_keys_) ticket_keys_->reload_if_touched();
+}
+
+void AccessControl::note_refusal(const Sender& sender, std::string_view kind, std::string_view reason) const {
+  const bool is_guarded = keys_ || ticket_keys_;
+  metrics_->count_refusal(kind,
+                          sender.name.empty() && is_guarded ? "(unknown)" : std::string_view(sender.name));
+  if (kind == "unavailable") return;  // That is our own fault, which is logged where it is found.
+  std::string who = in_quotes(sender.name);
+  if (sender.name.empty()) {
+    who = sender.public_key.empty() ? "a peer" : "the key " + sender.public_key;
+    if (!sender.address.empty()) who += " at " + printable(sender.address);
+  }
+  refusals_->add(who, kind, reason, RefusalLog::Clock::now());
+}
+
+void AccessControl::on_allow_list(const AllowList& list, const AllowList* before) {
+  if (before != nullptr) spdlog::info("the allow-list now has {} keys", list.size());
+  if (before != nullptr && list.drops_a_reader_of_all(*before)) ++revocations_;
+  const std::string file = printable(options_.allow_list_file);
+  if (list.size() == 0) spdlog::warn("the allow-list {} has no keys, so nobody is let in by it", file);
+  const std::vector<std::string>& plain = list.plain_publishers();
+  if (plain.empty() || (before != nullptr && before->plain_publishers() == plain)) return;
+  spdlog::warn(
+      "the allow-list {} gives {}{} a plain \"publish\", which lets a player write a server's events: make "
+      "it "
+      "publish:client or publish:server",
+      file, in_quotes(plain.front()), plain.size() == 1 ? "" : fmt::format(" and {} more", plain.size() - 1));
 }
 
 void AccessControl::run(zmq::socket_t& requests) {
@@ -95,20 +133,18 @@ void AccessControl::run(zmq::socket_t& requests) {
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   using Clock = std::chrono::steady_clock;
-  std::string last_problem;
   for (Clock::time_point reload_at; !stopping_;) {
+    zmq_pollitem_t item{requests.handle(), 0, ZMQ_POLLIN, 0};
     try {
-      zmq_pollitem_t item{requests.handle(), 0, ZMQ_POLLIN, 0};
-      if (zmq_poll(&item, 1, 100) > 0) answer(requests);
-      if (Clock::now() < reload_at) continue;
-      reload_at = Clock::now() + std::chrono::milliseconds(500);
-      if (reload()) spdlog::info("the allow-list now has {} keys", allow_list()->size());
-      last_problem.clear();
-    } catch (const std::exception& error) {
-      if (last_problem != error.what())
-        spdlog::error("{}; the previous allow-list stays", printable(error.what()));
-      last_problem = error.what();
+      if (zmq_poll(&item, 1, 20) > 0) answer(requests);
+    } catch (const zmq::error_t& error) {
+      spdlog::error("cannot check a peer's key: {}", error.what());
     }
+    if (Clock::now() < reload_at) continue;
+    reload_at = Clock::now() + std::chrono::milliseconds(500);
+    if (allow_list_) allow_list_->reload();
+    if (ticket_keys_) ticket_keys_->reload();
+    refusals_->tick(Clock::now());
   }
 }
 
@@ -116,23 +152,39 @@ void AccessControl::run(zmq::socket_t& requests) {
 void AccessControl::answer(zmq::socket_t& requests) const {
   constexpr std::size_t kRequestId = 1;
   constexpr std::size_t kDomain = 2;
+  constexpr std::size_t kAddress = 3;
   constexpr std::size_t kMechanism = 5;
   constexpr std::size_t kKey = 6;
   const zmq::multipart_t request(requests);
   std::array<char, 41> key{};
-  if (request.size() > kKey && request.peekstr(kMechanism) == "CURVE" && request[kKey].size() == 32) {
-    zmq_z85_encode(key.data(), request[kKey].data<std::uint8_t>(), request[kKey].size());
-  }
-  const std::shared_ptr<const AllowList> list = allow_list();
-  const AllowList::Holder* holder = list->find(key.data());
-  const bool admitted = holder != nullptr &&
-                        (request.peekstr(kDomain) == domain_of(Audience::listed) || holder->may_read_all());
+  const bool is_curve =
+      request.size() > kKey && request.peekstr(kMechanism) == "CURVE" && request[kKey].size() == 32;
+  if (is_curve) zmq_z85_encode(key.data(), request[kKey].data<std::uint8_t>(), request[kKey].size());
+  const bool admitted =
+      is_curve && admits({.address = request.peekstr(kAddress), .public_key = key.data()},
+                         request.peekstr(kDomain) == domain_of(Audience::checked) ? Audience::checked
+                                                                                  : Audience::readers_of_all);
   zmq::multipart_t reply;
   for (const std::string& frame : std::array<std::string, 6>{"1.0", request.peekstr(kRequestId),
                                                              admitted ? "200" : "400", "", key.data(), ""}) {
     reply.addstr(frame);
   }
   reply.send(requests);
+}
+
+bool AccessControl::admits(const Sender& peer, Audience audience) const {
+  // A ticket comes with the first offer, after the handshake.
+  if (ticket_keys_ && audience == Audience::checked) return true;
+  refresh();
+  const std::shared_ptr<const AllowList> list = allow_list();
+  const AllowList::Holder* holder = list->find(peer.public_key);
+  if (holder == nullptr) {
+    note_refusal(peer, "unlisted", "it is not on the allow-list");
+    return false;
+  }
+  if (audience == Audience::checked || holder->may_read_all()) return true;
+  note_refusal({holder->name}, "subscription", "the plain feed is only for keys that may read everything");
+  return false;
 }
 
 }  // namespace hindsight::net

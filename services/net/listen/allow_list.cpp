@@ -68,23 +68,28 @@ void AllowList::add_line(const std::string& line) {
   std::istringstream words(line);
   std::string name;
   std::string key;
-  std::string roles;
+  std::string rights;
   std::string match;
   std::string source;
   std::string more;
-  if (!(words >> name >> key >> roles >> match >> source) || words >> more) {
-    throw Error("a line has five words: NAME PUBLIC_KEY ROLES MATCH_PATTERN SOURCE_PATTERN");
+  if (!(words >> name >> key >> rights >> match >> source) || words >> more) {
+    throw Error("a line has five words: NAME PUBLIC_KEY GRANTS MATCH_PATTERN SOURCE_PATTERN");
   }
   if (!is_utf8(name) || name.size() > limits::kMaxNameBytes)
     throw Error("the name is not UTF-8, or is too long");
   if (!curve::is_key(key)) throw Error("the second word is not a public key of 40 characters");
   Holder& holder = holders_.try_emplace(key, Holder{name, {}}).first->second;
   if (holder.name != name) throw Error("this key already belongs to {}", in_quotes(holder.name));
-  std::istringstream role_words(as_keyword(roles));
-  for (std::string role; std::getline(role_words, role, ',');) {
-    if (role != "publish" && role != "subscribe")
-      throw Error("a role is publish or subscribe, not {}", in_quotes(role));
-    holder.grants.push_back({role == "publish" ? Right::publish : Right::subscribe, match, source});
+  std::istringstream right_words(as_keyword(rights));
+  for (std::string word; std::getline(right_words, word, ',');) {
+    const std::size_t before = holder.grants.size();
+    const auto grant = [&](Right right) { holder.grants.push_back({right, match, source}); };
+    if (word == "publish:client" || word == "publish") grant(Right::publish_client);
+    if (word == "publish:server" || word == "publish") grant(Right::publish_server);
+    if (word == "subscribe") grant(Right::subscribe);
+    if (word == "publish") plain_publishers_.push_back(name);
+    if (holder.grants.size() == before)
+      throw Error("a grant is publish:client, publish:server or subscribe, not {}", in_quotes(word));
   }
 }
 

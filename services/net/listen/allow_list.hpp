@@ -8,9 +8,9 @@
 
 namespace hindsight::net {
 
-enum class Right : std::uint8_t { publish, subscribe };
+enum class Right : std::uint8_t { publish_client, publish_server, subscribe };
 
-// Who may do what. Each line of its file is NAME PUBLIC_KEY ROLES MATCH_PATTERN SOURCE_PATTERN.
+// Who may do what. Each line of its file is NAME PUBLIC_KEY GRANTS MATCH_PATTERN SOURCE_PATTERN.
 class AllowList {
  public:
   struct Grant {
@@ -36,11 +36,14 @@ class AllowList {
   // Whether some key that `earlier` let read everything has lost that right in this list.
   bool drops_a_reader_of_all(const AllowList& earlier) const;
   std::size_t size() const { return holders_.size(); }
+  // The names on the lines that grant `publish` with no role, which stands for both.
+  const std::vector<std::string>& plain_publishers() const { return plain_publishers_; }
 
  private:
   void add_line(const std::string& line);
 
   std::map<std::string, Holder, std::less<>> holders_;
+  std::vector<std::string> plain_publishers_;
 };
 
 // `*` stands for any run of characters; everything else for itself.

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "services/net/listen/listener_metrics.hpp"
+
 namespace zmq {
 class context_t;  // NOLINT(readability-identifier-naming)
 class socket_t;   // NOLINT(readability-identifier-naming)
@@ -9,12 +11,12 @@ class socket_t;   // NOLINT(readability-identifier-naming)
 
 namespace hindsight::net {
 
-// Cuts off a socket's new connections while the process is short of file descriptors, and logs why. ZeroMQ
+// Counts a socket's connections, and cuts off new ones while the process is short of file descriptors. ZeroMQ
 // has no such limit: it would take the last one from the log, and then spin on the connections it cannot
 // accept. Make it before the socket listens, and destroy it before the socket, both on the socket's thread.
 class ConnectionCap {
  public:
-  ConnectionCap(zmq::context_t& context, zmq::socket_t& socket);
+  ConnectionCap(zmq::context_t& context, zmq::socket_t& socket, ListenerMetrics& metrics);
   ConnectionCap(ConnectionCap&&) = delete;
   ~ConnectionCap();
 

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <filesystem>
 
 #include "base/error/error.hpp"
@@ -58,6 +59,19 @@ std::string bindable(const std::string& endpoint) {
     throw Error("cannot listen on {}: the port must be * or a number up to 65535", endpoint);
   // ZeroMQ binds to addresses and interfaces, and never looks a name up.
   return address.starts_with("localhost:") ? "tcp://127.0.0.1" + address.substr(address.find(':')) : endpoint;
+}
+
+HostAndPort HostAndPort::parse(const std::string& address, std::string_view flag) {
+  const std::size_t colon = address.rfind(':');
+  const std::string digits = address.substr(colon + 1);
+  std::uint16_t port = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), port);
+  if (colon == std::string::npos || colon == 0 || address.find('/') != std::string::npos ||
+      (digits != "*" && (error != std::errc() || *end != '\0'))) {
+    throw Error("{} takes HOST:PORT, such as 127.0.0.1:9447, not {}", flag, in_quotes(address));
+  }
+  const std::string host = address.substr(0, colon);
+  return {host == "*" ? "0.0.0.0" : host, port};
 }
 
 }  // namespace hindsight

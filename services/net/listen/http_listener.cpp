@@ -6,13 +6,13 @@
 #include <system_error>
 
 #include "base/error/error.hpp"
+#include "services/net/listen/endpoint.hpp"
 
 namespace hindsight::net {
 
 HttpListener::HttpListener(httplib::Server& server, const std::string& host, std::uint16_t port)
     : server_(&server) {
-  std::string address = host;
-  std::erase_if(address, [](char letter) { return letter == '[' || letter == ']'; });
+  const std::string address = HostAndPort{host}.bare_host();
   // The library's default would let two servers share a port.
   server.set_socket_options([](int socket) {
     const int yes = 1;

@@ -23,7 +23,7 @@ constexpr std::size_t kMostFramesKept = 4;
 
 Router::Router(const AccessControl& access, const std::string& endpoint)
     : socket_(std::make_unique<zmq::socket_t>(access.context(), zmq::socket_type::router)),
-      cap_(access.context(), *socket_) {
+      cap_(access.context(), *socket_, access.metrics()) {
   socket_->set(zmq::sockopt::router_mandatory, true);
   socket_->set(zmq::sockopt::maxmsgsize, kMaxFrameBytes);
   socket_->set(zmq::sockopt::rcvhwm, kQueuedRequestsPerPeer);
@@ -73,6 +73,7 @@ std::optional<Request> Router::receive() {
     if (request.frames.size() < kMostFramesKept) request.frames.push_back(frame.to_string());
   }
   if (const char* key = zmq_msg_gets(frame.handle(), "User-Id")) request.public_key = key;
+  if (const char* address = zmq_msg_gets(frame.handle(), "Peer-Address")) request.address = address;
   return request.frames.empty() ? std::nullopt : std::optional(std::move(request));
 }
 

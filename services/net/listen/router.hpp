@@ -15,6 +15,7 @@ struct Request {
   std::string peer;        // Names one connection, for the reply.
   std::string public_key;  // Empty if access is open.
   std::vector<std::string> frames;
+  std::string address{};  // The sender's, with no port. Empty if it is not known.
 };
 
 // The ROUTER socket that publishers and subscribers connect to. All but post() belongs to the thread that

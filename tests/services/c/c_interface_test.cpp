@@ -191,6 +191,26 @@ TEST_F(CInterface, ThreadsShareASourceAndLoseNothing) {
   EXPECT_EQ(stored_seqs(path, "m", name), seq_range(1, 20'002));
 }
 
+TEST_F(CInterface, PresentsATicket) {
+  const auto line_from = [](std::vector<std::string> arguments) {
+    const std::string out = run_hindsight(std::move(arguments)).out;
+    return out.substr(0, out.find('\n'));
+  };
+  const std::string server_key = line_from({"keygen", "-o", directory / "recorder"});
+  line_from({"ticket", "keygen", "-o", directory / "matchmaker"});
+  const std::string ticket =
+      line_from({"ticket", "sign", "--key", directory / "matchmaker", "--match", "m", "--source", "alice"});
+  const RecorderProcess recorder(
+      path, {"--key", directory / "recorder", "--ticket-keys", directory / "matchmaker.pub"});
+  hindsight_publisher_options options{};
+  options.endpoint = recorder.endpoint().c_str();
+  options.server_key = server_key.c_str();
+  options.ticket = ticket.c_str();
+  about.name = "alice";
+  open(options);
+  EXPECT_THAT(close_and_export(), HasSubstr("source_stopped"));
+}
+
 TEST_F(CInterface, AGamePlaysOnIfThePublisherCannotOpen) {
   hindsight_publisher_options options{};
   options.endpoint = "nowhere";

@@ -63,16 +63,6 @@ class Cluster : public testing::Test {
     return run_hindsight(flags, R"({"match":"m","source":"a","type":"note","text":")" + text + "\"}");
   }
 
-  // Returns the path of one for localhost that is its own authority. Its key is nats.key beside it.
-  std::string make_certificate() const {
-    const Ran made = run_program({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                                  "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=localhost", "-addext",
-                                  "subjectAltName=DNS:localhost,IP:127.0.0.1", "-keyout",
-                                  scratch / "nats.key", "-out", scratch / "nats.pem"});
-    EXPECT_EQ(made.status, 0) << made.err;
-    return scratch / "nats.pem";
-  }
-
   TemporaryDirectory scratch;
   std::optional<NatsServers> nats;
   std::vector<std::string> common;
@@ -81,6 +71,30 @@ class Cluster : public testing::Test {
   std::array<std::optional<Running>, 2> workers;
   const std::size_t own = cluster::partition_of("m", 2);
 };
+
+TEST_F(Cluster, AGatewayTakesPostsByTicketAndTheWorkerStoresItsSubject) {
+  const std::string key = scratch / "matchmaker";
+  run_hindsight({"ticket", "keygen", "-o", key});
+  const std::string ticket =
+      run_hindsight({"ticket", "sign", "--key", key, "--match", "m", "--source", "a", "--subject", "p 7"})
+          .out;
+  start_nats(1);
+  start_gateway(0, {"--http", "127.0.0.1:*", "--ticket-keys", key + ".pub"});
+  httplib::Client client((*gateways[0])->read_line()->substr(std::string_view("http on ").size()));
+  client.set_bearer_token_auth(ticket.substr(0, ticket.find('\n')));
+  const auto post = [&](const std::string& fields) {
+    return client.Post("/v1/events", R"({"match":"m","source":"a",)" + fields + "}", "text/plain")->body;
+  };
+  // A gateway cannot tell whether the numbers that it would give are taken.
+  EXPECT_THAT(post(R"("type":"note","text":"x")"), HasSubstr("needs a \\\"seq"));
+  EXPECT_EQ(post(R"("type":"source_started","role":"client")"), "{\"events\":1}\n");
+  EXPECT_EQ(post(R"("type":"note","text":"x")"), "{\"events\":1}\n");
+  start_worker(0);
+  start_worker(1);
+  ASSERT_TRUE(workers_catch_up());
+  EXPECT_EQ(stored_seqs(log(own), "m", "a"), seq_range(1, 2));
+  EXPECT_EQ(stored_envelope(log(own), 1).receipt.sender, "p 7");
+}
 
 TEST(Partitions, FollowTheDocumentedHash) {
   // SHA-256 of "abc" starts ba7816bf8f01cfea.
@@ -468,7 +482,7 @@ TEST_F(Cluster, AnAddressThatAsksForTlsNeverConnectsInPlainText) {
 }
 
 TEST_F(Cluster, TlsTrustsTheSystemsAuthoritiesAndNoStranger) {
-  const std::string certificate = make_certificate();
+  const std::string certificate = make_certificate(scratch / "nats");
   start_nats(1, {"--tls", "--tlscert", certificate, "--tlskey", scratch / "nats.key"});
   const auto failure = [this](const std::string& authorities) {
     return run_program({"env", "SSL_CERT_DIR=/dev/null", "SSL_CERT_FILE=" + authorities, HINDSIGHT_PROGRAM,
@@ -481,7 +495,7 @@ TEST_F(Cluster, TlsTrustsTheSystemsAuthoritiesAndNoStranger) {
 }
 
 TEST_F(Cluster, UsesTlsAndAPasswordAndStampsTheSender) {
-  const std::string certificate = make_certificate();
+  const std::string certificate = make_certificate(scratch / "nats");
   start_nats(1, {"--user", "studio", "--pass", "s3cret", "--tlsverify", "--tlscacert", certificate,
                  "--tlscert", certificate, "--tlskey", scratch / "nats.key"});
   common[1].replace(common[1].find("127.0.0.1"), 9, "localhost");

@@ -119,7 +119,8 @@ class Burst : public testing::Test {
 TEST_F(Burst, IsNotAcceptedFasterThanItIsRefused) {
   zmq::context_t context;
   zmq::socket_t listener(context, zmq::socket_type::router);
-  const net::ConnectionCap cap(context, listener);
+  net::ListenerMetrics unwatched;
+  const net::ConnectionCap cap(context, listener, unwatched);
   listener.set(zmq::sockopt::linger, 0);
   listener.set(zmq::sockopt::backlog, kConnections);
   listener.bind("tcp://127.0.0.1:*");

@@ -1,3 +1,3 @@
 hindsight_test(recorder
-  SOURCES access_test.cpp publisher_test.cpp recorder_test.cpp
+  SOURCES publisher_test.cpp recorder_test.cpp
   LIBRARIES hindsight::fixtures hindsight::input hindsight::recorder cppzmq)

@@ -73,8 +73,8 @@ class RawPeer {
                : fmt::format("{}: {}", to_string(answer.refused[0].kind), answer.refused[0].reason);
   }
 
-  std::string offer(const SealedBatch& batch) {
-    return send({ingest::encode(ingest::Offer{.id = 1}), batch.bytes});
+  std::string offer(const SealedBatch& batch, const std::string& ticket = {}) {
+    return send({ingest::encode(ingest::Offer{.id = 1, .ticket = ticket}), batch.bytes});
   }
 
  private:

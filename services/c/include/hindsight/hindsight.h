@@ -40,7 +40,7 @@ HINDSIGHT_API bool hindsight_write(hindsight_source* source, uint32_t type, cons
 typedef struct hindsight_publisher_options {
   const char* endpoint;    // tcp://127.0.0.1:7447 if empty. Put commas between gateways to fail over among.
   const char* file;        // If set, events are appended here and nothing is sent. Every command reads it.
-  const char* server_key;  // For a recorder with an allow-list: its public key,
+  const char* server_key;  // For a recorder that has a key: its public half,
   const char* secret_key_file;  // and our own key.
   const char* spool_directory;  // If set, events wait here while the recorder is away.
   size_t source_buffer_bytes;   // 512 KiB if 0.
@@ -49,7 +49,8 @@ typedef struct hindsight_publisher_options {
   // Hears of refusals and a lost connection, on the publisher's thread. It must not flush or close.
   void (*on_problem)(void* context, const char* problem);
   void* context;
-  uint64_t reserved[8];  // Zero.
+  const char* ticket;    // A matchmaker's JWT for one source of one match, in place of secret_key_file.
+  uint64_t reserved[7];  // Zero.
 } hindsight_publisher_options;
 
 typedef struct hindsight_source_options {

@@ -38,6 +38,9 @@ struct PublisherOptions {
 
   // Hears of refusals, bad events and a lost connection, on the publisher's thread. It must not call flush().
   std::function<void(std::string_view problem)> on_problem{};
+
+  // A matchmaker's JWT, which admits one source of one match. It needs only `server_key` of the credentials.
+  std::string ticket{};
 };
 
 struct PublisherStats {
