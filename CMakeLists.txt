@@ -1,13 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(Hindsight VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "A flight recorder and verifier for client-side prediction in games")
 
-# A game that embeds this project gets only what it links: the runtime and the publisher.
-option(HINDSIGHT_TOOLS "Build the log, replay and the hindsight program" ${PROJECT_IS_TOP_LEVEL})
+# A game that embeds this project, or builds it for another system than Linux, gets only what it links: the runtime and the
+# publisher.
 include(CMakeDependentOption)
+cmake_dependent_option(HINDSIGHT_TOOLS "Build the log, replay and the hindsight program" ${PROJECT_IS_TOP_LEVEL}
+  "CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
 cmake_dependent_option(HINDSIGHT_TEST_KIT "Build the test kit, which the tools always include" OFF "NOT HINDSIGHT_TOOLS" ON)
 option(HINDSIGHT_VIEWER "Build the debugger, which needs Node.js" ${HINDSIGHT_TOOLS})
-option(HINDSIGHT_TESTS "Build the tests, examples and benchmarks" ${HINDSIGHT_TOOLS})
+cmake_dependent_option(HINDSIGHT_TESTS "Build the tests, examples and benchmarks" ${HINDSIGHT_TOOLS} HINDSIGHT_TEST_KIT OFF)
 set(HINDSIGHT_SANITIZERS "" CACHE STRING "Passed to -fsanitize=, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

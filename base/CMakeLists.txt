@@ -1,7 +1,10 @@
 # These are compiled into the libraries of schemas/, so that the installed libraries keep their names and link lines.
 set(for_games text/timestamp.cpp text/utf8.cpp)
-set(for_tools json/json_value.cpp json/json_writer.cpp os/file.cpp terminal/printable.cpp terminal/shell_word.cpp
+set(for_tools json/json_value.cpp json/json_writer.cpp terminal/printable.cpp terminal/shell_word.cpp
   terminal/text_table.cpp)
+if(HINDSIGHT_TOOLS)
+  list(APPEND for_tools os/file.cpp) # The test kit alone needs nothing of POSIX.
+endif()
 list(TRANSFORM for_games PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(TRANSFORM for_tools PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(HINDSIGHT_BASE_FOR_GAMES ${for_games} PARENT_SCOPE)

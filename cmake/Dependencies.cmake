@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-find_package(FlatBuffers REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/FlatBuffers.cmake)
 find_package(cppzmq REQUIRED)
 
 if(HINDSIGHT_TEST_KIT)
@@ -19,12 +19,20 @@ if(HINDSIGHT_TOOLS)
   find_package(zstd REQUIRED) # RocksDB's package names it without finding it.
   find_package(RocksDB REQUIRED)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   pkg_check_modules(jwt REQUIRED IMPORTED_TARGET libjwt)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
+  # Debian describes cpp-httplib only to pkg-config, and its makers only to CMake. Metrics and webhooks need it, as the viewer does.
+  find_package(httplib CONFIG QUIET COMPONENTS OpenSSL)
+  if(NOT httplib_FOUND)
+    pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+    add_library(httplib::httplib ALIAS PkgConfig::httplib)
+  endif()
 endif()
 
 if(HINDSIGHT_TESTS)
   find_package(GTest REQUIRED)
+endif()
+if(HINDSIGHT_TESTS AND HINDSIGHT_TOOLS)
   find_package(benchmark REQUIRED)
 endif()

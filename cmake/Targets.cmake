@@ -23,7 +23,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${HINDSIGHT_CCACHE})
   endif()
   check_linker_flag(CXX -fuse-ld=mold HINDSIGHT_HAS_MOLD)
-  if(HINDSIGHT_HAS_MOLD)
+  if(HINDSIGHT_HAS_MOLD AND NOT WIN32)
     add_link_options(-fuse-ld=mold)
   endif()
 endif()
@@ -107,12 +107,9 @@ function(hindsight_schemas target)
     cmake_path(GET schema STEM stem)
     set(header ${HINDSIGHT_GENERATED}/schemas/${stem}_generated.h)
     add_custom_command(OUTPUT ${header}
-      COMMAND flatbuffers::flatc --cpp --cpp-std c++17 -o ${HINDSIGHT_GENERATED}/schemas ${schema}
+      COMMAND ${HINDSIGHT_FLATC} --cpp --cpp-std c++17 -o ${HINDSIGHT_GENERATED}/schemas ${schema}
       DEPENDS ${schema} ${all_schemas})
     target_sources(${target} PRIVATE ${header})
   endforeach()
-  # FlatBuffers' reader and builder are header-only, so nothing is linked.
-  # The path is read now, since a game that embeds this project cannot see the imported target.
-  get_target_property(flatbuffers_include flatbuffers::flatbuffers INTERFACE_INCLUDE_DIRECTORIES)
-  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${flatbuffers_include}>")
+  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${HINDSIGHT_FLATBUFFERS_INCLUDE}>")
 endfunction()

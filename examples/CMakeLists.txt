@@ -10,8 +10,10 @@ $")
 include(GuideCode)
 hindsight_guide_code(${PROJECT_SOURCE_DIR}/docs/runtime.md runtime_guide.inc)
 hindsight_executable(runtime_guide SOURCES runtime_guide.cpp LIBRARIES hindsight::publisher hindsight::test_kit)
-add_test(NAME examples.runtime_guide
-  COMMAND sh -c "rm -f guide.hsb && \"$0\" && \"$1\" verify guide.hsb --fail-on warning" $<TARGET_FILE:runtime_guide> $<TARGET_FILE:hindsight>)
+if(HINDSIGHT_TOOLS)
+  add_test(NAME examples.runtime_guide
+    COMMAND sh -c "rm -f guide.hsb && \"$0\" && \"$1\" verify guide.hsb --fail-on warning" $<TARGET_FILE:runtime_guide> $<TARGET_FILE:hindsight>)
+endif()
 
 # The tests in tests/python run this, and the Python, Node.js, TanStack and Colyseus examples.
 hindsight_executable(own_prediction SOURCES c/own_prediction.c LIBRARIES hindsight::c)

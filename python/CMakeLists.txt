@@ -10,7 +10,7 @@ set(schemas events.fbs batch.fbs feed.fbs ingest.fbs)
 list(TRANSFORM schemas PREPEND ${PROJECT_SOURCE_DIR}/schemas/)
 add_custom_command(OUTPUT ${package}/events.py ${package}/_limits.py
   # flatc writes an empty hindsight/__init__.py, which must not replace ours.
-  COMMAND flatbuffers::flatc --python -o ${HINDSIGHT_GENERATED}/python ${schemas}
+  COMMAND ${HINDSIGHT_FLATC} --python -o ${HINDSIGHT_GENERATED}/python ${schemas}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${HINDSIGHT_GENERATED}/python/hindsight/wire ${package}/wire
   COMMAND ${CMAKE_COMMAND} -E copy ${HINDSIGHT_GENERATED}/python/events.py ${HINDSIGHT_GENERATED}/python/_limits.py ${package}
   DEPENDS ${schemas} hindsight_events)

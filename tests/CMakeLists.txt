@@ -1,5 +1,15 @@
 include(GoogleTest)
 
+add_subdirectory(prediction)
+add_subdirectory(test_kit)
+# Only tests/systems/windows runs it. It is declared everywhere so that the linter sees it.
+hindsight_executable(windows_publisher_test SOURCES systems/windows_publisher_test.cpp
+  LIBRARIES hindsight::c hindsight::publisher GTest::gmock GTest::gtest_main)
+set_target_properties(windows_publisher_test PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${WIN32}>>)
+if(NOT HINDSIGHT_TOOLS)
+  return()
+endif()
+
 # Debian's own interpreter sees its python3-zmq and python3-flatbuffers, whatever else is on PATH.
 find_program(HINDSIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
@@ -8,8 +18,6 @@ add_subdirectory(base)
 add_subdirectory(schemas)
 add_subdirectory(storage)
 add_subdirectory(replay)
-add_subdirectory(prediction)
-add_subdirectory(test_kit)
 add_subdirectory(services/game)
 add_subdirectory(replay/input)
 add_subdirectory(replay/live)

@@ -1,6 +1,6 @@
 #include "base/terminal/printable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text/utf8.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/terminal/shell_word.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "replay/check/finding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "replay/check/reporter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "replay/input/log_input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

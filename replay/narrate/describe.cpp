@@ -1,6 +1,6 @@
 #include "replay/narrate/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <variant>
 

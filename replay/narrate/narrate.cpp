@@ -1,6 +1,6 @@
 #include "replay/narrate/narrate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "replay/narrate/source_walk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <variant>

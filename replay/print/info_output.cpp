@@ -1,6 +1,6 @@
 #include "replay/print/info_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "replay/print/rule_pages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

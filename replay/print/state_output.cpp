@@ -1,6 +1,6 @@
 #include "replay/print/state_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/json/json_value.hpp"
 #include "base/json/json_writer.hpp"

@@ -1,6 +1,6 @@
 #include "replay/print/tick_story_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

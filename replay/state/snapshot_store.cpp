@@ -1,6 +1,6 @@
 #include "replay/state/snapshot_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

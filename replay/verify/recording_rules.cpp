@@ -1,6 +1,6 @@
 #include "replay/verify/recording_rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/check/reporter.hpp"
 #include "replay/check/rule_set.hpp"

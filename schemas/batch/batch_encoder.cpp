@@ -130,15 +130,24 @@ class BatchEncoder::Builder {
     return buffer_.CreateString(repair_utf8(text, max_bytes));
   }
 
+  // Of items that are aligned to their size.
+  void start_vector(std::size_t items, std::size_t size) {
+#if FLATBUFFERS_VERSION_MAJOR >= 23
+    buffer_.StartVector(items, size, size);
+#else
+    buffer_.StartVector(items, size);
+#endif
+  }
+
   template <class Item>
   flatbuffers::uoffset_t write_list(std::span<const Item> list) {
     if constexpr (std::is_same_v<Item, Name>) {
-      buffer_.StartVector(list.size(), sizeof(std::uint16_t));
+      start_vector(list.size(), sizeof(std::uint16_t));
       for (auto item = list.rbegin(); item != list.rend(); ++item) buffer_.PushElement(index_of(*item));
     } else {
       constexpr std::size_t kSize = Schema<Item>::kWireSize;
       constexpr std::size_t kAlignment = Schema<Item>::kWireAlignment;
-      buffer_.StartVector(list.size() * kSize / kAlignment, kAlignment);
+      start_vector(list.size() * kSize / kAlignment, kAlignment);
       buffer_.TrackMinAlign(kAlignment);
       for (auto item = list.rbegin(); item != list.rend(); ++item) {
         std::array<std::uint8_t, kSize> bytes{};

@@ -13,7 +13,13 @@ set_target_properties(hindsight_c PROPERTIES OUTPUT_NAME hindsight EXPORT_NAME c
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(hindsight_c PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-if(LINUX)
+if(WIN32)
+  set_target_properties(hindsight_c PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+if(MINGW)
+  # A game that loads the DLL was probably built by another compiler, and has none of this one's.
+  target_link_options(hindsight_c PRIVATE -static)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Hidden visibility alone would leave the standard library's templates exported.
   target_link_options(hindsight_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()

@@ -10,6 +10,7 @@
 #include "storage/bytes/big_endian.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/guarded_env.hpp"
+#include "storage/log/opened_database.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -59,9 +60,9 @@ rocksdb::DB& FeedStore::database() {
   options.info_log_level = rocksdb::InfoLogLevel::WARN_LEVEL;
   options.keep_log_file_num = 1;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
-  rocksdb::DB* opened = nullptr;
+  storage::OpenedDatabase opened = nullptr;
   check(rocksdb::DB::Open(options, directory_, &opened));
-  database_.reset(opened);
+  database_ = storage::take(opened);
   const rocksdb::Status found = database_->Get(rocksdb::ReadOptions(), kIdKey, &id_);
   if (!found.IsNotFound()) {
     check(found);

@@ -1,6 +1,6 @@
 #include "services/feed/plain_feed.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zmq.hpp>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
 hindsight_library(metrics
   SOURCES metrics_server.cpp verdict_metrics.cpp
   PUBLIC hindsight::listener
-  PRIVATE PkgConfig::httplib PkgConfig::prometheus spdlog::spdlog)
+  PRIVATE httplib::httplib PkgConfig::prometheus spdlog::spdlog)

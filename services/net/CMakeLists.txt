@@ -4,7 +4,7 @@ hindsight_library(listener
     listen/endpoint.cpp listen/http_listener.cpp listen/refusal_log.cpp listen/router.cpp
     tickets/ticket.cpp tickets/ticket_keys.cpp
   PUBLIC hindsight::formats hindsight::publisher
-  PRIVATE cppzmq OpenSSL::Crypto PkgConfig::httplib PkgConfig::jwt simdjson::simdjson spdlog::spdlog)
+  PRIVATE cppzmq OpenSSL::Crypto httplib::httplib PkgConfig::jwt simdjson::simdjson spdlog::spdlog)
 
 # Kept apart so that Boost.Beast is compiled once.
 hindsight_library(async_http

@@ -15,6 +15,8 @@
 #include <system_error>
 #include <utility>
 
+#include "base/text/utf8_path.hpp"
+
 namespace hindsight {
 namespace {
 
@@ -53,7 +55,7 @@ std::error_code last_system_error() { return {errno, std::system_category()}; }
 
 }  // namespace
 
-AppendFile::AppendFile(std::string path) : path_(std::move(path)), handle_(open_to_append(path_)) {
+AppendFile::AppendFile(std::string path) : path_(std::move(path)), handle_(open_to_append(path_of(path_))) {
   if (is_open()) return;
   const std::error_code failure = last_system_error();
   problem_ = "cannot open " + path_ + " for writing: " + failure.message();

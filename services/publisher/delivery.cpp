@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text/keyword.hpp"
+#include "base/text/utf8_path.hpp"
 #include "schemas/batch/batch_file.hpp"
 #include "schemas/events/limits.hpp"
 
@@ -170,7 +171,7 @@ void Delivery::unspool() {
     const auto left = pending_.lower_bound(unspooling_->first_id);
     if (left != pending_.end() && left->first <= unspooling_->last_id) return;
     if (!unspooling_->is_whole) {
-      count_lost(unspooling_->path.string() +
+      count_lost(text_of_path(unspooling_->path) +
                  " is damaged; its whole batches were sent, and it is kept as .damaged");
     }
     spool_->remove(unspooling_->path, unspooling_->is_whole);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/text/timestamp.hpp"
+#include "base/text/utf8_path.hpp"
 #include "schemas/batch/batch_file.hpp"
 
 namespace hindsight {
@@ -37,13 +38,13 @@ bool write_ticket(const std::filesystem::path& path, const std::string& ticket) 
 }  // namespace
 
 std::optional<Spool> Spool::open(const std::string& directory, std::uint64_t max_bytes, std::string& error) {
-  Spool spool(directory, max_bytes);
+  Spool spool(path_of(directory), max_bytes);
   std::error_code failure;
-  std::filesystem::create_directories(directory, failure);
+  std::filesystem::create_directories(spool.directory_, failure);
   std::filesystem::directory_iterator entry;
-  if (!failure) entry = std::filesystem::directory_iterator(directory, failure);
+  if (!failure) entry = std::filesystem::directory_iterator(spool.directory_, failure);
   for (; !failure && entry != std::filesystem::directory_iterator(); entry.increment(failure)) {
-    if (!entry->path().filename().string().starts_with("spool-") ||
+    if (!entry->path().filename().u8string().starts_with(u8"spool-") ||
         entry->path().extension() != kSpoolExtension)
       continue;
     spool.waiting_.push_back(entry->path());
@@ -59,7 +60,7 @@ std::optional<Spool> Spool::open(const std::string& directory, std::uint64_t max
 
 bool Spool::write(const std::string& records, const std::string& ticket, std::string& error) {
   if (bytes_ + records.size() > max_bytes_) {
-    error = "the spool " + directory_.string() + " is full";
+    error = "the spool " + text_of_path(directory_) + " is full";
     return false;
   }
   const std::string stem = "spool-" + std::to_string(wall_clock_now().time_since_epoch().count()) + "-" +
@@ -75,7 +76,7 @@ bool Spool::write(const std::string& records, const std::string& ticket, std::st
   if (!is_written || failure) {
     std::filesystem::remove(unfinished, failure);
     std::filesystem::remove(ticket_path(path), failure);
-    error = "cannot write to the spool " + directory_.string();
+    error = "cannot write to the spool " + text_of_path(directory_);
     return false;
   }
   waiting_.push_back(path);

@@ -20,6 +20,6 @@ hindsight_library(viewer
     server.cpp standalone.cpp state_document.cpp tick_values.cpp
     ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
-  PRIVATE hindsight::listener PkgConfig::httplib ZLIB::ZLIB)
+  PRIVATE hindsight::listener httplib::httplib ZLIB::ZLIB)
 # So that a change to the page recompiles nothing else.
 set_source_files_properties(page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -9,6 +9,7 @@
 #include "storage/bytes/damage.hpp"
 #include "storage/log/guarded_env.hpp"
 #include "storage/log/layout.hpp"
+#include "storage/log/opened_database.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -115,7 +116,7 @@ Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::E
     check(rocksdb::DB::ListColumnFamilies(options, directory, &stored), "open");
     if (std::ranges::count(stored, table_name(Table::journal)) == 0) tables.pop_back();
   }
-  rocksdb::DB* opened = nullptr;
+  OpenedDatabase opened = nullptr;
   rocksdb::Status status;
   if (mode == Mode::secondary) {
     // A secondary's own directory is only for its logger, which we supply, so this one is never made.
@@ -125,7 +126,7 @@ Database::Database(const std::filesystem::path& directory, Mode mode, rocksdb::E
   } else {
     status = rocksdb::DB::Open(options, directory, tables, &handles_, &opened);
   }
-  db_.reset(opened);
+  db_ = take(opened);
   check(status, "open");
 }
 

@@ -1,6 +1,6 @@
 #include "test_kit/play/unrest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hindsight::test_kit {
 

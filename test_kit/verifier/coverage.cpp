@@ -1,6 +1,6 @@
 #include "test_kit/verifier/coverage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

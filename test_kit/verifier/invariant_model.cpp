@@ -1,6 +1,6 @@
 #include "test_kit/verifier/invariant_model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "test_kit/verifier/rebuilt_actor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

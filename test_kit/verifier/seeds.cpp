@@ -1,13 +1,12 @@
-#include <fcntl.h>
-
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 
 #include <hindsight/test_kit/report.hpp>
 
 #include "base/error/error.hpp"
-#include "base/os/file.hpp"
 #include "base/terminal/printable.hpp"
+#include "base/text/utf8_path.hpp"
 
 namespace hindsight::test_kit {
 namespace {
@@ -37,11 +36,11 @@ void add_totals(Report& sum, const Report& other) {
 }
 
 // A file that cannot be written must not cost the report of the failure.
-void save_trace(Report& report) try {
+void save_trace(Report& report) {
   const std::string_view path = environment_value("HINDSIGHT_TRACE");
-  if (!path.empty()) File(path, O_WRONLY | O_CREAT | O_TRUNC).write(report.trace);
-} catch (const Error& error) {
-  report.problems.push_back(fmt::format("for HINDSIGHT_TRACE, {}", error.what()));
+  if (path.empty() || std::ofstream(path_of(path), std::ios::binary) << report.trace << std::flush) return;
+  report.problems.push_back(
+      fmt::format("for HINDSIGHT_TRACE, cannot write {}: {}", path, std::generic_category().message(errno)));
 }
 
 Report play_one(const std::function<Report(std::uint64_t seed)>& play, std::uint64_t seed) try {

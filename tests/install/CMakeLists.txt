@@ -1,6 +1,6 @@
 # A game's own project, which scripts/check-install builds outside the checkout: with -DHINDSIGHT_URL it fetches
 # Hindsight, and otherwise it finds an installed one.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(Game LANGUAGES C CXX)
 
 option(WITH_TESTS "Build the game's test" ON)

@@ -1,6 +1,6 @@
 #include "replay/input/files/json_record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "replay/input/unreal/play_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,6 +1,6 @@
 #include "replay/keys/model/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/check/rule_set.hpp"
 #include "replay/keys/model/wording.hpp"

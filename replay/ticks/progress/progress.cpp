@@ -1,6 +1,6 @@
 #include "replay/ticks/progress/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

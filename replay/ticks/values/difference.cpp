@@ -1,6 +1,6 @@
 #include "replay/ticks/values/difference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

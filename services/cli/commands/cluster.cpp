@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/json/json_writer.hpp"
 #include "base/terminal/printable.hpp"

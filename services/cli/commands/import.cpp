@@ -1,6 +1,6 @@
 #include "replay/input/import.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/input_flags.hpp"

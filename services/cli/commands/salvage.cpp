@@ -1,6 +1,6 @@
 #include "storage/upkeep/salvage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/io/output.hpp"

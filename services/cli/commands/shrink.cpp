@@ -1,6 +1,6 @@
 #include "replay/shrink/shrink.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"

@@ -1,6 +1,6 @@
 #include "replay/triage/triage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/text/keyword.hpp"
+#include "base/text/utf8_path.hpp"
 
 namespace hindsight::curve {
 namespace {
@@ -41,8 +42,8 @@ bool is_key(std::string_view text) {
 std::optional<std::string> read_private_file(const std::string& path, std::string& error) {
   namespace fs = std::filesystem;
   std::error_code failure;
-  const fs::file_status status = fs::status(path, failure);
-  std::ifstream file(path, std::ios::binary);
+  const fs::file_status status = fs::status(path_of(path), failure);
+  std::ifstream file(path_of(path), std::ios::binary);
   if (failure || fs::is_directory(status) || !file) {
     error = "cannot read the key file " + path + (failure ? ": " + failure.message() : "");
     return std::nullopt;

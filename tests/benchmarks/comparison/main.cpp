@@ -1,6 +1,6 @@
 // The product beside its peers and the machine's limits. scripts/benchmark runs it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "tests/benchmarks/comparison/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "replay/explain/tick_story.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/error/error.hpp"

@@ -1,6 +1,6 @@
 // Predicted removals, and the absences that they leave.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/replay/support/scene.hpp"

@@ -1,6 +1,6 @@
 #include "replay/state/brief_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <array>

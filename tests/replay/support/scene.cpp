@@ -1,6 +1,6 @@
 #include "tests/replay/support/scene.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

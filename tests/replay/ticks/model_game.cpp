@@ -1,6 +1,6 @@
 #include "tests/replay/ticks/model_game.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "services/game/bugs/bugs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/text/natural_order.hpp"

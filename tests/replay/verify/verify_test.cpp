@@ -1,6 +1,6 @@
 #include "replay/verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "replay/print/verify_output.hpp"

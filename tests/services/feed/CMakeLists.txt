@@ -1,5 +1,5 @@
 hindsight_test(feed
   SOURCES descriptors_test.cpp feed_folder_test.cpp live_recorder.cpp live_findings_test.cpp plain_feed_test.cpp
     restore_test.cpp retention_test.cpp running_test.cpp subscription_test.cpp
-  LIBRARIES hindsight::game hindsight::input hindsight::program_runner hindsight::recorder cppzmq PkgConfig::httplib simdjson::simdjson
+  LIBRARIES hindsight::game hindsight::input hindsight::program_runner hindsight::recorder cppzmq httplib::httplib simdjson::simdjson
     spdlog::spdlog)

@@ -1,6 +1,6 @@
 #include "tests/services/game/judged_match.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -1,3 +1,3 @@
 hindsight_test(intake
   SOURCES access_test.cpp http_test.cpp quota_test.cpp refusal_test.cpp ticket_test.cpp
-  LIBRARIES hindsight::input hindsight::program_runner hindsight::recorder PkgConfig::httplib)
+  LIBRARIES hindsight::input hindsight::program_runner hindsight::recorder httplib::httplib)
