@@ -39,6 +39,10 @@ bool InputWalk::is_new(const fs::path& path) {
 void InputWalk::add(const std::string& input) {
   inputs_.push_back(input == "-" ? "standard input" : input);
   if (input == "-") return add_file(File::standard_input(), false);
+  if (is_address(input) && options_->open_address) {
+    if (seen_.insert(input).second) logs_.push_back(options_->open_address(input, *options_));
+    return;
+  }
   if (!is_new(input)) return;
   std::error_code missing;
   fs::is_directory(input, missing) ? add_directory(input) : add_file(File(input, O_RDONLY), false);

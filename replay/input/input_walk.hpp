@@ -18,8 +18,8 @@ class InputWalk {
   // The options must outlive the walk.
   explicit InputWalk(const InputOptions& options) : options_(&options) {}
 
-  // Takes a path, or "-" for standard input. A path that it has seen is skipped. Throws if anything is
-  // damaged, or if the path itself names an unrelated file.
+  // Takes a path, an address, or "-" for standard input. One that it has seen is skipped. Throws if anything
+  // is damaged, or if the path itself names an unrelated file.
   void add(const std::string& input);
   // Tells the user what was passed over, and hands out what was not. Throws if that is nothing.
   std::vector<std::unique_ptr<Input>> finish();

@@ -26,64 +26,62 @@ class LogCursor final : public EventCursor {
 
 class LoggedSource final : public SourcePart {
  public:
-  LoggedSource(const storage::LogReader& log, storage::StoredSource source)
-      : log_(&log), source_(std::move(source)) {}
+  LoggedSource(const storage::LogView& log, const std::string& log_id, storage::StoredSource source)
+      : log_(&log), log_id_(&log_id), source_(std::move(source)) {}
 
   const std::string& name() const override { return source_.name; }
-  Seq last_seq() const override { return log_->view().last_seq(source_.id); }
+  Seq last_seq() const override { return log_->last_seq(source_.id); }
 
   std::unique_ptr<EventCursor> read(Names& names, Seq from) const override {
-    return std::make_unique<LogCursor>(storage::SourceScan(log_->view(), source_.id, names, from));
+    return std::make_unique<LogCursor>(storage::SourceScan(*log_, source_.id, names, from));
   }
 
-  // Besides an append, a late batch may fill a gap and pruning may open one. Both change where the gaps are.
   std::string identity() const override {
-    std::string identity = fmt::format("{} {} {}", log_->id(), source_.id, stamp(1));
-    Seq expected = 1;
-    for (const auto& [first, last] : log_->view().readable_ranges(source_.id)) {
-      if (first != expected) identity += fmt::format(" {}-{}", expected, first);
-      expected = last + 1;
-    }
-    return identity;
+    if (log_id_->empty()) return {};
+    return fmt::format("{} {} {}{}", *log_id_, source_.id, stamp(1),
+                       gaps_text(log_->readable_ranges(source_.id)));
   }
 
-  std::uint64_t stamp(Seq seq) const override { return log_->view().mark_after(source_.id, seq).hash; }
+  std::uint64_t stamp(Seq seq) const override { return log_->mark_after(source_.id, seq).hash; }
 
-  std::optional<WallTime> first_received() const override {
-    return log_->view().first_receipt(source_.id).time;
-  }
+  std::optional<WallTime> first_received() const override { return log_->first_receipt(source_.id).time; }
 
  private:
-  const storage::LogReader* log_;
+  const storage::LogView* log_;
+  const std::string* log_id_;
   storage::StoredSource source_;
 };
 
 class LogInput final : public Input {
  public:
-  explicit LogInput(const std::filesystem::path& directory) : log_(directory) {}
+  explicit LogInput(const std::filesystem::path& directory)
+      : reader_(std::in_place, directory), log_(reader_->view()), log_id_(reader_->id()) {}
+  explicit LogInput(const storage::LogView& log) : log_(log) {}
 
   std::vector<std::string> matches() const override {
-    std::vector<std::string> names = log_.view().matches();
+    std::vector<std::string> names = log_.matches();
     std::erase_if(names, [this](const std::string& match) {
-      return std::ranges::none_of(log_.view().sources(match),
-                                  [this](const auto& source) { return log_.view().has_events(source.id); });
+      return std::ranges::none_of(log_.sources(match),
+                                  [this](const auto& source) { return log_.has_events(source.id); });
     });
     return names;
   }
 
-  bool remembers(const std::string& match) const override { return !log_.view().sources(match).empty(); }
+  bool remembers(const std::string& match) const override { return !log_.sources(match).empty(); }
 
   std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const override {
     std::vector<std::unique_ptr<SourcePart>> found;
-    for (storage::StoredSource& source : log_.view().sources(match)) {
-      if (log_.view().has_events(source.id))
-        found.push_back(std::make_unique<LoggedSource>(log_, std::move(source)));
+    for (storage::StoredSource& source : log_.sources(match)) {
+      if (log_.has_events(source.id))
+        found.push_back(std::make_unique<LoggedSource>(log_, log_id_, std::move(source)));
     }
     return found;
   }
 
  private:
-  storage::LogReader log_;
+  std::optional<storage::LogReader> reader_;
+  storage::LogView log_;
+  std::string log_id_;
 };
 
 }  // namespace
@@ -91,5 +89,7 @@ class LogInput final : public Input {
 std::unique_ptr<Input> open_log_input(const std::filesystem::path& directory) {
   return std::make_unique<LogInput>(directory);
 }
+
+std::unique_ptr<Input> input_of(const storage::LogView& log) { return std::make_unique<LogInput>(log); }
 
 }  // namespace hindsight::replay

@@ -1,6 +1,7 @@
 #include "replay/input/recording.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/error/error.hpp"
@@ -17,6 +18,19 @@ std::set<std::string> all_matches(std::span<const std::unique_ptr<Input>> inputs
     for (std::string& name : input->matches()) names.insert(std::move(name));
   }
   return names;
+}
+
+// What inputs have found out for themselves about the selection. That counts only for a match which one of
+// them has alone, since a label or a time may be in another's part.
+std::map<std::string, std::optional<bool>> known_fits(std::span<const std::unique_ptr<Input>> inputs) {
+  std::map<std::string, std::optional<bool>> fits;
+  for (const auto& input : inputs) {
+    for (const std::string& name : input->matches()) {
+      const auto [entry, is_alone] = fits.try_emplace(name, input->fits_selection(name));
+      if (!is_alone) entry->second.reset();
+    }
+  }
+  return fits;
 }
 
 }  // namespace
@@ -62,14 +76,19 @@ void Recording::select(IfAbsent if_absent) {
                            first_few(all_matches(inputs_), in_quotes)));
     return true;
   });
-  if (selection.matches.empty()) candidates = all_matches(inputs_);
+  std::map<std::string, std::optional<bool>> fits;
+  if (selection.matches.empty()) fits = known_fits(inputs_);
+  for (const auto& [name, fit] : fits) candidates.insert(candidates.end(), name);
   if (candidates.empty()) {
     if (if_absent == IfAbsent::fail) throw Error("the input holds no events");
     return;
   }
-  const bool narrowed = !selection.labels.empty() || selection.since || selection.until;
+  const auto is_selected = [&](const std::string& name) {
+    const std::optional<bool> fit = fits[name];
+    return fit ? *fit : InputMatch(name, inputs_, options_).is_selected();
+  };
   for (const std::string& name : candidates) {
-    if (!narrowed || InputMatch(name, inputs_, options_).is_selected()) matches_.push_back(name);
+    if (!selection.needs_events() || is_selected(name)) matches_.push_back(name);
   }
   if (matches_.empty())
     lack(fmt::format("no match has the labels and times asked for; the input holds {}",

@@ -15,8 +15,9 @@ namespace hindsight::replay {
 // What to do if the inputs hold no events, or lack a match that the selection asks for.
 enum class IfAbsent : std::uint8_t { fail, go_on };
 
-// The selected matches of any mix of inputs: log directories, files, folders and archives of those, and "-"
-// for standard input. Files are read and checked in full by the constructor, which throws if one is bad.
+// The selected matches of any mix of inputs: log directories, files, folders and archives of those,
+// addresses, and "-" for standard input. Files are read and checked in full by the constructor, which throws
+// if one is bad.
 class Recording final : public MatchSet {
  public:
   explicit Recording(std::span<const std::string> inputs, InputOptions options = {},

@@ -18,6 +18,7 @@ void add_commands(Command& program) {
   add_publish(program);
   add_import(program);
   add_subscribe(program);
+  add_subscriptions(program);
   add_cluster(program);
   add_keygen(program);
   add_ticket(program);

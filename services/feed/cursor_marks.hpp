@@ -17,6 +17,10 @@ class CursorMarks {
   std::string mark_of(Cursor cursor) const;
   // Whether the log and the findings are still those that it was made of. So it is if it is empty.
   bool holds(std::string_view mark) const;
+  // Throws Damage, for a mark from the store that does not hold.
+  [[noreturn]] void refuse_other_history() const {
+    store_->refuse_damaged("it is of another history than the log, as when only the log was restored");
+  }
 
  private:
   storage::History* history_;

@@ -5,14 +5,27 @@
 #include "base/os/priority.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/feed/announcer.hpp"
+#include "services/net/listen/protocol_version.hpp"
 
 namespace hindsight::feed {
+namespace {
+
+std::string objection_to_version(const FeedRequest& request) {
+  if (request.version != kProtocolVersion && request.version != kExtendedProtocolVersion)
+    return net::wrong_protocol(request.version, kExtendedProtocolVersion);
+  if (request.verb > Verb::read_stamp) return "this build does not know the request's verb";
+  if (request.version == kProtocolVersion && (request.verb > Verb::acknowledge || !request.group.empty()))
+    return fmt::format("a group, or a verb after acknowledge, needs protocol {}", kExtendedProtocolVersion);
+  return {};
+}
+
+}  // namespace
 
 Feed::Feed(std::filesystem::path log, FeedOptions options, net::Router& router,
            const net::AccessControl& access, Metrics& metrics)
     : log_(std::move(log)),
       options_(std::move(options)),
-      router_(&router),
+      replies_(router, metrics),
       access_(&access),
       metrics_(&metrics),
       tail_(options_.tail_bytes),
@@ -22,8 +35,11 @@ Feed::Feed(std::filesystem::path log, FeedOptions options, net::Router& router,
 }
 
 void Feed::start() {
-  subscriptions_.emplace(log_, history_, store_, *router_, *access_, *metrics_);
+  subscriptions_.emplace(log_, history_, store_, replies_, *access_, *metrics_);
+  readers_.emplace(log_, tail_, store_, replies_, *access_);
   serving_ = std::thread([this] { serve(); });
+  reading_ = std::thread(
+      [this] { keep_working(reading_wakeup_, "serving readers", [this] { return readers_->serve(); }); });
   if (options_.verify) verifying_ = std::thread([this] { verify(); });
 }
 
@@ -31,7 +47,8 @@ void Feed::stop() {
   stopping_ = true;
   serving_wakeup_.notify();
   verifying_wakeup_.notify();
-  for (std::thread* thread : {&serving_, &verifying_}) {
+  reading_wakeup_.notify();
+  for (std::thread* thread : {&serving_, &reading_, &verifying_}) {
     if (thread->joinable()) thread->join();
   }
   store_.close();
@@ -42,8 +59,15 @@ void Feed::on_durable(std::uint64_t size) {
 }
 
 void Feed::take(net::Request request) {
-  subscriptions_->take(std::move(request));
-  serving_wakeup_.notify();
+  std::optional<FeedRequest> decoded = decode_request(request.frames.front());
+  if (!decoded)
+    return replies_.refuse(request.peer, 0, "the request is malformed, or larger than 64 KiB", false);
+  if (std::string objection = objection_to_version(*decoded); !objection.empty())
+    return replies_.refuse(request.peer, decoded->id, std::move(objection), false);
+  const bool reads = decoded->verb >= Verb::list_matches;
+  PeerRequest asked{std::move(request.peer), std::move(request.public_key), std::move(*decoded)};
+  reads ? readers_->take(std::move(asked)) : subscriptions_->take(std::move(asked));
+  (reads ? reading_wakeup_ : serving_wakeup_).notify();
 }
 
 void Feed::serve() {

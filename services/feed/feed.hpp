@@ -6,6 +6,7 @@
 
 #include "base/os/wakeup.hpp"
 #include "services/feed/plain_feed.hpp"
+#include "services/feed/readers.hpp"
 #include "services/feed/subscriptions.hpp"
 
 namespace hindsight::feed {
@@ -17,8 +18,8 @@ struct FeedOptions {
   std::size_t tail_bytes = storage::kDefaultTailBytes;
 };
 
-// All that goes out of a log while it is written: subscriptions, the plain feed and live findings. It works
-// on two threads of its own, and needs of the log's writer only the two hooks below.
+// All that goes out of a log while it is written: subscriptions, readers, the plain feed and live findings.
+// It works on three threads of its own, and needs of the log's writer only the two hooks below.
 class Feed {
  public:
   // Throws if the plain feed cannot listen.
@@ -49,20 +50,23 @@ class Feed {
 
   std::filesystem::path log_;
   FeedOptions options_;
-  net::Router* router_;
+  Replies replies_;
   const net::AccessControl* access_;
   Metrics* metrics_;
   storage::Tail tail_;
   FeedStore store_;
   storage::History history_;  // The serving thread's.
   std::optional<Subscriptions> subscriptions_;
+  std::optional<Readers> readers_;
   std::optional<PlainFeed> plain_feed_;
 
   std::atomic<storage::Position> checked_end_{storage::Position{}};
   std::atomic<bool> stopping_ = false;
   Wakeup serving_wakeup_;
   Wakeup verifying_wakeup_;
+  Wakeup reading_wakeup_;
   std::thread serving_;
+  std::thread reading_;
   std::thread verifying_;
 };
 

@@ -189,10 +189,47 @@ std::optional<FeedStore::Place> FeedStore::place(const std::string& name) {
 }
 
 void FeedStore::set_place(const std::string& name, const Place& place, bool sync) {
+  put("cursor/" + name,
+      storage::to_big_endian(place.cursor.position) + storage::to_big_endian(place.cursor.number) +
+          place.mark,
+      sync);
+}
+
+std::vector<ListedName> FeedStore::places(const std::string& prefix, const std::string& after,
+                                          std::size_t most) {
+  std::vector<ListedName> listed;
+  for (const std::string& name : keys_under("cursor/" + prefix, after, most)) {
+    if (const std::optional<Place> stored = place(prefix + name)) listed.push_back({name, stored->cursor});
+  }
+  return listed;
+}
+
+void FeedStore::forget_place(const std::string& name) { erase("cursor/" + name); }
+
+void FeedStore::put(const std::string& key, std::string_view value, bool sync) {
   rocksdb::WriteBatch batch;
-  batch.Put("cursor/" + name, storage::to_big_endian(place.cursor.position) +
-                                  storage::to_big_endian(place.cursor.number) + place.mark);
+  batch.Put(key, value);
   write(batch, sync);
+}
+
+void FeedStore::erase(const std::string& key) {
+  rocksdb::WriteBatch batch;
+  batch.Delete(key);
+  write(batch, true);
+}
+
+std::vector<std::string> FeedStore::keys_under(const std::string& prefix, const std::string& after,
+                                               std::size_t most) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> keys;
+  std::unique_ptr<rocksdb::Iterator> records(database().NewIterator(rocksdb::ReadOptions()));
+  for (records->Seek(prefix + after + '\0');
+       records->Valid() && records->key().starts_with(prefix) && keys.size() < most; records->Next())
+    keys.emplace_back(records->key().ToStringView().substr(prefix.size()));
+  const rocksdb::Status status = records->status();
+  records.reset();  // A failure closes the database, which no iterator may outlive.
+  check(status);
+  return keys;
 }
 
 }  // namespace hindsight::feed

@@ -60,6 +60,15 @@ class FeedStore {
   std::optional<Place> place(const std::string& name);
   // It survives a crash of the process. Without `sync`, a power cut may bring back an earlier one.
   void set_place(const std::string& name, const Place& place, bool sync);
+  // The names that start with `prefix` and go on past `after`, without the prefix.
+  std::vector<ListedName> places(const std::string& prefix, const std::string& after, std::size_t most);
+  void forget_place(const std::string& name);
+
+  // Plain records, for groups. An erasure is always synced. Keys are listed as places() lists names.
+  std::optional<std::string> get(const std::string& key);
+  void put(const std::string& key, std::string_view value, bool sync);
+  void erase(const std::string& key);
+  std::vector<std::string> keys_under(const std::string& prefix, const std::string& after, std::size_t most);
 
   // Throws Damage that says how to do without the store.
   [[noreturn]] void refuse_damaged(std::string_view how) const;
@@ -67,7 +76,6 @@ class FeedStore {
  private:
   rocksdb::DB& database();
   void check(const rocksdb::Status& status);
-  std::optional<std::string> get(const std::string& key);
   void write(rocksdb::WriteBatch& batch, bool sync);
 
   std::filesystem::path directory_;

@@ -5,9 +5,8 @@
 #include <mutex>
 #include <random>
 
-#include "services/feed/cursor_marks.hpp"
-#include "services/metrics/metrics.hpp"
-#include "services/net/listen/router.hpp"
+#include "services/feed/groups.hpp"
+#include "services/feed/peer_request.hpp"
 
 namespace hindsight::feed {
 
@@ -16,22 +15,16 @@ namespace hindsight::feed {
 class Subscriptions {
  public:
   Subscriptions(const std::filesystem::path& log, storage::History& history, FeedStore& store,
-                net::Router& router, const net::AccessControl& access, Metrics& metrics);
+                const Replies& replies, const net::AccessControl& access, Metrics& metrics);
 
   // Queues a request, on the router's thread.
-  void take(net::Request request);
+  void take(PeerRequest asked);
   // Gives each subscriber a bounded turn. Findings are complete before `checked_end`; with none, nothing is
   // being verified. True if there is more to do at once.
   bool serve(std::optional<storage::Position> checked_end);
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  struct PeerRequest {
-    std::string peer;
-    std::string public_key;
-    FeedRequest request;
-  };
 
   struct Peer {
     std::string label;                   // For metrics.
@@ -43,24 +36,24 @@ class Subscriptions {
     bool finished = false;
   };
 
-  class Filter;
-
   void handle(const PeerRequest& asked, bool verifying);
   std::string identity_for(const FeedRequest& request);
   std::string mark_for(const FeedRequest& request, Cursor cursor) const;
-  std::string objection_to(const PeerRequest& asked, const Filter& filter, bool verifying);
-  Cursor starting_cursor(const FeedRequest& request, const std::string& name);
+  void check_subscription(const FeedRequest& request, bool verifying);
+  Page manage(const FeedRequest& request, const ReadingRights& rights);
+  Cursor open(const FeedRequest& request, const std::string& name);
+  void acknowledge(const FeedRequest& request, const std::string& name);
+  void queue_fetch(const PeerRequest& asked, const std::string& name);
   bool fill_page(Peer& peer, storage::Position checked_end);
-  void refuse(const std::string& peer, std::uint64_t id, std::string reason, bool passing);
   void answer(const PeerRequest& asked, Page page);
-  void send(const std::string& peer, const Page& page);
   void report_lag();
 
   std::string log_id_;
   storage::History* history_;
   FeedStore* store_;
   CursorMarks marks_;
-  net::Router* router_;
+  Groups groups_;
+  const Replies* replies_;
   const net::AccessControl* access_;
   Metrics* metrics_;
   std::map<std::string, Peer> peers_;

@@ -12,7 +12,8 @@ constexpr const char* kPageIdentifier = "HSPG";
 constexpr std::size_t kMostRequestBytes = std::size_t{64} << 10U;
 
 static_assert(static_cast<int>(Message::Kind::pruned) == static_cast<int>(wire::MessageKind::pruned));
-static_assert(static_cast<int>(Verb::acknowledge) == static_cast<int>(wire::Verb::MAX));
+static_assert(static_cast<int>(Verb::read_stamp) == static_cast<int>(wire::Verb::MAX));
+static_assert(static_cast<int>(Fit::left_out) == static_cast<int>(wire::Fit::MAX));
 
 using Strings = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
 
@@ -87,6 +88,102 @@ WireMessage read_message(const wire::Message& stored) {
   return framed;
 }
 
+// The table that `add` makes of each item. An empty list is left out.
+template <class Item, class Add>
+auto add_tables(flatbuffers::FlatBufferBuilder& buffer, const std::vector<Item>& items, Add add) {
+  std::vector<std::invoke_result_t<Add, const Item&>> tables;
+  tables.reserve(items.size());
+  for (const Item& item : items) tables.push_back(add(item));
+  return items.empty() ? decltype(buffer.CreateVector(tables))() : buffer.CreateVector(tables);
+}
+
+// What `read` makes of each table. Tables may share their parts, so `read` takes the size of what it copies
+// out of `room`. False once that is used up.
+template <class Tables, class Item, class Read>
+bool read_tables(const Tables* tables, std::vector<Item>& into, const std::int64_t& room, Read read) {
+  if (tables == nullptr) return true;
+  into.reserve(tables->size());
+  for (const auto* table : *tables) {
+    into.push_back(read(*table));
+    if (room < 0) return false;
+  }
+  return true;
+}
+
+std::string copy_of(const flatbuffers::String* text, std::int64_t& room) {
+  room -= static_cast<std::int64_t>(view_of(text).size());
+  return std::string(view_of(text));
+}
+
+flatbuffers::Optional<std::int64_t> stored_time(std::optional<WallTime> time) {
+  if (!time) return flatbuffers::nullopt;
+  return time->time_since_epoch().count();
+}
+
+flatbuffers::Offset<wire::Query> add_query(flatbuffers::FlatBufferBuilder& buffer, const Query& query) {
+  const auto match = buffer.CreateString(query.match);
+  const auto source = buffer.CreateString(query.source);
+  const auto after = buffer.CreateString(query.after);
+  const auto labels = add_tables(buffer, query.labels, [&](const auto& label) {
+    const auto name = buffer.CreateString(label.first);
+    return wire::CreateWantedLabel(buffer, name, buffer.CreateString(label.second));
+  });
+  return wire::CreateQuery(buffer, match, source, after, query.from, query.bytes, labels,
+                           stored_time(query.since), stored_time(query.until));
+}
+
+bool read_query(const wire::Query* stored, Query& query) {
+  if (stored == nullptr) return true;
+  std::int64_t room = kMostRequestBytes;
+  query = {copy_of(stored->match(), room), copy_of(stored->source(), room), copy_of(stored->after(), room),
+           stored->from(), stored->bytes()};
+  if (const auto since = stored->since()) query.since = WallTime(WallTime::duration(*since));
+  if (const auto until = stored->until()) query.until = WallTime(WallTime::duration(*until));
+  return read_tables(stored->labels(), query.labels, room, [&](const wire::WantedLabel& label) {
+    return std::pair(copy_of(label.name(), room), copy_of(label.value(), room));
+  });
+}
+
+flatbuffers::Offset<wire::ListedSource> add_listed_source(flatbuffers::FlatBufferBuilder& buffer,
+                                                          const ListedSource& source) {
+  std::vector<wire::SeqSpan> spans;
+  spans.reserve(source.readable.size());
+  for (const auto& [first, last] : source.readable) spans.emplace_back(first, last);
+  const auto name = buffer.CreateString(source.name);
+  return wire::CreateListedSource(buffer, name, source.first_received.time_since_epoch().count(),
+                                  source.last_seq, buffer.CreateVectorOfStructs(spans));
+}
+
+ListedSource read_listed_source(const wire::ListedSource& stored, std::int64_t& room) {
+  ListedSource source{copy_of(stored.name(), room), WallTime(WallTime::duration(stored.first_received())),
+                      stored.last_seq()};
+  const std::size_t spans = stored.readable() != nullptr ? stored.readable()->size() : 0;
+  room -= static_cast<std::int64_t>(spans * sizeof(wire::SeqSpan));
+  source.readable.reserve(spans);
+  for (std::size_t place = 0; place < spans; ++place) {
+    const auto span =
+        load_unaligned<wire::SeqSpan>(stored.readable()->Data() + place * sizeof(wire::SeqSpan));
+    source.readable.push_back({span.first(), span.last()});
+  }
+  return source;
+}
+
+// Unless they share their parts, the lists are no larger than the frame that they came in.
+bool read_listings(const wire::Page& stored, std::size_t frame_bytes, Page& page) {
+  auto room = static_cast<std::int64_t>(frame_bytes);
+  const auto read_name = [&](const wire::ListedName& name) {
+    return ListedName{copy_of(name.name(), room), cursor_of(name.cursor()).value_or(Cursor()),
+                      name.members()};
+  };
+  const auto read_match = [&](const wire::ListedMatch& match) {
+    return ListedMatch{copy_of(match.name(), room), static_cast<Fit>(match.fit())};
+  };
+  return read_tables(stored.names(), page.names, room, read_name) &&
+         read_tables(stored.matches(), page.matches, room, read_match) &&
+         read_tables(stored.sources(), page.sources, room,
+                     [&](const wire::ListedSource& source) { return read_listed_source(source, room); });
+}
+
 }  // namespace
 
 bool is_request(std::string_view frame) {
@@ -109,11 +206,14 @@ std::string encode(const FeedRequest& request) {
   const auto matches = buffer.CreateVectorOfStrings(request.matches);
   const auto sources = buffer.CreateVectorOfStrings(request.sources);
   const wire::Cursor cursor = stored_cursor(request.cursor.value_or(Cursor()));
-  buffer.Finish(
-      wire::CreateFeedRequest(buffer, request.version, request.id, static_cast<wire::Verb>(request.verb),
-                              name, request.cursor ? &cursor : nullptr, log, request.token, request.events,
-                              request.findings, matches, sources, request.follow, request.until, mark),
-      kRequestIdentifier);
+  const auto group = request.group.empty() ? 0 : buffer.CreateString(request.group);
+  const auto query = request.verb < Verb::list_names ? 0 : add_query(buffer, request.query);
+  buffer.Finish(wire::CreateFeedRequest(
+                    buffer, request.version, request.id, static_cast<wire::Verb>(request.verb), name,
+                    request.cursor ? &cursor : nullptr, log, request.token, request.events, request.findings,
+                    matches, sources, request.follow, request.until, mark, group, request.member,
+                    static_cast<std::uint32_t>(request.lease.count()), request.epoch, query),
+                kRequestIdentifier);
   return std::string(finished_bytes(buffer));
 }
 
@@ -129,8 +229,19 @@ std::string encode(const Page& page) {
   const auto refusal = page.refusal.empty() ? 0 : buffer.CreateString(page.refusal);
   const auto log = buffer.CreateString(page.log);
   const auto mark = buffer.CreateString(page.mark);
+  const auto names = add_tables(buffer, page.names, [&](const ListedName& name) {
+    const wire::Cursor place = stored_cursor(name.cursor);
+    return wire::CreateListedName(buffer, buffer.CreateString(name.name), &place, name.members);
+  });
+  const auto matches = add_tables(buffer, page.matches, [&](const ListedMatch& match) {
+    return wire::CreateListedMatch(buffer, buffer.CreateString(match.name),
+                                   static_cast<wire::Fit>(match.fit));
+  });
+  const auto sources = add_tables(
+      buffer, page.sources, [&](const ListedSource& source) { return add_listed_source(buffer, source); });
   buffer.Finish(wire::CreatePage(buffer, kProtocolVersion, page.id, refusal, page.passing, log, page.token,
-                                 &cursor, page.size, page.finished, list, mark),
+                                 &cursor, page.size, page.finished, list, mark, page.epoch, page.resume,
+                                 names, matches, page.restricted, sources, page.stamp),
                 kPageIdentifier);
   return std::string(finished_bytes(buffer));
 }
@@ -168,8 +279,13 @@ std::optional<FeedRequest> decode_request(std::string_view frame) {
                       .findings = stored->findings(),
                       .follow = stored->follow(),
                       .until = stored->until(),
-                      .mark = flatbuffers::GetString(stored->mark())};
-  if (!read_list(stored->matches(), request.matches) || !read_list(stored->sources(), request.sources))
+                      .mark = flatbuffers::GetString(stored->mark()),
+                      .group = flatbuffers::GetString(stored->group()),
+                      .member = stored->member(),
+                      .lease = std::chrono::milliseconds(stored->lease()),
+                      .epoch = stored->epoch()};
+  if (!read_list(stored->matches(), request.matches) || !read_list(stored->sources(), request.sources) ||
+      !read_query(stored->query(), request.query))
     return std::nullopt;
   return request;
 }
@@ -186,7 +302,12 @@ std::optional<Page> decode_page(const std::string& frame) {
             .cursor = cursor_of(stored->cursor()).value_or(Cursor()),
             .size = stored->size(),
             .finished = stored->finished(),
-            .mark = flatbuffers::GetString(stored->mark())};
+            .mark = flatbuffers::GetString(stored->mark()),
+            .epoch = stored->epoch(),
+            .resume = stored->resume(),
+            .restricted = stored->restricted(),
+            .stamp = stored->stamp()};
+  if (!read_listings(*stored, frame.size(), page)) return std::nullopt;
   if (stored->messages() == nullptr) return page;
   page.messages.reserve(stored->messages()->size());
   for (const wire::Message* message : *stored->messages()) {

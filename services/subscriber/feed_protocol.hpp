@@ -4,14 +4,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <hindsight/subscriber.hpp>
+
+#include "base/text/timestamp.hpp"
 
 // The messages of feed.fbs, as values.
 namespace hindsight::feed {
 
 inline constexpr std::uint16_t kProtocolVersion = 1;
+// For a request with a group, or a verb after `acknowledge`. An earlier recorder would pass over what it does
+// not know, and this has it refuse.
+inline constexpr std::uint16_t kExtendedProtocolVersion = 2;
 
 struct Cursor {
   std::uint64_t position = 0;
@@ -20,7 +26,56 @@ struct Cursor {
   friend bool operator==(Cursor, Cursor) = default;
 };
 
-enum class Verb : std::uint8_t { open, fetch, acknowledge };
+enum class Verb : std::uint8_t {
+  open,
+  fetch,
+  acknowledge,
+  keep_alive,
+  leave,
+  list_names,
+  list_groups,
+  forget,
+  list_matches,
+  list_sources,
+  read_batches,
+  read_stamp,
+};
+
+struct Query {
+  std::string match{};
+  std::string source{};
+  std::string after{};
+  std::uint64_t from = 0;
+  std::uint32_t bytes = 0;
+  std::vector<std::pair<std::string, std::string>> labels{};
+  std::optional<WallTime> since{};
+  std::optional<WallTime> until{};
+};
+
+enum class Fit : std::uint8_t { unknown, selected, left_out };
+
+struct ListedMatch {
+  std::string name;
+  Fit fit = Fit::unknown;
+};
+
+struct SeqSpan {
+  Seq first = 0;
+  Seq last = 0;  // Included.
+};
+
+struct ListedSource {
+  std::string name;
+  WallTime first_received{};
+  Seq last_seq = 0;
+  std::vector<SeqSpan> readable{};
+};
+
+struct ListedName {
+  std::string name;
+  Cursor cursor{};
+  std::uint32_t members = 0;
+};
 
 struct FeedRequest {
   std::uint16_t version = kProtocolVersion;
@@ -37,6 +92,11 @@ struct FeedRequest {
   bool follow = false;
   std::uint64_t until = 0;
   std::string mark{};
+  std::string group{};
+  std::uint64_t member = 0;
+  std::chrono::milliseconds lease{};
+  std::uint64_t epoch = 0;
+  Query query{};
 };
 
 // A Message as it travels, with its events still in their batch. It is a view.
@@ -58,6 +118,13 @@ struct Page {
   bool finished = false;
   std::vector<WireMessage> messages{};  // Each has an `end`.
   std::string mark{};
+  std::uint64_t epoch = 0;
+  std::uint64_t resume = 0;
+  std::vector<ListedName> names{};
+  std::vector<ListedMatch> matches{};
+  bool restricted = false;
+  std::vector<ListedSource> sources{};
+  std::uint64_t stamp = 0;
 };
 
 // Whether a frame claims to be a FeedRequest, as opposed to a publisher's offer.

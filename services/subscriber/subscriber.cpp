@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include <hindsight/subscriber.hpp>
@@ -6,19 +7,16 @@
 #include "base/error/error.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/events/event_store.hpp"
-#include "services/net/connect/connection.hpp"
-#include "services/subscriber/feed_protocol.hpp"
+#include "services/subscriber/membership.hpp"
 
 namespace hindsight {
 namespace {
 
 using std::chrono::milliseconds;
 
-curve::ClientKeys keys_of(const Credentials& credentials) {
-  std::string error;
-  std::optional<curve::ClientKeys> keys = curve::ClientKeys::load(credentials, error);
-  if (!keys) throw Error(error);
-  return std::move(*keys);
+std::uint64_t new_member_id() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint64_t>(1)(random);
 }
 
 // Makes all of a batch's events readable at once.
@@ -48,14 +46,20 @@ class BatchEvents {
 class Subscriber::Session {
  public:
   explicit Session(SubscriberOptions options)
-      : options_(std::move(options)), connection_(keys_of(options_.credentials)) {
+      : options_(std::move(options)), keys_(feed::keys_of(options_.credentials)), connection_(keys_) {
+    // The recorder refuses a lease that is out of range, but the wire has only 32 bits for it.
+    options_.lease = std::clamp<milliseconds>(options_.lease, milliseconds(0), std::chrono::days(1));
     reconnect();
     opening_.wanted = true;
     while (opening_.wanted) work(kLongestWait);
+    if (is_member()) membership_.emplace(options_.endpoint, keys_, request_for(feed::Verb::keep_alive, {}));
   }
 
   const Message* next(milliseconds timeout) {
     const Clock::time_point deadline = deadline_after(timeout);
+    // Only a share with nothing unacknowledged can move to another member. So one that drains a page with no
+    // timeout gets the chance to acknowledge it before the next is asked for.
+    if (std::exchange(has_ended_page_, false) && is_member() && timeout <= milliseconds(0)) return nullptr;
     while (unread_.empty() && !last_page_) {
       fetching_.wanted = true;
       work(time_until(deadline));
@@ -67,7 +71,8 @@ class Subscriber::Session {
   bool finished() const { return last_page_ && unread_.empty(); }
 
   bool acknowledge(milliseconds timeout) {
-    if (options_.name.empty()) throw Error("only a subscription with a name can acknowledge");
+    if (options_.name.empty() && !is_member())
+      throw Error("only a subscription with a name or a group can acknowledge");
     const Clock::time_point deadline = deadline_after(timeout);
     to_acknowledge_ = given_;
     acknowledging_ = {.wanted = true};
@@ -85,6 +90,12 @@ class Subscriber::Session {
     std::uint64_t id = 0;  // 0 until it is sent on this connection.
   };
 
+  // A member's cursor means something only together with the epoch of its page.
+  struct Place {
+    std::optional<feed::Cursor> cursor{};
+    std::uint64_t epoch = 0;
+  };
+
   static constexpr milliseconds kLongestWait{100};
   // A recorder answers within a second, so this much silence is a dead connection.
   static constexpr milliseconds kLongestSilence{15'000};
@@ -98,6 +109,8 @@ class Subscriber::Session {
     return Clock::now() + std::min<milliseconds>(timeout, std::chrono::years(1));
   }
 
+  bool is_member() const { return !options_.group.empty(); }
+
   void reconnect() {
     if (!connection_.open(options_.endpoint)) throw Error(connection_.problem());
     opening_.id = fetching_.id = acknowledging_.id = 0;
@@ -108,8 +121,7 @@ class Subscriber::Session {
   void work(milliseconds wait) {
     const Clock::time_point start = Clock::now();
     if (connection_.is_up() && start >= ask_again_at_) {
-      send(opening_, feed::Verb::open,
-           options_.from ? std::optional(feed::Cursor{*options_.from}) : std::nullopt);
+      send(opening_, feed::Verb::open, options_.from ? Place{feed::Cursor{*options_.from}} : Place());
       send(fetching_, feed::Verb::fetch, fetched_);
       send(acknowledging_, feed::Verb::acknowledge, to_acknowledge_);
     }
@@ -126,21 +138,30 @@ class Subscriber::Session {
     }
   }
 
-  void send(PendingRequest& pending, feed::Verb verb, std::optional<feed::Cursor> cursor) {
+  feed::FeedRequest request_for(feed::Verb verb, Place place) {
+    return {.version = is_member() ? feed::kExtendedProtocolVersion : feed::kProtocolVersion,
+            .id = ++last_id_,
+            .verb = verb,
+            .name = options_.name,
+            .cursor = place.cursor,
+            .log = log_,
+            .token = token_,
+            .events = options_.events,
+            .findings = options_.findings,
+            .matches = options_.matches,
+            .sources = options_.sources,
+            .follow = options_.follow,
+            .until = until_,
+            .mark = mark_,
+            .group = options_.group,
+            .member = is_member() ? member_ : 0,
+            .lease = is_member() ? options_.lease : milliseconds(0),
+            .epoch = place.epoch};
+  }
+
+  void send(PendingRequest& pending, feed::Verb verb, Place place) {
     if (!pending.wanted || pending.id != 0) return;
-    const feed::FeedRequest request{.id = ++last_id_,
-                                    .verb = verb,
-                                    .name = options_.name,
-                                    .cursor = cursor,
-                                    .log = log_,
-                                    .token = token_,
-                                    .events = options_.events,
-                                    .findings = options_.findings,
-                                    .matches = options_.matches,
-                                    .sources = options_.sources,
-                                    .follow = options_.follow,
-                                    .until = until_,
-                                    .mark = mark_};
+    const feed::FeedRequest request = request_for(verb, place);
     if (connection_.send({feed::encode(request)})) pending.id = request.id;
   }
 
@@ -154,7 +175,7 @@ class Subscriber::Session {
     if (!page) throw Error("{} does not serve subscriptions", options_.endpoint);
     unanswered_for_ = {};
     if (!page->refusal.empty()) {
-      const std::string problem = options_.endpoint + " refused the subscription: " + page->refusal;
+      const std::string problem = feed::refusal_text(options_.endpoint, "the subscription", *page);
       if (!page->passing) throw Error(problem);
       note_problem(problem);
       ask_again_at_ = Clock::now() + milliseconds(500);
@@ -170,12 +191,12 @@ class Subscriber::Session {
       log_ = page->log;
       until_ = page->size;
       mark_ = page->mark;
-      given_ = fetched_ = page->cursor;
+      given_ = fetched_ = {page->cursor, page->epoch};
     } else if (page->id == fetching_.id) {
       fetching_ = {};
       token_ = page->token;
       mark_ = page->mark;
-      fetched_ = page->cursor;
+      fetched_ = {page->cursor, page->epoch};
       last_page_ = page->finished;
       frame_ = std::move(frame);  // Its bytes stay where the messages point.
       messages_ = std::move(page->messages);
@@ -191,12 +212,16 @@ class Subscriber::Session {
     if (framed.message.kind == Message::Kind::events)
       framed.message.events = batch_events_.read(framed.batch);
     unread_ = unread_.subspan(1);
-    given_ = unread_.empty() ? fetched_ : *framed.end;
+    given_ = unread_.empty() ? fetched_ : Place{framed.end, fetched_.epoch};
+    has_ended_page_ = unread_.empty();
     return framed.message;
   }
 
   SubscriberOptions options_;
+  curve::ClientKeys keys_;
   Connection connection_;
+  std::uint64_t member_ = new_member_id();
+  std::optional<feed::Membership> membership_;
   PendingRequest opening_;
   PendingRequest fetching_;
   PendingRequest acknowledging_;
@@ -210,9 +235,10 @@ class Subscriber::Session {
   std::string mark_;
   std::uint64_t token_ = 0;
   std::uint64_t until_ = 0;
-  feed::Cursor fetched_;
-  feed::Cursor given_;
-  feed::Cursor to_acknowledge_;
+  Place fetched_;
+  Place given_;
+  Place to_acknowledge_;
+  bool has_ended_page_ = false;
   bool last_page_ = false;
 
   std::string frame_;

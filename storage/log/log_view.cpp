@@ -47,6 +47,16 @@ std::vector<StoredSource> LogView::sources_through(std::string_view match, Posit
   return found;
 }
 
+std::optional<std::string> LogView::match_after(const std::optional<std::string>& match) const {
+  const auto catalog = database_->iterate(Table::catalog);
+  // No source's name holds this byte.
+  match ? catalog->Seek(layout::catalog_key({*match, "\xFF"})) : catalog->SeekToFirst();
+  if (!database_->valid(*catalog)) return std::nullopt;
+  return std::string(layout::read_catalog_key(catalog->key().ToStringView()).match);
+}
+
+Position LogView::first_position(SourceId source) { return layout::first_position_of(source); }
+
 bool LogView::has_match(std::string_view match) const {
   return database_->valid(*database_->iterate_match(match));
 }

@@ -37,6 +37,11 @@ class LogView {
   std::vector<StoredSource> sources(std::string_view match) const;
   // Those of which a batch had come by that position.
   std::vector<StoredSource> sources_through(std::string_view match, Position last) const;
+  // Steps through the matches in an order of the log's own, from the first if none is given. Empty at the
+  // end.
+  std::optional<std::string> match_after(const std::optional<std::string>& match) const;
+  // Where the source's first batch lies.
+  static Position first_position(SourceId source);
   bool has_match(std::string_view match) const;
   std::optional<SourceId> find_source(std::string_view match, std::string_view source) const;
   // The highest seq stored, pruned or not.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,13 +28,28 @@ class SourcePart {
   virtual std::optional<WallTime> first_received() const { return std::nullopt; }
 };
 
-// One place that events are read from: a log, or the files that were staged. Several threads may read it at
-// once.
+// For a source's identity, given the unbroken ranges of its events that can be read. Besides an append, a
+// late batch may fill a gap and pruning may open one. Both change where the gaps are.
+template <class Ranges>
+std::string gaps_text(const Ranges& readable) {
+  std::string text;
+  Seq expected = 1;
+  for (const auto& [first, last] : readable) {
+    if (first != expected) text += fmt::format(" {}-{}", expected, first);
+    expected = last + 1;
+  }
+  return text;
+}
+
+// One place that events are read from: a log, a recorder, or the files that were staged. Several threads may
+// read it at once.
 class Input {
  public:
   virtual ~Input() = default;
 
   virtual std::vector<std::string> matches() const = 0;
+  // Whether what it holds of a match has the selection's labels and times, if matches() found that out.
+  virtual std::optional<bool> fits_selection(const std::string& /*match*/) const { return std::nullopt; }
   // Whether it once held the match, if it now has no source of it.
   virtual bool remembers(const std::string& /*match*/) const { return false; }
   // They must not outlive the input.

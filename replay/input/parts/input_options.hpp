@@ -9,6 +9,7 @@
 #include <hindsight/events.hpp>
 
 #include "base/text/timestamp.hpp"
+#include "replay/input/parts/input.hpp"
 #include "schemas/events/added_labels.hpp"
 
 namespace hindsight::replay {
@@ -21,7 +22,15 @@ struct Selection {
   // The match was being played at some time between the two.
   std::optional<WallTime> since{};
   std::optional<WallTime> until{};
+
+  // Whether a match's name is not enough to tell if it is selected.
+  bool needs_events() const { return !labels.empty() || since || until; }
 };
+
+// Whether an input is a recorder's address, as opposed to a path.
+inline bool is_address(std::string_view input) {
+  return input.starts_with("tcp://") || input.starts_with("ipc://");
+}
 
 struct InputOptions {
   Selection selection{};
@@ -37,6 +46,8 @@ struct InputOptions {
   std::function<void(const std::string&)> note = [](const std::string&) {};
   // Any thread that reads may call it. A total of 0 is unknown.
   std::function<void(std::string_view what, std::uint64_t done, std::uint64_t total)> progress{};
+  // Opens an input that is_address(). Without it, that is taken for a path.
+  std::function<std::unique_ptr<Input>(const std::string& address, const InputOptions&)> open_address{};
 };
 
 }  // namespace hindsight::replay

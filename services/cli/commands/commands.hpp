@@ -26,6 +26,7 @@ void add_shrink(Command& program);
 void add_simulate(Command& program);
 void add_state(Command& program);
 void add_subscribe(Command& program);
+void add_subscriptions(Command& program);
 void add_ticket(Command& program);
 void add_triage(Command& program);
 void add_verify(Command& program);

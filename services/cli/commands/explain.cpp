@@ -119,7 +119,7 @@ void add_explain(Command& program) {
   Command command = program.subcommand("explain", "Show one key's life, or one tick's, on every side",
                                        "hindsight explain bug.jsonl --source alice --key 7");
   auto& arguments = command.arguments<ExplainArguments>();
-  arguments.input.add_to(command);
+  arguments.input.add_to(command, AddressKeys::Spelling::key_is_taken);
   command.option("--source", &arguments.source, "NAME",
                  "The key's client, or a server that saw it; or a source that has the tick's timeline");
   const Option key = add_key_flag(command, &arguments.key, "The key's number");

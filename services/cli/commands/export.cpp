@@ -32,7 +32,7 @@ void add_export(Command& program) {
       "export", "Write events as a trace, as CSV or for Perfetto, or a table of activations",
       "hindsight export matches --match sim-1 --format perfetto -o sim-1.json");
   auto& arguments = command.arguments<Arguments>();
-  arguments.input.add_to(command);
+  arguments.input.add_to(command, AddressKeys::Spelling::key_is_taken);
   command.option("--format", &arguments.format, "FORMAT", "The form of the output")
       .one_of({"jsonl", "csv", "perfetto", "activations"});
   command.option("-o,--output", &arguments.output, "FILE", "Write here");

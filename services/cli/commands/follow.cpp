@@ -12,6 +12,7 @@
 #include "base/terminal/printable.hpp"
 #include "replay/live/live_verifier.hpp"
 #include "replay/narrate/narrate.hpp"
+#include "services/cli/io/message_output.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/cli/io/terminal.hpp"
 #include "services/feed/announcer.hpp"
@@ -127,6 +128,11 @@ class FindingPrinter {
 Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, bool as_json,
                 replay::FailOn fail_on, std::optional<replay::KnownBugs> known, Output& output) {
   const std::string& log = input.inputs.front();
+  if (std::ranges::any_of(input.inputs, replay::is_address)) {
+    throw Error(
+        "--follow takes one log directory; a recorder checks its own log, and hindsight subscribe ADDRESS "
+        "--findings gives what it finds");
+  }
   if (input.inputs.size() != 1 || !storage::is_log(log)) throw Error("--follow takes one log directory");
   if (!input.labels.empty() || input.since || input.until) throw Error("--follow selects only by --match");
   catch_stop_signals();
@@ -174,11 +180,6 @@ Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, boo
   const bool failed = printer.errors != 0 || (fail_on.warning && printer.warnings != 0) ||
                       (fail_on.incomplete && (is_behind || !printer.incomplete.empty()));
   return failed ? Exit::findings : Exit::ok;
-}
-
-std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked) {
-  return fmt::format("{} in match {} went silent after #{}, and was let go of", in_quotes(source),
-                     in_quotes(match), last_checked);
 }
 
 }  // namespace hindsight::cli

@@ -15,6 +15,4 @@ namespace hindsight::cli {
 Exit follow_log(const InputFlags& input, const replay::LiveOptions& options, bool as_json,
                 replay::FailOn fail_on, std::optional<replay::KnownBugs> known, Output& output);
 
-std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked);
-
 }  // namespace hindsight::cli

@@ -45,7 +45,8 @@ Exit publish_whole(const PublishArguments& arguments) {
 
 Exit publish_following(const PublishArguments& arguments) {
   const InputFlags& input = arguments.input;
-  if (input.inputs.size() != 1) throw Error("--follow takes one trace, or - for standard input");
+  if (input.inputs.size() != 1 || replay::is_address(input.inputs.front()))
+    throw Error("--follow takes one trace, or - for standard input");
   if (!input.labels.empty() || input.since || input.until || !input.side.empty())
     throw Error("--follow reads a trace line by line, and cannot take --label, --since, --until or --side");
   catch_stop_signals();
@@ -69,7 +70,7 @@ void add_publish(Command& program) {
   Command command = program.subcommand("publish", "Send events to a recorder, and wait until all are durable",
                                        "hindsight publish bug.jsonl --to tcp://127.0.0.1:7447");
   auto& arguments = command.arguments<PublishArguments>();
-  arguments.input.add_with_renaming_to(command);
+  arguments.input.add_with_renaming_to(command, AddressKeys::Spelling::both_are_taken);
   command
       .option("--to", &arguments.publisher.endpoints, "ENDPOINT",
               "The recorder. Repeat it to fail over among gateways")

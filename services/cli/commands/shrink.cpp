@@ -27,7 +27,7 @@ void add_shrink(Command& program) {
       program.subcommand("shrink", "Cut a match down to a small trace that shows the same finding",
                          "hindsight shrink matches --rule missing-rollback -o bug.jsonl");
   auto& arguments = command.arguments<Arguments>();
-  arguments.input.add_to(command);
+  arguments.input.add_to(command, AddressKeys::Spelling::key_is_taken);
   command.option("--rule", &arguments.rule, "RULE", "The finding's rule");
   command.option("--fingerprint", &arguments.fingerprint, "HEX",
                  "The finding's bug, as triage and verify name it");

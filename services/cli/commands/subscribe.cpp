@@ -1,11 +1,17 @@
+#include <atomic>
+#include <csignal>
+#include <mutex>
+#include <set>
+
 #include <hindsight/subscriber.hpp>
 
 #include "base/error/error.hpp"
+#include "base/os/parallel.hpp"
 #include "base/terminal/printable.hpp"
-#include "schemas/trace/trace_writer.hpp"
 #include "services/cli/commands/commands.hpp"
-#include "services/cli/commands/follow.hpp"
-#include "services/cli/flags/credential_flags.hpp"
+#include "services/cli/flags/address_keys.hpp"
+#include "services/cli/io/key_files.hpp"
+#include "services/cli/io/message_output.hpp"
 #include "services/cli/io/output.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/cli/io/terminal.hpp"
@@ -13,116 +19,194 @@
 namespace hindsight::cli {
 namespace {
 
+constexpr std::chrono::milliseconds kBriefly(100);
+
+std::chrono::milliseconds in_milliseconds(double seconds) {
+  return std::chrono::milliseconds(static_cast<std::int64_t>(seconds * 1000));
+}
+
 struct SubscribeArguments {
+  std::vector<std::string> endpoints;
+  AddressKeys keys;
   SubscriberOptions subscriber;
-  std::uint64_t from = 0;
+  std::optional<std::uint64_t> from;
   bool only_new = false;
   bool no_follow = false;
   bool positions = false;
   double patience_seconds = 10;
-};
+  double lease_seconds = 10;
+  std::optional<std::string> webhook;
+  std::optional<std::string> webhook_headers;
+  double webhook_seconds = 30;
 
-// Gathers lines, so that a burst of small messages costs one write.
-class MessagePrinter {
- public:
-  explicit MessagePrinter(bool positions) : positions_(positions) {}
-
-  void add(const Message& message) {
-    if (message.kind == Message::Kind::pruned) {
-      if (pruned_batches_++ == 0) first_pruned_ = message.position;
-      last_pruned_ = message.position;
-    } else if (message.kind == Message::Kind::let_go) {
-      print_warning(message.reason.empty()
-                        ? let_go_warning(message.match, message.source, message.last_seq)
-                        : fmt::format("{} is not checked after #{}: {}", in_quotes(message.source),
-                                      message.last_seq, message.reason));
-    } else if (message.kind == Message::Kind::finding) {
-      lines_.append(message.finding.json) += '\n';
-      end_line(message);
-    }
-    for (const Event& event : message.events) {
-      append_trace_line(lines_, message.match, message.source, event);
-      end_line(message);
-    }
+  SubscriberOptions options_for(const std::string& endpoint) const {
+    SubscriberOptions options = subscriber;
+    options.endpoint = endpoint;
+    options.credentials = keys.credentials_for(endpoint, endpoints);
+    options.from = only_new ? std::nullopt : std::optional(from.value_or(0));
+    options.follow = !no_follow;
+    options.events = !options.findings;
+    options.patience = in_milliseconds(patience_seconds);
+    options.lease = in_milliseconds(lease_seconds);
+    options.on_problem = print_warning;
+    return options;
   }
 
-  bool is_full() const { return lines_.size() >= std::size_t{256} << 10U; }
+  std::optional<webhook::WebhookOptions> webhook_options() const {
+    if (!webhook) return std::nullopt;
+    webhook::WebhookOptions options{.url = webhook::parse_url(*webhook),
+                                    .timeout = in_milliseconds(webhook_seconds),
+                                    .warn = print_warning};
+    if (no_follow) options.patience = in_milliseconds(patience_seconds);
+    if (webhook_headers)
+      options.headers = webhook::parse_headers(read_secret_text(*webhook_headers), *webhook_headers);
+    return options;
+  }
+};
 
-  void flush() {
-    if (const std::uint64_t batches = std::exchange(pruned_batches_, 0); batches != 0) {
-      print_warning(fmt::format("{} of the batches at positions {} to {} {} pruned", batches, first_pruned_,
-                                last_pruned_, batches == 1 ? "was" : "were"));
+// Hands on what one recorder has. Only what has been handed on is acknowledged, so a crash can repeat a
+// message but never lose one.
+class Relay {
+ public:
+  Relay(const SubscribeArguments& arguments, const std::string& endpoint)
+      : options_(arguments.options_for(endpoint)),
+        subscriber_(options_),
+        lines_(arguments.positions, arguments.endpoints.size() > 1 ? endpoint : "") {}
+
+  // Lines are gathered, so that a burst of small messages costs one write.
+  void print_until(const std::function<bool()>& should_stop, std::mutex& output) {
+    constexpr std::size_t kMostGathered = std::size_t{256} << 10U;
+    while (!subscriber_.finished() && !should_stop()) {
+      for (const Message* message = take(kBriefly); message != nullptr;)
+        message = lines_.size() < kMostGathered ? take({}) : nullptr;
+      lines_.warn_of_pruned();
+      if (lines_.size() != 0) {
+        const std::scoped_lock lock(output);
+        print(lines_.take());
+      }
+      acknowledge(kBriefly);
     }
-    print(lines_);
-    lines_.clear();
+    finish();
+  }
+
+  void post_until(const std::function<bool()>& should_stop, webhook::WebhookOptions options) {
+    options.should_stop = should_stop;
+    webhook::Webhook receiver(std::move(options));
+    while (!subscriber_.finished() && !should_stop()) {
+      const Message* message = take(kBriefly);
+      if (message == nullptr || lines_.size() != 0) lines_.warn_of_pruned();
+      // After a stop in mid-delivery nothing more is acknowledged, since that would cover this message too.
+      if (message != nullptr && lines_.size() != 0 && !receiver.deliver(post_for(*message, lines_.take())))
+        return;
+      acknowledge(kBriefly);
+    }
+    lines_.warn_of_pruned();
+    finish();
   }
 
  private:
-  void end_line(const Message& message) {
-    if (positions_) lines_.insert(lines_.size() - 2, fmt::format(",\"position\":{}", message.position));
+  const std::string& name() const { return options_.group.empty() ? options_.name : options_.group; }
+
+  const Message* take(std::chrono::milliseconds timeout) {
+    const Message* message = subscriber_.next(timeout);
+    if (message == nullptr) return nullptr;
+    lines_.add(*message);
+    is_acknowledged_ = name().empty();
+    return message;
   }
 
-  bool positions_;
-  std::string lines_;
-  std::uint64_t pruned_batches_ = 0;
-  std::uint64_t first_pruned_ = 0;
-  std::uint64_t last_pruned_ = 0;
+  bool acknowledge(std::chrono::milliseconds timeout) {
+    return is_acknowledged_ = is_acknowledged_ || subscriber_.acknowledge(timeout);
+  }
+
+  void finish() {
+    if (acknowledge(options_.patience)) return;
+    throw Error("{} did not confirm where {} stopped, so the next run may repeat some lines",
+                options_.endpoint, in_quotes(name()));
+  }
+
+  SubscriberOptions options_;
+  Subscriber subscriber_;
+  MessageLines lines_;
+  bool is_acknowledged_ = true;
 };
 
+// Each recorder has a thread, so that one which is away holds up no other. If one fails, they all stop.
 Exit run_subscription(const SubscribeArguments& arguments) {
-  using std::chrono::milliseconds;
-  SubscriberOptions options = arguments.subscriber;
-  options.from = arguments.only_new ? std::nullopt : std::optional(arguments.from);
-  options.follow = !arguments.no_follow;
-  options.events = !options.findings;
-  options.patience = milliseconds(static_cast<std::int64_t>(arguments.patience_seconds * 1000));
-  options.on_problem = print_warning;
-  Subscriber subscriber(options);
+  const std::vector<std::string>& endpoints = arguments.endpoints;
+  if (std::set(endpoints.begin(), endpoints.end()).size() != endpoints.size())
+    throw Error("an address is given twice");
+  if (endpoints.size() > 1 && arguments.from.value_or(0) != 0)
+    throw Error("--from takes one address, since each log has positions of its own");
+  const std::optional<webhook::WebhookOptions> webhook = arguments.webhook_options();
+  if (webhook) std::signal(SIGPIPE, SIG_IGN);
+  std::vector<std::optional<Relay>> relays(endpoints.size());
+  run_in_parallel(relays.size(), relays.size(),
+                  [&](std::size_t place) { relays[place].emplace(arguments, endpoints[place]); });
   catch_stop_signals();
-  MessagePrinter printer(arguments.positions);
-  bool acknowledged = true;
-  while (!subscriber.finished() && !stop_requested()) {
-    for (const Message* message = subscriber.next(milliseconds(100)); message != nullptr;
-         message = printer.is_full() ? nullptr : subscriber.next(milliseconds(0))) {
-      printer.add(*message);
-      acknowledged = options.name.empty();
+  std::atomic<bool> has_failed = false;
+  const std::function<bool()> should_stop = [&] { return has_failed || stop_requested(); };
+  std::mutex output;
+  run_in_parallel(relays.size(), relays.size(), [&](std::size_t place) {
+    try {
+      webhook ? relays[place]->post_until(should_stop, *webhook)
+              : relays[place]->print_until(should_stop, output);
+      relays[place].reset();
+    } catch (...) {
+      has_failed = true;
+      throw;
     }
-    printer.flush();
-    // Only what has been written is acknowledged, so a crash can repeat lines but never lose one.
-    acknowledged = acknowledged || subscriber.acknowledge(milliseconds(100));
-  }
-  if (!acknowledged && !subscriber.acknowledge(options.patience)) {
-    throw Error("{} did not confirm where {} stopped, so the next run may repeat some lines",
-                options.endpoint, in_quotes(options.name));
-  }
+  });
   return Exit::ok;
+}
+
+void add_webhook_flags(Command& command, SubscribeArguments& arguments) {
+  const Option webhook =
+      command.option("--webhook", &arguments.webhook, "URL",
+                     "POST each finding or batch here in place of printing it, until the answer is 2xx");
+  command
+      .option("--webhook-headers", &arguments.webhook_headers, "FILE",
+              "Lines such as Authorization: Bearer TOKEN, in a file that only its owner can read")
+      .needs(webhook);
+  command.option("--webhook-timeout", &arguments.webhook_seconds, "S", "How long one request may take")
+      .between(0.1, 3600)
+      .needs(webhook);
 }
 
 }  // namespace
 
 void add_subscribe(Command& program) {
   Command command =
-      program.subcommand("subscribe", "Print a recorder's events as a trace, from history into live",
+      program.subcommand("subscribe", "Print or post recorders' events or findings, from history into live",
                          "hindsight subscribe tcp://127.0.0.1:7447 --name archive --match m1");
   auto& arguments = command.arguments<SubscribeArguments>();
   SubscriberOptions& options = arguments.subscriber;
-  options.endpoint.clear();
-  command.option("ENDPOINT", &options.endpoint, "", "Where the recorder listens").required();
+  command.option("ENDPOINT", &arguments.endpoints, "", "Where each recorder or worker listens").required();
   const Option from =
       command.option("--from", &arguments.from, "POSITION", "Start here, not at the beginning");
   command.flag("--new", &arguments.only_new, "Start at the end of history").excludes(from);
-  command.option("--name", &options.name, "NAME",
-                 "Resume where this name left off, if it has been used before");
-  command.flag("--no-follow", &arguments.no_follow, "Stop at the end of history");
+  const Option name = command.option("--name", &options.name, "NAME",
+                                     "Resume where this name left off, if it has been used before");
+  const Option no_follow = command.flag("--no-follow", &arguments.no_follow, "Stop at the end of history");
+  const Option group =
+      command.option("--group", &options.group, "NAME", "Share the matches with this group's other members")
+          .excludes(name)
+          .excludes(no_follow);
+  command
+      .option("--lease", &arguments.lease_seconds, "S", "How soon the group takes over if this member dies")
+      .between(0.1, 3600)
+      .needs(group);
   command.option("--match", &options.matches, "NAME", "Only this match. May be repeated");
   command.option("--source", &options.sources, "NAME", "Only this source. May be repeated");
   command.flag("--findings", &options.findings, "Print findings, as a line of JSON each, in place of events");
   command.flag("--positions", &arguments.positions, "Add each line's position in the log");
   command
       .option("--timeout", &arguments.patience_seconds, "S",
-              "How long the recorder may be away at the start or, with --no-follow, later")
+              "How long a recorder may be away at the start. With --no-follow, also later, and how long a "
+              "webhook may fail")
       .between(0.1, 1e9);
-  add_credential_flags(command, options.credentials);
+  add_webhook_flags(command, arguments);
+  arguments.keys.add_to(command, AddressKeys::Spelling::plain);
   command.run([&arguments] { return run_subscription(arguments); });
 }
 

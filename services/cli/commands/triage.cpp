@@ -27,6 +27,7 @@ struct TriageArguments {
   replay::InputWords words() const {
     replay::InputWords words{input.inputs, rules.words()};
     if (!input.side.empty()) words.flags.insert(words.flags.end(), {"--side", input.side});
+    std::ranges::move(input.keys.words(), std::back_inserter(words.flags));
     return words;
   }
 };

@@ -8,7 +8,6 @@
 #include "services/net/connect/curve.hpp"
 
 namespace hindsight::cli {
-namespace {
 
 // Many a path of 40 characters would pass for a key, so a file comes first.
 std::string key_or_its_file(const std::string& given) {
@@ -16,6 +15,8 @@ std::string key_or_its_file(const std::string& given) {
   if (curve::is_key(given) && !std::filesystem::exists(given, ignored)) return given;
   return std::string(trimmed(read_small_file(given, 4096)));
 }
+
+namespace {
 
 // Every JWT starts so, which is {" in base64.
 std::string ticket_or_its_file(const std::string& given) {

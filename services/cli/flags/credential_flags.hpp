@@ -6,6 +6,9 @@
 
 namespace hindsight::cli {
 
+// A public key that was given as itself, or as its file.
+std::string key_or_its_file(const std::string& given);
+
 // --server-key and --key.
 void add_credential_flags(Command& command, Credentials& credentials);
 // Those, and --ticket.

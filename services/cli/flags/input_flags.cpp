@@ -1,18 +1,23 @@
 #include "services/cli/flags/input_flags.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/text/utf8.hpp"
 #include "schemas/events/limits.hpp"
 #include "services/cli/flags/quantities.hpp"
 #include "services/cli/io/terminal.hpp"
+#include "services/remote/remote_input.hpp"
 
 namespace hindsight::cli {
 
-void InputFlags::add_to(Command& command) {
+void InputFlags::add_to(Command& command, AddressKeys::Spelling spelling) {
   command
       .option("INPUT", &inputs, "",
-              "A log directory, a trace, an Unreal log, a folder or archive of them, or - for standard input")
+              "A log directory, a trace, an Unreal log, a folder or archive of them, the address of a "
+              "recorder or worker, or - for standard input")
       .required();
   command.option("--match", &matches, "NAME", "Only this match. May be repeated");
   command.option("--label", &labels, "NAME=VALUE",
@@ -22,10 +27,11 @@ void InputFlags::add_to(Command& command) {
   command.option("--until", &until, "TIME", "Only what was played up to this time");
   command.option("--side", &side, "", "Who wrote an Unreal log, if it should not be guessed")
       .one_of({"client", "server"});
+  keys.add_to(command, spelling);
 }
 
-void InputFlags::add_with_renaming_to(Command& command) {
-  add_to(command);
+void InputFlags::add_with_renaming_to(Command& command, AddressKeys::Spelling spelling) {
+  add_to(command, spelling);
   command.option("--as-match", &as_match, "NAME", "Store the match under this name");
   added_labels.add_to(command);
 }
@@ -48,6 +54,12 @@ replay::InputOptions InputFlags::options() const {
   if (until) options.selection.until = parse_time_flag("--until", *until);
   if (!side.empty()) options.side = side == "client" ? Role::client : Role::server;
   if (shows_progress()) options.progress = show_progress;
+  std::vector<std::string> addresses;
+  std::ranges::copy_if(inputs, std::back_inserter(addresses), replay::is_address);
+  options.open_address = [keys = keys, addresses](const std::string& address,
+                                                  const replay::InputOptions& asked) {
+    return remote::open_remote_input(address, keys.credentials_for(address, addresses), asked);
+  };
   return options;
 }
 

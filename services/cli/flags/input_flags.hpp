@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replay/input/recording.hpp"
+#include "services/cli/flags/address_keys.hpp"
 #include "services/cli/flags/command.hpp"
 #include "services/cli/flags/label_flags.hpp"
 
@@ -21,10 +22,11 @@ struct InputFlags {
   std::string side;
   std::string as_match;
   AddLabelFlag added_labels;
+  AddressKeys keys;
 
-  void add_to(Command& command);
+  void add_to(Command& command, AddressKeys::Spelling spelling = AddressKeys::Spelling::either);
   // Also --as-match and --add-label, for the commands that store.
-  void add_with_renaming_to(Command& command);
+  void add_with_renaming_to(Command& command, AddressKeys::Spelling spelling = AddressKeys::Spelling::either);
 
   // Warnings and progress go to the terminal.
   replay::InputOptions options() const;

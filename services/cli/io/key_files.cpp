@@ -16,13 +16,20 @@ void write_key_files(const std::string& path, const std::string& secret_key, con
   File(path + ".pub", O_WRONLY | O_CREAT | O_TRUNC).write(public_key + '\n');
 }
 
+std::string read_secret_text(const std::string& path) {
+  constexpr std::size_t kMostBytes = 4000;  // A little less than is read of it.
+  std::string problem;
+  std::optional<std::string> text = curve::read_private_file(path, problem);
+  if (!text) throw Error(problem);
+  if (text->size() > kMostBytes) throw Error("{} is longer than {} bytes", path, kMostBytes);
+  return std::move(*text);
+}
+
 std::optional<storage::SigningKey> read_signing_key(const std::string& path) {
   if (path.empty()) return std::nullopt;
-  std::string problem;
-  const std::optional<std::string> text = curve::read_private_file(path, problem);
-  if (!text) throw Error(problem);
+  const std::string text = read_secret_text(path);
   try {
-    return storage::SigningKey::parse(*text);
+    return storage::SigningKey::parse(text);
   } catch (const Error& error) {
     throw Error("{}: {}", path, error.what());
   }

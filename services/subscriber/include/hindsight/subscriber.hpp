@@ -35,6 +35,13 @@ struct SubscriberOptions {
   std::chrono::milliseconds patience{10'000};
   // Hears that the recorder has gone away, once each time.
   std::function<void(std::string_view problem)> on_problem{};
+
+  // In place of a name. The members of a group share the matches, and each match goes to one of them at a
+  // time, in order. They must all `follow`, and ask for the same events, findings, matches and sources.
+  std::string group{};
+  // How long after this member dies the others are given what it had not acknowledged: 0.1 s to an hour. A
+  // thread renews the lease for as long as the Subscriber lives, however slowly it is called.
+  std::chrono::milliseconds lease{10'000};
 };
 
 struct LiveFinding {
@@ -82,7 +89,7 @@ class Subscriber {
   const Message* next(std::chrono::milliseconds timeout);
   // Never true with `follow`.
   bool finished() const;
-  // Has the name resume after all that next() has given. False if that was not confirmed in time.
+  // Has the name or group resume after all that next() has given. False if that was not confirmed in time.
   bool acknowledge(std::chrono::milliseconds timeout);
 
  private:
