@@ -92,9 +92,5 @@ class Connector:
         return Error(f"cannot connect to {self._endpoint}: {reason}")
 
 
-def connect(endpoint: str, credentials: Credentials | None) -> Any:
-    return Connector(endpoint, credentials).connect()
-
-
 def silence(endpoint: str) -> str:
     return f"nothing answers at {endpoint}: check that it is a recorder, and whether it needs other keys"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/terminal/printable.hpp"
+#include "base/text/utf8.hpp"
 #include "replay/input/input_match.hpp"
 #include "replay/input/log_input.hpp"
 #include "schemas/events/limits.hpp"
@@ -17,6 +18,10 @@ constexpr std::size_t kSourcesPerAnswer = 512;
 }  // namespace
 
 Page LogQuery::answer() {
+  // The log parts names with a byte that no text holds. A name with that byte could pass a grant for one
+  // match and be looked up as another.
+  if (!is_utf8(query_->match) || !is_utf8(query_->source))
+    throw Refusal("the names of matches and sources are UTF-8 text");
   if (request_->verb == Verb::list_matches) return list_matches();
   if (request_->verb == Verb::list_sources) return list_sources();
   if (request_->verb == Verb::read_batches) return read_batches();

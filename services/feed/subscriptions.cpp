@@ -131,7 +131,7 @@ void Subscriptions::handle(const PeerRequest& asked, bool verifying) {
   if (request.verb > Verb::acknowledge) {
     Page page = manage(request, rights);
     page.id = request.id;
-    page.size = history_->size();
+    page.cursor = {history_->size(), store_->count()};
     return replies_->send(asked.peer, page);
   }
   check_subscription(request, verifying);

@@ -35,8 +35,8 @@ feed::Reply RemoteLog::ask(feed::Verb verb, feed::Query query) const {
 
 void RemoteLog::refuse_pruned(std::string_view match) const {
   throw Error(
-      "{} pruned events of match {} while they were being read; run the command again, with --since if the "
-      "oldest matches keep being pruned",
+      "{} no longer gives all of match {}, which was pruned or taken from this key while it was being read; "
+      "run the command again, with --since if the oldest matches keep being pruned",
       address_, in_quotes(match));
 }
 

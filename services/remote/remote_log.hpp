@@ -19,7 +19,7 @@ class RemoteLog {
   const std::string& id() const { return id_; }
   // It waits out a restart of the recorder. Throws Error if that is away for long, or refuses.
   feed::Reply ask(feed::Verb verb, feed::Query query) const;
-  // Throws Error that says so of a match.
+  // Throws Error, for a match that has lost events since it was listed.
   [[noreturn]] void refuse_pruned(std::string_view match) const;
   // Throws Error, for an answer that cannot be right.
   [[noreturn]] void refuse_malformed(std::string_view how) const;

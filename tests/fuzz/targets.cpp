@@ -16,6 +16,7 @@
 #include "services/game/play/game_client.hpp"
 #include "services/game/play/game_server.hpp"
 #include "services/subscriber/feed_protocol.hpp"
+#include "services/webhook/http_text.hpp"
 #include "storage/audit/proof.hpp"
 #include "storage/log/run.hpp"
 #include "storage/payload/batch_filter.hpp"
@@ -196,9 +197,38 @@ Seeds subscription_seeds() {
                                .sources = {"alice"}}),
       encode(feed::Page{.id = 1, .log = "log", .token = 9, .cursor = {5, 4}, .messages = {events, finding}}),
       encode(feed::Page{.id = 2, .refusal = "why", .passing = true}),
+      encode(feed::FeedRequest{
+          .version = 2, .group = "g", .member = 7, .lease = std::chrono::seconds(1), .epoch = 2}),
+      encode(
+          feed::FeedRequest{.version = 2,
+                            .verb = feed::Verb::list_matches,
+                            .query = {"m", "alice", "a", 3, 4096, {{"build", "7"}}, WallTime(), WallTime()}}),
+      encode(feed::Page{.id = 3,
+                        .names = {{"archive", {4, 3}, 2}},
+                        .matches = {{"m", feed::Fit::selected}},
+                        .sources = {{"alice", WallTime(), 9, {{1, 2}, {5, 9}}}}}),
       encode(events),
       encode(finding),
       feed::encode_heartbeat({5, 4})};
+}
+
+// What is accepted goes into a request, so it must not be able to start a line of its own there.
+bool run_webhook(std::string_view bytes) {
+  std::string sent;
+  const bool is_url = accepts([&] {
+    const webhook::Url url = webhook::parse_url(bytes);
+    sent = url.origin + url.target;
+  });
+  const bool are_headers = accepts([&] {
+    for (const auto& [name, value] : webhook::parse_headers(bytes, "input")) sent.append(name).append(value);
+  });
+  if (sent.find_first_of("\r\n") != std::string::npos) throw std::logic_error("a line break got through");
+  return webhook::parse_retry_after(bytes, WallTime()).has_value() || is_url || are_headers;
+}
+
+Seeds webhook_seeds() {
+  return {"https://example.com:8443/hook?a=b#c", "http://[::1]/",
+          "# Ours.\nAuthorization: Bearer abc\r\nA: b", "120", "Wed, 21 Oct 2015 07:28:00 GMT"};
 }
 
 // A server and a client, in mid-match. Everything that they have said to each other goes into `said`.
@@ -257,6 +287,7 @@ const auto kTargets = std::to_array<Target>({
     {"post", run_post, [] { return files_in("traces", ".jsonl"); }},
     {"http", run_http, http_seeds},
     {"subscription", run_subscription, subscription_seeds},
+    {"webhook", run_webhook, webhook_seeds},
     {"game-message", run_game_message, game_message_seeds},
     {"trace", run_file, [] { return files_in("traces", ".jsonl"); }},
     {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},

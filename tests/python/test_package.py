@@ -253,6 +253,36 @@ class PackageTest(programs.ProgramTest):
             self.assertEqual({message.match for message in subscriber}, {"m1"})
         self.assertRaisesRegex(hindsight.Error, "past the end", hindsight.Subscriber, self.endpoint, start=99)
 
+    def test_a_group_hands_on_what_a_member_had_not_acknowledged(self) -> None:
+        self.record()
+        self.publish_note("done")
+        with hindsight.Subscriber(self.endpoint, group="g", lease=600) as first:
+            events_seen = 0
+            while events_seen < 3:
+                events_seen += len(events_in(filter(None, [first.next(60)])))
+            first.acknowledge()
+            self.publish_note("begun")
+            unacknowledged = first.next(60)
+            second = self.enterContext(hindsight.Subscriber(self.endpoint, group="g"))
+            self.assertIsNone(second.next(0))
+        assert unacknowledged
+        self.assertEqual((unacknowledged.match, second.next(60)), ("begun", unacknowledged))
+        self.assertRaisesRegex(hindsight.Error, "made for other", hindsight.Subscriber, self.endpoint, group="g",
+                               findings=True)
+
+    def test_a_killed_member_is_replaced(self) -> None:
+        self.record()
+        self.publish_note("m")
+        member = self.start(sys.executable, "-uc", f"""import hindsight, time
+member = hindsight.Subscriber({self.endpoint!r}, group="g", lease=0.5)
+print(member.next().position)
+time.sleep(600)""")
+        self.assertEqual(programs.read_line(member), "0")
+        member.kill()
+        with hindsight.Subscriber(self.endpoint, group="g") as survivor:
+            message = survivor.next(60)
+            self.assertEqual(message and message.position, 0)
+
     def test_keys_are_held_to_their_grants(self) -> None:
         server, own = (programs.hindsight("keygen", "-o", self.directory / name).strip() for name in ("server", "own"))
         (self.directory / "allow").write_text(f"game {own} publish,subscribe open *\n")

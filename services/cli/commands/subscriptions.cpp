@@ -29,8 +29,10 @@ struct Subscription {
   std::string recorder;
   bool is_group = false;
   feed::ListedName listed;
-  std::uint64_t behind = 0;  // Positions of the log.
+  feed::Cursor end;
 
+  std::uint64_t behind() const { return end.position - std::min(end.position, listed.cursor.position); }
+  std::uint64_t findings_behind() const { return end.number - std::min(end.number, listed.cursor.number); }
   const char* kind() const { return is_group ? "group" : "name"; }
 };
 
@@ -43,8 +45,7 @@ std::vector<Subscription> ask_for_subscriptions(const SubscriptionsArguments& ar
       for (feed::Page page; !page.finished;) {
         page = caller.call(request).page;
         for (const feed::ListedName& listed : page.names) {
-          all.push_back(
-              {endpoint, is_group, listed, page.size - std::min(page.size, listed.cursor.position)});
+          all.push_back({endpoint, is_group, listed, page.cursor});
           request.query.after = listed.name;
         }
       }
@@ -59,7 +60,7 @@ std::string subscriptions_json(const std::vector<Subscription>& all) {
     JsonWriter json(lines);
     json.begin_object().field("recorder", each.recorder).field("kind", each.kind());
     json.field("name", each.listed.name).field("position", each.listed.cursor.position);
-    json.field("behind", each.behind);
+    json.field("behind", each.behind()).field("findings_behind", each.findings_behind());
     if (each.is_group) json.field("members", each.listed.members);
     json.end_object();
     lines += '\n';
@@ -69,11 +70,12 @@ std::string subscriptions_json(const std::vector<Subscription>& all) {
 
 std::string subscriptions_text(const std::vector<Subscription>& all) {
   if (all.empty()) return "there are no names or groups\n";
-  TextTable table("lllrrr");
-  table.add({"recorder", "kind", "name", "position", "behind", "members"});
+  TextTable table("lllrrrr");
+  table.add({"recorder", "kind", "name", "position", "behind", "findings behind", "members"});
   for (const Subscription& each : all) {
     table.add({each.recorder, each.kind(), each.listed.name, std::to_string(each.listed.cursor.position),
-               grouped(each.behind), each.is_group ? std::to_string(each.listed.members) : "-"});
+               grouped(each.behind()), grouped(each.findings_behind()),
+               each.is_group ? std::to_string(each.listed.members) : "-"});
   }
   return table.text("");
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -55,6 +56,8 @@ void serve_debugger(viewer::Catalog& catalog, const ViewArguments& arguments) {
   catalog.watch();
   print(server.address() + "\n");
   print_note("open that address in a browser; Ctrl-C stops the debugger");
+  if (std::ranges::any_of(arguments.input.inputs, replay::is_address))
+    print_note("with a recorder's address among the inputs, the page shows them as they stand now");
   while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 

@@ -167,6 +167,21 @@ TEST_F(Cluster, LosesNothingAsItsLeaderAGatewayAndAWorkerDieInTurn) {
     EXPECT_EQ(run_hindsight({"audit", "verify", log(partition)}).status, 0);
 }
 
+TEST_F(Cluster, IsTriagedByItsWorkersAddresses) {
+  const std::string single = scratch / "single";
+  run_hindsight({"simulate", "--log", single, "--matches", "6", "--seconds", "4", "--bug", "forgotten-undo"});
+  start_nats(1);
+  const std::string gateway = start_gateway(0);
+  const std::array addresses{start_worker(0), start_worker(1)};
+  ASSERT_EQ(run_hindsight({"publish", single, "--to", gateway, "--timeout", "60"}).status, 0);
+  ASSERT_TRUE(workers_catch_up());
+  const std::string triage = run_hindsight({"triage", addresses[0], addresses[1]}).out;
+  EXPECT_THAT(triage, HasSubstr(fmt::format("hindsight explain {} {} --match", addresses[0], addresses[1])));
+  EXPECT_EQ(run_hindsight({"verify", addresses[0], addresses[1], "--format", "json"}).out,
+            run_hindsight({"verify", single, "--format", "json"}).out);
+  EXPECT_THAT(run_hindsight({"triage", gateway}).err, HasSubstr("a gateway keeps nothing to read"));
+}
+
 TEST_F(Cluster, WithNoQuorumAcknowledgesNothingSaysWhyAndResumes) {
   start_nats(3);
   const std::string gateway = start_gateway(0);

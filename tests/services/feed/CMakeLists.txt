@@ -3,3 +3,7 @@ hindsight_test(feed
     restore_test.cpp retention_test.cpp running_test.cpp subscription_test.cpp
   LIBRARIES hindsight::game hindsight::input hindsight::program_runner hindsight::recorder cppzmq httplib::httplib simdjson::simdjson
     spdlog::spdlog)
+hindsight_test(consumers
+  SOURCES group_shares_test.cpp group_test.cpp live_recorder.cpp remote_input_test.cpp webhook_test.cpp
+  LIBRARIES hindsight::feed hindsight::input hindsight::program_runner hindsight::remote hindsight::webhook cppzmq
+    PkgConfig::httplib)
