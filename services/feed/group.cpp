@@ -115,28 +115,19 @@ void Group::note_acknowledged(MemberId member, std::uint64_t epoch, Cursor curso
   }
 }
 
+// Which shares are a member's due does not depend on which are busy. Otherwise one that joins would be left
+// with the idle ones, since those are always the first that can move.
 bool Group::give_shares(MemberId member) {
-  std::map<MemberId, std::size_t> held;
-  for (const Share& share : shares_) ++held[share.owner];
-  const std::size_t before = held[member];
+  const auto rank = static_cast<std::size_t>(std::distance(members_.begin(), members_.find(member)));
   const std::uint64_t epoch = epoch_of(member) + 1;
-  const auto take = [&](Share& share) {
-    --held[share.owner];
-    ++held[member];
+  for (std::size_t place = 0; place < kShares; ++place) {
+    Share& share = shares_[place];
+    const bool is_due = place % members_.size() == rank && share.owner != member;
+    if (share.owner != 0 && !(is_due && share.is_settled())) continue;
     share.hand_to(member, epoch);
-  };
-  for (Share& share : shares_) {
-    if (share.owner == 0) take(share);
+    members_[member].epoch = epoch;
   }
-  const auto wealth = [&](const Share& share) { return share.is_settled() ? held[share.owner] : 0; };
-  while (true) {
-    Share& spare = *std::ranges::max_element(shares_, {}, wealth);
-    if (wealth(spare) <= held[member] + 1) break;
-    take(spare);
-  }
-  if (held[member] == before) return false;
-  members_[member].epoch = epoch;
-  return true;
+  return epoch_of(member) == epoch;
 }
 
 std::optional<Cursor> Group::start_for(MemberId member) const {

@@ -41,8 +41,8 @@ class Group {
   // Those whose lease has run out leave. Returns false if there were none.
   bool expire(Clock::time_point now);
 
-  // Gives a member that wants work the shares that nobody has, and evens it out with the others by those of
-  // their shares that have nothing unacknowledged. Returns false if it got none.
+  // Gives a member that wants work the shares that nobody has, and those of its even part that another has
+  // with nothing unacknowledged. Returns false if it got none.
   bool give_shares(MemberId member);
   std::uint64_t epoch_of(MemberId member) const { return members_.at(member).epoch; }
   // Where its next page starts. Empty if it has no share.

@@ -103,6 +103,27 @@ TEST(GroupShares, EachMatchIsHandledInOrderAndRepeatedOnlyAfterADeath) {
   }
 }
 
+TEST(GroupShares, AMemberThatJoinsGetsItsPartOfTheBusyMatchesOnceTheyAreAcknowledged) {
+  constexpr std::uint64_t kMatches = 24;
+  Group group({});
+  const auto matches_of = [&](Group::MemberId member) {
+    std::uint64_t count = 0;
+    for (std::uint64_t match = 0; match < kMatches; ++match)
+      count += group.owns(member, std::to_string(match)) ? 1 : 0;
+    return count;
+  };
+  for (const Group::MemberId member : {1, 2}) group.join(member, 0, {}, {});
+  group.give_shares(1);
+  for (std::uint64_t match = 0; match < kMatches; ++match)
+    group.send({.message = {.position = match, .match = std::to_string(match)}, .end = Cursor{match + 1}});
+  group.give_shares(2);
+  EXPECT_EQ(matches_of(2), 0);
+  group.note_acknowledged(1, group.epoch_of(1), {kMatches});
+  group.give_shares(2);
+  EXPECT_GE(std::min(matches_of(1), matches_of(2)), kMatches / 4);
+  EXPECT_FALSE(group.give_shares(1));
+}
+
 TEST(GroupShares, ALeaseRunsOutOnlyAfterThatMuchSilence) {
   using std::chrono::seconds;
   const Group::Clock::time_point start;
