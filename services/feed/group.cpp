@@ -42,8 +42,8 @@ std::string Group::encode() const {
       out.varint(number);
   }
   for (const Share& share : shares_) {
-    for (const std::uint64_t number :
-         {share.acknowledged.position, share.acknowledged.number, share.owner, share.since})
+    for (const std::uint64_t number : {share.acknowledged.position, share.acknowledged.number, share.owner,
+                                       share.since, share.received.position, share.received.number})
       out.varint(number);
   }
   return std::string(out.view());
@@ -57,8 +57,7 @@ Group Group::decode(std::string_view bytes, Clock::time_point now) {
     member = {in.varint(), std::chrono::milliseconds(static_cast<std::uint32_t>(in.varint())), now};
   }
   for (Share& share : group.shares_) {
-    share = {{in.varint(), in.varint()}, in.varint(), in.varint()};
-    share.received = share.acknowledged;
+    share = {{in.varint(), in.varint()}, in.varint(), in.varint(), {in.varint(), in.varint()}};
     if (share.owner != 0 && !group.has(share.owner)) throw storage::Damage("a group's share has no member");
   }
   return group;
@@ -154,9 +153,9 @@ Cursor Group::least_acknowledged() const {
   return least;
 }
 
-Cursor Group::most_acknowledged() const {
+Cursor Group::most_received() const {
   Cursor most;
-  for (const Share& share : shares_) most = later_of(most, share.acknowledged);
+  for (const Share& share : shares_) most = later_of(most, share.received);
   return most;
 }
 

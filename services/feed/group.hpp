@@ -53,9 +53,9 @@ class Group {
   // For a message of a match that a member owns: false if it has had it, and otherwise counts it as sent.
   bool send(const WireMessage& framed);
 
-  // All before the first has been acknowledged, and nothing after the second.
+  // All before the first has been acknowledged, and nothing after the second is known to have been received.
   Cursor least_acknowledged() const;
-  Cursor most_acknowledged() const;
+  Cursor most_received() const;
 
  private:
   struct Share {

@@ -45,7 +45,7 @@ Groups::Kept& Groups::existing(const std::string& name) {
 void Groups::save(const std::string& name, Kept& kept) {
   storage::ByteWriter out;
   out.text(kept.selection);
-  out.text(marks_->mark_of(kept.group.most_acknowledged()));
+  out.text(marks_->mark_of(kept.group.most_received()));
   out.append(kept.group.encode());
   store_->put(kGroupPrefix + name, out.view(), !kept.is_durable);
   kept.is_durable = true;

@@ -97,7 +97,7 @@ class GroupPlay {
 };
 
 TEST(GroupShares, EachMatchIsHandledInOrderAndRepeatedOnlyAfterADeath) {
-  for (std::uint32_t seed = 0; seed < 60 && !HasFailure(); ++seed) {
+  for (std::uint32_t seed = 0; seed < 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     GroupPlay(seed, seed % 2 == 0).play();
   }
