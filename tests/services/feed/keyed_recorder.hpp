@@ -51,6 +51,7 @@ class KeyedRecorder {
 };
 
 // That a command could not run, and said those words.
+// NOLINTNEXTLINE(readability-identifier-naming): it is named as GoogleMock's matchers are.
 MATCHER_P(FailsWith, words, "") {
   *result_listener << "status " << arg.status << ": " << arg.err;
   return arg.status == 2 && arg.err.find(words) != std::string::npos;

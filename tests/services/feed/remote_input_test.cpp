@@ -15,8 +15,8 @@ namespace {
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-replay::Recording open_address(const std::string& address, replay::Selection selection = {}) {
-  return replay::Recording({&address, 1}, {.selection = std::move(selection),
+replay::Recording open_address(const std::string& address, const replay::Selection& selection = {}) {
+  return replay::Recording({&address, 1}, {.selection = selection,
                                            .open_address = [](const std::string& given, const auto& options) {
                                              return remote::open_remote_input(given, {}, options);
                                            }});
@@ -48,8 +48,8 @@ std::string labelled_start(std::string_view source, std::string_view day, std::s
 TEST(RemoteInput, EveryCommandGivesWhatItDoesForTheDirectory) {
   const TemporaryDirectory scratch;
   const std::string log = scratch / "log";
-  ::setenv("XDG_CACHE_HOME", (scratch / "cache").c_str(),
-           1);  // NOLINT(concurrency-mt-unsafe): there is one thread.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+  ::setenv("XDG_CACHE_HOME", (scratch / "cache").c_str(), 1);
   ASSERT_EQ(run_hindsight({"simulate", "--log", log, "--matches", "2", "--seconds", "6", "--bug",
                            "forgotten-undo", "--add-label", "build=7"})
                 .status,

@@ -186,8 +186,8 @@ TEST_F(Webhook, HttpsNeedsATrustedCertificate) {
   Running wary(command(receiver.url("https")));
   EXPECT_TRUE(eventually([&] { return wary.err().find("certificate is not trusted") != std::string::npos; }));
   EXPECT_TRUE(receiver.received().empty());
-  ::setenv("SSL_CERT_FILE", certificate.c_str(),
-           1);  // NOLINT(concurrency-mt-unsafe): no thread reads it now.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads it now.
+  ::setenv("SSL_CERT_FILE", certificate.c_str(), 1);
   EXPECT_EQ(drain(receiver.url("https")).status, 0);
   ::unsetenv("SSL_CERT_FILE");  // NOLINT(concurrency-mt-unsafe)
   EXPECT_EQ(receiver.received().size(), 3);
