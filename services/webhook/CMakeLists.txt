@@ -1,3 +1,3 @@
 hindsight_library(webhook SOURCES http_text.cpp webhook.cpp
   PUBLIC hindsight::formats
-  PRIVATE PkgConfig::httplib Threads::Threads)
+  PRIVATE httplib::httplib Threads::Threads)

@@ -1,6 +1,6 @@
 #include "services/cli/io/message_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/json/json_writer.hpp"
 #include "base/terminal/printable.hpp"

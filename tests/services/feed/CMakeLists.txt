@@ -6,4 +6,4 @@ hindsight_test(feed
 hindsight_test(consumers
   SOURCES group_shares_test.cpp group_test.cpp live_recorder.cpp remote_input_test.cpp webhook_test.cpp
   LIBRARIES hindsight::feed hindsight::input hindsight::program_runner hindsight::remote hindsight::webhook cppzmq
-    PkgConfig::httplib)
+    httplib::httplib)

@@ -1,6 +1,6 @@
 // How a group deals out its shares, with no sockets.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <deque>
