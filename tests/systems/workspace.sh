@@ -20,5 +20,8 @@ from_conda_forge() {
     echo "This check needs micromamba, the package manager for conda-forge, on PATH." >&2
     exit 2
   fi
-  [ -d "$1" ] || micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+  [ ! -f "$1/conda-meta/history" ] || return 0
+  # Its --quiet would also hide why it failed.
+  micromamba create --yes --override-channels --channel conda-forge --prefix "$@" &>"$work/micromamba.log" ||
+    { tail "$work/micromamba.log" >&2 && exit 1; }
 }
