@@ -144,6 +144,8 @@ void HttpIntake::take(const net::HttpRequest& request) {
     prepare(*pending, request);
   } catch (const BadPost& bad) {
     return turn_away(bad.status(), bad, bad.line());
+  } catch (const QuotaUsedUp& used_up) {
+    return turn_away(429, used_up, 0);
   } catch (const Refused& refused) {
     return turn_away(status_of(refused.kind()), refused, 0);
   } catch (const Error& error) {
@@ -158,11 +160,7 @@ void HttpIntake::prepare(Pending& pending, const net::HttpRequest& request) {
   const Permit permit = permit_for(request, pending.sender);
   pending.account = permit.account;
   const auto now = Quotas::Clock::now();
-  try {
-    intake_->quotas().charge(permit, pending.bytes, now);
-  } catch (const Refused& refused) {
-    throw Refused(RefusalKind::over_limit, "{}", refused.what());  // HTTP has one status for either quota.
-  }
+  intake_->quotas().charge(permit, pending.bytes, now);
   pending.post = reader_.read(request.body);
   for (SealedBatch& sealed : std::exchange(pending.post.batches, {})) {
     const storage::PreparedBatch& batch =
@@ -186,10 +184,17 @@ void HttpIntake::submit(const std::shared_ptr<Pending>& pending) {
 
 void HttpIntake::answer(const Pending& pending, const std::optional<ingest::Refusal>& refusal) {
   reader_.finish(pending.post, !refusal);
-  if (refusal && !refusal->is_final()) intake_->quotas().refund(pending.account, pending.bytes);
+  if (!refusal) {
+    return server_->respond(pending.head.connection,
+                            response(pending.head, 200, fmt::format("{{\"events\":{}}}\n", pending.events)));
+  }
+  if (!refusal->is_final()) intake_->quotas().refund(pending.account, pending.bytes);
+  std::string reason = refusal->reason;
+  if (refusal->kind == RefusalKind::conflict && pending.post.guesses_a_start)
+    reason +=
+        "; lines with no \"seq\" were numbered from 1, since their source is not remembered, so give one";
   server_->respond(pending.head.connection,
-                   refusal ? refuse(pending.head, pending.sender, status_of(refusal->kind), refusal->reason)
-                           : response(pending.head, 200, fmt::format("{{\"events\":{}}}\n", pending.events)));
+                   refuse(pending.head, pending.sender, status_of(refusal->kind), reason));
 }
 
 net::HttpResponse HttpIntake::refusal(const net::HttpRequest& head, unsigned status,
@@ -207,7 +212,6 @@ net::HttpResponse HttpIntake::refuse(const net::HttpRequest& head, const net::Se
   out.end_object();
   net::HttpResponse answer = response(head, status, json + '\n');
   if (status == 401) answer.headers["WWW-Authenticate"] = "Bearer";
-  if (status == 429 || status == 503) answer.headers["Retry-After"] = "1";
   return answer;
 }
 

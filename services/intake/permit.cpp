@@ -1,7 +1,6 @@
 #include "services/intake/permit.hpp"
 
 #include "base/terminal/printable.hpp"
-#include "replay/match/match.hpp"
 #include "schemas/events/event_writer.hpp"
 #include "services/intake/refused.hpp"
 
@@ -22,7 +21,7 @@ bool is_open_to(Role role, const EventBody& body) {
 bool Permit::may(Role role, const BatchHeader& batch) const {
   if (ticket) {
     return ticket->role == role && ticket->match == batch.match &&
-           replay::answers_to(batch.source, ticket->source);
+           (batch.source == ticket->source || batch.source.starts_with(ticket->source + '~'));
   }
   const net::Right right = role == Role::server ? net::Right::publish_server : net::Right::publish_client;
   return !holder || holder->may(right, batch.match, batch.source);
@@ -38,9 +37,10 @@ Permit Permits::by_ticket(net::Sender& sender, const std::string& jwt, const std
   sender.name = ticket->subject;
   if (const auto reason = ticket->untimely(wall_clock_now()))
     throw Refused(RefusalKind::forbidden, "{}", *reason);
-  // The lengths keep one ticket's names from running together into another's.
-  std::string account = fmt::format("ticket {} {} {}{}{}", ticket->match.size(), ticket->source.size(),
-                                    ticket->match, ticket->source, ticket->subject);
+  // A signature can be respelt, so the claims name the account. The lengths keep them from running together.
+  std::string account =
+      fmt::format("ticket {} {} {} {}{}{}", ticket->expires.time_since_epoch().count(), ticket->match.size(),
+                  ticket->source.size(), ticket->match, ticket->source, ticket->subject);
   return {.account = std::move(account), .ticket = std::move(ticket)};
 }
 

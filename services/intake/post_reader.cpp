@@ -21,7 +21,7 @@ TraceLine& parse_line(TraceParser& parser, std::string_view text, std::uint64_t 
   try {
     return parser.parse(text);
   } catch (const Error& error) {
-    throw BadPost(kBadRequest, number, error.what());
+    throw BadPost(kBadRequest, number, is_utf8(text) ? error.what() : "it is not UTF-8 text");
   }
 }
 
@@ -44,7 +44,8 @@ PostReader::Post PostReader::read(std::string_view body) const {
   const auto keep = [&post](SealedBatch batch) { post.batches.push_back(std::move(batch)); };
   std::string_view rest(padded.data(), body.size());
   for (std::uint64_t number = 1; !rest.empty(); ++number) {
-    const std::size_t length = std::min(rest.find('\n'), rest.size() - 1) + 1;
+    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size() - 1);
+    const std::size_t length = end + (rest.substr(end).starts_with("\r\n") ? 2 : 1);
     const std::string_view text = trimmed(without_utf8_mark(rest.substr(0, length)));
     rest.remove_prefix(length);
     if (text.empty()) continue;
@@ -53,7 +54,8 @@ PostReader::Post PostReader::read(std::string_view body) const {
     auto found = open.find(name);
     const bool is_first = found == open.end();
     if (is_first)
-      found = open.emplace(name, OpenSource{stamp_before(name, line, number), BatchEncoder(keep)}).first;
+      found =
+          open.emplace(name, OpenSource{stamp_before(name, line, number, post), BatchEncoder(keep)}).first;
     auto& [last, encoder] = found->second;
     if (!is_first && !line.seq && is_a_start(line)) {
       throw BadPost(kBadRequest, number,
@@ -85,26 +87,29 @@ PostReader::Post PostReader::read(std::string_view body) const {
 
 // What a source's first line in a post follows.
 PostReader::Stamp PostReader::stamp_before(const SourceName& name, const TraceLine& line,
-                                           std::uint64_t number) const {
-  if (line.seq ? line.seq == 1 : is_a_start(line)) return {};
+                                           std::uint64_t number, Post& post) const {
+  if (!line.seq && is_a_start(line)) return {};
   const auto found = sources_.find(name);
   const Source source = found != sources_.end() ? found->second : Source();
   if (line.seq) {
-    const auto before = std::ranges::find(source.ends, *line.seq - 1, &Stamp::seq);
-    if (before != source.ends.end()) return *before;
-    const Stamp latest = source.ends.empty() ? Stamp() : source.ends.back();
-    if ((latest.frame == 0 || line.frame) && (latest.time == 0 || line.time)) return {*line.seq - 1};
-    throw BadPost(kBadRequest, number,
-                  "the event before it is not known here, so it needs \"frame\" and \"time\"");
+    // Storing 0 would make the game look as if its clock had gone back.
+    const bool lacks_frame = !line.frame && *line.seq > source.has_frame_from;
+    if (!lacks_frame && (line.time || *line.seq <= source.has_time_from)) return {*line.seq - 1};
+    throw BadPost(
+        kBadRequest, number,
+        fmt::format("it needs \"{}\", since a line with a \"seq\" takes nothing from an earlier post",
+                    lacks_frame ? "frame" : "time"));
   }
   if (source.unanswered_posts != 0)
     throw BadPost(kTooSoon, number,
                   "it has no \"seq\", and its source's last post has not been answered yet");
-  if (!source.ends.empty()) return source.ends.back();
-  if (sees_conflicts_) return {};
-  throw BadPost(
-      kBadRequest, number,
-      fmt::format("it needs a \"seq\": this gateway has not seen {} start", in_quotes(name.second)));
+  if (source.last.seq == 0 && !sees_conflicts_) {
+    throw BadPost(
+        kBadRequest, number,
+        fmt::format("it needs a \"seq\": this gateway has not seen {} start", in_quotes(name.second)));
+  }
+  post.guesses_a_start |= source.last.seq == 0;
+  return source.last;
 }
 
 void PostReader::begin(const Post& post, Clock::time_point now) {
@@ -124,14 +129,13 @@ void PostReader::begin(const Post& post, Clock::time_point now) {
 }
 
 void PostReader::finish(const Post& post, bool is_stored) {
-  constexpr std::size_t kEndsKept = 16;  // So that a retry of any of that many posts gives the same events.
   for (const auto& [name, end] : post.ends) {
     Source& source = sources_.at(name);
     --source.unanswered_posts;
-    const auto place = std::ranges::lower_bound(source.ends, end.seq, {}, &Stamp::seq);
-    if (!is_stored || (place != source.ends.end() && place->seq == end.seq)) continue;
-    source.ends.insert(place, end);
-    if (source.ends.size() > kEndsKept) source.ends.erase(source.ends.begin());
+    if (!is_stored) continue;
+    if (end.seq > source.last.seq) source.last = end;
+    if (end.frame != 0) source.has_frame_from = std::min(source.has_frame_from, end.seq);
+    if (end.time != 0) source.has_time_from = std::min(source.has_time_from, end.seq);
   }
 }
 

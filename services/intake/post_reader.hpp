@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <chrono>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -26,9 +27,9 @@ class BadPost : public Error {
   std::uint64_t line_;
 };
 
-// Turns the trace lines of HTTP posts into batches. A line may leave out its `seq`, `frame` and `time`, which
-// then follow from its source's line before, so it remembers where each source's latest posts ended. It
-// belongs to one thread.
+// Turns the trace lines of HTTP posts into batches. A line with no `seq` follows its source's last post, so
+// it remembers where that ended. Lines with one mean the same whatever came before, so that they can be sent
+// again at any time and to any process. It belongs to one thread.
 class PostReader {
  public:
   using Clock = std::chrono::steady_clock;
@@ -46,6 +47,7 @@ class PostReader {
   struct Post {
     std::vector<SealedBatch> batches;
     std::vector<std::pair<SourceName, Stamp>> ends;  // Each source's last line.
+    bool guesses_a_start = false;                    // A source was taken to be new, for want of a `seq`.
   };
 
   // `sees_conflicts` says that a batch under numbers that are taken will be refused. If not, as behind a
@@ -60,12 +62,15 @@ class PostReader {
 
  private:
   struct Source {
-    std::vector<Stamp> ends;  // Of its latest stored posts, in rising seq.
+    Stamp last;  // The latest line that is stored.
+    // The earliest lines known to have a frame and a time other than 0.
+    Seq has_frame_from = std::numeric_limits<Seq>::max();
+    Seq has_time_from = std::numeric_limits<Seq>::max();
     std::size_t unanswered_posts = 0;
     Clock::time_point forget_at;
   };
 
-  Stamp stamp_before(const SourceName& name, const TraceLine& line, std::uint64_t number) const;
+  Stamp stamp_before(const SourceName& name, const TraceLine& line, std::uint64_t number, Post& post) const;
 
   bool sees_conflicts_;
   boost::unordered_flat_map<SourceName, Source> sources_;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "services/intake/refused.hpp"
-
 namespace hindsight::intake {
 
 using ingest::RefusalKind;
@@ -14,8 +12,7 @@ void Quotas::charge(const Permit& permit, std::uint64_t bytes, Clock::time_point
   if (!quota.bytes_a_day && !quota.bytes_a_second) return;
   const std::scoped_lock lock(mutex_);
   Usage& usage = usage_of(permit, now);
-  if (quota.bytes_a_day && usage.bytes + bytes > *quota.bytes_a_day)
-    throw Refused(RefusalKind::forbidden, "it would pass the quota of {} bytes a day", *quota.bytes_a_day);
+  if (quota.bytes_a_day && usage.bytes + bytes > *quota.bytes_a_day) throw QuotaUsedUp(*quota.bytes_a_day);
   if (quota.bytes_a_second) {
     // Only what was sent before counts, so that a batch larger than the burst can still get through.
     if (usage.paid_up_at > now + Seconds(kBurstSeconds))

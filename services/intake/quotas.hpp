@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "services/intake/permit.hpp"
+#include "services/intake/refused.hpp"
 
 namespace hindsight::intake {
 
@@ -16,6 +17,13 @@ namespace hindsight::intake {
 struct Quota {
   std::optional<std::uint64_t> bytes_a_day{};  // The day begins with its first batch.
   std::optional<std::uint64_t> bytes_a_second{};
+};
+
+// For a publisher it is as final as any other refusal that is `forbidden`, but HTTP has a status for it.
+class QuotaUsedUp : public Refused {
+ public:
+  explicit QuotaUsedUp(std::uint64_t bytes)
+      : Refused(ingest::RefusalKind::forbidden, "it would pass the quota of {} bytes a day", bytes) {}
 };
 
 // Counts what each account has sent, in memory only. Any thread may call it, and it refuses by throwing
@@ -31,7 +39,7 @@ class Quotas {
 
   Quotas(Quota quota, Quota server_quota) : quota_(quota), server_quota_(server_quota) {}
 
-  // Refuses as `over_limit` past the rate, and as `forbidden` past the day's bytes. It then counts nothing.
+  // Refuses as `over_limit` past the rate, and with QuotaUsedUp past the day's bytes. It then counts nothing.
   void charge(const Permit& permit, std::uint64_t bytes, Clock::time_point now);
   // For bytes that must be sent again through no fault of their sender's.
   void refund(const std::string& account, std::uint64_t bytes);

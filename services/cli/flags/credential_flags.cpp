@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/error/error.hpp"
 #include "base/os/file.hpp"
 #include "base/text/keyword.hpp"
 #include "base/text/utf8.hpp"
@@ -22,7 +23,9 @@ namespace {
 std::string ticket_or_its_file(const std::string& given) {
   constexpr std::size_t kMostBytes = 16384;
   if (given.starts_with("eyJ")) return given;
-  return std::string(trimmed(without_utf8_mark(read_small_file(given, kMostBytes))));
+  std::string ticket(trimmed(without_utf8_mark(read_small_file(given, kMostBytes))));
+  if (ticket.empty()) throw Error("{} has no ticket in it", given);
+  return ticket;
 }
 
 Option add_server_key_flag(Command& command, Credentials& credentials) {

@@ -30,7 +30,10 @@ using Tcp = asio::ip::tcp;
 
 constexpr std::size_t kMostConnections = 16384;
 constexpr std::uint32_t kMostHeaderBytes = 16384;
-constexpr std::size_t kMostBytesBeingRead = std::size_t{256} << 20U;  // By the lengths that requests state.
+constexpr std::size_t kMostBytesBeingRead = std::size_t{256} << 20U;
+// A body up to this size is read even past that limit, so that large ones cannot shut out a game's usual
+// posts.
+constexpr std::size_t kSmallBodyBytes = std::size_t{64} << 10U;
 constexpr std::chrono::seconds kHeaderTime(30);  // Which is also how long a connection may be idle.
 constexpr std::chrono::seconds kBodyTime(60);
 constexpr std::chrono::seconds kDrainTime(5);
@@ -106,7 +109,8 @@ class AsyncHttpServer::Connection : public std::enable_shared_from_this<Connecti
   }
 
   void respond(const HttpResponse& response) {
-    const bool stays_open = parser_->is_done() && parser_->get().keep_alive();
+    const bool stays_open = parser_->is_done() && parser_->get().keep_alive() && response.status != 411;
+    take_body();
     const std::string_view phrase = http::obsolete_reason(http::int_to_status(response.status));
     outgoing_ = fmt::format("HTTP/1.1 {} {}\r\nConnection: {}\r\n", response.status, phrase,
                             stays_open ? "keep-alive" : "close");
@@ -124,6 +128,11 @@ class AsyncHttpServer::Connection : public std::enable_shared_from_this<Connecti
 
   Completion then(Step step) {
     return [self = shared_from_this(), step](error_code failure, std::size_t) { (*self.*step)(failure); };
+  }
+
+  std::string take_body() {
+    server_->bytes_being_read -= std::exchange(bytes_being_read_, 0);
+    return std::move(parser_->get().body());
   }
 
   void write(Step next) {
@@ -157,11 +166,10 @@ class AsyncHttpServer::Connection : public std::enable_shared_from_this<Connecti
     if (const std::optional<HttpResponse> response = server_->handler->screen(request_))
       return respond(*response);
 
-    const std::uint64_t length = parser_->content_length().value_or(parser_->chunked() ? kMostBodyBytes : 0);
-    if (length > kMostBodyBytes) return refuse_unreadable(http::error::body_limit);
-    if (server_->bytes_being_read + length > kMostBytesBeingRead)
-      return refuse(429, "too many requests are being read just now");
-    server_->bytes_being_read += bytes_being_read_ = length;
+    if (request_.method == "POST" && !parser_->content_length() && !parser_->chunked())
+      return refuse(411, "a post needs the header Content-Length");
+    if (parser_->content_length().value_or(0) > kMostBodyBytes)
+      return refuse_unreadable(http::error::body_limit);
     parser_->body_limit(kMostBodyBytes);
     if (as_keyword(request_.header("expect")) != "100-continue") return read_body({});
     outgoing_ = "HTTP/1.1 100 Continue\r\n\r\n";
@@ -171,17 +179,20 @@ class AsyncHttpServer::Connection : public std::enable_shared_from_this<Connecti
   void read_body(error_code failure) {
     tcp_.expires_after(kBodyTime);
     // The library reads no more at once than its buffer already holds.
-    incoming_.reserve(std::min<std::size_t>(bytes_being_read_, kMostHeaderBytes));
+    incoming_.reserve(kMostHeaderBytes);
     on_body(failure);
   }
 
   void on_body(error_code failure) {
     if (failure) return refuse_unreadable(failure);
+    const std::size_t size = parser_->get().body().size();
+    server_->bytes_being_read += size - std::exchange(bytes_being_read_, size);
+    if (size > kSmallBodyBytes && server_->bytes_being_read > kMostBytesBeingRead)
+      return refuse(429, "too many requests are being read just now");
     if (!parser_->is_done()) return read_some(&Connection::on_body);
-    server_->bytes_being_read -= std::exchange(bytes_being_read_, 0);
     server_->awaiting_response.emplace(id_, shared_from_this());
     HttpRequest whole = request_;
-    whole.body = std::move(parser_->get().body());
+    whole.body = take_body();
     server_->handler->take(whole);
   }
 

@@ -54,26 +54,28 @@ TEST_F(Http, WhatWasAnsweredSurvivesAKillAndReadsAsItsFileDoes) {
 
 TEST_F(Http, ARetryOfLinesWithASeqIsHarmlessAndOtherEventsUnderItConflict) {
   run();
-  const std::vector<std::string> posts{line(R"(,"seq":1,"frame":7)"),
-                                       line(R"(,"seq":2)") + line(R"(,"seq":3,"frame":9)"),
-                                       line(R"(,"seq":4)")};
-  for (const std::size_t which : {0, 1, 2, 1, 0, 2}) EXPECT_THAT(post(posts[which]), StartsWith("200"));
-  EXPECT_THAT(post(line(R"(,"seq":4)", "other")), StartsWith("409"));
+  const std::vector<std::string> posts{line(R"(,"seq":1)"), line(R"(,"seq":2)"),
+                                       line(R"(,"seq":3,"frame":9)") + line(R"(,"seq":4)")};
+  for (const std::size_t which : {0, 2, 1, 1, 0, 2}) EXPECT_THAT(post(posts[which]), StartsWith("200"));
+  EXPECT_THAT(post(line(R"(,"seq":2)", "other")), StartsWith("409"));
+  EXPECT_THAT(post(line(R"(,"seq":5)")), HasSubstr(R"(400 {"error":"line 1: it needs \"frame\")"));
+  recorder->stop(SIGKILL);
+  run();
+  for (const std::string& again : posts) EXPECT_THAT(post(again), StartsWith("200"));
   EXPECT_EQ(seqs(), seq_range(1, 4));
   EXPECT_THAT(run_hindsight({"export", log}).out, HasSubstr(R"("seq":4,"frame":9)"));
-  // Frame 0 would be a guess, and would make the game look as if its clock had gone back.
-  EXPECT_THAT(post(line(R"(,"seq":6)")),
-              HasSubstr(R"(400 {"error":"line 1: the event before it is not known)"));
-  EXPECT_THAT(post(line(R"(,"seq":6,"frame":10)")), StartsWith("200"));
 }
 
 TEST_F(Http, LinesWithNoSeqFollowThoseOfThePostBefore) {
   run();
   EXPECT_EQ(post("\xEF\xBB\xBF" + line() + "\r\n" + line()), "200 {\"events\":2}\n");
-  EXPECT_THAT(post(line() + "oops"), StartsWith("400"));
+  EXPECT_THAT(post("\r\r\n" + line() + "\xFF\xFE{"), HasSubstr("line 4: it is not UTF-8"));
   EXPECT_EQ(post(line().substr(0, line().size() - 1)), "200 {\"events\":1}\n");
   EXPECT_EQ(post(""), "200 {\"events\":0}\n");
   EXPECT_EQ(seqs(), seq_range(1, 3));
+  recorder->stop(SIGKILL);
+  run();
+  EXPECT_THAT(post(line({}, "later")), testing::AllOf(StartsWith("409"), HasSubstr("were numbered from 1")));
 }
 
 TEST_F(Http, ABadLineIsNamedAndNothingIsStored) {
@@ -85,7 +87,7 @@ TEST_F(Http, ABadLineIsNamedAndNothingIsStored) {
 }
 
 TEST_F(Http, TooMuchIsRefusedHoweverItIsSent) {
-  run({"--quota-rate", "1K"});
+  run({"--quota-rate", "1K", "--quota-bytes", "2M"});
   const std::string huge(net::AsyncHttpServer::kMostBodyBytes + 1, '\n');
   EXPECT_THAT(post(huge), StartsWith("413"));
   const auto in_chunks = [&huge](std::size_t, httplib::DataSink& sink) {
@@ -97,9 +99,9 @@ TEST_F(Http, TooMuchIsRefusedHoweverItIsSent) {
   EXPECT_THAT(post(line(), {{"Content-Encoding", "gzip"}}), StartsWith("415"));
   EXPECT_THAT(post(line({}, std::string(limits::kMaxLineBytes, 'x'))),
               HasSubstr(R"(413 {"error":"line 1: )"));
-  const httplib::Result hasty = client->Post("/v1/events", line(), "text/plain");
-  EXPECT_THAT(told(hasty), StartsWith("429"));
-  EXPECT_EQ(hasty->get_header_value("Retry-After"), "1");
+  EXPECT_THAT(post(line()), StartsWith(R"(429 {"error":"it is past the quota of 1024 bytes a second)"));
+  EXPECT_THAT(post(std::string(limits::kMaxLineBytes, ' ')),
+              StartsWith(R"(429 {"error":"it would pass the quota)"));
   EXPECT_EQ(log_size(), 0);
 }
 
@@ -168,6 +170,32 @@ TEST_F(Http, OnlyAListedOriginMayPost) {
   EXPECT_EQ(listed->status, 400);
   EXPECT_EQ(listed->get_header_value("Access-Control-Allow-Origin"), "https://play.example.com");
   EXPECT_EQ(log_size(), 0);
+}
+
+TEST_F(Http, PostsThatStallHoldUpNoOtherAndOneWithNoLengthIsRefused) {
+  run();
+  const auto connect = [this](const std::string& start) {
+    const std::uint16_t port = HostAndPort::parse(url.substr(url.rfind('/') + 1), "").port;
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
+    const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
+    EXPECT_EQ(::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    ::send(socket, start.data(), start.size(), MSG_NOSIGNAL);
+    std::string status(12, ' ');
+    ::recv(socket, status.data(), status.size(), MSG_WAITALL);
+    return std::pair(socket, status);
+  };
+  std::vector<int> sockets;
+  for (int count = 0; count < 100; ++count) {
+    const auto [socket, status] =
+        connect("POST /v1/events HTTP/1.1\r\nTransfer-Encoding: chunked\r\nExpect: 100-continue\r\n\r\n");
+    sockets.push_back(socket);
+    EXPECT_EQ(status, "HTTP/1.1 100");
+  }
+  EXPECT_THAT(post(line()), StartsWith("200"));
+  const auto [socket, status] = connect("POST /v1/events HTTP/1.0\r\n\r\n" + line());
+  sockets.push_back(socket);
+  EXPECT_EQ(status, "HTTP/1.1 411");
+  for (const int open : sockets) ::close(open);
 }
 
 TEST_F(Http, IdleConnectionsHoldUpNeitherAPostNorAStop) {

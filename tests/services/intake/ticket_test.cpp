@@ -45,7 +45,8 @@ TEST_F(Tickets, AdmitTwoThousandPlayersWithNoFileChangedAndNoFirstBatchLost) {
 TEST_F(Tickets, AdmitOneSourceOfOneMatchInOneRoleAndStoreTheSubject) {
   start();
   const std::string ticket = signed_ticket(claims("m", "carol"));
-  EXPECT_EQ(offer(notes("m", "carol~1f", 1, 1), ticket), "ok");
+  EXPECT_EQ(offer(notes("m", "carol~1f~2", 1, 1), ticket), "ok");
+  EXPECT_THAT(offer(notes("m", "carola", 1, 1), ticket), HasSubstr("forbidden"));
   EXPECT_EQ(offer(notes("other", "carol", 1, 1), ticket),
             R"(forbidden: the ticket is for "carol" in match "m", not "carol" in match "other")");
   EXPECT_THAT(offer(notes("m", "dave", 1, 1), ticket), HasSubstr(R"(not "dave" in match "m")"));
