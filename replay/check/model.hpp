@@ -47,6 +47,8 @@ struct CheckedMatch {
   // The sources that have appeared, been named, taken a role, or become partial, stopped or closed, since a
   // model last took them from here.
   std::vector<CheckedSource*> changed{};
+  // The sources that were pruned from it. Any of them may have been a server.
+  std::vector<Name> pruned{};
 
   void note_change(CheckedSource& source) {
     if (!std::exchange(source.changed, true)) changed.push_back(&source);

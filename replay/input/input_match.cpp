@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
@@ -78,6 +79,8 @@ WallTime wall_time_of(const Event& event, WallTime origin) { return origin + bou
 InputMatch::InputMatch(const std::string& name, std::span<const std::unique_ptr<Input>> inputs,
                        const InputOptions& options, std::function<void(std::uint64_t)> on_read)
     : name_(options.as_match.empty() ? name : options.as_match),
+      stored_name_(name),
+      inputs_(inputs),
       options_(&options),
       on_read_(std::move(on_read)) {
   std::map<std::string, std::vector<std::unique_ptr<SourcePart>>> by_name;
@@ -120,6 +123,16 @@ std::unique_ptr<EventCursor> InputMatch::read_from(std::size_t source, Seq from)
 std::string InputMatch::identity(std::size_t source) const {
   return parts_[source].size() == 1 && !options_->clip_to_times ? parts_[source].front()->identity()
                                                                 : std::string();
+}
+
+// Another input may still have what one has lost.
+std::vector<std::string> InputMatch::pruned_sources() const {
+  std::set<std::string, std::less<>> pruned;
+  for (const auto& input : inputs_) {
+    for (std::string& source : input->pruned_sources(stored_name_)) pruned.insert(std::move(source));
+  }
+  for (const Name source : sources_) pruned.erase(std::string(source.text()));
+  return {pruned.begin(), pruned.end()};
 }
 
 Seq InputMatch::last_seq(std::size_t source) const {

@@ -27,6 +27,7 @@ class InputMatch final : public Match {
   std::optional<WallTime> first_received(std::size_t source) const override {
     return parts_[source].front()->first_received();
   }
+  std::vector<std::string> pruned_sources() const override;
 
   // Whether the match has the labels and times that the options ask for.
   bool is_selected() const;
@@ -41,6 +42,8 @@ class InputMatch final : public Match {
   bool was_played_between_times() const;
 
   std::string name_;
+  std::string stored_name_;  // As the inputs know it.
+  std::span<const std::unique_ptr<Input>> inputs_;
   const InputOptions* options_;
   std::function<void(std::uint64_t)> on_read_;
   mutable Names names_;

@@ -37,9 +37,7 @@ class LoggedSource final : public SourcePart {
   }
 
   std::string identity() const override {
-    if (log_id_->empty()) return {};
-    return fmt::format("{} {} {}{}", *log_id_, source_.id, stamp(1),
-                       gaps_text(log_->readable_ranges(source_.id)));
+    return log_id_->empty() ? std::string() : identity_of(*log_, *log_id_, source_.id);
   }
 
   std::uint64_t stamp(Seq seq) const override { return log_->mark_after(source_.id, seq).hash; }
@@ -69,6 +67,10 @@ class LogInput final : public Input {
 
   bool remembers(const std::string& match) const override { return !log_.sources(match).empty(); }
 
+  std::vector<std::string> pruned_sources(const std::string& match) const override {
+    return log_.pruned_sources(match);
+  }
+
   std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const override {
     std::vector<std::unique_ptr<SourcePart>> found;
     for (storage::StoredSource& source : log_.sources(match)) {
@@ -85,6 +87,11 @@ class LogInput final : public Input {
 };
 
 }  // namespace
+
+std::string identity_of(const storage::LogView& log, const std::string& log_id, storage::SourceId source) {
+  return fmt::format("{} {} {}{}", log_id, source, log.mark_after(source, 1).hash,
+                     gaps_text(log.readable_ranges(source)));
+}
 
 std::unique_ptr<Input> open_log_input(const std::filesystem::path& directory) {
   return std::make_unique<LogInput>(directory);

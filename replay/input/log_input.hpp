@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "replay/input/parts/input.hpp"
+#include "storage/log/position.hpp"
 
 namespace hindsight::storage {
 class LogView;
@@ -14,5 +15,7 @@ namespace hindsight::replay {
 std::unique_ptr<Input> open_log_input(const std::filesystem::path& directory);
 // The same for a log that is open already, and must outlive the input. Its sources have no identity.
 std::unique_ptr<Input> input_of(const storage::LogView& log);
+// The Match::identity() of a source of the log that has that id.
+std::string identity_of(const storage::LogView& log, const std::string& log_id, storage::SourceId source);
 
 }  // namespace hindsight::replay

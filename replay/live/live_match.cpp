@@ -129,11 +129,16 @@ void LiveMatch::read_from_start(bool is_last) {
   start_replay();
   is_last ? replay_->verifier.seal() : replay_->verifier.allow_losing_step();
   const storage::LogView log = history_->view_through(position_);
+  pruned_sources_ = log.pruned_sources(name_);
+  for (const std::string& pruned : pruned_sources_)
+    replay_->verifier.add_pruned_source(replay_->names.intern(pruned));
+  first_batches_.clear();
   std::vector<Name> names;
   std::vector<std::pair<storage::SourceId, LiveSource*>> sources;
   for (const storage::StoredSource& stored : log.sources_through(name_, position_)) {
     const std::optional<storage::Position> first = first_batch_of(log, stored.id, position_);
     if (!first) continue;
+    first_batches_.push_back(*first);
     first_batch_ = std::min(*first, first_batch_.value_or(*first));
     if (listener_->on_verdict && *first < told_.before) {
       Seq& through = told_.through[std::string(stored.name)];
@@ -172,6 +177,7 @@ void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
   if (!why_set_aside_.empty() && row.seqs.first == 1) tell_of_setting_aside({{std::string(row.source), 0}});
   if (!replay_) return;
   LiveSource& source = source_named(row.source, now).second;
+  if (first_batches_.size() < replay_->sources.size()) first_batches_.push_back(row.position);
   stale_ = stale_ || source.ended || row.seqs.first <= source.checked;
   if (stale_) return;
   events_ += row.seqs.events();
@@ -193,9 +199,12 @@ void LiveMatch::take(const storage::EnvelopeRow& row, WallTime now) {
 }
 
 void LiveMatch::take_pruning(std::span<const storage::PositionRange> pruned) {
-  if (!first_batch_) return;
-  const auto range = std::ranges::lower_bound(pruned, *first_batch_, {}, &storage::PositionRange::last);
-  stale_ = stale_ || (range != pruned.end() && range->first <= *first_batch_);
+  const auto is_pruned = [pruned](storage::Position batch) {
+    const auto range = std::ranges::lower_bound(pruned, batch, {}, &storage::PositionRange::last);
+    return range != pruned.end() && range->first <= batch;
+  };
+  stale_ =
+      stale_ || (first_batch_ && is_pruned(*first_batch_)) || std::ranges::any_of(first_batches_, is_pruned);
 }
 
 bool LiveMatch::needs_log() const {

@@ -75,6 +75,8 @@ class LiveMatch {
   bool is_stale() const;
   // The oldest batch that it has met. Empty if all that the log had of it was pruned.
   std::optional<storage::Position> first_batch() const { return first_batch_; }
+  // As Match::pruned_sources(), when it was last read from the log.
+  const std::vector<std::string>& pruned_sources() const { return pruned_sources_; }
   // The oldest since the last finish().
   std::optional<storage::Position> first_unjudged() const { return first_unjudged_; }
   // The sources of that time, as for LiveProblem.
@@ -141,6 +143,8 @@ class LiveMatch {
   storage::Position position_;
   storage::Position compared_end_{};  // The sides' batches before this have been compared.
   std::optional<storage::Position> first_batch_;
+  std::vector<storage::Position> first_batches_;  // Of each source that is being checked.
+  std::vector<std::string> pruned_sources_;
   std::optional<storage::Position> first_unjudged_;
   ToldVerdicts told_;
   std::unique_ptr<Replay> replay_;  // Null once it can check no more.

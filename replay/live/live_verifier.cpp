@@ -44,8 +44,17 @@ void LiveVerifier::read_match(const std::string& name, storage::Position through
   auto match =
       std::make_unique<LiveMatch>(name, *history_, through, now, options_, listener_, std::move(told));
   const std::optional<storage::Position> first = match->first_batch();
+  const std::vector<std::string> pruned = match->pruned_sources();
   if (first) matches_.emplace(name, std::move(match));
-  if (!owed || (first && *first <= owed->first)) return;
+  if (!owed) return;
+  const auto is_left = [&](const auto& source) { return std::ranges::count(pruned, source.first) == 0; };
+  if (!std::ranges::all_of(owed->sources, is_left)) {
+    std::erase_if(owed->sources, is_left);
+    return listener_.on_problem(
+        {name, fmt::format("part of match {} was pruned before it was checked to its end", in_quotes(name)),
+         std::move(owed->sources)});
+  }
+  if (first && *first <= owed->first) return;
   listener_.on_problem({name,
                         fmt::format("match {} was pruned before it was checked to its end", in_quotes(name)),
                         std::move(owed->sources)});
@@ -95,6 +104,7 @@ void LiveVerifier::take(const storage::EnvelopeRow& row, WallTime now, Turn& tur
     std::ranges::copy(row.envelope().pruned, std::back_inserter(turn.pruned));
     return;
   }
+  if (row.is_placeholder) return;
   turn.events += row.seqs.events();
   if (!selected_.empty() && std::ranges::find(selected_, row.match) == selected_.end()) return;
   const WallTime received = *(turn.received = std::min(row.received, now));

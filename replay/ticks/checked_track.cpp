@@ -71,6 +71,8 @@ void CheckedTrack::link(std::span<CheckedTrack* const> others, bool alone) {
   };
   for (CheckedTrack* other : others) {
     if (other->source_ == source_) continue;
+    // A server that was pruned may have said that each client has a timeline of its own under this name.
+    if (!match_->pruned.empty() && !track_.is_server() && !other->track_.is_server()) continue;
     const auto pair = std::allocate_shared<Pair>(CountingAllocator<Pair>());
     std::tie(pair->own, pair->other) =
         rank(this) > rank(other) ? std::pair(this, other) : std::pair(other, this);

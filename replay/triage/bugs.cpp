@@ -59,7 +59,7 @@ void MatchBugs::add(Finding finding) {
 }
 
 std::optional<WallTime> start_of(const Match& match, const SourceSummary& source) {
-  if (source.wall_time) return source.wall_time;
+  if (source.wall_time || source.is_pruned) return source.wall_time;
   const std::span<const Name> sources = match.sources();
   const auto place = std::ranges::lower_bound(sources, std::string_view(source.name), {}, &Name::text);
   return match.first_received(static_cast<std::size_t>(place - sources.begin()));

@@ -39,7 +39,7 @@ class MatchParts {
  public:
   MatchParts(const MatchSummary& summary, std::string_view label) : labels_(summary), label_(label) {
     for (const SourceSummary& source : summary.sources) {
-      if (source.role != Role::server) part_of(source.name);
+      if (source.role != Role::server && !source.is_pruned) part_of(source.name);
     }
   }
 

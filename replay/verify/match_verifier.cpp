@@ -10,6 +10,7 @@
 #include "replay/keys/key_model.hpp"
 #include "replay/ticks/tick_model.hpp"
 #include "replay/verify/recording_rules.hpp"
+#include "replay/verify/verify_report.hpp"
 #include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
@@ -141,6 +142,17 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
   return summary;
 }
 
+// No rule has judged it, and the others could not be compared with it.
+SourceSummary summary_of_pruned(Name name) {
+  const std::string reason = "was pruned";
+  return {.name = std::string(name.text()),
+          .role = {},
+          .shortfall = reason,
+          .unchecked = {all_rules().begin(), all_rules().end()},
+          .skipped = {{reason, comparing_rules()}},
+          .is_pruned = true};
+}
+
 }  // namespace
 
 std::span<const RuleInfo* const> all_rules() {
@@ -199,6 +211,8 @@ MatchVerifier::Place MatchVerifier::add_source(Name name) {
   }
   return source.place;
 }
+
+void MatchVerifier::add_pruned_source(Name name) { state_->match.pruned.push_back(name); }
 
 void MatchVerifier::feed(Place place, const Event& event) {
   constexpr std::uint64_t kEventsPerLook = 64;
@@ -319,6 +333,11 @@ std::vector<SourceSummary> MatchVerifier::finish() {
   for (CheckedSource& source : match.sources) {
     if (source.present) summaries.push_back(summary_of(match, source, state_->censuses[source.place]));
     source.skipped = std::move(skipped[source.place]);
+  }
+  for (const Name name : match.pruned) {
+    const auto known = match.places.find(name);
+    if (known == match.places.end() || !match.sources[known->second].present)
+      summaries.push_back(summary_of_pruned(name));
   }
   std::ranges::sort(summaries, {}, &SourceSummary::name);
   return summaries;

@@ -37,6 +37,7 @@ struct SourceSummary {
   std::uint64_t steps = 0;      // How many times it simulated a tick.
   Labels labels{};
   std::optional<WallTime> wall_time{};  // When it started, if it said.
+  bool is_pruned = false;               // It is not among Match::sources(), and nothing is known of it.
 };
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
@@ -57,6 +58,8 @@ class MatchVerifier {
 
   // A source may appear at any time. The same name gives the same place.
   Place add_source(Name name);
+  // The match had this source too, and it was pruned. Say so before any event is fed.
+  void add_pruned_source(Name name);
   // An event at or before the source's latest seq is ignored. A source that goes past a limit of a model is
   // partial from there on, and its summary says why.
   void feed(Place place, const Event& event);

@@ -14,6 +14,8 @@ namespace hindsight::replay {
 std::vector<SourceSummary> verify_match(const Match& match, const VerifyOptions& options,
                                         std::function<void(Finding)> on_finding) {
   MatchVerifier verifier(std::string(match.name()), options, std::move(on_finding), &match.names());
+  for (const std::string& source : match.pruned_sources())
+    verifier.add_pruned_source(match.names().intern(source));
   verifier.seal();
   feed_play_by_play(verifier, match.sources(), [&](std::size_t source) { return match.read(source); });
   return verifier.finish();

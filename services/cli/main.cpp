@@ -38,6 +38,7 @@ void add_commands(Command& program) {
   add_audit(program);
   add_backup(program);
   add_prune(program);
+  add_hold(program);
   add_salvage(program);
   program.heading("Play the example game");
   add_simulate(program);

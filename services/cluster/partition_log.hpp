@@ -9,7 +9,7 @@
 namespace hindsight::cluster {
 
 // How a stream's messages go into a worker's log, and how far into the stream that log is. What is stored
-// follows from the stream alone, so a log that is built again has the same tree.
+// follows from the stream alone, so a log that is built again has the same tree unless something was pruned.
 class PartitionLog {
  public:
   // The log must be open for writing. Throws if it is not this stream's.

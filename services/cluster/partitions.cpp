@@ -21,14 +21,8 @@ class StreamMismatch : public Error {
   using Error::Error;
 };
 
-void create_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& settings,
-                   std::uint64_t partition) {
-  const std::string name = stream_name(options, partition);
-  const std::string subject = batch_subject(options, partition);
-  std::random_device random;
-  const std::string description =
-      fmt::format("hindsight {} partitions {} id {:08x}{:08x}{:08x}{:08x}", kStreamFormat,
-                  settings.partitions, random(), random(), random(), random());
+void add_stream(const Nats& nats, const std::string& name, const std::string& description,
+                const std::string& subject, const StreamSettings& settings) {
   const char* subjects = subject.c_str();
   jsStreamConfig config;
   jsStreamConfig_Init(&config);
@@ -40,13 +34,24 @@ void create_stream(const Nats& nats, const NatsOptions& options, const StreamSet
   config.Retention = js_LimitsPolicy;  // A worker that loses its disk reads it all again.
   config.Replicas = static_cast<std::int64_t>(settings.replicas);
   config.MaxAge = std::chrono::nanoseconds(settings.max_age.value_or(std::chrono::seconds(0))).count();
-  config.DenyDelete = true;
   check_nats(js_AddStream(nullptr, nats.jetstream(), &config, nullptr, nullptr), "make the stream " + name);
+}
+
+void create_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& settings,
+                   std::uint64_t partition) {
+  std::random_device random;
+  const std::string description =
+      fmt::format("hindsight {} partitions {} id {:08x}{:08x}{:08x}{:08x}", kStreamFormat,
+                  settings.partitions, random(), random(), random(), random());
+  add_stream(nats, stream_name(options, partition), description, batch_subject(options, partition), settings);
 }
 
 StreamState ensure_stream(const Nats& nats, const NatsOptions& options, const StreamSettings& wanted,
                           std::uint64_t partition) {
-  if (!read_stream(nats, options, partition)) create_stream(nats, options, wanted, partition);
+  if (!read_stream(nats, options, partition)) {
+    ensure_ledger_stream(nats, options, wanted.replicas);
+    create_stream(nats, options, wanted, partition);
+  }
   const std::optional<StreamState> stream = read_stream(nats, options, partition);
   if (!stream) throw Error("the stream {} was made, and is not there", stream_name(options, partition));
   const StreamSettings& found = stream->settings;
@@ -114,7 +119,20 @@ std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& opti
         "the stream {} was not made by a gateway, or its subject, storage or retention was changed", name);
   }
   state.takes_packed = format >= 2;
+  state.denies_erasure = config.DenyDelete;
   return state;
+}
+
+std::string ledger_stream_name(const NatsOptions& options) { return options.name + "-ledger"; }
+
+// It keeps everything, since a backup of any age may be restored.
+void ensure_ledger_stream(const Nats& nats, const NatsOptions& options, std::uint64_t replicas) {
+  const std::string name = ledger_stream_name(options);
+  jsStreamInfo* info = nullptr;
+  const natsStatus status = js_GetStreamInfo(&info, nats.jetstream(), name.c_str(), nullptr, nullptr);
+  jsStreamInfo_Destroy(info);
+  if (status != NATS_NOT_FOUND) return check_nats(status, "read the stream " + name + " from JetStream");
+  add_stream(nats, name, "hindsight ledger", options.name + ".ledger.>", {.replicas = replicas});
 }
 
 std::vector<StreamState> ensure_streams(const Nats& nats, const NatsOptions& options,

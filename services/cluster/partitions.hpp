@@ -9,8 +9,9 @@
 
 #include "services/cluster/nats_options.hpp"
 
-// Each partition is a stream of its own. Its messages are then numbered with no hole, so that a worker can
-// tell exactly whether any is gone, and the streams' leaders spread over the servers.
+// Each partition is a stream of its own. Its messages are then numbered with no hole but for those that were
+// erased, so that a worker can tell exactly whether any is gone, and the streams' leaders spread over the
+// servers.
 namespace hindsight::cluster {
 
 class Nats;
@@ -24,6 +25,8 @@ inline constexpr const char* kConsumerName = "worker";
 // In a worker's log: how far it has read the stream, and how many findings it has relayed.
 inline constexpr const char* kStreamFile = "STREAM";
 inline constexpr const char* kRelayedFile = "RELAYED";
+// And how far it agrees with the ledger.
+inline constexpr const char* kLedgerFile = "LEDGER";
 
 // The first 8 bytes of the name's SHA-256, big-endian, modulo `partitions`.
 std::uint64_t partition_of(std::string_view match, std::uint64_t partitions);
@@ -46,10 +49,16 @@ struct StreamState {
   std::uint64_t last_seq = 0;
   // False for a stream that the first release made, whose workers may know nothing of kPackedHeader.
   bool takes_packed = false;
+  bool denies_erasure = false;  // As the first release's streams do, for good.
 };
 
 // Empty if there is no such stream. Throws if JetStream does not answer, or the stream is not one of ours.
 std::optional<StreamState> read_stream(const Nats& nats, const NatsOptions& options, std::uint64_t partition);
+
+// One stream has the ledgers of all partitions.
+std::string ledger_stream_name(const NatsOptions& options);
+// Makes that stream if it is missing. Throws if JetStream does not answer.
+void ensure_ledger_stream(const Nats& nats, const NatsOptions& options, std::uint64_t replicas);
 
 // Makes the streams that are missing, waiting a while for JetStream to elect its leaders. Throws if one has
 // other settings.

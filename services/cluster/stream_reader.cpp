@@ -36,18 +36,20 @@ StreamMessage entry_of(natsMsg* message) {
   return {details->Sequence.Stream,
           {std::string(header_of(message, kSenderHeader)), WallTime(WallTime::duration(received_us))},
           std::string(data_of(*message)),
-          header_of(message, kPackedHeader).empty() ? storage::Form::as_sent : storage::Form::packed};
+          header_of(message, kPackedHeader).empty() ? storage::Form::as_sent : storage::Form::packed,
+          details->NumPending};
 }
 
 }  // namespace
 
 StreamReader::StreamReader(const Nats& nats, NatsOptions options, std::uint64_t partition, std::string id,
-                           StreamPlace place)
+                           StreamPlace place, std::function<bool(std::uint64_t)> was_erased)
     : nats_(&nats),
       options_(std::move(options)),
       partition_(partition),
       id_(std::move(id)),
-      place_(std::move(place)) {}
+      place_(std::move(place)),
+      was_erased_(std::move(was_erased)) {}
 
 StreamState StreamReader::current_state() {
   const std::string name = stream_name(options_, partition_);
@@ -73,7 +75,11 @@ std::optional<StreamMark> StreamReader::mark_at(std::uint64_t seq) const {
 bool StreamReader::stream_has_place() {
   if (place_.seq == 0) return true;
   const std::optional<StreamMark> found = mark_at(place_.seq);
-  if (!found) return place_.seq < current_state().first_seq;
+  if (!found) {
+    const StreamState stream = current_state();
+    return place_.seq < stream.first_seq ||
+           (place_.seq <= stream.last_seq && (!place_.is_marked() || was_erased_(place_.seq)));
+  }
   if (!place_.is_marked()) place_.advance(*found);
   return found == place_.marks.back();
 }
@@ -88,16 +94,31 @@ void StreamReader::go_back_to_shared_history() {
   place_ = {seq, std::move(marks)};
 }
 
-// Only the log knows what is stored, so JetStream's consumer is made afresh to start after that.
-void StreamReader::subscribe() {
-  const std::string name = stream_name(options_, partition_);
-  current_state();
-  if (!stream_has_place()) go_back_to_shared_history();
-  if (oldest_seq_ > place_.seq + 1) {
+// Moves the place on to just before the next message that the stream has.
+void StreamReader::pass_erased(std::uint64_t last_seq) {
+  for (; place_.seq < last_seq && (place_.seq + 1 < oldest_seq_ || !mark_at(place_.seq + 1)); ++place_.seq) {
+    if (was_erased_(place_.seq + 1)) continue;
+    const std::string name = stream_name(options_, partition_);
+    if (place_.seq + 1 >= oldest_seq_)
+      throw StreamGap("the stream {} has lost batch {}, which no pruning erased", name, place_.seq + 1);
     throw StreamGap(
         "the stream {} no longer reaches back far enough: it starts at batch {}, and the log needs {}", name,
         oldest_seq_, place_.seq + 1);
   }
+}
+
+bool StreamReader::is_next_after(std::uint64_t seq, std::uint64_t next) const {
+  while (seq + 1 < next && was_erased_(seq + 1)) ++seq;
+  return seq + 1 == next;
+}
+
+// Only the log knows what is stored, so JetStream's consumer is made afresh to start after that.
+void StreamReader::subscribe() {
+  const std::string name = stream_name(options_, partition_);
+  const std::uint64_t last_seq = current_state().last_seq;
+  if (!stream_has_place()) go_back_to_shared_history();
+  pass_erased(last_seq);
+  lag_ = last_seq - std::min(last_seq, place_.seq);
   const natsStatus deleted =
       js_DeleteConsumer(nats_->jetstream(), name.c_str(), kConsumerName, nullptr, nullptr);
   if (deleted != NATS_NOT_FOUND) check_nats(deleted, "replace the consumer of " + name);
@@ -133,9 +154,11 @@ std::vector<StreamMessage> StreamReader::fetch() {
   const std::span<natsMsg*> messages(list.Msgs, list.Count);
   std::vector<StreamMessage> entries;
   for (natsMsg* message : messages) {
-    entries.push_back(entry_of(message));
-    if (entries.back().seq != place_.seq + entries.size()) return {};
+    StreamMessage entry = entry_of(message);
+    if (!is_next_after(entries.empty() ? place_.seq : entries.back().seq, entry.seq)) break;
+    entries.push_back(std::move(entry));
   }
+  const bool is_in_order = entries.size() == messages.size();
   const auto now = std::chrono::steady_clock::now();
   // A delivery that was lost with a server looks like a quiet stream.
   const bool is_silent = entries.empty() && now - heard_at_ > kLongestSilence;
@@ -148,10 +171,12 @@ std::vector<StreamMessage> StreamReader::fetch() {
     }
   }
   if (!entries.empty()) {
-    place_.advance(mark_of(entries.back().seq, messages.back()));
-    latest_.reset(std::exchange(messages.back(), nullptr));
+    natsMsg*& last = messages[entries.size() - 1];
+    place_.advance(mark_of(entries.back().seq, last));
+    latest_.reset(std::exchange(last, nullptr));
   }
-  consumer_ = std::move(consumer);
+  if (is_silent || !entries.empty()) lag_ = is_silent ? 0 : entries.back().pending;
+  if (is_in_order) consumer_ = std::move(consumer);
   return entries;
 }
 

@@ -16,6 +16,8 @@ class Announcer {
   bool work();
   // Every finding that the events before this position can give is in the store.
   storage::Position checked_end() const { return verifier_.checked_end(); }
+  // A finding that is announced from now on owes nothing to a batch that was pruned before this position.
+  storage::Position read_end() const { return verifier_.next(); }
 
  private:
   replay::LiveListener listener();

@@ -2,16 +2,10 @@
 
 #include <sstream>
 
-#include "storage/bytes/big_endian.hpp"
-
 namespace hindsight::feed {
 
 std::string CursorMarks::mark_of(Cursor cursor) const {
-  std::uint64_t finding = 0;
-  if (cursor.number != 0) {
-    const storage::Hash hash = storage::sha256({store_->message(cursor.number - 1)});
-    finding = storage::from_big_endian(storage::bytes_of(hash).substr(0, storage::kNumberBytes));
-  }
+  const std::uint64_t finding = cursor.number != 0 ? store_->hash_of(cursor.number - 1) : 0;
   return fmt::format("{} {} {:x} {:x}", cursor.position, cursor.number,
                      history_->mark_at(storage::Position{cursor.position}).hash, finding);
 }

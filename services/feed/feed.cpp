@@ -5,6 +5,7 @@
 #include "base/os/priority.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/feed/announcer.hpp"
+#include "services/feed/finding_sweeper.hpp"
 #include "services/net/listen/protocol_version.hpp"
 
 namespace hindsight::feed {
@@ -40,7 +41,7 @@ void Feed::start() {
   serving_ = std::thread([this] { serve(); });
   reading_ = std::thread(
       [this] { keep_working(reading_wakeup_, "serving readers", [this] { return readers_->serve(); }); });
-  if (options_.verify) verifying_ = std::thread([this] { verify(); });
+  verifying_ = std::thread([this] { verify(); });
 }
 
 void Feed::stop() {
@@ -80,24 +81,47 @@ void Feed::serve() {
 }
 
 // A commit does not wake this thread. It looks for work at intervals, so that each match has a run of
-// batches to check.
+// batches to check. With no checking to do, it must still remove what earlier runs found in pruned matches.
 void Feed::verify() {
   storage::History history(log_, tail_);
   std::optional<Announcer> announcer;
-  keep_working(verifying_wakeup_, "live verification", [&] {
+  FindingSweeper sweeper(history, store_);
+  keep_working(verifying_wakeup_, options_.verify ? "live verification" : "the pruning of findings", [&] {
     try {
-      if (!announcer) announcer.emplace(history, store_, options_.live, *metrics_);
-      const bool more = announcer->work();
+      bool more = false;
+      if (options_.verify) {
+        if (!announcer) announcer.emplace(history, store_, options_.live, *metrics_);
+        more = announcer->work();
+        checked_end_ = announcer->checked_end();
+        serving_wakeup_.notify();
+      }
+      const storage::Position end = announcer ? announcer->read_end() : history.end();
+      const bool has_store = announcer || std::filesystem::exists(log_ / kStoreFolder);
+      more = (has_store && sweeper.work(end)) || more;
       history.close_if_idle();
-      checked_end_ = announcer->checked_end();
-      serving_wakeup_.notify();
+      const std::scoped_lock lock(sweep_mutex_);
+      swept_end_ = has_store ? sweeper.swept_end() : end;
+      sweep_fault_.clear();
       return more;
-    } catch (...) {
+    } catch (const std::exception& error) {
       announcer.reset();
+      {
+        const std::scoped_lock lock(sweep_mutex_);
+        sweep_fault_ = error.what();
+      }
       if (!stopping_) verifying_wakeup_.wait(std::chrono::seconds(1));
       throw;
     }
   });
+}
+
+void Feed::await_sweep(storage::Position end, const std::stop_token& stop) {
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    const std::scoped_lock lock(sweep_mutex_);
+    if (swept_end_ >= end) return;
+    if (!sweep_fault_.empty()) throw Error("the findings are not removed: {}", sweep_fault_);
+  }
+  throw Error("it is stopping");
 }
 
 void Feed::keep_working(Wakeup& wakeup, std::string_view what, const std::function<bool()>& work) {

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <filesystem>
+#include <mutex>
+#include <stop_token>
 #include <thread>
 
 #include "base/os/wakeup.hpp"
@@ -39,7 +41,12 @@ class Feed {
   // For the router's thread, with a request whose first frame is_request().
   void take(net::Request request);
 
+  // Returns once the findings that were pruned before that position are off the disk. Throws if that is held
+  // up, or it is told to stop. Any thread but the writer's may call it.
+  void await_sweep(storage::Position end, const std::stop_token& stop);
+
   FeedStore& announced() { return store_; }
+  const storage::Tail& tail() const { return tail_; }
   // Empty if there is no plain feed.
   std::string plain_feed_endpoint() const { return plain_feed_ ? plain_feed_->endpoint() : std::string(); }
 
@@ -61,6 +68,9 @@ class Feed {
   std::optional<PlainFeed> plain_feed_;
 
   std::atomic<storage::Position> checked_end_{storage::Position{}};
+  std::mutex sweep_mutex_;
+  storage::Position swept_end_{};
+  std::string sweep_fault_;
   std::atomic<bool> stopping_ = false;
   Wakeup serving_wakeup_;
   Wakeup verifying_wakeup_;

@@ -1,5 +1,6 @@
 #include "services/feed/feed_store.hpp"
 
+#include <fcntl.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
@@ -7,6 +8,7 @@
 #include <random>
 #include <set>
 
+#include "base/os/file.hpp"
 #include "storage/bytes/big_endian.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/guarded_env.hpp"
@@ -19,6 +21,13 @@ constexpr const char* kCountKey = "count";
 constexpr const char* kIdKey = "id";
 constexpr const char* kProgressKey = "progress";
 constexpr const char* kProgressMarkKey = "progress-mark";  // The first release stored none.
+constexpr const char* kIndexedKey = "indexed";
+constexpr const char* kSweptKey = "swept";
+
+// A finding's number follows it.
+std::string index_prefix(std::string_view match) {
+  return "of-match/" + storage::to_big_endian(match.size()).append(match);
+}
 
 std::string message_key(std::uint64_t number) { return "message/" + storage::to_big_endian(number); }
 
@@ -178,6 +187,88 @@ std::uint64_t FeedStore::first_from(storage::Position position) {
     }
   }
   return low;
+}
+
+std::uint64_t FeedStore::hash_of(std::uint64_t number) {
+  const std::string stored = message(number);
+  const Message decoded = decode_message(stored).message;
+  if (decoded.kind == Message::Kind::pruned) return decoded.last_seq;
+  return storage::from_big_endian(
+      storage::bytes_of(storage::sha256({stored})).substr(0, storage::kNumberBytes));
+}
+
+// The index is made only when it is needed, so that it also covers what the first release stored.
+void FeedStore::index_findings() {
+  constexpr std::uint64_t kNumbersAWrite = 4096;
+  const std::optional<std::string> indexed = get(kIndexedKey);
+  for (std::uint64_t number = indexed ? storage::from_big_endian(*indexed) : 0; number < count();) {
+    rocksdb::WriteBatch batch;
+    for (const std::uint64_t end = std::min(count(), number + kNumbersAWrite); number < end; ++number) {
+      const std::string stored = message(number);
+      const Message decoded = decode_message(stored).message;
+      if (decoded.kind == Message::Kind::finding)
+        batch.Put(index_prefix(decoded.match).append(storage::to_big_endian(number)), {});
+    }
+    batch.Put(kIndexedKey, storage::to_big_endian(number));
+    write(batch, false);
+  }
+}
+
+std::vector<std::uint64_t> FeedStore::findings_of(std::string_view match) {
+  index_findings();
+  const std::string prefix = index_prefix(match);
+  std::vector<std::uint64_t> numbers;
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<rocksdb::Iterator> entry(database().NewIterator(rocksdb::ReadOptions()));
+  for (entry->Seek(prefix); entry->Valid() && entry->key().starts_with(prefix); entry->Next())
+    numbers.push_back(storage::from_big_endian(entry->key().ToStringView().substr(prefix.size())));
+  const rocksdb::Status status = entry->status();
+  entry.reset();
+  check(status);
+  return numbers;
+}
+
+void FeedStore::compact(const std::string& first, const std::string& last) {
+  std::unique_lock lock(mutex_);
+  database();
+  std::shared_ptr<rocksdb::DB> compacted = database_;
+  lock.unlock();
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const rocksdb::Slice from(first);
+  const rocksdb::Slice to(last);
+  const rocksdb::Status status = compacted->CompactRange(options, &from, &to);
+  compacted.reset();
+  lock.lock();
+  check(status);
+  File(directory_, O_RDONLY | O_DIRECTORY).sync();
+}
+
+// They stay in the index until the end, so that after a crash all of this is done again.
+void FeedStore::remove_findings(const std::map<std::uint64_t, std::string>& matches_by_number,
+                                storage::Mark swept) {
+  rocksdb::WriteBatch blanks;
+  rocksdb::WriteBatch done;
+  for (const auto& [number, match] : matches_by_number) {
+    const Message blank{.kind = Message::Kind::pruned,
+                        .position = decode_message(message(number)).message.position,
+                        .last_seq = hash_of(number)};
+    blanks.Put(message_key(number), encode(WireMessage{blank, number}));
+    done.Delete(index_prefix(match).append(storage::to_big_endian(number)));
+  }
+  if (!matches_by_number.empty()) {
+    write(blanks, false);
+    compact(message_key(matches_by_number.begin()->first), message_key(matches_by_number.rbegin()->first));
+  }
+  done.Put(kSweptKey, storage::to_big_endian(to_number(swept.end)) + storage::to_big_endian(swept.hash));
+  write(done, false);
+}
+
+storage::Mark FeedStore::swept() {
+  const std::optional<std::string> mark = get(kSweptKey);
+  if (!mark) return {};
+  std::string_view rest = *mark;
+  return {storage::Position{take_number(rest)}, take_number(rest)};
 }
 
 std::optional<FeedStore::Place> FeedStore::place(const std::string& name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -52,6 +53,14 @@ class FeedStore {
   // The number of the first that was announced at or after that position.
   std::uint64_t first_from(storage::Position position);
 
+  // A finding that was removed keeps its number, its position and this hash. Its kind is then `pruned`.
+  std::uint64_t hash_of(std::uint64_t number);
+  // These three are for the thread that announces. The first gives the match's findings that are not removed.
+  std::vector<std::uint64_t> findings_of(std::string_view match);
+  // Returns once their text is in no file. It then notes that all prunings before the mark have been seen to.
+  void remove_findings(const std::map<std::uint64_t, std::string>& matches_by_number, storage::Mark swept);
+  storage::Mark swept();
+
   // Where a name resumes. The first release stored no mark.
   struct Place {
     Cursor cursor;
@@ -77,11 +86,13 @@ class FeedStore {
   rocksdb::DB& database();
   void check(const rocksdb::Status& status);
   void write(rocksdb::WriteBatch& batch, bool sync);
+  void index_findings();
+  void compact(const std::string& first, const std::string& last);
 
   std::filesystem::path directory_;
   std::mutex mutex_;
   std::unique_ptr<rocksdb::Env> env_;
-  std::unique_ptr<rocksdb::DB> database_;
+  std::shared_ptr<rocksdb::DB> database_;  // Shared with a compaction, for which other calls must not wait.
   std::string id_;
 };
 

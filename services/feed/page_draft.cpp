@@ -43,6 +43,7 @@ void PageDraft::add_findings(FeedStore& store) {
     const WireMessage framed = decode_message(findings_.emplace_back(store.message(cursor_.number)));
     if (framed.message.position >= cursor_.position && more_batches_follow) return;
     ++cursor_.number;
+    if (framed.message.kind == Message::Kind::pruned) continue;
     if (passes_(framed.message.match, framed.message.source)) add(framed);
   }
 }

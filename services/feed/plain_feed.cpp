@@ -118,7 +118,7 @@ bool PlainFeed::work(storage::History& history, FeedStore& store) {
       const WireMessage finding = decode_message(stored);
       if (finding.message.position < cursor_->position || cursor_->position == end.position) {
         ++cursor_->number;
-        publish(finding);
+        finding.message.kind == Message::Kind::pruned ? send_heartbeat() : publish(finding);
         continue;
       }
     }

@@ -25,6 +25,9 @@ class Metrics : public net::ListenerMetrics {
   virtual void count_let_go(std::string_view /*kind*/) {}
   virtual void count_pruned(std::uint64_t /*matches*/) {}
   virtual void set_size_target_unmet(bool /*is_unmet*/) {}
+  virtual void set_log_size(std::uint64_t /*bytes*/) {}
+  virtual void set_checkpoint_age(std::chrono::duration<double> /*age*/) {}
+  virtual void set_worker_lag(std::uint64_t /*batches*/) {}
   virtual void set_verifier_lag(std::uint64_t /*positions*/) {}
   // Every subscriber there is just now.
   virtual void set_subscriber_lags(const std::map<std::string, std::uint64_t>& /*positions*/) {}

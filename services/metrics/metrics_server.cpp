@@ -60,6 +60,14 @@ struct MetricsServer::State {
   prometheus::Gauge& size_target_unmet =
       family(registry, prometheus::BuildGauge(), "size_target_unmet", "1 if pruning cannot meet --max-size.")
           .Add({});
+  // These three have a value only in a service that has such a thing.
+  prometheus::Family<prometheus::Gauge>& log_size =
+      family(registry, prometheus::BuildGauge(), "log_bytes", "The size of the log's directory.");
+  prometheus::Family<prometheus::Gauge>& checkpoint_age =
+      family(registry, prometheus::BuildGauge(), "checkpoint_age_seconds",
+             "How long the log has had entries that no checkpoint covers.");
+  prometheus::Family<prometheus::Gauge>& worker_lag = family(
+      registry, prometheus::BuildGauge(), "worker_lag_batches", "Batches of the stream not yet stored.");
   prometheus::Gauge& verifier_lag =
       family(registry, prometheus::BuildGauge(), "verifier_lag_batches", "Durable batches not yet checked.")
           .Add({});
@@ -144,6 +152,18 @@ void MetricsServer::count_pruned(std::uint64_t matches) {
 }
 
 void MetricsServer::set_size_target_unmet(bool is_unmet) { state_->size_target_unmet.Set(is_unmet ? 1 : 0); }
+
+void MetricsServer::set_log_size(std::uint64_t bytes) {
+  state_->log_size.Add({}).Set(static_cast<double>(bytes));
+}
+
+void MetricsServer::set_checkpoint_age(std::chrono::duration<double> age) {
+  state_->checkpoint_age.Add({}).Set(age.count());
+}
+
+void MetricsServer::set_worker_lag(std::uint64_t batches) {
+  state_->worker_lag.Add({}).Set(static_cast<double>(batches));
+}
 
 void MetricsServer::set_verifier_lag(std::uint64_t positions) {
   state_->verifier_lag.Set(static_cast<double>(positions));

@@ -27,6 +27,9 @@ class MetricsServer final : public Metrics {
   void count_let_go(std::string_view kind) override;
   void count_pruned(std::uint64_t matches) override;
   void set_size_target_unmet(bool is_unmet) override;
+  void set_log_size(std::uint64_t bytes) override;
+  void set_checkpoint_age(std::chrono::duration<double> age) override;
+  void set_worker_lag(std::uint64_t batches) override;
   void set_verifier_lag(std::uint64_t positions) override;
   void set_subscriber_lags(const std::map<std::string, std::uint64_t>& positions) override;
   void set_fault(const std::string& reason) override;

@@ -20,6 +20,17 @@ Checkpointer::Checkpointer(CheckpointOptions options) : options_(std::move(optio
 }
 
 void Checkpointer::work(storage::LogWriter& log, Metrics& metrics, bool is_last) {
+  write_if_due(log, metrics, is_last);
+  const Clock::time_point now = Clock::now();
+  if (checkpointed_size_ == log.tree().size()) {
+    uncovered_since_.reset();
+  } else if (!uncovered_since_) {
+    uncovered_since_ = now;
+  }
+  metrics.set_checkpoint_age(now - uncovered_since_.value_or(now));
+}
+
+void Checkpointer::write_if_due(storage::LogWriter& log, Metrics& metrics, bool is_last) {
   const Clock::time_point now = Clock::now();
   const bool is_due =
       checkpointed_size_ != log.tree().size() && (is_last || now - checkpointed_at_ >= options_.interval);

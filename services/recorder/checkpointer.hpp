@@ -29,6 +29,7 @@ class Checkpointer {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void write_if_due(storage::LogWriter& log, Metrics& metrics, bool is_last);
   void check_history(const storage::LogView& log, const storage::Checkpoint& now);
   void append(const storage::Checkpoint& checkpoint);
 
@@ -36,6 +37,7 @@ class Checkpointer {
   bool extends_file_ = false;  // The log is known to extend the file's last checkpoint.
   std::optional<std::uint64_t> checkpointed_size_;
   Clock::time_point checkpointed_at_ = Clock::now();
+  std::optional<Clock::time_point> uncovered_since_;  // When the log was first seen past the last checkpoint.
   Clock::time_point retry_at_;
   std::string fault_;
 };

@@ -7,6 +7,9 @@ WriteLoopOptions write_loop_options(const RecorderOptions& options, feed::Feed& 
   WriteLoopOptions loop{options.log, options.writer, on_disk_fault, options.checkpoints, options.retention};
   loop.writer.on_append = std::bind_front(&feed::Feed::on_append, &feed);
   loop.on_durable = std::bind_front(&feed::Feed::on_durable, &feed);
+  loop.after_pruning.emplace_back([&feed](auto&, storage::Position end, auto&, const std::stop_token& stop) {
+    feed.await_sweep(end, stop);
+  });
   return loop;
 }
 

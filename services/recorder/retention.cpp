@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/terminal/printable.hpp"
+
 namespace hindsight::recorder {
 namespace {
 
@@ -17,7 +19,11 @@ constexpr std::chrono::milliseconds kTimeToFinishAMatch(20);
 bool Retention::work(storage::LogWriter& log, Metrics& metrics) {
   if (Clock::now() < look_at_) return false;
   try {
-    if (take_turn(log, metrics)) return true;
+    if (!state_) {
+      state_.emplace(State{storage::IdleMatchWalk(log.view())});
+      if (options_.max_bytes) state_->size_target.emplace(*options_.max_bytes);
+    }
+    if (const auto locked = lock_holds(log, metrics); locked && take_turn(log, metrics)) return true;
   } catch (...) {
     state_.reset();
     throw;
@@ -28,15 +34,29 @@ bool Retention::work(storage::LogWriter& log, Metrics& metrics) {
 
 // With no time left, a turn enters no other match.
 void Retention::finish_match(storage::LogWriter& log, Metrics& metrics) {
-  while (state_ && state_->walk.is_in_match()) prune(log, metrics, Clock::now());
+  if (!state_ || !state_->walk.is_in_match()) return;
+  const auto locked = lock_holds(log, metrics);
+  while (locked && state_->walk.is_in_match()) prune(log, metrics, Clock::now());
+}
+
+// Has the walk spare them. Empty if nothing may be pruned just now.
+std::optional<storage::LockedHolds> Retention::lock_holds(storage::LogWriter& log, Metrics& metrics) {
+  std::optional<storage::LockedHolds> locked;
+  std::string fault;
+  try {
+    locked = storage::LockedHolds::try_lock(log.directory());
+    if (locked) state_->walk.spare(locked->holds());
+  } catch (const storage::UnreadableHolds& error) {
+    fault = error.what();
+  }
+  if (std::exchange(holds_fault_, fault) == fault) return locked;
+  if (!fault.empty()) spdlog::error("{}", printable(fault));
+  metrics.set_side_fault("retention", fault);
+  return locked;
 }
 
 bool Retention::take_turn(storage::LogWriter& log, Metrics& metrics) {
   const Clock::time_point deadline = Clock::now() + kTurn;
-  if (!state_) {
-    state_.emplace(State{storage::IdleMatchWalk(log.view())});
-    if (options_.max_bytes) state_->size_target.emplace(*options_.max_bytes);
-  }
   State& state = *state_;
   if (state.size_target && !state.is_freeing && !state.walk.is_in_match()) {
     state.bytes_to_free = state.size_target->bytes_to_free(log, metrics, state.walk, deadline);
@@ -90,6 +110,9 @@ bool Retention::prune(storage::LogWriter& log, Metrics& metrics, Clock::time_poi
   log.prune(draft, {.time = wall_clock_now()});
   log.commit();
   state.walk.save(log.view());
+  for (const std::string& match : state.walk.take_newly_spared())
+    spdlog::info("match {} is due to be pruned, and is spared since it is held", printable(in_quotes(match)));
+  if (!state.walk.is_in_match()) state.has_pruned_of_match = false;
   metrics.count_pruned(matches);
   untold_matches_ += matches;
   return search == Search::time_is_up;

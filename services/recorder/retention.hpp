@@ -12,8 +12,9 @@ struct RetentionOptions {
   std::optional<std::uint64_t> max_bytes{};
 };
 
-// Prunes a service's oldest matches, for their age or the log's size. Acknowledgements wait while it works,
-// so it works in short turns, and leaves repacking and compaction to other threads.
+// Prunes a service's oldest matches, for their age or the log's size, but for those that are held.
+// Acknowledgements wait while it works, so it works in short turns, and leaves repacking and compaction to
+// other threads.
 class Retention {
  public:
   explicit Retention(RetentionOptions options) : options_(options) {}
@@ -35,6 +36,7 @@ class Retention {
     bool has_pruned_of_match = false;
   };
 
+  std::optional<storage::LockedHolds> lock_holds(storage::LogWriter& log, Metrics& metrics);
   bool take_turn(storage::LogWriter& log, Metrics& metrics);
   bool prune(storage::LogWriter& log, Metrics& metrics, Clock::time_point deadline);
   std::optional<WallTime> prunable_before() const;
@@ -47,6 +49,7 @@ class Retention {
   std::optional<Clock::time_point> reclaiming_since_;
   std::uint64_t untold_matches_ = 0;
   Clock::time_point tell_at_;
+  std::string holds_fault_;
 };
 
 }  // namespace hindsight::recorder

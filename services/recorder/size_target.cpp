@@ -6,9 +6,6 @@
 #include <utility>
 
 namespace hindsight::recorder {
-namespace {
-
-using Search = storage::IdleMatchWalk::Search;
 
 std::uint64_t bytes_in(const std::filesystem::path& directory) {
   std::uint64_t bytes = 0;
@@ -19,8 +16,6 @@ std::uint64_t bytes_in(const std::filesystem::path& directory) {
   }
   return bytes;
 }
-
-}  // namespace
 
 // The write-ahead log and the journal hold batches in a larger form, which it is no use pruning for.
 bool SizeTarget::is_over(storage::LogWriter& log, Metrics& metrics) {
@@ -43,6 +38,7 @@ bool SizeTarget::is_over(storage::LogWriter& log, Metrics& metrics) {
 std::uint64_t SizeTarget::bytes_to_free(storage::LogWriter& log, Metrics& metrics,
                                         const storage::IdleMatchWalk& oldest,
                                         storage::IdleMatchWalk::Deadline deadline) {
+  using Search = storage::IdleMatchWalk::Search;
   if (!count_ && !is_over(log, metrics)) return 0;
   if (!count_) count_.emplace(Count{oldest});
   // The newest finished matches keep a tenth. Pruning goes a tenth further, so that it is not soon due again.
@@ -83,7 +79,7 @@ void SizeTarget::report(bool can_be_met, Metrics& metrics) {
   if (!is_unmet) return spdlog::info("--max-size can be met again");
   spdlog::error(
       "--max-size cannot be met: the log has {} bytes against a target of {}, and most are of matches in "
-      "play, findings or what the audit must keep. The newest matches are kept, and the log will grow: raise "
+      "play or held, or what the audit must keep. The newest matches are kept, and the log will grow: raise "
       "the target, or start a new log",
       size_, most_bytes_);
 }

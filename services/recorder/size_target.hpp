@@ -12,6 +12,9 @@ namespace hindsight::recorder {
 // A match that had a batch this lately may be in play, and is never pruned for the log's size.
 inline constexpr std::chrono::seconds kShortestIdleTime(5);
 
+// Of all the files under it, though some may be deleted meanwhile.
+std::uint64_t bytes_in(const std::filesystem::path& directory);
+
 // Works out how much to prune so that a log stays under a size. Pruning cannot remove what the audit keeps,
 // or a match in play, so it first counts what the finished matches would free.
 class SizeTarget {

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <thread>
 #include <utility>
 
 #include "base/terminal/printable.hpp"
@@ -14,6 +15,13 @@ WriteLoop::WriteLoop(WriteLoopOptions options, Metrics& metrics)
   if (options_.retention.max_age || options_.retention.max_bytes) retention_.emplace(options_.retention);
   options_.writer.warn = [](const std::string& warning) { spdlog::warn("{}", printable(warning)); };
   open_log();
+  requests_.emplace(options_.log, options_.after_pruning);
+}
+
+void WriteLoop::change_log(const std::function<void(storage::LogWriter&)>& change) {
+  change(*log_);
+  log_->commit();
+  if (options_.on_durable) options_.on_durable(log_->tree().size());
 }
 
 void WriteLoop::open_log() {
@@ -21,7 +29,18 @@ void WriteLoop::open_log() {
   if (options_.on_durable) options_.on_durable(log_->tree().size());
 }
 
+// What a request has started on another thread may use the supply, so it ends with the loop.
 void WriteLoop::run(BatchSupply& supply) {
+  try {
+    take_groups(supply);
+  } catch (...) {
+    requests_->abandon();
+    throw;
+  }
+  requests_->abandon();
+}
+
+void WriteLoop::take_groups(BatchSupply& supply) {
   for (BatchSupply::Gathered group; !group.is_last;) {
     group = supply.gather();
     if (!log_ && std::chrono::steady_clock::now() >= reopen_at_) attempt([this] { open_log(); });
@@ -29,22 +48,35 @@ void WriteLoop::run(BatchSupply& supply) {
       if (log_) attempt([&] { commit(supply, group.bytes); });
       log_ ? supply.on_committed() : supply.on_failed(fault_);
     }
+    measure_log();
     while (log_ && keep_house(group.is_last) && supply.is_idle()) {
+      if (is_waiting_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
+    if (!log_) requests_->fail(fault_);
   }
+}
+
+void WriteLoop::measure_log() {
+  const auto began = std::chrono::steady_clock::now();
+  if (!metrics_->is_watched() || began < measure_at_) return;
+  metrics_->set_log_size(bytes_in(options_.log));
+  // A large log has thousands of files.
+  measure_at_ = began + std::chrono::seconds(1) + 100 * (std::chrono::steady_clock::now() - began);
 }
 
 // Takes a short time. True if there is more to do at once.
 bool WriteLoop::keep_house(bool is_last) {
   bool has_more = false;
   attempt([&] {
+    const bool has_request = !is_last && requests_->work(*log_);
     if (retention_ && is_last) retention_->finish_match(*log_, *metrics_);
     has_more = retention_ && !is_last && retention_->work(*log_, *metrics_);
     log_->tend();
+    is_waiting_ = !is_last && !has_more && (has_request || log_->is_reclaiming());
     if (checkpointer_) checkpointer_->work(*log_, *metrics_, is_last);
     if (options_.on_durable) options_.on_durable(log_->tree().size());
   });
-  return has_more;
+  return has_more || is_waiting_;
 }
 
 void WriteLoop::commit(BatchSupply& supply, std::uint64_t bytes) {

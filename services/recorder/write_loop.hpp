@@ -8,6 +8,7 @@
 
 #include "services/metrics/metrics.hpp"
 #include "services/recorder/checkpointer.hpp"
+#include "services/recorder/requested_pruning.hpp"
 #include "services/recorder/retention.hpp"
 #include "storage/log/log_writer.hpp"
 
@@ -50,6 +51,7 @@ struct WriteLoopOptions {
   RetentionOptions retention{};
   // After each commit, and each opening of the log: how many envelopes are durable.
   std::function<void(std::uint64_t size)> on_durable{};
+  std::vector<AfterPruning> after_pruning{};  // For a pruning that was asked for, in order.
 };
 
 // The loop that writes a service's log: it gathers a group of batches, appends and syncs them together, lets
@@ -60,13 +62,16 @@ class WriteLoop {
   // Throws if the log cannot be opened, or the file of checkpoints cannot be written.
   WriteLoop(WriteLoopOptions options, Metrics& metrics);
 
-  // Only before run().
+  // These two are only for before run(). The second commits what `change` does to the log.
   const std::string& log_id() const { return log_->id(); }
+  void change_log(const std::function<void(storage::LogWriter&)>& change);
   // Works on the caller's thread until the supply's last group is done. What gather() throws passes through.
   void run(BatchSupply& supply);
 
  private:
   void open_log();
+  void take_groups(BatchSupply& supply);
+  void measure_log();
   void commit(BatchSupply& supply, std::uint64_t bytes);
   bool keep_house(bool is_last);
   void attempt(const std::function<void()>& work);
@@ -76,6 +81,9 @@ class WriteLoop {
   std::optional<Checkpointer> checkpointer_;
   std::optional<Retention> retention_;
   std::unique_ptr<storage::LogWriter> log_;  // Null during a fault.
+  std::optional<RequestedPruning> requests_;
+  bool is_waiting_ = false;  // For work of other threads, whose next step should not wait for a batch.
+  std::chrono::steady_clock::time_point measure_at_;
   std::string fault_;
   std::chrono::steady_clock::time_point reopen_at_;
 };

@@ -35,6 +35,7 @@ class RemoteInput final : public replay::Input {
   std::vector<std::unique_ptr<replay::SourcePart>> sources(const std::string& match) const override {
     if (is_known_to_lack(match)) return {};
     std::vector<feed::ListedSource> listed = list_sources(match);
+    note_pruned(match, listed);
     std::erase_if(listed, [](const feed::ListedSource& source) { return source.readable.empty(); });
     check_unchanged(match, listed);
     // A match's sources are read side by side, so their pages share a budget.
@@ -48,7 +49,23 @@ class RemoteInput final : public replay::Input {
     return parts;
   }
 
+  // A match is asked for these only after its sources, whose list has them.
+  std::vector<std::string> pruned_sources(const std::string& match) const override {
+    const std::scoped_lock lock(mutex_);
+    const auto known = pruned_.find(match);
+    return known != pruned_.end() ? known->second : std::vector<std::string>();
+  }
+
  private:
+  void note_pruned(const std::string& match, const std::vector<feed::ListedSource>& listed) const {
+    std::vector<std::string> pruned;
+    for (const feed::ListedSource& source : listed) {
+      if (source.leaves_gap) pruned.push_back(source.name);
+    }
+    const std::scoped_lock lock(mutex_);
+    if (!pruned.empty()) pruned_[match] = std::move(pruned);
+  }
+
   std::map<std::string, feed::Fit> list_matches() const {
     std::map<std::string, feed::Fit> fits;
     feed::Query query{.labels = selection_.labels, .since = selection_.since, .until = selection_.until};
@@ -103,6 +120,7 @@ class RemoteInput final : public replay::Input {
   mutable std::mutex mutex_;
   mutable std::optional<std::map<std::string, feed::Fit>> fits_;  // Of every match, once they are listed.
   mutable std::map<std::string, std::uint64_t> sizes_;            // The events of each match that was opened.
+  mutable std::map<std::string, std::vector<std::string>> pruned_;
 };
 
 }  // namespace

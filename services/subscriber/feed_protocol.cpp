@@ -151,7 +151,7 @@ flatbuffers::Offset<wire::ListedSource> add_listed_source(flatbuffers::FlatBuffe
   for (const auto& [first, last] : source.readable) spans.emplace_back(first, last);
   const auto name = buffer.CreateString(source.name);
   return wire::CreateListedSource(buffer, name, source.first_received.time_since_epoch().count(),
-                                  source.last_seq, buffer.CreateVectorOfStructs(spans));
+                                  source.last_seq, buffer.CreateVectorOfStructs(spans), source.leaves_gap);
 }
 
 ListedSource read_listed_source(const wire::ListedSource& stored, std::int64_t& room) {
@@ -159,6 +159,7 @@ ListedSource read_listed_source(const wire::ListedSource& stored, std::int64_t& 
                       stored.last_seq()};
   const std::size_t spans = stored.readable() != nullptr ? stored.readable()->size() : 0;
   room -= static_cast<std::int64_t>(spans * sizeof(wire::SeqSpan));
+  source.leaves_gap = stored.leaves_gap();
   source.readable.reserve(spans);
   for (std::size_t place = 0; place < spans; ++place) {
     const auto span =

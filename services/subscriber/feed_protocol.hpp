@@ -69,6 +69,7 @@ struct ListedSource {
   WallTime first_received{};
   Seq last_seq = 0;
   std::vector<SeqSpan> readable{};
+  bool leaves_gap = false;
 };
 
 struct ListedName {

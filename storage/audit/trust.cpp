@@ -23,6 +23,8 @@ AuditSummary Trust::audit(const std::filesystem::path& log, const Progress& prog
 
 Envelope Trust::check(const Proof& proof) const {
   Envelope envelope = proof.check();
+  if (key_ && proof.statement && !proof.is_signed_by(*key_))
+    throw Damage("the statement is not signed by that key");
   require_signature(proof.checkpoint);
   if (!checkpoints_.empty() &&
       std::ranges::find(checkpoints_, proof.checkpoint.body(), &Checkpoint::body) == checkpoints_.end()) {

@@ -19,8 +19,8 @@ class Trust {
 
   // As storage::audit(), against each checkpoint. Also throws Damage if the key did not sign one of them.
   AuditSummary audit(const std::filesystem::path& log, const Progress& progress = {}) const;
-  // Returns the event's envelope. Throws Damage unless the proof holds, the key signed its checkpoint, and
-  // that is one of the checkpoints.
+  // Returns the event's envelope. Throws Damage unless the proof holds, the key signed its checkpoint and any
+  // statement, and the checkpoint is one of the checkpoints.
   Envelope check(const Proof& proof) const;
 
   bool has_key() const { return key_.has_value(); }

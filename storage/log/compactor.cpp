@@ -7,6 +7,7 @@
 
 #include "base/os/file.hpp"
 #include "base/os/priority.hpp"
+#include "base/os/shared_file.hpp"
 #include "schemas/events/limits.hpp"
 #include "storage/bytes/big_endian.hpp"
 #include "storage/log/database.hpp"
@@ -81,11 +82,13 @@ bool is_flushing(const Database& database) {
 
 // The file is never synced. If it is lost or wrong, some space stays in use until RocksDB comes by.
 Compactor::Compactor(const Database& database) : database_(&database) {
-  const std::filesystem::path path = database.directory() / kUnreclaimedFile;
-  std::string stored(2 * kNumberBytes, '\0');
-  if (!std::filesystem::exists(path) || File(path, O_RDONLY).read_at(0, stored) != stored.size()) return;
-  const SourceId first{from_big_endian(stored.substr(0, kNumberBytes))};
-  pruned_ = {first, std::max(first, SourceId{from_big_endian(stored.substr(kNumberBytes))})};
+  const std::string stored = read_file_if_present(database.directory() / kUnreclaimedFile).value_or("");
+  for (std::string_view rest = stored; rest.size() >= 2 * kNumberBytes;
+       rest.remove_prefix(2 * kNumberBytes)) {
+    const SourceId first{from_big_endian(rest.substr(0, kNumberBytes))};
+    pruned_.push_back(
+        {first, std::max(first, SourceId{from_big_endian(rest.substr(kNumberBytes, kNumberBytes))})});
+  }
 }
 
 Compactor::~Compactor() { cancel(); }
@@ -96,39 +99,52 @@ void Compactor::cancel() {
     jobs_.clear();
     database_->db().EnableManualCompaction();
   }
-  pruned_ = joined(pruned_, std::exchange(reclaiming_, std::nullopt));
+  pruned_ = joined(pruned_, std::exchange(reclaiming_, {}));
   stage_ = Stage::idle;
 }
 
-std::optional<Compactor::SourceRange> Compactor::joined(std::optional<SourceRange> one,
-                                                        std::optional<SourceRange> other) {
-  if (!one || !other) return one ? one : other;
-  return SourceRange{std::min(one->first, other->first), std::max(one->last, other->last)};
+// One player's sources lie all over a log, and must not have all that is between them rewritten.
+Compactor::SourceRanges Compactor::joined(SourceRanges one, const SourceRanges& other) {
+  constexpr std::uint64_t kPositionsInAFile = std::uint64_t{1} << 19U;
+  one.insert(one.end(), other.begin(), other.end());
+  std::ranges::sort(one, {}, &SourceRange::first);
+  SourceRanges ranges;
+  for (const SourceRange range : one) {
+    if (ranges.empty() || to_number(range.first) > to_number(ranges.back().last) + kPositionsInAFile)
+      ranges.push_back(range);
+    ranges.back().last = std::max(ranges.back().last, range.last);
+  }
+  return ranges;
 }
 
-void Compactor::note_pruned(SourceId first, SourceId last) {
-  pruned_ = joined(pruned_, SourceRange{first, last});
+void Compactor::note_pruned(std::span<const SourceId> sources) {
+  SourceRanges each;
+  each.reserve(sources.size());
+  for (const SourceId source : sources) each.push_back({source, source});
+  pruned_ = joined(std::move(each), pruned_);
   save_pruned();
 }
 
 void Compactor::save_pruned() const {
   const std::filesystem::path path = database_->directory() / kUnreclaimedFile;
-  if (const std::optional<SourceRange> range = joined(pruned_, reclaiming_)) {
-    File(path, O_WRONLY | O_CREAT)
-        .write_at(0, to_big_endian(to_number(range->first)) + to_big_endian(to_number(range->last)));
-  } else {
-    std::filesystem::remove(path);
-  }
+  std::string stored;
+  for (const SourceRange range : joined(pruned_, reclaiming_))
+    stored.append(to_big_endian(to_number(range.first))).append(to_big_endian(to_number(range.last)));
+  if (stored.empty()) return void(std::filesystem::remove(path));
+  File(path, O_WRONLY | O_CREAT).write_at(0, stored);
+  std::filesystem::resize_file(path, stored.size());
 }
 
-void Compactor::compact_batches(SourceRange range) const {
-  compact_range(*database_, Table::batches, layout::batch_prefix(range.first),
-                layout::batch_key(range.last, limits::kMaxSeq));
+void Compactor::compact_batches(const SourceRanges& ranges) const {
+  for (const SourceRange range : ranges) {
+    compact_range(*database_, Table::batches, layout::batch_prefix(range.first),
+                  layout::batch_key(range.last, limits::kMaxSeq));
+  }
 }
 
 void Compactor::step(Position journal_start) {
   constexpr std::chrono::seconds kMergeInterval(10);
-  const auto start = [this](auto job) {
+  const auto start = [this](const auto& job) {
     jobs_.push_back(std::async(std::launch::async, [job] { give_way(), job(); }));
   };
   for (; !jobs_.empty(); jobs_.pop_back()) {
@@ -137,13 +153,13 @@ void Compactor::step(Position journal_start) {
   }
   if (stage_ == Stage::flushing) {
     if (is_flushing(*database_)) return;
-    if (reclaiming_) start([this, range = *reclaiming_] { compact_batches(range); });
+    if (!reclaiming_.empty()) start([this, ranges = reclaiming_] { compact_batches(ranges); });
     start([this, journal_start] { compact_journal(*database_, journal_start); });
     stage_ = Stage::reclaiming;
     return;
   }
   if (std::exchange(stage_, Stage::idle) == Stage::reclaiming) {
-    reclaiming_.reset();
+    reclaiming_.clear();
     save_pruned();
   }
   if (const auto now = std::chrono::steady_clock::now(); now >= merge_at_) {
@@ -152,7 +168,7 @@ void Compactor::step(Position journal_start) {
     stage_ = Stage::merging;
   } else if (is_requested_ && !is_flushing(*database_)) {
     database_->start_flush();
-    reclaiming_ = std::exchange(pruned_, std::nullopt);
+    reclaiming_ = std::exchange(pruned_, {});
     is_requested_ = false;
     stage_ = Stage::flushing;
   }
@@ -167,8 +183,8 @@ void Compactor::tidy_now(Position journal_start) {
 
 void Compactor::reclaim_now(Position journal_start) {
   tidy_now(journal_start);
-  if (pruned_) compact_batches(*pruned_);
-  pruned_.reset();
+  compact_batches(pruned_);
+  pruned_.clear();
   save_pruned();
 }
 

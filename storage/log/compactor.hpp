@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <future>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "storage/log/position.hpp"
@@ -22,8 +22,8 @@ class Compactor {
   ~Compactor();
 
   // Call it before the pruning is written. It is remembered across restarts, until the space is reclaimed.
-  void note_pruned(SourceId first, SourceId last);
-  bool holds_pruned() const { return pruned_ || reclaiming_; }
+  void note_pruned(std::span<const SourceId> sources);
+  bool holds_pruned() const { return !pruned_.empty() || !reclaiming_.empty(); }
 
   // Has step() free the space of all that was pruned, and of the journal before the position that it is
   // given.
@@ -47,14 +47,17 @@ class Compactor {
     SourceId last{};
   };
 
-  static std::optional<SourceRange> joined(std::optional<SourceRange> one, std::optional<SourceRange> other);
+  // In rising order, and far enough apart to lie in different files.
+  using SourceRanges = std::vector<SourceRange>;
+
+  static SourceRanges joined(SourceRanges one, const SourceRanges& other);
   void save_pruned() const;
-  void compact_batches(SourceRange range) const;
+  void compact_batches(const SourceRanges& ranges) const;
   void cancel();
 
   const Database* database_;
-  std::optional<SourceRange> pruned_;      // Since the last reclaiming began.
-  std::optional<SourceRange> reclaiming_;  // By the one under way.
+  SourceRanges pruned_;      // Since the last reclaiming began.
+  SourceRanges reclaiming_;  // By the one under way.
   bool is_requested_ = false;
   Stage stage_ = Stage::idle;
   std::chrono::steady_clock::time_point merge_at_;

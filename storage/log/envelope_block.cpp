@@ -107,6 +107,7 @@ void EnvelopeBlock::fill_from_leaf(EnvelopeRow& row) {
   row.match = envelope.match;
   row.source = envelope.source;
   row.seqs = {envelope.first_seq, envelope.last_seq};
+  row.is_placeholder = envelope.is_batch() && envelope.payload_hash == Hash{};
 }
 
 std::span<const TreeNode> EnvelopeBlock::nodes_ending_at(Position position) const {

@@ -28,6 +28,9 @@ struct EnvelopeRow {
   std::string_view leaf{};
   std::uint32_t leaf_check = 0;
   bool has_first_sender = false;  // The sender is that of the source's first batch.
+  // It stands for events that were pruned before this log could have them, and so has no batch. In the
+  // journal it holds the time of that pruning instead.
+  bool is_placeholder = false;
 
   // Only while the batch is in the journal.
   std::string_view journaled{};

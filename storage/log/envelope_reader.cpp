@@ -67,6 +67,7 @@ StoredRecord EnvelopeReader::record(Position position) {
 }
 
 EnvelopeReader::FoundBatch EnvelopeReader::find_batch(const EnvelopeRow& row) {
+  if (!row.journaled.empty() && row.is_placeholder) return {};
   if (!row.journaled.empty()) return {row.journaled_payload(), sha256({row.journaled})};
   Run& run = run_for(row);
   const StoredBatch* batch = batch_starting_at(run, row.seqs.first);

@@ -91,7 +91,8 @@ Appended LogWriter::append(const PreparedBatch& batch, const Receipt& receipt) {
     put_batch(source, batch, receipt);
     return {batch.header.events()};
   }
-  if (overlap.is_unproven && options_.warn && !std::exchange(source.was_warned_of, true)) {
+  if (overlap.is_unproven && options_.warn && receipt.time > kept_out_until_ &&
+      !std::exchange(source.was_warned_of, true)) {
     options_.warn(
         fmt::format("source {} in match {} has sent events from #{} whose numbers were pruned, so they are "
                     "dropped as repeats "
@@ -172,33 +173,23 @@ void LogWriter::close_block() {
   journal_.add(std::move(block));
 }
 
-void LogWriter::prune(std::span<const SourceId> sources, const Receipt& receipt) {
-  const FailureGuard guard(failed_);
-  write_pending(false);
-  if (std::ranges::any_of(sources, [this](SourceId source) { return !journal_.rows_of(source).empty(); }))
-    repack_all();
-  PruningDraft draft;
-  for (const SourceId source : sources) {
-    BatchScan scan(*database_, journal_, source, 1);
-    while (const StoredBatch* batch = scan.next()) {
-      if (!batch->is_pruned && scan.index() == 0) draft.add(source, scan.run());
-    }
-  }
-  prune(draft, receipt);
-}
-
 // The runs are replaced in the same write as records their pruning.
 void LogWriter::prune(const PruningDraft& draft, const Receipt& receipt) {
   constexpr std::size_t kRangesPerRecord = 16384;
   const FailureGuard guard(failed_);
   const auto& remains = draft.remains();
   if (remains.empty()) return;
-  compactor_->note_pruned(remains.begin()->first.first, remains.rbegin()->first.first);
+  const std::string stamp = pruning_stamp(receipt.time);
+  std::vector<SourceId> sources;
+  sources.reserve(remains.size());
   for (const auto& [run, value] : remains) {
+    sources.push_back(run.first);
     database_->check(
-        pending_->Put(database_->handle(Table::batches), layout::batch_key(run.first, run.second), value),
+        pending_->Put(database_->handle(Table::batches), layout::batch_key(run.first, run.second),
+                      std::string(value).append(stamp)),
         "write");
   }
+  compactor_->note_pruned(sources);
   const std::vector<PositionRange> ranges = draft.positions();
   for (std::span rest = ranges; !rest.empty();) {
     const std::span part = rest.first(std::min(rest.size(), kRangesPerRecord));
@@ -206,6 +197,37 @@ void LogWriter::prune(const PruningDraft& draft, const Receipt& receipt) {
         {.position = Position{tree_.size()}, .receipt = receipt, .pruned = {part.begin(), part.end()}}, {});
     rest = rest.subspan(part.size());
   }
+}
+
+void LogWriter::keep_out(const PrunedEvents& events) {
+  const FailureGuard guard(failed_);
+  assert(events.seqs.events() <= PrunedEvents::kMostEvents);
+  kept_out_until_ = std::max(kept_out_until_, events.pruned_at);
+  SourceState& source = state_of({.match = events.match, .source = events.source});
+  std::vector<SeqRange> lacking;
+  Seq next = events.seqs.first;
+  if (next <= source.last_seq) {
+    for (BatchScan scan = view().batches(*source.id, next); const StoredBatch* batch = scan.next();) {
+      if (batch->seqs.first > events.seqs.last) break;
+      if (batch->seqs.first > next) lacking.push_back({next, batch->seqs.first - 1});
+      next = batch->seqs.last + 1;
+    }
+  }
+  if (next <= events.seqs.last) lacking.push_back({next, events.seqs.last});
+  if (lacking.empty()) return;
+  const Position first{tree_.size()};
+  for (const SeqRange seqs : lacking) put_placeholder(source, events, seqs);
+  const Position end{tree_.size()};
+  put_envelope({.position = end, .receipt = {.time = events.pruned_at}, .pruned = {{first, end - 1}}}, {});
+}
+
+// Its time of arrival is left at 0, so that it never holds up the pruning of older matches behind it.
+void LogWriter::put_placeholder(SourceState& source, const PrunedEvents& events, SeqRange seqs) {
+  if (!source.id) add_source(source, {.match = events.match, .source = events.source}, {});
+  source.last_seq = std::max(source.last_seq, seqs.last);
+  const std::string stamp = pruning_stamp(events.pruned_at);
+  put_envelope({Position{tree_.size()}, {}, events.match, events.source, seqs.first, seqs.last},
+               {.source_id = source.id, .seqs = seqs, .journaled = stamp, .previous_seq = seqs.first - 1});
 }
 
 void LogWriter::write_pending(bool sync) {
@@ -279,6 +301,7 @@ void LogWriter::finish_repack() {
 }
 
 void LogWriter::repack_all() {
+  const FailureGuard guard(failed_);
   write_pending(false);
   if (repacking_.valid()) finish_repack();
   if (journal_.blocks().empty()) return;

@@ -13,6 +13,7 @@
 #include "storage/log/compactor.hpp"
 #include "storage/log/directory.hpp"
 #include "storage/log/log_view.hpp"
+#include "storage/log/pruned_events.hpp"
 #include "storage/log/pruning_draft.hpp"
 #include "storage/payload/prepared_batch.hpp"
 
@@ -59,10 +60,14 @@ class LogWriter {
   // For tools: checks and appends a batch as received now, and commits from time to time. Throws on a
   // conflict.
   std::uint64_t store(std::string batch);
-  // Removes all the events that those sources have, and appends envelopes that say so.
-  void prune(std::span<const SourceId> sources, const Receipt& receipt);
-  // The same for the runs of a draft, none of which may have been pruned since it took them.
+  // Removes the runs of a draft, and appends envelopes that say so. None of them may have been pruned since
+  // it took them.
   void prune(const PruningDraft& draft, const Receipt& receipt);
+  // Makes a pruning in another log of the same events hold here: for those that this log lacks, it appends
+  // placeholders, and a record of their pruning. They are then dropped as repeats whenever they come.
+  void keep_out(const PrunedEvents& events);
+  // Puts all that is in the journal to rest. It may take a second.
+  void repack_all();
   // Returns once all that was appended or pruned is synced to the disk. If it throws, any first part of that
   // may be there when the log is next opened.
   void commit();
@@ -80,6 +85,8 @@ class LogWriter {
   void request_repack() { repack_before_ = journal_.end(); }
   // Has the space of what was pruned or repacked given back, after any repacking that was asked for.
   void request_reclaim();
+  // Has the next reclaiming rewrite those sources' files, whether or not they are known to need it.
+  void reclaim_also(std::span<const SourceId> sources) { compactor_->note_pruned(sources); }
   bool is_reclaiming() const { return compactor_->is_reclaiming(); }
   // Whether anything that was pruned still takes up space.
   bool holds_pruned() const { return compactor_->holds_pruned(); }
@@ -102,13 +109,13 @@ class LogWriter {
   SourceState& state_of(const BatchHeader& header);
   bool add_source(SourceState& source, const BatchHeader& header, const Receipt& receipt);
   void put_batch(SourceState& source, const PreparedBatch& batch, const Receipt& receipt);
+  void put_placeholder(SourceState& source, const PrunedEvents& events, SeqRange seqs);
   void put_envelope(const Envelope& envelope, EnvelopeRow row);
   void close_block();
   void write_pending(bool sync);
   void keep_repacking();
   void start_repack();
   void finish_repack();
-  void repack_all();
 
   WriterOptions options_;
   WriterDirectory directory_;
@@ -119,6 +126,7 @@ class LogWriter {
   merkle::Frontier tree_;
   std::uint64_t committed_size_ = 0;
   bool failed_ = false;
+  WallTime kept_out_until_ = WallTime::min();  // A repeat that was received before this is no surprise.
 
   // What has yet to be written to the database.
   BlockWriter open_block_{BlockPlace::journal};

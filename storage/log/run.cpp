@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "base/os/prefetch.hpp"
+#include "storage/bytes/big_endian.hpp"
 #include "storage/bytes/compression.hpp"
 #include "storage/log/layout.hpp"
 #include "storage/payload/batch_filter.hpp"
@@ -34,8 +35,9 @@ ByteReader read_section(ByteReader& in, std::string& buffer) {
 
 std::string sent_value(const EnvelopeRow& row) {
   const bool is_large = row.journaled.size() >= kCompressSentFromBytes;
-  std::string value = layout::batch_value_header(
-      {row.position, static_cast<std::uint32_t>(row.seqs.events()), is_large ? Codec::zstd : Codec::raw});
+  const Codec codec = is_large ? Codec::zstd : Codec::raw;
+  std::string value = layout::batch_value_header({row.position, static_cast<std::uint32_t>(row.seqs.events()),
+                                                  row.is_placeholder ? Codec::pruned : codec});
   return is_large ? value + filter_and_compress(row.journaled) : value.append(row.journaled);
 }
 
@@ -94,6 +96,8 @@ class RunContent {
 
 }  // namespace
 
+std::string pruning_stamp(WallTime time) { return to_big_endian(microseconds_of(time)); }
+
 EncodedRun encode_run(std::span<const EnvelopeRow* const> rows) {
   const EnvelopeRow& first = *rows.front();
   if (first.form() == Form::as_sent) return {sent_value(first), 1};
@@ -137,7 +141,7 @@ void Run::open(Seq first_seq, std::string_view value) {
 }
 
 void Run::open(const EnvelopeRow& journaled) {
-  batches_.assign(1, {journaled.position, journaled.seqs, false});
+  batches_.assign(1, {journaled.position, journaled.seqs, journaled.is_placeholder});
   form_ = journaled.form();
   shares_names_ = is_filtered_ = false;
   match_ = source_ = {};
@@ -159,7 +163,9 @@ void Run::read_directory(Position first, SeqRange seqs, bool is_pruned) {
   }
   directory_ = content_.substr(0, content_.size() - in.rest().size());
   content_ = in.rest();
-  if (is_pruned && content_.size() != batches_.size() * sizeof(Hash)) throw Damage("it lacks a batch's hash");
+  const std::size_t hashes = batches_.size() * sizeof(Hash);
+  if (is_pruned && content_.size() != hashes && content_.size() != hashes + kNumberBytes)
+    throw Damage("it lacks a batch's hash");
 }
 
 void Run::decompress_content() {
@@ -214,6 +220,12 @@ Hash Run::pruned_hash(std::size_t index) const {
   return hash_from(content_.substr(index * sizeof(Hash)));
 }
 
+std::optional<WallTime> Run::pruned_at() const {
+  assert(is_pruned());
+  if (content_.size() % sizeof(Hash) != kNumberBytes) return std::nullopt;
+  return wall_time_from(from_big_endian(content_.substr(content_.size() - kNumberBytes)));
+}
+
 // The seqs stay, so that a repeat of these events is still dropped, and the hashes, so that the tree holds.
 std::string Run::pruned_value() {
   const SeqRange seqs{batches_.front().seqs.first, batches_.back().seqs.last};
@@ -229,7 +241,7 @@ std::string Run::pruned_value() {
 }
 
 std::uint64_t Run::freeable_bytes() const {
-  const std::size_t kept = form_ == Form::packed ? batches_.size() * sizeof(Hash) : 0;
+  const std::size_t kept = kNumberBytes + (form_ == Form::packed ? batches_.size() * sizeof(Hash) : 0);
   return content_.size() - std::min(kept, content_.size());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,7 +41,9 @@ class Run {
   Payload payload(std::size_t index, std::string& buffer);
   // What is kept of a packed batch that was pruned.
   Hash pruned_hash(std::size_t index) const;
-  // What takes the value's place when it is pruned.
+  // When a pruned run was pruned. Empty if a writer of format 1 did that.
+  std::optional<WallTime> pruned_at() const;
+  // What takes the value's place when it is pruned, but for the pruning_stamp() that ends it.
   std::string pruned_value();
   // By how much that is smaller, before the database's own compression. Tiny batches free nothing.
   std::uint64_t freeable_bytes() const;
@@ -72,6 +75,9 @@ class Run {
   std::string events_buffer_;
   std::string clocks_buffer_;
 };
+
+// The last bytes of a pruned run, which say when it was pruned.
+std::string pruning_stamp(WallTime time);
 
 // The value for a run that starts with the first of these batches, and how many of them it took. They are a
 // source's rows from the journal, in order of seq.

@@ -85,6 +85,7 @@ SalvagedRecords::SalvagedRecords(const std::filesystem::path& directory) {
 void SalvagedRecords::add_block(const EnvelopeBlock& block) {
   for (const EnvelopeRow& row : block.rows()) {
     Found& found = found_[row.position];
+    found.is_pruned = found.is_pruned || row.is_placeholder;
     const bool is_journaled = !row.journaled.empty();
     // A row from the journal has more than its copy at rest.
     if (is_journaled || found.envelope.size == 0) found.envelope = keep(row);

@@ -15,8 +15,9 @@ std::shared_ptr<const LogRecord> History::at(Position position, const Wanted& wa
   const EnvelopeRow& row = recent ? recent->row(position) : envelopes_through(position).row(position);
   if (!row.is_batch() || !wanted(row.match, row.source)) return nullptr;
   LogRecord record{position, std::string(row.match), std::string(row.source), row.seqs};
-  const std::optional<Payload> payload =
-      recent ? row.journaled_payload() : envelopes_through(position).record(position).payload;
+  std::optional<Payload> payload;
+  if (!row.is_placeholder)
+    payload = recent ? row.journaled_payload() : envelopes_through(position).record(position).payload;
   if (payload) record.batch = restorer_.restore(record.match, record.source, *payload);
   const std::size_t weight = 2 * sizeof record + record.match.size() + record.source.size() +
                              (record.batch ? record.batch->size() : 0);

@@ -31,7 +31,7 @@ bool Tail::mark_durable(std::uint64_t size) {
   return size != before;
 }
 
-// No batch that a pruning removes is in the block that records it.
+// No batch that a pruning removes is in the block that records it, though a placeholder may be.
 void Tail::forget_pruned_by(const EnvelopeBlock& block) {
   for (const EnvelopeRow& row : block.rows()) {
     if (row.is_batch()) continue;

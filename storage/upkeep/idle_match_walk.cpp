@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cassert>
 
-#include "base/os/file.hpp"
+#include "base/os/shared_file.hpp"
 #include "storage/bytes/big_endian.hpp"
 #include "storage/log/database.hpp"
+#include "storage/log/envelope_reader.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -16,30 +17,68 @@ constexpr const char* kRetainedFile = "RETAINED";
 
 bool is_past(IdleMatchWalk::Deadline deadline) { return std::chrono::steady_clock::now() >= deadline; }
 
-// The mark is of the log's end, since a pruning is recorded there. The position is mixed into its hash, so
-// that damage to any of the three shows.
-std::string saved_form(Position position, Mark end) {
-  return to_big_endian(to_number(position)) + to_big_endian(to_number(end.end)) +
-         to_big_endian(end.hash ^ to_number(position));
-}
-
 }  // namespace
 
+// The mark is of the log's end, since a pruning is recorded there. The positions are mixed into its hash, so
+// that damage to any part shows.
+std::string IdleMatchWalk::saved_form(Position position, Mark end) const {
+  std::string spared;
+  std::uint64_t mixed = to_number(position);
+  for (const auto& [match, last] : spared_) {
+    spared += to_big_endian(to_number(last));
+    mixed += to_number(last) + 1;
+  }
+  return to_big_endian(to_number(position)) + to_big_endian(to_number(end.end)) +
+         to_big_endian(end.hash ^ mixed) + spared;
+}
+
 IdleMatchWalk::IdleMatchWalk(const LogView& log) {
-  const std::filesystem::path path = log.database().directory() / kRetainedFile;
-  std::string stored(3 * kNumberBytes, '\0');
-  if (!std::filesystem::exists(path) || File(path, O_RDONLY).read_at(0, stored) != stored.size()) return;
-  const Position position{from_big_endian(stored.substr(0, kNumberBytes))};
-  const Position end{from_big_endian(stored.substr(kNumberBytes, kNumberBytes))};
-  if (end <= log.end() && stored == saved_form(position, log.mark_at(end))) next_ = saved_ = position;
+  const std::string stored = read_file_if_present(log.database().directory() / kRetainedFile).value_or("");
+  const std::size_t numbers = stored.size() / kNumberBytes;
+  const auto position_at = [&](std::size_t index) {
+    return Position{from_big_endian(stored.substr(index * kNumberBytes, kNumberBytes))};
+  };
+  if (numbers < 3 || position_at(1) > log.end()) return;
+  EnvelopeReader envelopes(log);
+  for (std::size_t index = 3; index < numbers && position_at(index) < log.end(); ++index)
+    spared_.emplace(envelopes.row(position_at(index)).match, position_at(index));
+  if (stored == saved_form(position_at(0), log.mark_at(position_at(1)))) {
+    saved_ = next_ = position_at(0);
+  } else {
+    spared_.clear();
+  }
 }
 
 void IdleMatchWalk::save(const LogView& log) {
   const Position position = postdated_ ? postdated_->position : next_;
   if (position == saved_) return;
-  File(log.database().directory() / kRetainedFile, O_WRONLY | O_CREAT)
-      .write_at(0, saved_form(position, log.mark_at(log.end())));
+  const std::filesystem::path path = log.database().directory() / kRetainedFile;
+  const std::string stored = saved_form(position, log.mark_at(log.end()));
+  File(path, O_WRONLY | O_CREAT).write_at(0, stored);
+  std::filesystem::resize_file(path, stored.size());
   saved_ = position;
+}
+
+void IdleMatchWalk::spare(const Holds& holds) {
+  holds_ = holds;
+  leave_if_held();
+  if (!sources_.empty()) return;
+  std::erase_if(spared_, [this](const auto& spared) {
+    if (holds_.contains(spared.first)) return false;
+    next_ = std::min(next_, spared.second);
+    if (postdated_ && postdated_->position > next_) postdated_.reset();
+    goes_on_until_.clear();
+    saved_.reset();
+    return true;
+  });
+}
+
+void IdleMatchWalk::leave_if_held() {
+  if (!is_in_match() || !holds_.contains(match_)) return;
+  if (spared_.insert_or_assign(match_, next_).second) newly_spared_.push_back(match_);
+  saved_.reset();
+  for (const SourceId source : sources_) goes_on_until_.erase(source);
+  leave_match();
 }
 
 IdleMatchWalk::Search IdleMatchWalk::find(const LogView& log, WallTime before, Deadline deadline) {
@@ -52,6 +91,7 @@ IdleMatchWalk::Search IdleMatchWalk::find(const LogView& log, WallTime before, D
     if (is_past(deadline)) return Search::time_is_up;
     if (!sources_.empty()) {
       checked_ < sources_.size() ? check_next_source(log) : scan_for_late_batches(log, deadline);
+      leave_if_held();
       continue;
     }
     if (next_ == log.end()) return Search::none_left;
@@ -80,9 +120,8 @@ void IdleMatchWalk::enter_match(const LogView& log, const EnvelopeRow& row) {
     ++next_;
     return;
   }
-  for (const StoredSource& each :
-       log.sources(row.match.empty() ? log.match_of(*source) : std::string(row.match)))
-    sources_.push_back(each.id);
+  match_ = row.match.empty() ? log.match_of(*source) : std::string(row.match);
+  for (const StoredSource& each : log.sources(match_)) sources_.push_back(each.id);
   if (sources_.empty()) throw Damage("the batch at position {} was removed from its match", next_);
   std::ranges::sort(sources_, std::greater());
   checked_ = read_ = 0;

@@ -1,10 +1,12 @@
 #include "storage/upkeep/salvage.hpp"
 
+#include "base/os/shared_file.hpp"
 #include "base/terminal/printable.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/log_writer.hpp"
 #include "storage/log/salvaged_records.hpp"
 #include "storage/upkeep/backup.hpp"
+#include "storage/upkeep/holds.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -79,6 +81,8 @@ SalvageReport salvage(const std::filesystem::path& from, const std::filesystem::
     copy.commit_if_large();
     if (progress) progress(++done, records.size());
   });
+  // A file of holds that is damaged goes too, and keeps the copy from being pruned until it is seen to.
+  if (const auto holds = read_file_if_present(from / kHoldsFile)) replace_file(to / kHoldsFile, *holds);
   copy.finish_copy();
   const std::uint64_t durable_size = read_durable_size(from);
   salvager.lose_up_to(Position{durable_size});

@@ -86,6 +86,40 @@ TEST_F(Auditing, GosNotePackageAcceptsASignedCheckpoint) {
   EXPECT_THAT(open_note("x" + checkpoint).err, HasSubstr("invalid signature"));
 }
 
+TEST_F(Auditing, AProofSaysWhomItDisclosesAndAStatementDisclosesNobodyElse) {
+  std::string refusals;
+  for (const char* client : {"alice", "bob", "bob"}) {
+    refusals += fmt::format(
+        R"({{"source":"server","type":"activation_refused","client":"{0}","actor":"{0}s-hero","ability":"dash"}})"
+        "\n",
+        client);
+  }
+  run({"import", write_file(scratch / "refusals.jsonl", refusals), "--log", log});
+  const auto prove = [&](const std::string& seq, std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"audit", "prove", log, "--source", "server", "--seq", seq});
+    return run_hindsight(flags);
+  };
+  EXPECT_THAT(prove("1", {"--key", audit_key}).err,
+              testing::AllOf(HasSubstr("discloses 2 more"), HasSubstr(R"(clients: "bob" (2))")));
+  EXPECT_THAT(prove("1", {"--statement"}).err, HasSubstr("needs a --key"));
+  const std::string checkpoints =
+      write_file(scratch / "checkpoints", run({"audit", "checkpoint", log, "--key", audit_key}));
+  const Ran stated = prove("1", {"--statement", "--key", audit_key, "--checkpoint", checkpoints});
+  EXPECT_EQ(stated.err, "");
+  EXPECT_THAT(stated.out, testing::Not(testing::AnyOf(HasSubstr("bob"), HasSubstr("\nbatch "))));
+
+  const std::string statement = write_file(scratch / "statement", stated.out);
+  const std::string proof = write_file(scratch / "proof", prove("3", {"--key", audit_key}).out);
+  EXPECT_THAT(run({"audit", "check", proof, "--verifier", verifier}), HasSubstr("with the event's batch"));
+  EXPECT_THAT(run({"audit", "check", statement, "--verifier", verifier}),
+              testing::AllOf(HasSubstr("only the signer for the event"), HasSubstr("alices-hero")));
+  EXPECT_THAT(run({"audit", "check", statement, "--against", proof}), HasSubstr("bears it out"));
+  run({"audit", "check", statement, "--checkpoint", checkpoints}, 2);
+  write_file(statement, std::string(stated.out).replace(stated.out.find("dash"), 4, "heal"));
+  EXPECT_THAT(run({"audit", "check", statement, "--verifier", verifier}, 1), HasSubstr("not signed"));
+  EXPECT_THAT(run({"audit", "check", statement, "--against", proof}, 1), HasSubstr("is false"));
+}
+
 TEST_F(Auditing, PruningHasADryRunAndLeavesTheAuditWhole) {
   for (const char* match : {"old", "new"}) run({"import", trace, "--log", log, "--as-match", match});
   write_file(scratch / "checkpoint", run({"audit", "checkpoint", log}));

@@ -71,7 +71,7 @@ TEST(Faults, VerifyBesideAWriterThatFlushesAndCompactsSeesNoDamage) {
       // Pruning another match flushes the tables and compacts them.
       if (batch % 16 != 0) continue;
       writer.store(notes("other", "a", batch + 1, batch + 1).bytes);
-      writer.prune(std::vector{writer.view().find_source("other", "a").value()}, {});
+      prune_sources(writer, {writer.view().find_source("other", "a").value()});
       writer.reclaim_space();
     }
   });

@@ -1,6 +1,6 @@
 hindsight_library(fuzz_targets SOURCES fuzzer.cpp intake_targets.cpp targets.cpp
-  PUBLIC hindsight::fixtures hindsight::game hindsight::input hindsight::intake hindsight::replay hindsight::subscriber
-    hindsight::webhook)
+  PUBLIC hindsight::cluster hindsight::fixtures hindsight::game hindsight::input hindsight::intake hindsight::replay
+    hindsight::subscriber hindsight::webhook)
 target_compile_definitions(hindsight_fuzz_targets PRIVATE HINDSIGHT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 
 if(HINDSIGHT_SANITIZERS MATCHES fuzzer)

@@ -13,6 +13,7 @@
 #include "schemas/batch/ingest_protocol.hpp"
 #include "schemas/batch_tools/batch_reader.hpp"
 #include "schemas/trace/trace_writer.hpp"
+#include "services/cluster/ledger_entry.hpp"
 #include "services/game/play/game_client.hpp"
 #include "services/game/play/game_server.hpp"
 #include "services/subscriber/feed_protocol.hpp"
@@ -278,6 +279,22 @@ bool run_proof(std::string_view bytes) {
   return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
 }
 
+Seeds statement_seeds() {
+  const auto proof = storage::Proof::parse(files_in("log-format-1", "proof.txt").front(), "seed");
+  return {proof.as_statement(storage::SigningKey::generate("seed")).to_string()};
+}
+
+bool run_ledger(std::string_view bytes) {
+  return accepts([bytes] { cluster::decode_entries(bytes); });
+}
+
+Seeds ledger_seeds() {
+  return cluster::encode_entries(std::vector<cluster::LedgerEntry>{
+      storage::PrunedEvents{"final", "alice", {1, 300}, WallTime(std::chrono::hours(1))},
+      cluster::HoldChange{"final", storage::Hold{{}, "appeal"}}, cluster::HoldChange{"final"},
+      cluster::ErasedBatch{4096}});
+}
+
 const auto kTargets = std::to_array<Target>({
     {"batch", run_batch, batch_seeds},
     {"stored", run_stored, stored_seeds},
@@ -293,6 +310,8 @@ const auto kTargets = std::to_array<Target>({
     {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},
     {"checkpoint", run_checkpoint, [] { return files_in("log-format-1", "checkpoint.txt"); }},
     {"proof", run_proof, [] { return files_in("log-format-1", "proof.txt"); }},
+    {"statement", run_proof, statement_seeds},
+    {"ledger", run_ledger, ledger_seeds},
 });
 
 }  // namespace

@@ -243,5 +243,25 @@ TEST_F(Audit, AProofStandsAloneAndCannotBeAltered) {
   EXPECT_THAT(altered([](Proof& copy) { copy.path.pop_back(); }), HasSubstr("root"));
 }
 
+TEST_F(Audit, AFalseStatementIsCaughtByItsSignatureOrElseByTheBatch) {
+  const Proof whole = Proof::of(LogReader(path).view(), SourceId{1}, 2, checkpoint);
+  Proof stated = Proof::parse(whole.as_statement(*key).to_string(), "statement");
+  EXPECT_EQ(stated.event(), whole.event());
+  EXPECT_TRUE(stated.is_signed_by(key->verifier()));
+  EXPECT_EQ(error_of([&] { stated.check_against(whole); }), "no error");
+  const Proof neighbour = Proof::of(LogReader(path).view(), SourceId{1}, 3, checkpoint);
+  EXPECT_THAT(error_of([&] { stated.check_against(neighbour); }), HasSubstr("another batch"));
+
+  Proof moved = neighbour.as_statement(*key);
+  moved.statement = stated.statement;
+  EXPECT_FALSE(moved.is_signed_by(key->verifier()));
+  EXPECT_THAT(error_of([&] { moved.check(); }), HasSubstr("is not event #3"));
+
+  std::string& event = stated.statement->event;
+  event.replace(event.find(R"("text":"2")"), 10, R"("text":"9")");
+  EXPECT_FALSE(stated.is_signed_by(key->verifier()));
+  EXPECT_THAT(error_of([&] { stated.check_against(whole); }), HasSubstr("the statement is false"));
+}
+
 }  // namespace
 }  // namespace hindsight::storage

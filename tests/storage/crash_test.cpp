@@ -6,7 +6,6 @@
 #include "base/error/error.hpp"
 #include "storage/audit/audit.hpp"
 #include "storage/log/log_writer.hpp"
-#include "storage/upkeep/pruning.hpp"
 #include "tests/support/failing_disk.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -72,7 +71,7 @@ class CrashRun {
   void store_and_prune(LogWriter& writer) {
     ++pruned_seq_;
     writer.store(notes("gone", "a", pruned_seq_, pruned_seq_).bytes);
-    prune_extent(writer, extent_of(writer.view(), "gone"));
+    prune_match(writer, "gone");
     if (random_() % 2 == 0) writer.reclaim_space();
   }
 

@@ -159,7 +159,7 @@ TEST_F(DamagedLog, SalvageKeepsEventsWhoseEnvelopesAreGoneAndBringsBackNothingPr
       for (const char* source : {"a", "b"})
         writer.append(BatchPreparer().prepare(notes("m", source, seq, seq).bytes), {"alice"});
     }
-    writer.prune(std::vector{SourceId{1}}, {});
+    prune_sources(writer, {SourceId{1}});
     writer.commit();
     intact = files_in(path);
   }

@@ -10,7 +10,7 @@
 #include "storage/audit/audit.hpp"
 #include "storage/log/log_writer.hpp"
 #include "storage/upkeep/backup.hpp"
-#include "storage/upkeep/pruning.hpp"
+#include "storage/upkeep/idle_matches.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hindsight::storage {
@@ -36,7 +36,8 @@ struct WalkedLog : testing::Test {
       if (search == IdleMatchWalk::Search::needs_repack) {
         writer->request_repack();
       } else {
-        walk.read(writer->view(), {}, std::bind_front(&PruningDraft::add, &draft));
+        walk.read(writer->view(), {},
+                  [&draft](SourceId source, storage::Run& run) { draft.add(source, run); });
       }
       writer->prune(draft, {});
       writer->tend();
@@ -59,6 +60,31 @@ struct WalkedLog : testing::Test {
   std::optional<LogWriter> writer{std::in_place, path};
   std::map<std::string, Seq> last_seqs;
 };
+
+TEST_F(WalkedLog, AHeldMatchIsPassedOverAndComeBackToOnceReleasedThoughTheWalkRestarted) {
+  for (const char* match : {"first", "held", "last"}) append(match, "a", second(1));
+  IdleMatchWalk walk(writer->view());
+  walk.spare({{"held", {}}});
+  prune_idle_since(walk, second(2));
+  EXPECT_THAT(walk.take_newly_spared(), testing::ElementsAre("held"));
+  for (const bool is_held : {true, false}) {
+    IdleMatchWalk later(writer.emplace(path).view());
+    later.spare(is_held ? Holds{{"held", {}}} : Holds());
+    prune_idle_since(later, second(2));
+    EXPECT_EQ(matches_with_events().size(), is_held ? 1 : 0);
+    EXPECT_THAT(later.take_newly_spared(), testing::IsEmpty());
+  }
+}
+
+TEST_F(WalkedLog, AHoldStopsThePruningOfAMatchThatHasBegun) {
+  for (const char* source : {"a", "b"}) append("m", source, second(1));
+  writer->repack_all();
+  IdleMatchWalk walk(writer->view());
+  ASSERT_EQ(walk.find(writer->view(), second(2), IdleMatchWalk::Deadline::max()),
+            IdleMatchWalk::Search::found);
+  walk.spare({{"m", {}}});
+  EXPECT_FALSE(walk.is_in_match());
+}
 
 TEST_F(WalkedLog, ExactlyTheIdleMatchesGoWhateverTheOrderOfPlayAndRestarts) {
   std::mt19937 random(5);

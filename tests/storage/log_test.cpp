@@ -10,7 +10,6 @@
 #include "storage/log/log_writer.hpp"
 #include "storage/log/source_scan.hpp"
 #include "storage/upkeep/backup.hpp"
-#include "storage/upkeep/pruning.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/odd_batches.hpp"
 
@@ -133,7 +132,7 @@ TEST_F(Log, GivesBackEveryEnvelopeAndEveryRootThatItEverHad) {
                          batch.hash, batch.form()});
     roots.push_back(writer->tree().root());
   }
-  writer->prune(std::vector{SourceId{0}}, {});
+  prune_sources(*writer, {SourceId{0}});
   writer->store(notes("m", "new", 1, 1).bytes);
   writer->commit();
   const LogReader log(path);
@@ -182,7 +181,7 @@ TEST_F(Log, PruningOneSourceLeavesItsTextInNoFileAndTheRestOfItsMatchWhole) {
   writer.store(notes("m", "bob", 1, 1).bytes);
   writer.commit();
   ASSERT_TRUE(is_on_disk("the secret of alice"));
-  writer.prune(std::vector{SourceId{0}}, {});
+  prune_sources(writer, {SourceId{0}});
   writer.reclaim_space();
   EXPECT_FALSE(is_on_disk("the secret of alice"));
   EXPECT_EQ(stored_seqs(path, "m", "bob"), seq_range(1, 1));
@@ -207,7 +206,7 @@ TEST_F(Log, PruningKeepsOldCheckpointsAndStillDropsRepeats) {
   }
   writer.commit();
   const Checkpoint before = make_checkpoint(LogReader(path), std::nullopt);
-  prune_extent(writer, extent_of(writer.view(), "old"));
+  prune_match(writer, "old");
   writer.reclaim_space();
   EXPECT_EQ(writer.store(notes("old", "a", 1, 500).bytes), 0);
   EXPECT_EQ(writer.store(notes("old", "a", 990, 1001).bytes), 1);
@@ -222,7 +221,7 @@ TEST_F(Log, OtherEventsUnderPrunedNumbersAreDroppedWithAWarning) {
   std::vector<std::string> warnings;
   LogWriter writer(path, {.warn = [&](const std::string& warning) { warnings.push_back(warning); }});
   writer.store(notes("m", "a", 1, 5, "first run").bytes);
-  prune_extent(writer, extent_of(writer.view(), "m"));
+  prune_match(writer, "m");
   EXPECT_EQ(writer.store(notes("m", "a", 1, 5, "first run").bytes), 0);
   EXPECT_THAT(warnings, testing::IsEmpty());
   EXPECT_EQ(writer.store(notes("m", "a", 1, 5, "second run").bytes), 0);
@@ -243,7 +242,7 @@ TEST_F(Log, PruningGivesTheSpaceBackToTheDisk) {
   const std::uintmax_t before = bytes_under(path);
   {
     LogWriter writer(path);
-    prune_extent(writer, extent_of(writer.view(), "new"));
+    prune_match(writer, "new");
     writer.reclaim_space();
   }
   EXPECT_LT(bytes_under(path), before * 6 / 10);
@@ -253,7 +252,7 @@ TEST_F(Log, PruningGivesTheSpaceBackToTheDisk) {
 TEST_F(Log, AScanOfASourcePassesOverWhatWasPrunedOrCameLater) {
   LogWriter writer(path);
   writer.store(notes("m", "a", 3, 4).bytes);
-  writer.prune(std::vector{SourceId{0}}, {});
+  prune_sources(writer, {SourceId{0}});
   for (const Seq first : {1, 7, 5}) writer.store(notes("m", "a", first, first + 1).bytes);
   writer.store(notes("m", "late", 1, 1).bytes);
   const LogView log = writer.view();

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "storage/audit/audit.hpp"
+#include "storage/log/log_writer.hpp"
 #include "storage/upkeep/backup.hpp"
-#include "storage/upkeep/pruning.hpp"
 #include "storage/upkeep/salvage.hpp"
 #include "tests/support/failing_disk.hpp"
 #include "tests/support/fixtures.hpp"
@@ -68,7 +68,7 @@ TEST_F(LongLife, AMarkOutlivesRepackingAndPruningAndNotARestore) {
   writer.store(notes("lost", "a", 1, 1).bytes);
   const Mark shared = writer.view().mark_at(Position{1});
   const Mark lost = writer.view().mark_at(Position{2});
-  prune_extent(writer, extent_of(writer.view(), "lost"));
+  prune_match(writer, "lost");
   EXPECT_TRUE(writer.view().has(lost));
   const LogReader restored(copy);
   EXPECT_TRUE(restored.view().has(shared));
@@ -103,7 +103,7 @@ TEST_F(LongLife, AReaderThatIsRefreshedLetsGoOfDeletedFiles) {
   import(path, "m");
   LogReader reader(path);
   LogWriter writer(path);
-  prune_extent(writer, extent_of(writer.view(), "m"));
+  prune_match(writer, "m");
   writer.reclaim_space();
   ASSERT_GT(held(), 0);
   reader.refresh();
@@ -124,7 +124,7 @@ TEST_F(LongLife, SpaceThatAStopLeftUnreclaimedIsFreedByTheNextWriter) {
   import(path, "m", noise(200'000, 1));
   {
     LogWriter writer(path);
-    prune_extent(writer, extent_of(writer.view(), "m"));
+    prune_match(writer, "m");
     writer.commit();
   }
   const std::uint64_t before = bytes_under(path);

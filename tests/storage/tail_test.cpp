@@ -37,7 +37,7 @@ TEST(Tail, KeepsWhatCameAfterTheLastBatchThatWasPruned) {
     writer.store(notes(match, "a", 1, 1).bytes);
     writer.commit();
   }
-  writer.prune(std::vector{SourceId{0}}, {});
+  prune_sources(writer, {SourceId{0}});
   writer.commit();
   tail.mark_durable(3);
   EXPECT_EQ(tail.find(Position{0}), nullptr);
@@ -65,7 +65,7 @@ TEST(History, GivesTheSameBatchesFromMemoryTheJournalAndAtRestUntilTheyArePruned
       ASSERT_EQ(batch_at(early, seq), notes("m", "a", seq, seq).bytes);
     }
     for (Seq seq = 1; seq <= 100; ++seq) ASSERT_EQ(batch_at(late, seq), notes("m", "a", seq, seq).bytes);
-    writer.prune(std::vector{SourceId{0}}, {});
+    prune_sources(writer, {SourceId{0}});
     commit();
     EXPECT_EQ(batch_at(early, 100), std::nullopt);
     EXPECT_EQ(batch_at(late, 1), std::nullopt);

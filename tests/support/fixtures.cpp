@@ -1,18 +1,22 @@
 #include "tests/support/fixtures.hpp"
 
 #include <fcntl.h>
+#include <rocksdb/sst_file_reader.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <numeric>
 #include <random>
+#include <sstream>
 #include <thread>
 
 #include "base/os/file.hpp"
 #include "schemas/batch/batch_encoder.hpp"
 #include "storage/log/envelope_reader.hpp"
 #include "storage/log/log_reader.hpp"
+#include "storage/log/log_writer.hpp"
 #include "storage/log/source_scan.hpp"
 
 namespace hindsight::test {
@@ -54,6 +58,39 @@ std::vector<Seq> seq_range(Seq first, Seq last) {
   std::vector<Seq> seqs(last + 1 - first);
   std::iota(seqs.begin(), seqs.end(), first);
   return seqs;
+}
+
+void prune_sources(storage::LogWriter& log, const std::vector<storage::SourceId>& sources, WallTime time) {
+  const auto is_in_journal = [&log](storage::SourceId id) {
+    return !log.view().journal().rows_of(id).empty();
+  };
+  if (std::ranges::any_of(sources, is_in_journal)) log.repack_all();
+  storage::PruningDraft draft;
+  for (const storage::SourceId source : sources) draft.add(log.view(), source);
+  log.prune(draft, {.time = time});
+}
+
+void prune_match(storage::LogWriter& log, const std::string& match, WallTime time) {
+  std::vector<storage::SourceId> ids;
+  for (const storage::StoredSource& source : log.view().sources(match)) ids.push_back(source.id);
+  prune_sources(log, ids, time);
+}
+
+bool is_on_disk(const std::string& directory, std::string_view text) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(directory)) {
+    std::error_code gone;
+    if (!file.is_regular_file(gone)) continue;
+    std::ostringstream content;
+    content << std::ifstream(file.path(), std::ios::binary).rdbuf();
+    if (content.view().find(text) != std::string_view::npos) return true;
+    rocksdb::SstFileReader table((rocksdb::Options()));
+    if (file.path().extension() != ".sst" || !table.Open(file.path()).ok()) continue;
+    const std::unique_ptr<rocksdb::Iterator> entry(table.NewIterator({}));
+    for (entry->SeekToFirst(); entry->Valid(); entry->Next()) {
+      if (entry->value().ToStringView().find(text) != std::string_view::npos) return true;
+    }
+  }
+  return false;
 }
 
 std::string write_file(const std::string& path, std::string_view content) {

@@ -8,6 +8,10 @@
 #include "schemas/batch/batch_header.hpp"
 #include "storage/log/envelope.hpp"
 
+namespace hindsight::storage {
+class LogWriter;
+}
+
 // Small builders and probes that tests of every layer share.
 namespace hindsight::test {
 
@@ -22,6 +26,14 @@ std::string noise(std::size_t bytes, std::uint32_t seed);
 std::vector<Seq> stored_seqs(const std::string& log, std::string_view match, std::string_view source);
 storage::Envelope stored_envelope(const std::string& log, std::uint64_t position);
 std::vector<Seq> seq_range(Seq first, Seq last);
+
+// Both prune all that those sources have, though it is in the journal. The caller commits.
+void prune_sources(storage::LogWriter& log, const std::vector<storage::SourceId>& sources,
+                   WallTime time = {});
+void prune_match(storage::LogWriter& log, const std::string& match, WallTime time = wall_clock_now());
+// Whether any file under it has the text, as it is or in a compressed block of a table file. It does not look
+// into a run of batches that is compressed by itself, so keep a source under a kilobyte.
+bool is_on_disk(const std::string& directory, std::string_view text);
 
 // Returns the path.
 std::string write_file(const std::string& path, std::string_view content);

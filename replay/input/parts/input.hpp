@@ -52,6 +52,8 @@ class Input {
   virtual std::optional<bool> fits_selection(const std::string& /*match*/) const { return std::nullopt; }
   // Whether it once held the match, if it now has no source of it.
   virtual bool remembers(const std::string& /*match*/) const { return false; }
+  // As in Match.
+  virtual std::vector<std::string> pruned_sources(const std::string& /*match*/) const { return {}; }
   // They must not outlive the input.
   virtual std::vector<std::unique_ptr<SourcePart>> sources(const std::string& match) const = 0;
 };

@@ -48,7 +48,8 @@ std::bitset<Roster::kStandings> Roster::standings_of(const CheckedSource& source
   const SourceStatus& status = source.status();
   std::bitset<kStandings> standings;
   if (!source.present) {
-    standings[kStranger] = source.place < sides_.size() && !at(source.place).named_by.empty();
+    standings[kStranger] = source.place < sides_.size() && !at(source.place).named_by.empty() &&
+                           std::ranges::count(match_->pruned, source.name) == 0;
   } else if (status.is_client()) {
     standings[kClient] = true;
   } else {
@@ -84,6 +85,16 @@ void Roster::report_paired(Side& client, Side& blamed, const RuleInfo& rule, Rep
   } else {
     blamed.check.report(rule, std::move(report));
   }
+}
+
+// A pruned source is known to have been a client only if a server names it.
+bool Roster::servers_are_whole() {
+  const auto was_a_client = [this](Name pruned) {
+    const std::size_t* place = find_in(match_->places, pruned);
+    return place != nullptr && *place < sides_.size() && !at(*place).named_by.empty();
+  };
+  return count(kWholeServer) != 0 && count(kBrokenServer) + count(kNoRole) == 0 &&
+         std::ranges::all_of(match_->pruned, was_a_client);
 }
 
 bool Roster::is_misnamed(const Side& client) {

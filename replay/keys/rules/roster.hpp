@@ -119,7 +119,7 @@ class Roster {
   std::size_t clients() { return count(kClient); }
   bool has_both_sides() { return has_server() && count(kClient) != 0; }
   // Whether it matters which server a client played with. One whose start is missing is compared with nobody.
-  bool has_several_servers() { return count(kStartedServer) > 1; }
+  bool has_several_servers() { return count(kStartedServer) > 1 || !match_->pruned.empty(); }
 
   // Whether a record may go once the sides that are known to play together have no more use for it.
   bool can_trust_partners() const { return match_->partners_known || match_->can_read_again; }
@@ -143,7 +143,7 @@ class Roster {
   // The rest is for when no more events will come.
 
   // Whether every server's recording is whole.
-  bool servers_are_whole() { return count(kWholeServer) != 0 && count(kBrokenServer) + count(kNoRole) == 0; }
+  bool servers_are_whole();
   // Whether it has had answers and no server names it, while a server names a client that is no source.
   bool is_misnamed(const Side& client);
   // Why the client's keys cannot be paired with a server's, as for Skipped. Empty if they can.

@@ -7,6 +7,8 @@
 #include "services/cli/io/terminal.hpp"
 #include "services/cluster/partitions.hpp"
 #include "services/feed/feed_store.hpp"
+#include "storage/upkeep/holds.hpp"
+#include "storage/upkeep/prune_request.hpp"
 
 namespace hindsight::cli {
 
@@ -22,9 +24,11 @@ void add_backup(Command& program) {
   command.option("DIR", &arguments.log, "", "The log").required();
   command.option("--to", &arguments.to, "DIR", "A new or empty directory").required();
   command.run([&arguments] {
-    const std::uint64_t size = storage::back_up(
-        arguments.log, arguments.to, {cluster::kStreamFile, cluster::kRelayedFile, feed::kStoreFolder},
-        [](auto done, auto total) { show_progress("copying", done, total); });
+    const std::uint64_t size =
+        storage::back_up(arguments.log, arguments.to,
+                         {cluster::kStreamFile, cluster::kRelayedFile, cluster::kLedgerFile,
+                          storage::kHoldsFile, storage::kRequestsFolder, feed::kStoreFolder},
+                         [](auto done, auto total) { show_progress("copying", done, total); });
     print(fmt::format("copied {} entries\n", size));
     return Exit::ok;
   });

@@ -6,6 +6,7 @@
 namespace hindsight::cli {
 
 void add_audit(Command& program);
+void add_audit_proofs(Command& audit);
 void add_audit_questions(Command& audit);
 void add_backup(Command& program);
 void add_client(Command& program);
@@ -13,6 +14,7 @@ void add_cluster(Command& program);
 void add_demo(Command& program);
 void add_explain(Command& program);
 void add_export(Command& program);
+void add_hold(Command& program);
 void add_import(Command& program);
 void add_info(Command& program);
 void add_keygen(Command& program);
@@ -31,5 +33,8 @@ void add_ticket(Command& program);
 void add_triage(Command& program);
 void add_verify(Command& program);
 void add_view(Command& program);
+
+// Runs a check of the audit, to which damage is an answer and not a failure to run.
+Exit as_audit(const std::function<void()>& check);
 
 }  // namespace hindsight::cli

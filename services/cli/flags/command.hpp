@@ -22,7 +22,7 @@ enum class Exit : std::uint8_t {
   ok = 0,
   findings = 1,    // Error findings, or a failed audit.
   cannot_run = 2,  // Usage, or unreadable input.
-  lost = 3,        // Done, but something was lost.
+  lost = 3,        // Done, but something was lost, or could not be pruned.
 };
 
 class Option {

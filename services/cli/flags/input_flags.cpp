@@ -45,11 +45,7 @@ replay::InputOptions InputFlags::options() const {
                                .added_labels = added_labels.labels(),
                                .warn = print_warning,
                                .note = print_note};
-  for (const std::string& label : labels) {
-    const std::size_t equals = label.find('=');
-    if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
-    options.selection.labels.emplace_back(label.substr(0, equals), label.substr(equals + 1));
-  }
+  options.selection.labels = parse_label_flags(labels);
   if (since) options.selection.since = parse_time_flag("--since", *since);
   if (until) options.selection.until = parse_time_flag("--until", *until);
   if (!side.empty()) options.side = side == "client" ? Role::client : Role::server;

@@ -34,4 +34,14 @@ AddedLabels AddLabelFlag::labels() const {
   return {labels.begin(), labels.end()};
 }
 
+std::vector<std::pair<std::string, std::string>> parse_label_flags(const std::vector<std::string>& given) {
+  std::vector<std::pair<std::string, std::string>> labels;
+  for (const std::string& label : given) {
+    const std::size_t equals = label.find('=');
+    if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
+    labels.emplace_back(label.substr(0, equals), label.substr(equals + 1));
+  }
+  return labels;
+}
+
 }  // namespace hindsight::cli

@@ -17,4 +17,7 @@ struct AddLabelFlag {
   AddedLabels labels() const;
 };
 
+// The values of --label, each split at its first equals sign. Throws Error for one that has none.
+std::vector<std::pair<std::string, std::string>> parse_label_flags(const std::vector<std::string>& given);
+
 }  // namespace hindsight::cli

@@ -5,7 +5,7 @@
 #include "replay/input/recording.hpp"
 #include "replay/match/counted.hpp"
 #include "replay/verify/verify.hpp"
-#include "storage/upkeep/pruning.hpp"
+#include "tests/support/fixtures.hpp"
 
 namespace hindsight::test {
 namespace {
@@ -29,10 +29,7 @@ void CheckedLog::append(std::span<const SealedBatch> batches) {
     EXPECT_FALSE(writer_.append(preparer_.prepare(batch.bytes), {.time = now_}).conflict);
 }
 
-void CheckedLog::prune(const std::string& match) {
-  const storage::MatchExtent extent = storage::extent_of(writer_.view(), match);
-  writer_.prune(extent.sources, {.time = now_});
-}
+void CheckedLog::prune(const std::string& match) { test::prune_match(writer_, match, now_); }
 
 void CheckedLog::commit() {
   writer_.commit();

@@ -1,6 +1,7 @@
 hindsight_test(feed
   SOURCES descriptors_test.cpp feed_folder_test.cpp live_recorder.cpp live_findings_test.cpp plain_feed_test.cpp
     restore_test.cpp retention_test.cpp running_test.cpp subscription_test.cpp
+    erasure_test.cpp
   LIBRARIES hindsight::game hindsight::input hindsight::program_runner hindsight::recorder cppzmq httplib::httplib simdjson::simdjson
     spdlog::spdlog)
 hindsight_test(consumers

@@ -37,13 +37,16 @@ TEST(Retention, ByAgeFreesTheDiskThoughASubscriberHasReadFromIt) {
               HasSubstr("0 events, and 20 more were pruned"));
 }
 
-TEST(Retention, BySizeTakesTheOldestMatchesAndNoMoreThanItMust) {
+TEST(Retention, BySizeTakesTheOldestMatchesThatAreNotHeldAndNoMoreThanItMust) {
   LiveRecorder recorder({"--max-size", "3M"});
+  recorder.send({notes("held", "a", 1, 1)});
+  ASSERT_EQ(run_hindsight({"hold", "place", recorder.log, "--match", "held"}).status, 0);
   for (std::uint32_t match = 0; match < 40; ++match) recorder.send(noisy_match(match));
-  ASSERT_TRUE(has_said(recorder, "pruned"));
+  ASSERT_TRUE(has_said(recorder, ": pruned"));
   ASSERT_TRUE(eventually([&] { return bytes_under(recorder.log) <= 3 << 20; }));
   EXPECT_THAT(stored_seqs(recorder.log, "m0", "a"), testing::IsEmpty());
   EXPECT_EQ(stored_seqs(recorder.log, "m28", "a"), seq_range(1, 1));
+  EXPECT_EQ(stored_seqs(recorder.log, "held", "a"), seq_range(1, 1));
 }
 
 TEST(Retention, ASizeThatCannotBeMetIsReportedAndCostsOnlyOlderMatches) {

@@ -135,7 +135,7 @@ TEST(Subscription, SaysThatAPositionWasPrunedAndGoesOn) {
   recorder.process.stop(SIGTERM);
   {
     storage::LogWriter log(recorder.log);
-    log.prune(std::vector{storage::SourceId{0}}, {});
+    prune_sources(log, {storage::SourceId{0}});
     log.commit();
   }
   recorder.process.start();

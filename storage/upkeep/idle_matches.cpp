@@ -1,22 +1,10 @@
-#include "storage/upkeep/pruning.hpp"
+#include "storage/upkeep/idle_matches.hpp"
 
 #include <algorithm>
 
 #include "storage/log/envelope_reader.hpp"
 
 namespace hindsight::storage {
-
-MatchExtent extent_of(const LogView& log, const std::string& match) {
-  MatchExtent extent;
-  for (const StoredSource& source : log.sources(match)) {
-    extent.sources.push_back(source.id);
-    BatchScan scan = log.batches(source.id);
-    while (const StoredBatch* batch = scan.next()) {
-      if (!batch->is_pruned) extent.events += batch->seqs.events();
-    }
-  }
-  return extent;
-}
 
 std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
   std::vector<IdleMatch> idle;
@@ -41,10 +29,6 @@ std::vector<IdleMatch> matches_idle_since(const LogView& log, WallTime before) {
   }
   std::ranges::sort(idle, {}, &IdleMatch::last_received);
   return idle;
-}
-
-void prune_extent(LogWriter& log, const MatchExtent& extent) {
-  log.prune(extent.sources, {.time = wall_clock_now()});
 }
 
 }  // namespace hindsight::storage
