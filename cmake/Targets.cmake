@@ -43,6 +43,9 @@ function(hindsight_configure target)
   # GCC 12 reports these inside the standard library, for correct code, once it inlines.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-subobject-linkage>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overflow) # Later ones add these.
+  endif()
 endfunction()
 
 # hindsight_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes hindsight_NAME, also called hindsight::NAME.

@@ -12,7 +12,7 @@
 #include "storage/bytes/big_endian.hpp"
 #include "storage/bytes/damage.hpp"
 #include "storage/log/guarded_env.hpp"
-#include "storage/log/opened_database.hpp"
+#include "storage/log/rocksdb_versions.hpp"
 
 namespace hindsight::feed {
 namespace {
@@ -55,10 +55,11 @@ rocksdb::DB& FeedStore::database() {
   options.create_if_missing = true;
   // The default would drop what follows damage, and a name that is forgotten may then skip events.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  storage::leave_recovery_to_reopening(options);
   options.allow_fallocate = false;
   options.write_buffer_size = std::size_t{2} << 20U;
   // Findings repeat one another's words, which only a large block lets the compressor see.
-  rocksdb::BlockBasedTableOptions blocks;
+  rocksdb::BlockBasedTableOptions blocks = storage::portable_table_options();
   blocks.block_size = std::size_t{32} << 10U;
   // Every new finding's identity is looked for, and is in no file.
   blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));

@@ -9,7 +9,7 @@
 #include "storage/bytes/damage.hpp"
 #include "storage/log/guarded_env.hpp"
 #include "storage/log/layout.hpp"
-#include "storage/log/opened_database.hpp"
+#include "storage/log/rocksdb_versions.hpp"
 
 namespace hindsight::storage {
 namespace {
@@ -56,8 +56,8 @@ rocksdb::DBOptions database_options(Database::Mode mode) {
   options.bytes_per_sync = kMebibyte;
   options.max_background_jobs = 2;
   options.allow_concurrent_memtable_write = false;  // There is one writer.
-  options.max_bgerror_resume_count = 0;             // We recover by reopening.
   options.allow_fallocate = false;                  // It reserves tens of megabytes for even a tiny log.
+  leave_recovery_to_reopening(options);
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
   return options;
 }
@@ -70,13 +70,11 @@ const char* Database::table_name(Table table) {
 }
 
 rocksdb::ColumnFamilyOptions Database::table_options(Table table) {
-  rocksdb::BlockBasedTableOptions blocks;
+  rocksdb::BlockBasedTableOptions blocks = portable_table_options();
   blocks.block_size = table == Table::batches ? 32768 : 8192;
   blocks.block_cache = rocksdb::NewLRUCache(2 * kMebibyte, 0);
   // A seek then reads no block of a file that starts after its key.
   blocks.index_type = rocksdb::BlockBasedTableOptions::kBinarySearchWithFirstKey;
-  blocks.format_version = 5;
-  blocks.checksum = rocksdb::kXXH3;
   blocks.index_block_restart_interval = 16;
   // Every new source and match is looked for, and is in no file.
   if (table == Table::catalog) blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
