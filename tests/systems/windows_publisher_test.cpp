@@ -50,7 +50,7 @@ TEST(OnWindows, PublishesWithATicket) {
 
 TEST(OnWindows, ALaterPublisherSendsASpoolWhosePathIsUtf8) {
   PublisherOptions options = to_recorder();
-  options.spool_directory = "file d’attente 待";
+  options.spool_directory = "en attente é 待";
   PublisherOptions cut_off = options;
   cut_off.credentials.server_key = std::string(40, '1');
   EXPECT_THAT(play(cut_off, "spooled", 1s).problem, HasSubstr("handshake"));
