@@ -108,7 +108,8 @@ TEST(ConfigFile, AMistakeInItIsNamed) {
   const std::string& here = directory.path();
   for (const auto& [content, complaint] : {std::pair("lisen = \"x\"", "has no setting \"lisen\""),
                                            {"key =\u00A0\"k\"", "bad.toml:1:6: this is not TOML"},
-                                           {"key = \"k#1\"\nmax-age = 30d", "bad.toml:2:"},
+                                           // From CLI11 2.4 on, the loose form reads that value whole.
+                                           {"max-size = \"1#G\"\nmax-age = 30d", "bad.toml:2:|1#G"},
                                            {"max-age = \"1M\"", "takes an age"},
                                            {"max-age = 30", "takes an age"},
                                            {"max-size = \"-1G\"", "takes a size"},
@@ -118,7 +119,7 @@ TEST(ConfigFile, AMistakeInItIsNamed) {
     const Ran ran = run_hindsight({"record", "--log", here + "/log", "--listen", "ipc://" + here + "/socket",
                                    "--config", write_file(here + "/bad.toml", content)});
     EXPECT_EQ(ran.status, 2);
-    EXPECT_THAT(ran.err, testing::HasSubstr(complaint));
+    EXPECT_THAT(ran.err, testing::ContainsRegex(complaint));
   }
 }
 
