@@ -2,8 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "base/terminal/printable.hpp"
 #include "services/cluster/partitions.hpp"
+#include "storage/log/directory.hpp"
 #include "storage/tail/prunings.hpp"
 #include "storage/upkeep/sealed_file.hpp"
 
@@ -13,6 +16,33 @@ namespace {
 void apply_change(const HoldChange& change, storage::Holds& holds) {
   holds.erase(change.match);
   if (change.hold) holds.emplace(change.match, *change.hold);
+}
+
+// A hold that was released and placed again is another hold, though the match is the same.
+bool has_hold(const storage::Holds& holds, const std::string& match, const storage::Hold& hold) {
+  const auto found = holds.find(match);
+  return found != holds.end() && found->second.placed_at == hold.placed_at;
+}
+
+// Both are empty if the file of holds cannot be read.
+std::optional<storage::Holds> readable_holds(const std::filesystem::path& log) try {
+  return storage::read_holds(log);
+} catch (const storage::UnreadableHolds&) {
+  return std::nullopt;
+}
+
+std::optional<storage::LockedHolds> lock_readable_holds(const std::filesystem::path& log) try {
+  return storage::LockedHolds(log);
+} catch (const storage::UnreadableHolds&) {
+  return std::nullopt;
+}
+
+void warn_of_held_events(const std::string& match) {
+  spdlog::warn(
+      "this log lacks events of match {}, which is held: they were pruned from a copy that did not have the "
+      "hold. That pruning is kept out of the ledger and the stream, so a rebuild gets back those that the "
+      "stream still has",
+      printable(in_quotes(match)));
 }
 
 }  // namespace
@@ -45,21 +75,54 @@ void LedgerKeeper::save() {
   saved_ = agreed_.mark.end;
 }
 
+// Nobody else writes the file once it is lost, so a hold that is absent from it was always released by
+// someone.
+void LedgerKeeper::fill_missing_holds() {
+  const auto has = [this](const char* file) {
+    std::error_code unknown;
+    return std::filesystem::exists(log_ / file, unknown) || unknown;
+  };
+  if (has(storage::kHoldsFile)) return;
+  const File lock = lock_file(log_ / storage::kMarker);
+  if (has(storage::kHoldsFile)) return;
+  storage::ByteWriter out;
+  storage::put_holds(out, agreed_.holds);
+  storage::write_sealed_file(log_ / storage::kHoldsFile, out.view());
+  if (!has(kLedgerFile)) return;
+  spdlog::warn(
+      "{} was missing, and is filled again from the ledger; place again any hold that had not reached it",
+      printable((log_ / storage::kHoldsFile).string()));
+}
+
 // Releases go before prunings and new holds after them, so that no pruning seems to be of a held match.
-// Returns true if there is more.
-bool LedgerKeeper::record(bool moves_seq) {
+// `in_ledger` is the holds that the ledger has now, which a restored log may not know of. It loses those that
+// are released. Returns true if there is more.
+bool LedgerKeeper::record(storage::Holds& in_ledger, bool moves_seq) {
   constexpr std::uint64_t kPositionsBetweenSaves = 1U << 20U;
   const storage::Position end = history_.end();
   storage::Holds holds = agreed_.holds;
   std::vector<LedgerEntry> entries;
-  const storage::Holds now = storage::read_holds(log_);
+  fill_missing_holds();
+  const storage::Holds now = readable_holds(log_).value_or(agreed_.holds);
+  std::set<std::string> released;
   for (const auto& [match, hold] : agreed_.holds) {
-    if (!now.contains(match))
-      apply_change(std::get<HoldChange>(entries.emplace_back(HoldChange{match})), holds);
+    if (has_hold(now, match, hold)) continue;
+    holds.erase(match);
+    if (!has_hold(in_ledger, match, hold)) continue;
+    apply_change(std::get<HoldChange>(entries.emplace_back(HoldChange{match})), in_ledger);
+    released.insert(match);
   }
   storage::Prunings prunings = storage::read_prunings(history_, agreed_.mark.end, end);
-  for (storage::Pruning& pruning : prunings.found)
-    std::ranges::move(pruning.events, std::back_inserter(entries));
+  std::set<std::string> lacking;
+  for (storage::Pruning& pruning : prunings.found) {
+    for (storage::PrunedEvents& events : pruning.events) {
+      if (in_ledger.contains(events.match)) {
+        lacking.insert(events.match);
+      } else {
+        entries.emplace_back(std::move(events));
+      }
+    }
+  }
   for (const auto& [match, hold] : now) {
     const auto known = holds.find(match);
     if (prunings.end == end && (known == holds.end() || known->second != hold))
@@ -69,6 +132,9 @@ bool LedgerKeeper::record(bool moves_seq) {
     const std::uint64_t seq = ledger_.append(entries);
     if (moves_seq) agreed_.seq = seq;
   }
+  for (const std::string& match : released)
+    spdlog::info("the hold on match {} was released", printable(in_quotes(match)));
+  for (const std::string& match : lacking) warn_of_held_events(match);
   if (prunings.end != agreed_.mark.end) agreed_.mark = history_.mark_at(prunings.end);
   agreed_.holds = std::move(holds);
   if (!entries.empty() || prunings.end - saved_ >= kPositionsBetweenSaves) save();
@@ -76,17 +142,23 @@ bool LedgerKeeper::record(bool moves_seq) {
   return prunings.end != end;
 }
 
+bool LedgerKeeper::record_while_running() {
+  storage::Holds in_ledger = agreed_.holds;
+  return record(in_ledger, true);
+}
+
 bool LedgerKeeper::record_some() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || std::chrono::steady_clock::now() < record_at_) return false;
   record_at_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  if (record(true)) record_at_ = {};
+  if (record_while_running()) record_at_ = {};
+  storage::read_holds(log_);  // It throws if the file is damaged, which the operator must hear of.
   return true;
 }
 
 void LedgerKeeper::record_all() {
   const std::scoped_lock lock(mutex_);
-  while (record(true)) {
+  while (record_while_running()) {
   }
 }
 
@@ -95,7 +167,11 @@ void LedgerKeeper::catch_up(recorder::WriteLoop& loop) {
   constexpr std::size_t kPruningsACommit = 4096;
   const std::scoped_lock lock(mutex_);
   load();
-  while (record(false)) {
+  storage::Holds in_ledger = agreed_.holds;
+  ledger_.read(agreed_.seq, [&in_ledger](const LedgerEntry& entry) {
+    if (const auto* change = std::get_if<HoldChange>(&entry)) apply_change(*change, in_ledger);
+  });
+  while (record(in_ledger, false)) {
   }
   std::vector<storage::PrunedEvents> prunings;
   const std::uint64_t seq = ledger_.read(agreed_.seq, [&](LedgerEntry entry) {
@@ -112,17 +188,19 @@ void LedgerKeeper::catch_up(recorder::WriteLoop& loop) {
 }
 
 void LedgerKeeper::adopt_hold(const HoldChange& change) {
-  storage::LockedHolds locked(log_);
-  storage::Holds holds = locked.holds();
-  apply_change(change, holds);
-  if (holds != locked.holds()) locked.replace(std::move(holds));
+  if (std::optional<storage::LockedHolds> locked = lock_readable_holds(log_)) {
+    storage::Holds holds = locked->holds();
+    apply_change(change, holds);
+    if (holds != locked->holds()) locked->replace(std::move(holds));
+  }
   apply_change(change, agreed_.holds);
 }
 
 // A backup may have what was pruned since it was made. A hold keeps that, but lets nothing more come back.
 void LedgerKeeper::adopt_prunings(std::vector<storage::PrunedEvents>& prunings, recorder::WriteLoop& loop) {
   if (prunings.empty()) return;
-  const storage::LockedHolds locked(log_);
+  const std::optional<storage::LockedHolds> locked = lock_readable_holds(log_);
+  const storage::Holds& holds = locked ? locked->holds() : agreed_.holds;
   loop.change_log([&](storage::LogWriter& log) {
     log.repack_all();
     for (const storage::PrunedEvents& events : prunings) {
@@ -130,7 +208,7 @@ void LedgerKeeper::adopt_prunings(std::vector<storage::PrunedEvents>& prunings, 
       const std::optional<storage::SourceId> source = view.find_source(events.match, events.source);
       storage::PruningDraft draft;
       if (!source || draft.add(view, *source, events.seqs) == 0) continue;
-      if (locked.holds().contains(events.match)) {
+      if (holds.contains(events.match)) {
         spdlog::warn(
             "source {} of match {} was pruned after this copy was made, and is spared since it is held",
             printable(in_quotes(events.source)), printable(in_quotes(events.match)));

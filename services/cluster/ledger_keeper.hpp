@@ -32,7 +32,9 @@ class LedgerKeeper {
 
   void load();
   void save();
-  bool record(bool moves_seq);
+  void fill_missing_holds();
+  bool record(storage::Holds& in_ledger, bool moves_seq);
+  bool record_while_running();
   void adopt_prunings(std::vector<storage::PrunedEvents>& prunings, recorder::WriteLoop& loop);
   void adopt_hold(const HoldChange& change);
 

@@ -89,6 +89,7 @@ void check_nats(natsStatus status, std::string_view action) {
   std::string_view reason = detail != nullptr && last == status ? detail : natsStatus_GetText(status);
   // The library's message starts with its own file and line, which mean nothing to a user.
   if (reason.starts_with('(')) reason.remove_prefix(std::min(reason.size(), reason.find("): ") + 3));
+  if (reason.empty()) reason = natsStatus_GetText(status);
   throw Error("cannot {}: {}", action, reason);
 }
 

@@ -107,8 +107,6 @@ class Worker final : private recorder::BatchSupply {
         return ledger_.catch_up(loop_);
       } catch (const UnreadableLedger&) {
         throw;
-      } catch (const storage::UnreadableHolds&) {
-        throw;
       } catch (const Error&) {
         if (!first_fault) first_fault = std::current_exception();
         if (std::chrono::steady_clock::now() > deadline || (*should_stop_)())
@@ -123,6 +121,8 @@ class Worker final : private recorder::BatchSupply {
     std::string fault;
     try {
       if (!ledger_.record_some()) return;
+    } catch (const storage::UnreadableHolds& error) {
+      fault = error.what();
     } catch (const Error& error) {
       fault = fmt::format("prunings and holds are not reaching the ledger: {}", error.what());
     }

@@ -6,6 +6,15 @@
 #include "storage/upkeep/sealed_file.hpp"
 
 namespace hindsight::storage {
+namespace {
+
+// A worker writes its file of holds before this one, so in a log that has this one the other was lost.
+bool has_ledger(const std::filesystem::path& log) {
+  std::error_code unknown;
+  return std::filesystem::exists(log / "LEDGER", unknown);
+}
+
+}  // namespace
 
 void put_holds(ByteWriter& out, const Holds& holds) {
   out.varint(holds.size());
@@ -28,12 +37,20 @@ Holds take_holds(ByteReader& in) {
 
 Holds read_holds(const std::filesystem::path& log) try {
   const std::optional<std::string> stored = read_sealed_file(log / kHoldsFile);
+  if (!stored && has_ledger(log)) throw Error("{} is missing", (log / kHoldsFile).string());
   if (!stored) return {};
   ByteReader in(*stored);
   return take_holds(in);
 } catch (const std::exception& error) {
+  if (has_ledger(log)) {
+    throw UnreadableHolds(
+        "{}; nothing is pruned until the worker has filled it again from its ledger, which it does when it "
+        "runs and there is no such file",
+        error.what());
+  }
   throw UnreadableHolds(
-      "{}; nothing is pruned until that is mended, or it is deleted and its holds placed again",
+      "{}; nothing is pruned until that is mended. Deleting it releases every hold, so first restart any "
+      "recorder without --max-age and --max-size, and place the holds again before pruning is allowed to run",
       error.what());
 }
 

@@ -153,6 +153,88 @@ TEST_F(Ledger, WhatAgedOutStaysOutOfARebuildAndAHoldComesBack) {
   EXPECT_EQ(run_hindsight({"hold", "list", log(own)}).out, "no match is held\n");
 }
 
+TEST_F(Ledger, APrunedBackupCostsAHeldMatchNothingThatARebuildCannotGetBack) {
+  start();
+  play("alice");
+  play("alice", other_match());
+  ASSERT_EQ(run_hindsight({"backup", log(own), "--to", scratch / "copy"}).status, 0);
+  ASSERT_EQ(run_hindsight({"hold", "place", log(own), "--match", "m"}).status, 0);
+  ASSERT_EQ(run_hindsight({"prune", scratch / "copy", "--source", "alice"}).status, 0);
+  rebuild(scratch / "copy");
+  EXPECT_THAT(workers.at(own)->err(),
+              AllOf(HasSubstr(R"(lacks events of match "m")"), HasSubstr("a rebuild")));
+  ASSERT_TRUE(eventually([this] { return !is_on_disk(nats->store(0), secret_of(other_match(), "alice")); }));
+  play("bob");
+  rebuild();
+  EXPECT_THAT(events_through("bob"),
+              AllOf(HasSubstr(secret_of("m", "alice")), Not(HasSubstr(secret_of(other_match(), "alice")))));
+}
+
+TEST_F(Ledger, OnlyAReleaseEndsAHoldAndNotTheLossOfItsFile) {
+  start();
+  play("alice");
+  play("bob", other_match());
+  const auto holds = [this] { return run_hindsight({"hold", "list", log(own)}).out; };
+  ASSERT_EQ(run_hindsight({"hold", "place", log(own), "--match", "m", "--reason", "appeal"}).status, 0);
+  workers.at(own).reset();
+  std::filesystem::remove(log(own) + "/HOLDS");
+  EXPECT_THAT(prune("alice").err, HasSubstr("HOLDS is missing"));
+  EXPECT_EQ(run_hindsight({"hold", "place", log(own), "--match", other_match()}).status, 2);
+  start_worker(own);
+  EXPECT_THAT(holds(), HasSubstr("appeal"));
+  std::filesystem::remove(log(own) + "/HOLDS");
+  ASSERT_TRUE(eventually([&] { return testing::Value(holds(), HasSubstr("appeal")); }));
+  rebuild();
+  ASSERT_EQ(run_hindsight({"hold", "release", log(own), "--match", "m"}).status, 0);
+  EXPECT_THAT(workers.at(own)->err(), HasSubstr(R"(the hold on match "m" was released)"));
+}
+
+TEST_F(Ledger, DamagedHoldsStopPruningAndNotTheWorker) {
+  start();
+  play("alice");
+  ASSERT_EQ(run_hindsight({"backup", log(own), "--to", scratch / "copy"}).status, 0);
+  ASSERT_EQ(run_hindsight({"hold", "place", log(own), "--match", "m", "--reason", "appeal"}).status, 0);
+  write_file(scratch / "copy/HOLDS", "");
+  rebuild(scratch / "copy");
+  play("bob");
+  EXPECT_THAT(events_through("bob"), HasSubstr("secret-alice"));
+  EXPECT_THAT(workers.at(own)->err(), HasSubstr("HOLDS is damaged"));
+  EXPECT_EQ(prune("alice").status, 2);
+  std::filesystem::remove(log(own) + "/HOLDS");
+  EXPECT_TRUE(eventually(
+      [this] { return testing::Value(run_hindsight({"hold", "list", log(own)}).out, HasSubstr("appeal")); }));
+}
+
+TEST_F(Ledger, ALabelCannotEraseWhatAgedOutOfTheLogAndSaysSo) {
+  start();
+  play("bob");
+  rebuild({}, {"--max-age", "1s"});
+  ASSERT_TRUE(
+      eventually([this] { return testing::Value(workers.at(own)->err(), HasSubstr("pruned 1 match")); }));
+  const Ran pruned = run_hindsight({"prune", log(own), "--label", "player=bob"});
+  EXPECT_EQ(pruned.status, 3);
+  EXPECT_THAT(pruned.err,
+              AllOf(HasSubstr("cannot be checked"), HasSubstr("--source"), Not(HasSubstr("no such"))));
+  EXPECT_THAT(prune("bob").out, HasSubstr("erased 1 batches"));
+}
+
+TEST_F(Ledger, AServerThatDoesNotAnswerIsGivenAsTheCause) {
+  start_nats(1);
+  const cluster::Nats client(options());
+  nats->process(0).signal(SIGSTOP);
+  jsPubOptions brief;
+  jsPubOptions_Init(&brief);
+  brief.MaxWait = 50;
+  natsStatus status = NATS_OK;
+  EXPECT_TRUE(eventually([&] {
+    status = js_Publish(nullptr, client.jetstream(), "nowhere", "x", 1, &brief, nullptr);
+    return status == NATS_TIMEOUT;
+  }));
+  EXPECT_THAT([status] { cluster::check_nats(status, "write"); },
+              testing::ThrowsMessage<Error>(HasSubstr("cannot write: Timeout")));
+  nats->process(0).signal(SIGCONT);
+}
+
 TEST_F(Ledger, AStoppedWorkerErasesWhatWasPrunedOnceItIsStarted) {
   start();
   play("alice");
