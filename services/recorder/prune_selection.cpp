@@ -34,10 +34,14 @@ bool next_event_is(const storage::LogView& log, storage::SourceId source, Seq se
   return body != nullptr && test(*body);
 }
 
+bool is_named(const storage::StoredSource& source, const PruneSelection& selection) {
+  const auto names_it = [&](const std::string& name) { return replay::answers_to(source.name, name); };
+  return selection.sources.empty() || std::ranges::any_of(selection.sources, names_it);
+}
+
 bool is_selected(const storage::LogView& log, const storage::StoredSource& source,
                  const PruneSelection& selection) {
-  const auto names_it = [&](const std::string& name) { return replay::answers_to(source.name, name); };
-  if (!selection.sources.empty() && std::ranges::none_of(selection.sources, names_it)) return false;
+  if (!is_named(source, selection)) return false;
   const auto has_labels = [&](const event::SourceStarted& started) {
     return std::ranges::all_of(selection.labels, [&](const auto& wanted) {
       return std::ranges::any_of(started.labels, [&](const Label& label) {
@@ -62,6 +66,23 @@ std::vector<SelectedSource> select_sources(const storage::LogView& log, const Pr
     }
   }
   return selected;
+}
+
+std::vector<SelectedSource> sources_with_pruned_labels(const storage::LogView& log,
+                                                       const PruneSelection& selection) {
+  std::vector<SelectedSource> found;
+  if (selection.labels.empty()) return found;
+  for (const std::string& match : selected_matches(log, selection)) {
+    for (const storage::StoredSource& source : log.sources(match)) {
+      if (!is_named(source, selection)) continue;
+      storage::BatchScan scan = log.batches(source.id);
+      const storage::StoredBatch* first = scan.next();
+      if (first == nullptr || !first->is_pruned) continue;
+      SelectedSource& taken = found.emplace_back(SelectedSource{match, source.name, source.id});
+      for (const storage::SeqRange seqs : log.readable_ranges(source.id)) taken.events += seqs.events();
+    }
+  }
+  return found;
 }
 
 }  // namespace hindsight::recorder

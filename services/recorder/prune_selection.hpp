@@ -29,4 +29,9 @@ struct SelectedSource {
 // By match and name. One that is selected by names alone may have been pruned already.
 std::vector<SelectedSource> select_sources(const storage::LogView& log, const PruneSelection& selection);
 
+// The sources that the selection's labels might have taken, but whose start was pruned and their labels with
+// it.
+std::vector<SelectedSource> sources_with_pruned_labels(const storage::LogView& log,
+                                                       const PruneSelection& selection);
+
 }  // namespace hindsight::recorder

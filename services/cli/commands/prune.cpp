@@ -1,6 +1,7 @@
 #include "base/error/error.hpp"
 #include "base/terminal/first_few.hpp"
 #include "replay/input/log_input.hpp"
+#include "replay/match/match.hpp"
 #include "replay/state/snapshot_store.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/label_flags.hpp"
@@ -31,6 +32,8 @@ struct PrunePlan {
   storage::PruneOutcome expected;
   std::vector<std::string> unstopped;  // Sources, in words.
   std::vector<std::filesystem::path> snapshots;
+  std::size_t unlabelled = 0;  // Sources that --label cannot check, since their labels were pruned.
+  bool unlabelled_have_events = false;
 };
 
 PrunePlan plan_pruning(const std::string& directory, const recorder::PruneSelection& selection) {
@@ -54,7 +57,34 @@ PrunePlan plan_pruning(const std::string& directory, const recorder::PruneSelect
     if (const auto file = replay::snapshot_file_for(replay::identity_of(log.view(), log.id(), source.id)))
       plan.snapshots.push_back(*file);
   }
+  const std::vector<recorder::SelectedSource> unlabelled =
+      recorder::sources_with_pruned_labels(log.view(), selection);
+  plan.unlabelled = unlabelled.size();
+  plan.unlabelled_have_events =
+      std::ranges::any_of(unlabelled, [](const auto& source) { return source.events != 0; });
   return plan;
+}
+
+void warn_of_unmatched_names(const PruneArguments& arguments, const PrunePlan& plan) {
+  for (const std::string& name : arguments.sources) {
+    const auto answers = [&name](const std::string& source) { return replay::answers_to(source, name); };
+    const auto has_it = [&answers](const auto& match) { return std::ranges::any_of(match.second, answers); };
+    if (std::ranges::none_of(plan.request, has_it))
+      print_warning(fmt::format("--source {} selects nothing", in_quotes(name)));
+  }
+}
+
+// Returns true if a stream may still have events that --label was meant to take.
+bool warn_of_pruned_labels(const std::filesystem::path& log, const PrunePlan& plan) {
+  if (plan.unlabelled == 0) return false;
+  const bool has_stream = std::filesystem::exists(log / cluster::kStreamFile);
+  if (!has_stream && !plan.unlabelled_have_events && !plan.request.empty()) return false;
+  const char* advice = "";
+  if (plan.unlabelled_have_events) advice = "; some have sent more since, so name the player's with --source";
+  if (has_stream) advice = "; the stream may still have their events, so name the player's with --source";
+  print_warning(fmt::format("the labels of pruned sources cannot be checked, and there {} {}{}",
+                            plan.unlabelled == 1 ? "is" : "are", plan.unlabelled, advice));
+  return has_stream;
 }
 
 void print_outcome(const storage::PruneOutcome& outcome, bool by_match, bool is_dry_run) {
@@ -99,8 +129,12 @@ Exit run_prune(const PruneArguments& arguments) {
   if (!names_something && !selection.idle_since)
     throw Error("say what to prune, with --older-than, --match, --source or --label");
   const PrunePlan plan = plan_pruning(arguments.log, selection);
-  if (plan.request.empty() && !selection.takes_whole_matches())
+  const bool may_miss_some = warn_of_pruned_labels(arguments.log, plan);
+  if (!plan.request.empty()) {
+    warn_of_unmatched_names(arguments, plan);
+  } else if (!selection.takes_whole_matches() && !may_miss_some) {
     print_warning(fmt::format("{} has no such source", arguments.log));
+  }
   if (!arguments.dry_run) {
     std::error_code no_cache;
     for (const std::filesystem::path& file : plan.snapshots) std::filesystem::remove(file, no_cache);
@@ -121,7 +155,7 @@ Exit run_prune(const PruneArguments& arguments) {
                     "store them again",
                     outcome.unerasable_batches));
   }
-  const bool leaves_some = !outcome.spared.empty() || outcome.unerasable_batches != 0;
+  const bool leaves_some = may_miss_some || !outcome.spared.empty() || outcome.unerasable_batches != 0;
   return names_something && leaves_some ? Exit::lost : Exit::ok;
 }
 
