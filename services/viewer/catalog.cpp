@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <limits>
 
 #include "base/os/priority.hpp"
 #include "storage/log/directory.hpp"
@@ -15,6 +16,28 @@ std::shared_ptr<ListedMatch> match_named(const Catalog::Listing& listing, std::s
   const auto found = std::partition_point(listing.matches.begin(), listing.matches.end(),
                                           [&](const auto& each) { return each->name() < name; });
   return found != listing.matches.end() && (*found)->name() == name ? *found : nullptr;
+}
+
+Seq first_seq(const replay::Match& match, std::size_t source) {
+  const auto cursor = match.read(source);
+  const Event* first = cursor->next();
+  return first != nullptr ? first->seq : std::numeric_limits<Seq>::max();
+}
+
+// Pruning takes a source from its start, so a source that lost anything is gone or begins later.
+bool has_lost_events(const ListedMatch& earlier, const ListedMatch& later) try {
+  const auto before = earlier.read();
+  const auto now = later.read();
+  const auto left = now->sources();
+  for (std::size_t source = 0; source < before->sources().size(); ++source) {
+    const std::string_view name = before->sources()[source].text();
+    const auto same = std::ranges::lower_bound(left, name, {}, [](Name each) { return each.text(); });
+    if (same == left.end() || same->text() != name) return true;
+    if (first_seq(*now, same - left.begin()) > first_seq(*before, source)) return true;
+  }
+  return false;
+} catch (const Error&) {
+  return true;
 }
 
 }  // namespace
@@ -87,11 +110,19 @@ void Catalog::list(replay::IfAbsent if_absent) {
     if (const auto old = match_named(before, match->name())) match->succeed(*old);
     now.matches.push_back(std::move(match));
   }
-  const std::lock_guard lock(mutex_);
-  listing_ = std::move(now);
-  // An open match keeps the files that it reads from, even once they are deleted.
-  std::erase_if(open_, [&](const auto& each) { return !match_named(listing_, each->listed().name()); });
+  std::unique_lock lock(mutex_);
+  listing_ = now;
   changed_.notify_all();
+  std::deque<std::shared_ptr<OpenMatch>> outdated = open_;
+  lock.unlock();
+  // An open match keeps the files that it reads from, even once they are deleted, and would serve what was
+  // pruned.
+  std::erase_if(outdated, [&](const auto& each) {
+    const auto latest = match_named(now, each->listed().name());
+    return latest && !has_lost_events(each->listed(), *latest);
+  });
+  lock.lock();
+  for (const auto& each : outdated) std::erase(open_, each);
 }
 
 void Catalog::follow(const std::stop_token& stop) {

@@ -169,6 +169,23 @@ test("a digest counts every key, and loses neither extreme of an attribute", asy
   assert.deepEqual(ends(drawn), ends(values));
 });
 
+test("an edition that has events which were since pruned is no longer served", async () => {
+  const erased = scratchPath("erased");
+  const note = (source: string, seq: number) =>
+    JSON.stringify({ match: "m", source, seq, type: "note", text: "x" });
+  hindsight(["import", "-", "--log", erased], [note("alice", 1), note("bob", 1)].join("\n"));
+  const viewer = await start(["view", erased]);
+  const outline = (query = "") => fetch(`${viewer.address}page/outline?match=m${query}`);
+  const latest = async () => ((await (await outline()).json()) as Outline).edition;
+  const first = await latest();
+
+  hindsight(["import", "-", "--log", erased], note("bob", 2));
+  while ((await latest()) === first) await setTimeout(50);
+  assert.equal((await outline(`&edition=${first}`)).status, 200);
+  hindsight(["prune", erased, "--source", "alice"]);
+  while ((await outline(`&edition=${first}`)).status !== 410) await setTimeout(50);
+});
+
 test("pruned matches leave the list and are let go of, the last one too", async () => {
   const pruned = scratchPath("pruned");
   const notes = ["a", "b"].map((name) =>
