@@ -131,7 +131,13 @@ std::vector<std::string> InputMatch::pruned_sources() const {
   for (const auto& input : inputs_) {
     for (std::string& source : input->pruned_sources(stored_name_)) pruned.insert(std::move(source));
   }
-  for (const Name source : sources_) pruned.erase(std::string(source.text()));
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    const auto listed = pruned.find(sources_[source].text());
+    if (listed == pruned.end()) continue;
+    const auto cursor = read_all(source, 1);
+    const Event* first = cursor->next();
+    if (first != nullptr && first->seq == 1) pruned.erase(listed);
+  }
   return {pruned.begin(), pruned.end()};
 }
 

@@ -33,6 +33,15 @@ Seq last_seq_before(const storage::LogView& log, storage::SourceId source, stora
   return last;
 }
 
+// Whether all that the source sent before its first readable event was pruned.
+bool goes_on_from_pruning(const storage::LogView& log, const std::string& match, const std::string& name,
+                          storage::SourceId source) {
+  storage::BatchScan scan = log.batches(source);
+  const storage::StoredBatch* first = scan.next();
+  return first != nullptr && first->is_pruned && log.has_events(source) &&
+         std::ranges::binary_search(log.pruned_sources(match), name);
+}
+
 }  // namespace
 
 // The events of batches that are in memory.
@@ -138,6 +147,7 @@ void LiveMatch::read_from_start(bool is_last) {
   for (const storage::StoredSource& stored : log.sources_through(name_, position_)) {
     const std::optional<storage::Position> first = first_batch_of(log, stored.id, position_);
     if (!first) continue;
+    std::erase(pruned_sources_, stored.name);
     first_batches_.push_back(*first);
     first_batch_ = std::min(*first, first_batch_.value_or(*first));
     if (listener_->on_verdict && *first < told_.before) {
@@ -248,6 +258,8 @@ void LiveMatch::read_stored(const storage::LogView& log, std::span<NamedSource* 
   for (NamedSource* named : sources) {
     LiveSource& source = named->second;
     if (const std::optional<storage::SourceId> id = log.find_source(name_, named->first)) {
+      if (source.checked == 0 && goes_on_from_pruning(log, name_, named->first, *id))
+        replay_->verifier.add_pruned_source(replay_->names.intern(named->first));
       readings.push_back({source.place, &cursors.emplace_back(log, *id, replay_->names, source.checked,
                                                               position_, source, skip_holes)});
     }

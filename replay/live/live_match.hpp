@@ -75,7 +75,7 @@ class LiveMatch {
   bool is_stale() const;
   // The oldest batch that it has met. Empty if all that the log had of it was pruned.
   std::optional<storage::Position> first_batch() const { return first_batch_; }
-  // As Match::pruned_sources(), when it was last read from the log.
+  // Those of Match::pruned_sources() that had no events left, when it was last read from the log.
   const std::vector<std::string>& pruned_sources() const { return pruned_sources_; }
   // The oldest since the last finish().
   std::optional<storage::Position> first_unjudged() const { return first_unjudged_; }

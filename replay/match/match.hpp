@@ -44,7 +44,7 @@ class Match {
   virtual std::uint64_t stamp(std::size_t /*source*/, Seq /*seq*/) const { return 0; }
   // When a log stored the source's first batch. None for any other input.
   virtual std::optional<WallTime> first_received(std::size_t /*source*/) const { return std::nullopt; }
-  // The sources that it has lost to pruning, which are not among sources().
+  // The sources that it has lost to pruning. One that is still among sources() has lost only its start.
   virtual std::vector<std::string> pruned_sources() const { return {}; }
 
   std::unique_ptr<EventCursor> read(std::size_t source) const { return read_from(source, 1); }

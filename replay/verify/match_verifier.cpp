@@ -130,6 +130,9 @@ SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const
                         source.status().shortfall(),
                         {},
                         {}};
+  if (!source.status().started && source.status().past_limit.empty() &&
+      std::ranges::count(match.pruned, source.name) != 0)
+    summary.shortfall = "was pruned in part";
   note_shortcomings(match, source, census, summary);
   summary.skipped = std::move(source.skipped);
   summary.has_only_ticks = census.has_only_ticks();

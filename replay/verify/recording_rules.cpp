@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "replay/check/reporter.hpp"
 #include "replay/check/rule_set.hpp"
 
@@ -60,11 +62,16 @@ class RecordingModel final : public Model {
   explicit RecordingModel(CheckedMatch& match) : match_(&match) {}
 
   void feed(CheckedSource& source, const Event& event, const StreamStep& step) override {
-    if (step.gap) show(source, fact::Gap{step.last});
+    if (step.gap && !was_pruned(source, step)) show(source, fact::Gap{step.last});
     std::visit([&](const auto& body) { show(source, body); }, event.body);
   }
 
  private:
+  // Pruning takes all that a source has sent so far, so the gap that it leaves is at the start.
+  bool was_pruned(const CheckedSource& source, const StreamStep& step) const {
+    return step.last == 0 && std::ranges::count(match_->pruned, source.name) != 0;
+  }
+
   template <class Input>
   void show(CheckedSource& source, const Input& input) {
     if constexpr (RecordingRules::kHears<Input>) {

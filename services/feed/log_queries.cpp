@@ -104,8 +104,10 @@ Page LogQuery::list_sources() const {
     bytes +=
         source.name.size() + page.sources.emplace_back(describe(source)).readable.size() * sizeof(SeqSpan);
   }
-  if (std::ranges::none_of(page.sources, [](const auto& listed) { return listed.readable.empty(); }))
-    return page;
+  const auto lacks_start = [](const ListedSource& listed) {
+    return listed.readable.empty() || listed.readable.front().first != 1;
+  };
+  if (std::ranges::none_of(page.sources, lacks_start)) return page;
   const std::vector<std::string> pruned = log_.pruned_sources(query_->match);
   for (ListedSource& listed : page.sources)
     listed.leaves_gap = std::ranges::binary_search(pruned, listed.name);

@@ -102,22 +102,30 @@ bool LogView::has_events(SourceId source) const {
 
 std::vector<std::string> LogView::pruned_sources(std::string_view match) const {
   std::vector<std::pair<std::string, WallTime>> gone;
+  std::vector<std::string> names;
   std::optional<Position> oldest_left;
   for (StoredSource& source : sources(match)) {
     WallTime pruned_at = WallTime::min();
+    Seq last_pruned = 0;
     BatchScan scan = batches(source.id);
     const StoredBatch* batch = scan.next();
-    for (; batch != nullptr && batch->is_pruned; batch = scan.next())
+    for (; batch != nullptr && batch->is_pruned; batch = scan.next()) {
       pruned_at = std::max(pruned_at, scan.run().pruned_at().value_or(pruned_at));
-    if (batch == nullptr) gone.emplace_back(std::move(source.name), pruned_at);
-    if (batch != nullptr) oldest_left = std::min(batch->position, oldest_left.value_or(batch->position));
+      last_pruned = batch->seqs.last;
+    }
+    if (batch == nullptr) {
+      gone.emplace_back(std::move(source.name), pruned_at);
+      continue;
+    }
+    oldest_left = std::min(batch->position, oldest_left.value_or(batch->position));
+    if (last_pruned != 0 && batch->seqs.first == last_pruned + 1) names.push_back(std::move(source.name));
   }
-  std::vector<std::string> names;
   if (gone.empty() || !oldest_left) return names;
   const WallTime began = block_at(*oldest_left)->row(*oldest_left).received;
   for (auto& [name, pruned_at] : gone) {
     if (pruned_at > began) names.push_back(std::move(name));
   }
+  std::ranges::sort(names);
   return names;
 }
 

@@ -55,8 +55,8 @@ class LogView {
   LastPosition last_position(SourceId source) const;
   // False if all its events were pruned.
   bool has_events(SourceId source) const;
-  // The names of the match's sources that were pruned from beside others that are left. One that went before
-  // any of those began was of an earlier play under the same name, and is not among them.
+  // The sorted names of the match's sources that were pruned from beside others that are left, or that go on
+  // from where they were pruned. One that went before any of those began was of an earlier play.
   std::vector<std::string> pruned_sources(std::string_view match) const;
   // The unbroken runs of events that can be read, in order. Between them, events are lost, late or pruned.
   std::vector<SeqRange> readable_ranges(SourceId source) const;

@@ -124,6 +124,24 @@ TEST_F(Erasure, LiveVerificationForgetsASourceThatItWasStillComparing) {
   EXPECT_THAT(told.err, HasSubstr("was pruned before it was checked"));
 }
 
+TEST_F(Erasure, OfAPlayerWhoIsStillPublishingIsNoSequenceGap) {
+  const auto publish = [this](const std::string& match, std::string_view source, std::string_view rest) {
+    const std::string event = fmt::format(R"({{"match":"{}","source":"{}",{}}})", match, source, rest);
+    ASSERT_EQ(run_hindsight({"publish", "-", "--to", recorder->endpoint()}, event).status, 0);
+  };
+  publish("shared", "bob", R"("type":"source_started","role":"client")");
+  for (const char* match : {"alone", "shared"})
+    publish(match, "alice", R"("type":"source_started","role":"client")");
+  ASSERT_EQ(run_hindsight({"prune", log, "--source", "alice"}).status, 0);
+  for (const char* match : {"alone", "shared"}) publish(match, "alice", R"("seq":2,"type":"source_stopped")");
+  EXPECT_THAT(subscribe({"--findings"}), Not(HasSubstr("sequence-gap")));
+  for (const std::string& input : {log, recorder->endpoint()}) {
+    EXPECT_THAT(run_hindsight({"verify", input}).out,
+                testing::AllOf(Not(HasSubstr("sequence-gap")), HasSubstr("alice was pruned"),
+                               HasSubstr("incomplete")));
+  }
+}
+
 TEST_F(Erasure, OfAStoppedLogTakesItsFindingsToo) {
   play("m", "alice");
   play("m", "bob");
