@@ -76,6 +76,42 @@ TEST_F(Pruning, AHoldStopsEveryFlagAndGoesWithABackupAndASalvage) {
   EXPECT_THAT(run({"prune", log, "--match", "m"}), testing::HasSubstr("pruned 1 events"));
 }
 
+TEST_F(Pruning, WarnsOfANameThatSelectsNothingAndOfLabelsThatAreGone) {
+  import_player("m", "alice~1f", "p1");
+  EXPECT_THAT(run_hindsight({"prune", log, "--source", "alice", "--source", "typo"}).err,
+              testing::AllOf(testing::HasSubstr(R"("typo" selects nothing)"),
+                             testing::Not(testing::HasSubstr(R"("alice" selects)"))));
+  const Ran again = run_hindsight({"prune", log, "--label", "player=p1"});
+  EXPECT_EQ(again.status, 0);
+  EXPECT_THAT(again.err, testing::HasSubstr("labels of pruned sources cannot be checked"));
+}
+
+TEST_F(Pruning, HidesNoGapThatItDidNotMake) {
+  import_player("m", "alice", "p1");
+  run({"prune", log, "--source", "alice"});
+  import(R"({"match":"m","source":"alice","seq":2,"type":"note","text":"a"})");
+  run({"verify", log, "--fail-on", "warning"});
+  import(R"({"match":"m","source":"alice","seq":5,"type":"source_stopped"})");
+  EXPECT_THAT(run({"verify", log}), testing::HasSubstr("2 events are missing"));
+}
+
+TEST_F(Pruning, ASalvagedLogKeepsOutWhatWasPruned) {
+  import_player("m", "alice", "p1");
+  import_player("m", "bob", "p2");
+  const std::string stop = R"({"match":"m","source":"alice","seq":2,"type":"source_stopped"})";
+  import(stop);
+  run({"prune", log, "--source", "alice"});
+  for (const char* copy : {"rescued", "rescued-again"}) {
+    run({"salvage", log, "--to", scratch / copy});
+    log = scratch / copy;
+    import_player("m", "alice", "p1");
+    import(stop);
+    EXPECT_THAT(run({"export", log}), testing::Not(testing::HasSubstr("alice")));
+    EXPECT_THAT(run({"verify", log}), testing::HasSubstr("alice was pruned"));
+    EXPECT_THAT(run({"audit", "verify", log}), testing::HasSubstr("1 events, and 2 more were pruned"));
+  }
+}
+
 TEST_F(Pruning, TriageCountsAPrunedSourceInNoCohort) {
   import_player("m", "bob", "p1");
   import_player("m", "carol", "p2");
