@@ -45,11 +45,14 @@ TEST_F(Quota, EachKeyAndTicketHasItsOwnWhateverItsConnection) {
   const auto offer = [&](const std::string& source, const std::string& ticket) {
     return RawPeer(options.endpoint, {server.public_key, alice}).offer(batch(source), ticket);
   };
+  const std::string carols = signed_ticket(claims("cup-1", "carol"));
+  const std::string daves = signed_ticket(claims("cup-1", "dave"));
+  const std::string servers = signed_ticket(hosts);
   for (const char* answer : {"ok", "forbidden: it would pass the quota of 2000 bytes a day"}) {
     EXPECT_EQ(offer("alice", {}), answer);
-    EXPECT_EQ(offer("carol", signed_ticket(claims("cup-1", "carol"))), answer);
-    EXPECT_EQ(offer("dave", signed_ticket(claims("cup-1", "dave"))), answer);
-    EXPECT_EQ(offer("host", signed_ticket(hosts)), "ok");
+    EXPECT_EQ(offer("carol", carols), answer);
+    EXPECT_EQ(offer("dave", daves), answer);
+    EXPECT_EQ(offer("host", servers), "ok");
   }
 }
 
