@@ -5,19 +5,12 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/text/keyword.hpp"
-#include "services/net/connect/curve.hpp"
+#include "services/net/listen/private_file.hpp"
 
 namespace hindsight::cluster {
 namespace {
 
 constexpr int kRequestTimeoutMilliseconds = 2000;
-
-std::string read_secret(const std::string& path) {
-  std::string problem;
-  std::optional<std::string> secret = curve::read_private_file(path, problem);
-  if (!secret) throw Error(problem);
-  return *secret;
-}
 
 std::vector<std::string> split_urls(const std::vector<std::string>& lists) {
   std::vector<std::string> urls;
@@ -53,7 +46,7 @@ void set_servers(natsOptions* settings, const std::vector<std::string>& urls) {
 
 void set_credentials(natsOptions* settings, const NatsOptions& options) {
   if (options.credentials_file.empty()) return;
-  const std::string secret = read_secret(options.credentials_file);
+  const std::string secret = net::read_private_text(options.credentials_file);
   const std::size_t colon = secret.find(':');
   natsStatus status = NATS_OK;
   if (secret.starts_with("-----")) {
@@ -74,7 +67,7 @@ void set_tls(natsOptions* settings, const NatsOptions& options) {
                "read " + options.ca_file);
   }
   if (options.certificate_file.empty()) return;
-  read_secret(options.certificate_key_file);
+  net::read_private_text(options.certificate_key_file);
   check_nats(natsOptions_LoadCertificatesChain(settings, options.certificate_file.c_str(),
                                                options.certificate_key_file.c_str()),
              "read " + options.certificate_file);

@@ -221,10 +221,8 @@ net::HttpResponse HttpIntake::response(const net::HttpRequest& head, unsigned st
       status,
       {{"Content-Type", "application/json"}, {"X-Content-Type-Options", "nosniff"}, {"Vary", "Origin"}},
       std::move(json)};
-  if (const std::string origin = head.header("origin"); is_listed(origin)) {
+  if (const std::string origin = head.header("origin"); is_listed(origin))
     answer.headers["Access-Control-Allow-Origin"] = origin;
-    answer.headers["Access-Control-Expose-Headers"] = "Retry-After";
-  }
   return answer;
 }
 

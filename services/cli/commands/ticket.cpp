@@ -1,10 +1,9 @@
-#include "base/error/error.hpp"
 #include "base/text/keyword.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/quantities.hpp"
 #include "services/cli/io/key_files.hpp"
 #include "services/cli/io/output.hpp"
-#include "services/net/connect/curve.hpp"
+#include "services/net/listen/private_file.hpp"
 #include "services/net/tickets/ticket_keys.hpp"
 
 namespace hindsight::cli {
@@ -49,10 +48,7 @@ void add_ticket_sign(Command& parent) {
     if (ticket.subject.empty()) ticket.subject = ticket.source;
     ticket.role = arguments.role == "server" ? Role::server : Role::client;
     ticket.expires = wall_clock_now() + parse_age_flag("--valid-for", arguments.valid_for);
-    std::string problem;
-    const std::optional<std::string> key = curve::read_private_file(arguments.key_file, problem);
-    if (!key) throw Error(problem);
-    print(net::sign_ticket(ticket, *key) + '\n');
+    print(net::sign_ticket(ticket, net::read_private_text(arguments.key_file)) + '\n');
     return Exit::ok;
   });
 }

@@ -5,7 +5,7 @@
 #include "base/error/error.hpp"
 #include "base/os/file.hpp"
 #include "base/text/keyword.hpp"
-#include "services/net/connect/curve.hpp"
+#include "services/net/listen/private_file.hpp"
 
 namespace hindsight::cli {
 
@@ -17,12 +17,10 @@ void write_key_files(const std::string& path, const std::string& secret_key, con
 }
 
 std::string read_secret_text(const std::string& path) {
-  constexpr std::size_t kMostBytes = 4000;  // A little less than is read of it.
-  std::string problem;
-  std::optional<std::string> text = curve::read_private_file(path, problem);
-  if (!text) throw Error(problem);
-  if (text->size() > kMostBytes) throw Error("{} is longer than {} bytes", path, kMostBytes);
-  return std::move(*text);
+  constexpr std::size_t kMostBytes = 4000;  // Less than is read, so that a longer file is noticed.
+  std::string text = net::read_private_text(path);
+  if (text.size() > kMostBytes) throw Error("{} is longer than {} bytes", path, kMostBytes);
+  return text;
 }
 
 std::optional<storage::SigningKey> read_signing_key(const std::string& path) {

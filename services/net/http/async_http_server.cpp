@@ -17,8 +17,8 @@
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
 #include "base/text/keyword.hpp"
-#include "services/net/connect/curve.hpp"
 #include "services/net/listen/descriptor_reserve.hpp"
+#include "services/net/listen/private_file.hpp"
 
 namespace hindsight::net {
 namespace {
@@ -39,9 +39,7 @@ constexpr std::chrono::seconds kBodyTime(60);
 constexpr std::chrono::seconds kDrainTime(5);
 
 asio::ssl::context tls_context(const AsyncHttpServer::Options& options) {
-  std::string problem;
-  const std::optional<std::string> key = curve::read_private_file(options.certificate_key_file, problem);
-  if (!key) throw Error(problem);
+  const std::string key = read_private_text(options.certificate_key_file);
   asio::ssl::context context(asio::ssl::context::tls_server);
   SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
   context.set_password_callback(
@@ -49,7 +47,7 @@ asio::ssl::context tls_context(const AsyncHttpServer::Options& options) {
   error_code failure;
   std::ignore = context.use_certificate_chain_file(options.certificate_file, failure);
   if (failure) throw Error("{} cannot be read as a certificate in PEM", options.certificate_file);
-  std::ignore = context.use_private_key(asio::buffer(*key), asio::ssl::context::pem, failure);
+  std::ignore = context.use_private_key(asio::buffer(key), asio::ssl::context::pem, failure);
   if (failure || SSL_CTX_check_private_key(context.native_handle()) != 1) {
     throw Error("{} is not the unencrypted key of the certificate {}", options.certificate_key_file,
                 options.certificate_file);
