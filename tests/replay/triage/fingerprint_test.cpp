@@ -41,7 +41,7 @@ TEST(Fingerprints, AreMadeAsTheManualSays) {
   // FNV-1a of "missing-rollback effect=9:dash_cost", from another implementation.
   const Finding finding = findings_of(Scene::from_trace(rule_named("missing-rollback").example)).at(0);
   EXPECT_EQ(to_string(finding.fingerprint()), "e604057979ae68b7");
-  const std::string manual = contents_of("docs/fingerprints.md");
+  const std::string manual = contents_of("docs/triage.md");
   EXPECT_THAT(manual, testing::HasSubstr(to_string(finding.fingerprint())));
   for (const RuleInfo* rule : all_rules())
     EXPECT_THAT(manual, testing::HasSubstr(fmt::format("`{}`", rule->name)));
