@@ -8,7 +8,7 @@
 
 namespace hindsight::replay {
 
-// A baseline as people keep it: a fingerprint on each line, and comments. docs/fingerprints.md has the
+// A baseline as people keep it: a fingerprint on each line, and comments. docs/triage.md has the
 // format.
 class BaselineFile {
  public:

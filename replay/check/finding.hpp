@@ -67,7 +67,7 @@ inline constexpr std::string_view kKeySubject = "key";
 inline constexpr std::string_view kTickSubject = "tick";
 
 // The same for every finding of one bug. Users keep these in baselines, so the way that one is made, and what
-// each rule says that it concerns, must never change: docs/fingerprints.md has both.
+// each rule says that it concerns, must never change: docs/triage.md has both.
 enum class Fingerprint : std::uint64_t {};
 
 // A source's, by name and value. They are sorted, and no name comes twice.

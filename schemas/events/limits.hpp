@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// What an event and a batch may hold. docs/limits.md lists these.
+// What an event and a batch may hold. docs/traces.md and docs/inputs.md list these.
 namespace hindsight::limits {
 
 inline constexpr std::uint16_t kMaxKey = 32767;
