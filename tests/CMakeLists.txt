@@ -6,6 +6,9 @@ add_subdirectory(test_kit)
 hindsight_executable(windows_publisher_test SOURCES systems/windows_publisher_test.cpp
   LIBRARIES hindsight::c hindsight::publisher GTest::gmock GTest::gtest_main)
 set_target_properties(windows_publisher_test PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${WIN32}>>)
+# Likewise for scripts/check-release.
+hindsight_executable(runtime_side SOURCES release/runtime_side.cpp LIBRARIES hindsight::prediction hindsight::publisher)
+set_target_properties(runtime_side PROPERTIES EXCLUDE_FROM_ALL ON)
 if(NOT HINDSIGHT_TOOLS)
   return()
 endif()
