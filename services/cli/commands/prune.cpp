@@ -1,5 +1,6 @@
 #include "base/error/error.hpp"
 #include "base/terminal/first_few.hpp"
+#include "base/terminal/text_table.hpp"
 #include "replay/input/log_input.hpp"
 #include "replay/match/match.hpp"
 #include "replay/state/snapshot_store.hpp"
@@ -103,7 +104,7 @@ void print_outcome(const storage::PruneOutcome& outcome, bool by_match, bool is_
   for (const std::string& match : outcome.spared)
     print(fmt::format("{} match {}: it is held\n", is_dry_run ? "would spare" : "spared", printable(match)));
   if (outcome.erased_batches != 0)
-    print(fmt::format("erased {} batches from the stream\n", outcome.erased_batches));
+    print(fmt::format("erased {} from the stream\n", counted(outcome.erased_batches, "batch", "batches")));
   print(fmt::format("{} {} events in all\n", verb, total));
 }
 
