@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -10,17 +11,44 @@
 namespace hindsight::test {
 namespace {
 
-// It was stored by log format 1, and must never be made again. It has every codec, a pruning, live findings,
-// a named subscriber, and the end that a killed recorder leaves.
-struct LogOfFormatOne : testing::Test {
-  LogOfFormatOne() { std::filesystem::copy(fixture + "log", log, std::filesystem::copy_options::recursive); }
+using testing::HasSubstr;
 
-  std::string fixture = HINDSIGHT_SOURCE_DIR "/tests/data/log-format-1/";
+// A copy of the log that a release stored, beside the other files that it wrote. None of them may ever be
+// made again. Each log has a pruning, live findings, a named subscriber, and the end that a killed recorder
+// leaves.
+struct StoredLog : testing::Test {
+  explicit StoredLog(int format)
+      : fixture(fmt::format("{}/tests/data/log-format-{}/", HINDSIGHT_SOURCE_DIR, format)) {
+    std::filesystem::copy(fixture + "log", log, std::filesystem::copy_options::recursive);
+  }
+
+  Ran check(const char* proof) const {
+    return run_hindsight({"audit", "check", fixture + proof, "--verifier", fixture + "verifier.txt"});
+  }
+
+  std::string fixture;
   TemporaryDirectory scratch;
   std::string log = scratch / "log";
 };
 
-TEST_F(LogOfFormatOne, OpensWholeAndCanBeAppendedTo) {
+struct LogOfEachFormat : testing::WithParamInterface<int>, StoredLog {
+  LogOfEachFormat() : StoredLog(GetParam()) {}
+};
+
+INSTANTIATE_TEST_SUITE_P(Released, LogOfEachFormat, testing::Values(1, 2), testing::PrintToStringParamName());
+
+// It has each of that format's codecs.
+struct LogOfFormatOne : StoredLog {
+  LogOfFormatOne() : StoredLog(1) {}
+};
+
+// It has every type of event, a batch stored as sent, runs and a journal; and a group, a hold, and a request
+// to prune that the recorder never saw.
+struct LogOfFormatTwo : StoredLog {
+  LogOfFormatTwo() : StoredLog(2) {}
+};
+
+TEST_P(LogOfEachFormat, OpensWholeAndCanBeAppendedTo) {
   EXPECT_EQ(run_hindsight({"export", log}).out, read_file(fixture + "events.jsonl"));
   EXPECT_EQ(run_hindsight({"import", fixture + "../traces/divergence.jsonl", "--log", log}).status, 0);
   const Ran audit = run_hindsight({"audit", "verify", log, "--checkpoint", fixture + "checkpoint.txt",
@@ -54,24 +82,47 @@ TEST_F(LogOfFormatOne, TakesTheNewFormatOnlyFromAWriterAndItsReadersFollow) {
   EXPECT_EQ(run_hindsight({"audit", "verify", log, "--checkpoint", fixture + "checkpoint.txt"}).status, 0);
 }
 
-TEST_F(LogOfFormatOne, DropsItsOwnEventsWhenTheyComeAgain) {
+TEST_P(LogOfEachFormat, DropsItsOwnEventsWhenTheyComeAgain) {
   const std::string before = run_hindsight({"audit", "checkpoint", log}).out;
   EXPECT_EQ(run_hindsight({"import", fixture + "events.jsonl", "--log", log}).status, 0);
   EXPECT_EQ(run_hindsight({"audit", "checkpoint", log}).out, before);
 }
 
-TEST_F(LogOfFormatOne, HasAProofThatStillHolds) {
-  EXPECT_EQ(
-      run_hindsight({"audit", "check", fixture + "proof.txt", "--verifier", fixture + "verifier.txt"}).status,
-      0);
+TEST_P(LogOfEachFormat, HasAProofThatStillHolds) { EXPECT_EQ(check("proof.txt").status, 0); }
+
+TEST_P(LogOfEachFormat, HasAPublishersFileThatIsReadWhole) {
+  const Ran ran = run_hindsight({"export", fixture + "play.hsb"});
+  EXPECT_EQ(ran.out, read_file(fixture + "play.jsonl"));
+  EXPECT_EQ(ran.err, "");
 }
 
-TEST_F(LogOfFormatOne, KeepsItsFindingsAndItsSubscribersPlace) {
+TEST_P(LogOfEachFormat, KeepsItsFindingsAndItsSubscribersPlace) {
   const RecorderProcess recorder(log);
   EXPECT_THAT(run_hindsight({"subscribe", recorder.endpoint(), "--findings", "--no-follow"}).out,
               testing::StartsWith(read_file(fixture + "findings.jsonl")));
   EXPECT_EQ(run_hindsight({"subscribe", recorder.endpoint(), "--name", "archive", "--no-follow"}).out,
             run_hindsight({"export", log, "--match", "late"}).out);
+}
+
+TEST_F(LogOfFormatTwo, HasAStatementAndABaselineThatStillHold) {
+  EXPECT_EQ(check("statement.txt").status, 0);
+  EXPECT_EQ(run_hindsight({"verify", log, "--match", "late"}).status, 1);
+  EXPECT_EQ(run_hindsight({"verify", log, "--match", "late", "--baseline", fixture + "baseline.txt"}).status,
+            0);
+}
+
+TEST_F(LogOfFormatTwo, KeepsItsHoldAndItsGroupsPlace) {
+  EXPECT_THAT(run_hindsight({"hold", "list", log}).out, testing::ContainsRegex("held .*an appeal"));
+  const RecorderProcess recorder(log);
+  EXPECT_THAT(run_hindsight({"subscriptions", recorder.endpoint(), "--format", "json"}).out,
+              HasSubstr(R"("kind":"group","name":"workers","position":273,)"));
+}
+
+TEST_F(LogOfFormatTwo, HasItsRequestCarriedOut) {
+  const RecorderProcess recorder(log);
+  EXPECT_TRUE(eventually([this] {
+    return testing::Value(run_hindsight({"export", log, "--match", "doomed"}).err, HasSubstr("pruned"));
+  }));
 }
 
 }  // namespace

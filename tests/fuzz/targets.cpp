@@ -279,9 +279,8 @@ bool run_proof(std::string_view bytes) {
   return accepts([bytes] { storage::Proof::parse(bytes, "input").check(); });
 }
 
-Seeds statement_seeds() {
-  const auto proof = storage::Proof::parse(files_in("log-format-1", "proof.txt").front(), "seed");
-  return {proof.as_statement(storage::SigningKey::generate("seed")).to_string()};
+Seeds proof_seeds() {
+  return {files_in("log-format-1", "proof.txt").front(), files_in("log-format-2", "proof.txt").front()};
 }
 
 bool run_ledger(std::string_view bytes) {
@@ -309,8 +308,8 @@ const auto kTargets = std::to_array<Target>({
     {"trace", run_file, [] { return files_in("traces", ".jsonl"); }},
     {"unreal-log", run_file, [] { return files_in("unreal-logs", ".log"); }},
     {"checkpoint", run_checkpoint, [] { return files_in("log-format-1", "checkpoint.txt"); }},
-    {"proof", run_proof, [] { return files_in("log-format-1", "proof.txt"); }},
-    {"statement", run_proof, statement_seeds},
+    {"proof", run_proof, proof_seeds},
+    {"statement", run_proof, [] { return files_in("log-format-2", "statement.txt"); }},
     {"ledger", run_ledger, ledger_seeds},
 });
 

@@ -57,7 +57,7 @@ TEST(FrozenSchemas, TodaysSchemasOnlyAddToThem) {
 TEST(FrozenSchemas, ADeletedLastUnionMemberWouldShow) {
   std::string text = test::read_file(kFrozen / "events.fbs");
   const std::set<std::string> whole = facts_of(kFrozen / "events.fbs", text);
-  text.erase(text.rfind("BatchRefused,"), std::string_view("BatchRefused,").size());
+  text.erase(text.rfind("TickConfirmed,"), std::string_view("TickConfirmed,").size());
   EXPECT_EQ(facts_of(kFrozen / "events.fbs", text).size() + 1, whole.size());
 }
 

@@ -36,17 +36,17 @@ std::string trace_of(const Payload& payload) {
   return trace;
 }
 
-// The first `types` types, each with every field given and then with only those that it needs. The last has a
-// field that no schema knows.
-std::string batch_of_every_type(std::size_t types) {
+// Each type with every field given, and then with only those that it needs. The last has a field that no
+// schema knows.
+std::string batch_of_every_type() {
   Filler filler;
   std::vector<Event> events;
-  for (std::size_t index = 0; index < 2 * types; ++index) {
+  for (std::size_t index = 0; index < 2 * kEventTypes; ++index) {
     const std::size_t frame = index / 3;
     Event& event =
         events.emplace_back(Event{index + 9, frame, static_cast<double>(frame) / 60, blank_event(index / 2)});
     for_each_field(event.body, [&](const Field& field, auto& member) {
-      if (!field.added && (field.needed || index % 2 == 0)) filler(field, member);
+      if (field.needed || index % 2 == 0) filler(field, member);
     });
   }
   const Extra extra{filler.names.intern("colour"), R"({"r":1})"};
@@ -55,7 +55,7 @@ std::string batch_of_every_type(std::size_t types) {
 }
 
 TEST(Packing, KeepsEveryFieldOfEveryType) {
-  const std::string sent = batch_of_every_type(kEventTypes);
+  const std::string sent = batch_of_every_type();
   const PreparedBatch batch = BatchPreparer().prepare(sent);
   ASSERT_EQ(batch.form(), Form::packed);
   EXPECT_EQ(trace_of(batch.payload()), trace_of({Form::as_sent, batch.payload().seqs, sent}));
@@ -64,8 +64,9 @@ TEST(Packing, KeepsEveryFieldOfEveryType) {
 
 // These bytes are hashed into logs, and a worker that rebuilds its log must arrive at the same tree.
 TEST(Packing, AlwaysGivesTheSameBytes) {
-  const PreparedBatch batch = BatchPreparer().prepare(batch_of_every_type(35));
-  EXPECT_EQ(to_base64(bytes_of(batch.hash)), "250p55hTexXn010TB5uCmf8YUpuGCpjuotkdEBg3HxA=");
+  const PreparedBatch batch =
+      BatchPreparer().prepare(read_file(HINDSIGHT_SOURCE_DIR "/tests/data/log-format-2/every-type.batch"));
+  EXPECT_EQ(to_base64(bytes_of(batch.hash)), "x5BHQIi2RlQWJpHqIc8cos3m3KyaxbnMCYa17A3KFkU=");
 }
 
 TEST(Packing, GivesTheSameBytesHoweverTheEventsWereEncoded) {
@@ -170,7 +171,7 @@ TEST(Packing, WhatAnEarlierSenderDidNotKnowIsKeptSoAndReadAsWhatItNowIs) {
 }
 
 TEST(Packing, ABatchThatIsCutShortOrHasMoreIsDamageAndSpoilsNoOther) {
-  const std::string sent = batch_of_every_type(kEventTypes);
+  const std::string sent = batch_of_every_type();
   const PreparedBatch batch = BatchPreparer().prepare(sent);
   BatchRestorer restorer;
   const auto restored = [&](const std::string& bytes) {
