@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "replay/state/source_state.hpp"
+#include "replay/ticks/progress/timeline_finder.hpp"
 
 namespace hindsight::replay {
 
@@ -13,18 +14,20 @@ class LatestTicks {
  public:
   void read(const EventBody& body) {
     if (const auto* step = std::get_if<event::TickSimulated>(&body)) {
-      TimelineState& line = timelines_[{step->timeline, step->client}];
+      TimelineState& line = timelines_[finder_.of_step(step->timeline, step->client)];
       line.tick = step->tick;
       line.result = step->after;
     } else if (const auto* confirmation = std::get_if<event::TickConfirmed>(&body)) {
-      timelines_[{confirmation->timeline, confirmation->client}].confirmed = confirmation->tick;
+      timelines_[finder_.of_confirmation(confirmation->timeline, confirmation->client)].confirmed =
+          confirmation->tick;
     } else if (const auto* ended = std::get_if<event::WorldEnded>(&body)) {
       erase_if(timelines_,
                [&](const auto& line) { return !ended->client || line.first.second == ended->client; });
     }
   }
 
-  std::size_t size() const { return timelines_.size(); }
+  // How many timelines save() writes of, with those whose world has ended.
+  std::size_t size() const { return finder_.size(); }
   // By name, and then by client.
   std::vector<TimelineState> states() const;
 
@@ -34,6 +37,7 @@ class LatestTicks {
   std::string_view restore(std::string_view bytes, Names& names);
 
  private:
+  ticks::TimelineFinder finder_;
   TupleMap<TimelineState> timelines_;  // By timeline and client, which are left empty in the values.
 };
 

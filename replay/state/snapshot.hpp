@@ -13,7 +13,7 @@ namespace hindsight::replay {
 class Snapshot {
  public:
   // Raise it when the bytes change, or how state is rebuilt does.
-  static constexpr int kVersion = 4;
+  static constexpr int kVersion = 5;
 
   static std::string save(const SourceModel& model);
   // `replayed` must be new. Throws Error if the bytes are cut short.

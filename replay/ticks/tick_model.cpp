@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "replay/ticks/checked_track.hpp"
+#include "replay/ticks/progress/timeline_finder.hpp"
 
 namespace hindsight::replay {
 namespace ticks {
@@ -18,9 +19,10 @@ struct SourceTicks {
   explicit SourceTicks(CheckedSource& checked) : source(&checked) {}
 
   CheckedSource* source;
+  TimelineFinder finder;
   CountedVector<CountedPointer<CheckedTrack>> all;  // In the order in which they began.
   TupleMap<CheckedTrack*> tracks;                   // By timeline and, on a server, client.
-  NameMap<CheckedTrack*> latest;                    // On a server, by timeline alone.
+  NameMap<CheckedTrack*> latest;                    // On a server, the last to begin under each name.
   CountedVector<CheckedTrack*> in_frame;
   PaceCounts paces;
   ReplayedCue cues;
@@ -153,7 +155,7 @@ class TickModel final : public Model {
   }
 
   CheckedTrack& track_for(SourceTicks& ticks, const event::TickSimulated& simulated) {
-    const NameTuple names = names_of(ticks, simulated);
+    const NameTuple names = ticks.finder.of_step(simulated.timeline, client_in(ticks, simulated));
     CheckedTrack* const* known = find_in(ticks.tracks, names);
     if (known == nullptr) return begin(ticks, names);
     const Track& track = (*known)->track();
@@ -161,13 +163,8 @@ class TickModel final : public Model {
   }
 
   CheckedTrack& track_for(SourceTicks& ticks, const event::TickConfirmed& confirmed) {
-    const NameTuple names = names_of(ticks, confirmed);
+    const NameTuple names = ticks.finder.of_confirmation(confirmed.timeline, client_in(ticks, confirmed));
     CheckedTrack* const* known = find_in(ticks.tracks, names);
-    // A server may acknowledge a shared timeline to each client, or name the client only in its steps.
-    if (known == nullptr && names.second) known = find_in(ticks.tracks, NameTuple{names.first});
-    if (!names.second && (known == nullptr || !(*known)->track().newest())) {
-      if (CheckedTrack* const* latest = find_in(ticks.latest, names.first)) known = latest;
-    }
     if (known == nullptr) return begin(ticks, names);
     const Track& track = (*known)->track();
     const bool starts_over =
@@ -176,8 +173,8 @@ class TickModel final : public Model {
   }
 
   template <class Body>
-  static NameTuple names_of(const SourceTicks& ticks, const Body& body) {
-    return {body.timeline, ticks.source->status().is_server() ? body.client : Name()};
+  static Name client_in(const SourceTicks& ticks, const Body& body) {
+    return ticks.source->status().is_server() ? body.client : Name();
   }
 
   CheckedTrack& add_track(SourceTicks& ticks, const NameTuple& names) {

@@ -16,8 +16,7 @@ std::string_view to_string(Move::Kind kind) {
 }
 
 Move Progress::simulate(const event::TickSimulated& step) {
-  const std::size_t place = place_of(step.timeline, step.client);
-  last_stepped_[step.timeline] = place;
+  const std::size_t place = place_of(finder_.of_step(step.timeline, step.client));
   TimelineProgress& line = in_current_world(place);
   line.first = std::min(line.first.value_or(step.tick), step.tick);
   line.last = std::max(line.last.value_or(step.tick), step.tick);
@@ -35,19 +34,14 @@ Move Progress::simulate(const event::TickSimulated& step) {
 }
 
 Move Progress::confirm(const event::TickConfirmed& confirmation) {
-  const auto& [timeline, tick, state, client] = confirmation;
-  const std::size_t* known = find_in(places_, NameTuple{timeline, client});
-  // A server may acknowledge a shared timeline to each client, or name the client only in its steps.
-  if (known == nullptr)
-    known = client ? find_in(places_, NameTuple{timeline}) : find_in(last_stepped_, timeline);
-  const std::size_t place = known != nullptr ? *known : place_of(timeline, client);
-  in_current_world(place).confirmed = tick;
-  return {Move::Kind::confirmation, place, tick};
+  const std::size_t place = place_of(finder_.of_confirmation(confirmation.timeline, confirmation.client));
+  in_current_world(place).confirmed = confirmation.tick;
+  return {Move::Kind::confirmation, place, confirmation.tick};
 }
 
-std::size_t Progress::place_of(Name timeline, Name client) {
-  const auto [entry, is_new] = places_.try_emplace(NameTuple{timeline, client}, timelines_.size());
-  if (is_new) timelines_.push_back({timeline, client});
+std::size_t Progress::place_of(const NameTuple& names) {
+  const auto [entry, is_new] = places_.try_emplace(names, timelines_.size());
+  if (is_new) timelines_.push_back({names.first, names.second});
   return entry->second;
 }
 

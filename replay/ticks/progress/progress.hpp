@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "replay/match/name_map.hpp"
+#include "replay/ticks/progress/timeline_finder.hpp"
 
 namespace hindsight::replay::ticks {
 
@@ -22,7 +23,7 @@ struct TimelineProgress {
   std::optional<std::uint64_t> confirmed{};
   std::optional<std::uint64_t> replaying{};  // The tick that an unfinished replay takes next.
   std::uint64_t rollbacks = 0;
-  std::uint64_t worlds_ended = 0;  // How many had, for it, by its latest event.
+  std::uint64_t worlds_ended = 0;  // How many of its worlds had ended by the time of its latest event.
 
   // How far the newest tick is ahead of the confirmed one. 0 until it has both.
   std::uint64_t unconfirmed() const {
@@ -66,12 +67,12 @@ class Progress {
  private:
   Move simulate(const event::TickSimulated& step);
   Move confirm(const event::TickConfirmed& confirmation);
-  std::size_t place_of(Name timeline, Name client);
+  std::size_t place_of(const NameTuple& names);
   TimelineProgress& in_current_world(std::size_t place);
 
+  TimelineFinder finder_;
   std::vector<TimelineProgress> timelines_;
   TupleMap<std::size_t> places_;
-  NameMap<std::size_t> last_stepped_;    // By timeline alone.
   NameMap<std::uint64_t> worlds_ended_;  // By client, or under no name for all.
 };
 

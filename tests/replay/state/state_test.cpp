@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error/error.hpp"
+#include "replay/explain/timeline_list.hpp"
 #include "replay/match/source_choice.hpp"
 #include "replay/print/state_output.hpp"
 #include "replay/state/timeline.hpp"
@@ -227,6 +228,39 @@ TEST(TimelineState, ItIsTheSameFromASnapshotAndStepsBackInAReplay) {
       state_json(timeline.state_at({.seq = 7})),
       testing::HasSubstr(
           R"("timelines":[{"timeline":"alice","tick":2,"result":{"x":2,"stamina":5},"confirmed":1}])"));
+}
+
+TEST(TimelineState, AnAcknowledgementJoinsItsStepsEvenIfAnotherCameBeforeThem) {
+  const Scene scene = Scene::of(R"(server:
+    tick_confirmed timeline=hero tick=0
+    tick_simulated timeline=hero client=bob tick=7 input=0 before=0 after=1
+    tick_simulated timeline=hero client=alice tick=1 input=0 before=0 after=1
+    tick_simulated timeline=world tick=4 input=0 before=0 after=1
+    tick_confirmed timeline=hero tick=1
+    tick_confirmed timeline=world client=alice tick=4
+  )");
+  const auto match = match_of(scene);
+  const auto expected = testing::UnorderedElementsAre("hero/ 0", "hero/alice 1", "hero/bob -", "world/ 4");
+  const auto text = [](std::string_view name, std::string_view client, std::optional<std::uint64_t> tick) {
+    return fmt::format("{}/{} {}", name, client, tick ? std::to_string(*tick) : "-");
+  };
+
+  std::set<std::string> listed;
+  for (const TimelineEntry& entry : list_timelines(*match))
+    listed.insert(
+        text(entry.progress.timeline.text(), entry.progress.client.text(), entry.progress.confirmed));
+  EXPECT_THAT(listed, expected);
+
+  Timeline timeline(*match, 0, {.interval = 1});
+  const SourceState last = timeline.state_at({});
+  std::set<std::string> shown;
+  for (const TimelineState& line : last.timelines) shown.insert(text(line.name, line.client, line.confirmed));
+  EXPECT_THAT(shown, expected);
+  // Each of these starts from a snapshot.
+  for (Seq seq = last.seq - 1; seq != 0; --seq) {
+    EXPECT_EQ(state_json(timeline.state_at({.seq = seq})),
+              state_json(Timeline(*match, 0).state_at({.seq = seq})));
+  }
 }
 
 TEST(TimelineState, AClientsIsComparedWithItsServersFieldByField) {

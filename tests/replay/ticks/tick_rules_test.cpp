@@ -184,6 +184,12 @@ TEST(TickRules, AnAcknowledgementFindsItsTimelineWhicheverEventsNameTheClient) {
               Contains(HasSubstr("never simulated")));
 }
 
+TEST(TickRules, AnAcknowledgementThatNamesNoClientIsOfTheOneThatSteppedLast) {
+  const std::string both = steps(1, 1, 0, "client=alice") + steps(1, 1, 0, "client=bob");
+  EXPECT_THAT(fired(server(both + steps(2, 2, 1, "client=alice") + confirm(2))), IsEmpty());
+  EXPECT_THAT(fired(server(both + steps(2, 2, 1, "client=alice") + confirm(1))), ElementsAre("wrong-ack"));
+}
+
 TEST(TickRules, AReplayMustBeginAtTheTickAfterTheConfirmedState) {
   const std::string corrected = steps(1, 4, 0) + correct(2, 50);
   EXPECT_THAT(fired(client(corrected + steps(2, 4, 50))), Contains("confirmed-reopened"));
