@@ -22,14 +22,13 @@ QuickestTrips quickest_trips(const Match& match, const Exchanges& exchanges) {
     // So that a pair that spoke only one way is still found from either end.
     trips[trip.to].try_emplace(trip.from, std::numeric_limits<double>::infinity());
   };
-  const auto has_clock = [&](const Moment& end) {
-    return exchanges.ticks.timebase_of(end.source) == Timebase::clock;
-  };
+  const TickTrips& ticks = exchanges.ticks;
+  const auto time_of = [&](const Moment& end) { return seconds_of(end, ticks.timebase_of(end.source)); };
   for (const auto& [kind, sent, received] : exchanges.messages) {
-    if (has_clock(sent) && has_clock(received))
-      add({sent.source, received.source, received.time - sent.time});
+    if (!ticks.is_aligned_by_ticks_alone(sent.source) && !ticks.is_aligned_by_ticks_alone(received.source))
+      add({sent.source, received.source, time_of(received) - time_of(sent)});
   }
-  for (const Trip& trip : exchanges.ticks.trips(match)) add(trip);
+  for (const Trip& trip : ticks.trips(match)) add(trip);
   return trips;
 }
 
@@ -75,7 +74,7 @@ void MessageFinder::read(std::size_t source, const SourceWalk& walk, const Event
       place = static_cast<std::uint32_t>(messages_.size());
     }
     Moment& moment = messages_[place - 1].*end;
-    if (moment.seq == 0) moment = {source, event.seq, event.time};
+    if (moment.seq == 0) moment = {source, event.seq, event.time, event.frame};
   };
   const auto* closed = std::get_if<event::WindowClosed>(&event.body);
   if (std::holds_alternative<event::ActivationRequested>(event.body)) {

@@ -18,6 +18,7 @@ struct Moment {
   std::size_t source = 0;
   Seq seq = 0;
   double time = 0;  // On that source's own clock.
+  std::uint64_t frame = 0;
 };
 
 // One thing leading to another: a request, a verdict, an acknowledgement or data crossing between two
@@ -43,8 +44,8 @@ struct Exchanges {
 class MessageFinder {
  public:
   void read(std::size_t source, const SourceWalk& walk, const Event& event);
-  // Of a source that has been read.
-  Timebase timebase_of(std::size_t source) const { return ticks_.timebase_of(source); }
+  // What the sources read so far go by, and what their ticks tell.
+  TickTrips& ticks() { return ticks_; }
   // Call it once, last.
   Exchanges finish();
 

@@ -5,13 +5,6 @@
 
 namespace hindsight::replay {
 
-Point point_at(double seconds, Timebase timebase) {
-  seconds += 1e-9;  // So that rounding loses no event.
-  if (timebase == Timebase::clock) return {.time = seconds};
-  const auto count = static_cast<std::uint64_t>(std::clamp(seconds * kCountsPerSecond, 0.0, 1e19));
-  return timebase == Timebase::frames ? Point{.frame = count} : Point{.seq = count};
-}
-
 void TickTrips::Sample::add(std::uint64_t tick, const Event& event) {
   constexpr std::size_t kMostSightings = 512;
   if (tick % stride != 0 || (!sightings.empty() && tick <= sightings.back().tick)) return;
@@ -27,8 +20,8 @@ void TickTrips::note(std::size_t source, const SourceStatus& status, const Event
   constexpr std::size_t kMostTimelines = 4096;
   Source& own = sources_[source];
   own.is_server = status.is_server();
-  own.timebase = status.has_frames ? Timebase::frames : Timebase::events;
-  if (status.has_clock) own.timebase = Timebase::clock;
+  own.timebase = best_timebase(status);
+  own.has_ticks = true;
   const auto samples_of = [&](const auto& body) {
     const NameTuple id{body.timeline, body.client};
     return own.timelines.size() < kMostTimelines ? &own.timelines[id] : find_in(own.timelines, id);
@@ -43,9 +36,21 @@ void TickTrips::note(std::size_t source, const SourceStatus& status, const Event
     samples->confirmed.add(confirmation.tick - confirmation.tick % samples->confirmed.stride, event);
 }
 
+void TickTrips::count_if_clockless(std::size_t source, const SourceStatus& status) {
+  const Timebase best = best_timebase(status);
+  // A source that gives one time throughout, and not 0, did record when it all happened.
+  if (best == Timebase::clock || (best == Timebase::events && status.time != 0)) return;
+  sources_.try_emplace(source, Source{.timebase = best});
+}
+
 Timebase TickTrips::timebase_of(std::size_t source) const {
   const Source* own = find_in(sources_, source);
   return own != nullptr ? own->timebase : Timebase::clock;
+}
+
+bool TickTrips::is_aligned_by_ticks_alone(std::size_t source) const {
+  const Source* own = find_in(sources_, source);
+  return own != nullptr && own->has_ticks && own->timebase != Timebase::clock;
 }
 
 void TickTrips::add_trip(std::vector<Trip>& trips, std::size_t from, const Sample& sent, std::size_t to,

@@ -5,35 +5,11 @@
 #include <map>
 #include <vector>
 
-#include "replay/check/source_stream.hpp"
+#include "replay/explain/timebase.hpp"
 #include "replay/match/match.hpp"
 #include "replay/match/name_map.hpp"
-#include "replay/match/point.hpp"
 
 namespace hindsight::replay {
-
-// What stands for the time of a source's events in a display. Only a source of ticks that has no clock goes
-// by its frames, or failing those by its events.
-enum class Timebase : std::uint8_t { clock, frames, events };
-
-inline constexpr double kCountsPerSecond = 60;  // Of frames or events, where they stand for time.
-
-// When an event happened, in each of the three ways.
-struct Instant {
-  Seq seq = 0;
-  std::uint64_t frame = 0;
-  double time = 0;
-};
-
-// The time of anything with a seq, a frame and a time.
-template <class Stamped>
-double seconds_of(const Stamped& event, Timebase timebase) {
-  if (timebase == Timebase::clock) return event.time;
-  return static_cast<double>(timebase == Timebase::frames ? event.frame : event.seq) / kCountsPerSecond;
-}
-
-// The point that has every event up to that time.
-Point point_at(double seconds, Timebase timebase);
 
 // News that went from one source to another, and the least that it seemed to take by their own clocks.
 // Sources are places in Match::sources().
@@ -55,7 +31,15 @@ class TickTrips {
     }
   }
 
+  // For a source that has been read to `status`. If it has neither ticks nor a clock, it too then goes by its
+  // frames or its events.
+  void count_if_clockless(std::size_t source, const SourceStatus& status);
+
+  // A source of ticks goes by the best that it had at its last tick. Any other goes by its clock, unless
+  // count_if_clockless() found that it has none.
   Timebase timebase_of(std::size_t source) const;
+  // True of a source that has ticks and no clock. Its messages under keys are then not used to align it.
+  bool is_aligned_by_ticks_alone(std::size_t source) const;
   std::vector<Trip> trips(const Match& match) const;
 
  private:
@@ -79,15 +63,16 @@ class TickTrips {
 
   struct Source {
     bool is_server = false;
+    bool has_ticks = false;
     Timebase timebase = Timebase::clock;
-    TupleMap<Samples> timelines;  // By timeline and client.
+    TupleMap<Samples> timelines{};  // By timeline and client.
   };
 
   void note(std::size_t source, const SourceStatus& status, const Event& event);
   void add_trip(std::vector<Trip>& trips, std::size_t from, const Sample& sent, std::size_t to,
                 const Sample& received) const;
 
-  std::map<std::size_t, Source> sources_;  // Those that have ticks.
+  std::map<std::size_t, Source> sources_;  // Those that have ticks, or are counted for want of a clock.
 };
 
 }  // namespace hindsight::replay

@@ -27,13 +27,6 @@ TickMark mark_of(Seq seq, const ticks::Move& move, const ticks::Progress& progre
           narrow(progress.timelines()[move.timeline].unconfirmed()), move.kind};
 }
 
-// A source that gives one time throughout, and not 0, did record when it all happened.
-Timebase timebase_for(const SourceStatus& status) {
-  if (status.has_clock) return Timebase::clock;
-  if (status.has_frames) return Timebase::frames;
-  return status.time != 0 ? Timebase::clock : Timebase::events;
-}
-
 }  // namespace
 
 const Stamp& IndexedSource::at(Seq seq) const {
@@ -108,10 +101,10 @@ void MatchIndex::read(std::size_t source, std::size_t limit, MessageFinder& find
       due += std::max(kEventsPerSnapshot, snapshots_[source].back().snapshot.size() / 16);
     }
   }
-  Timebase& timebase = indexed.clock.timebase = finder.timebase_of(source);
-  if (timebase == Timebase::clock) timebase = timebase_for(walk.model().status());
+  finder.ticks().count_if_clockless(source, walk.model().status());
+  const Timebase timebase = finder.ticks().timebase_of(source);
   if (timebase != Timebase::clock) {
-    // The clock may have moved at last after the source's last tick.
+    // `frames` stops short if the clock began to move only after the source's last tick.
     frames.resize(indexed.stamps.size(), walk.model().status().frame);
     for (std::size_t place = 0; place < frames.size(); ++place)
       indexed.stamps[place].time = seconds_of(Instant{indexed.stamps[place].seq, frames[place]}, timebase);
@@ -133,29 +126,12 @@ void MatchIndex::note_owner(Name source, const EventBody& body) {
   if (const auto* requested = std::get_if<event::ActivationRequested>(&body)) note(requested->actor, source);
 }
 
-void MatchIndex::align(Exchanges& exchanges) {
+void MatchIndex::align(const Exchanges& exchanges) {
   constexpr double kMostSeconds = 1e9;  // A trace's time may be any number.
-  // Alignment takes a source of keys to have a clock. One that has none lends it the count since its start.
-  std::vector<double> to_own_clock(sources_.size());
-  const auto is_counted = [&](std::size_t source) {
-    return sources_[source].clock.timebase != exchanges.ticks.timebase_of(source) &&
-           !sources_[source].stamps.empty();
-  };
-  for (std::size_t source = 0; source < sources_.size(); ++source) {
-    if (is_counted(source))
-      to_own_clock[source] = sources_[source].status.time - sources_[source].stamps.front().time;
-  }
-  for (Message& message : exchanges.messages) {
-    for (Moment* end : {&message.sent, &message.received}) {
-      if (is_counted(end->source))
-        end->time = sources_[end->source].at(end->seq).time + to_own_clock[end->source];
-    }
-  }
   const std::vector<SourceClock> clocks = align_clocks(ids_.match(), exchanges);
   for (std::size_t source = 0; source < sources_.size(); ++source) {
-    SourceClock& clock = sources_[source].clock;
-    clock = {clocks[source].offset + to_own_clock[source], clocks[source].uncertainty, clock.timebase};
-    for (Stamp& stamp : sources_[source].stamps) stamp.time += clock.offset;
+    sources_[source].clock = clocks[source];
+    for (Stamp& stamp : sources_[source].stamps) stamp.time += clocks[source].offset;
   }
   put_causes_first(sources_, exchanges.messages);
   for (IndexedSource& source : sources_) {

@@ -102,7 +102,7 @@ class MatchIndex {
 
   void read(std::size_t source, std::size_t limit, MessageFinder& finder);
   void note_owner(Name source, const EventBody& body);
-  void align(Exchanges& exchanges);
+  void align(const Exchanges& exchanges);
   void cut_to_opening(std::size_t limit);
   void put_in_order();
   void bound_messages();
