@@ -14,10 +14,9 @@ namespace hindsight::replay {
 struct SourceStart {
   double time = 0;
   std::optional<WallTime> wall_time{};
-  std::vector<Label> labels{};
+  std::vector<Label> labels{};  // By name. Of two with one name, the later counts.
 
   static SourceStart of(const Event& first);
-  // Of two labels with one name, the later counts.
   Labels labels_as_text() const;
 };
 

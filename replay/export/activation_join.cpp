@@ -6,6 +6,7 @@
 
 #include "replay/check/source_start.hpp"
 #include "replay/export/client_requests.hpp"
+#include "replay/match/wall_time.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -163,8 +164,7 @@ void for_each_activation(const Match& match, const RowSink& sink) {
       if (stream.advance(*event).last == 0) started = SourceStart::of(*event).wall_time;
     }
     if (stream.status().is_client()) clients.add(source);
-    if (stream.status().is_server())
-      servers.emplace(started ? started : match.first_received(source), source);
+    if (stream.status().is_server()) servers.emplace(start_time(match, source, started), source);
   }
   std::size_t left = servers.size();
   for (const auto& [started, source] : servers) read_server(match, source, --left == 0, clients, sink);

@@ -25,7 +25,7 @@ struct RowOrigin {
     const auto events = match.read(source);
     const SourceStart start = SourceStart::of(*events->next());
     time = start.time;
-    wall_time = start.wall_time ? start.wall_time : match.first_received(source);
+    wall_time = start_time(match, source, start.wall_time);
     std::string json;
     JsonWriter out(json);
     out.begin_object();

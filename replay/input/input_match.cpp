@@ -152,8 +152,8 @@ std::optional<WallTime> InputMatch::clock_origin(std::size_t source) const {
   const Event* first = cursor->next();
   if (first == nullptr) return std::nullopt;
   const auto* started = std::get_if<event::SourceStarted>(&first->body);
-  std::optional<WallTime> start = started != nullptr ? parse_timestamp(started->wall_time) : std::nullopt;
-  if (!start) start = first_received(source);
+  std::optional<WallTime> start =
+      start_time(*this, source, started != nullptr ? parse_timestamp(started->wall_time) : std::nullopt);
   if (start) *start -= bounded_duration(first->time);
   return start;
 }

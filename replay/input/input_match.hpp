@@ -32,8 +32,7 @@ class InputMatch final : public Match {
   // Whether the match has the labels and times that the options ask for.
   bool is_selected() const;
   Seq last_seq(std::size_t source) const;
-  // The wall-clock time at which the source's own clock read 0: from its `wall_time`, or failing that from
-  // when its first batch was stored.
+  // The wall-clock time at which the source's own clock read 0, going by its start_time().
   std::optional<WallTime> clock_origin(std::size_t source) const;
 
  private:

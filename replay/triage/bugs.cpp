@@ -59,10 +59,10 @@ void MatchBugs::add(Finding finding) {
 }
 
 std::optional<WallTime> start_of(const Match& match, const SourceSummary& source) {
-  if (source.wall_time || source.is_pruned) return source.wall_time;
+  if (source.is_pruned) return std::nullopt;
   const std::span<const Name> sources = match.sources();
   const auto place = std::ranges::lower_bound(sources, std::string_view(source.name), {}, &Name::text);
-  return match.first_received(static_cast<std::size_t>(place - sources.begin()));
+  return start_time(match, static_cast<std::size_t>(place - sources.begin()), source.wall_time);
 }
 
 void BugTally::add(const Match& match, const MatchSummary& summary, const MatchBugs& found) {

@@ -74,7 +74,7 @@ class MatchBugs {
   std::map<Fingerprint, Entry> entries_;
 };
 
-// When the source started: as it says, or else when a log stored its first batch.
+// The start_time() of one of the sources in the summary of `match`. None if it was pruned.
 std::optional<WallTime> start_of(const Match& match, const SourceSummary& source);
 
 // The bugs of many matches. The result does not depend on the order in which they are added.
