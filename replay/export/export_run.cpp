@@ -34,11 +34,6 @@ std::vector<std::size_t> ExportRun::sources_of(const Match& match) {
   return places;
 }
 
-bool ExportRun::count(bool has_passed) {
-  admitted_any_ |= has_passed;
-  return has_passed;
-}
-
 Name ExportRun::ability_of_key(const SourceWalk& walk, const Event& event) const {
   const auto* keys = find_in(abilities_, walk.model().name());
   const auto* issues = keys != nullptr ? find_in(*keys, walk.key()) : nullptr;
@@ -48,7 +43,9 @@ Name ExportRun::ability_of_key(const SourceWalk& walk, const Event& event) const
 }
 
 bool ExportRun::admit(const SourceWalk& walk, const Event& event) {
-  return count(passes(*filter_, walk, event, ability_of_key(walk, event)));
+  if (!passes(*filter_, walk, event, ability_of_key(walk, event))) return false;
+  note_passed();
+  return true;
 }
 
 void ExportRun::for_each_event(const std::function<void(const Match&, Name, const Event&)>& write) {
@@ -60,7 +57,9 @@ void ExportRun::for_each_event(const std::function<void(const Match&, Name, cons
       if (!needs_replay(*filter_)) {
         const auto cursor = match->read(source);
         while (const Event* event = cursor->next()) {
-          if (count(passes(*filter_, *event))) write(*match, name, *event);
+          if (!passes(*filter_, *event)) continue;
+          note_passed();
+          write(*match, name, *event);
         }
       } else {
         SourceWalk walk(ids, source);
@@ -74,12 +73,12 @@ void ExportRun::for_each_event(const std::function<void(const Match&, Name, cons
 
 std::string& ExportRun::out() {
   constexpr std::size_t kPieceBytes = 64 << 10;
-  if (buffer_.size() >= kPieceBytes && admitted_any_) finish();
+  if (buffer_.size() >= kPieceBytes && has_any_passed_) finish();
   return buffer_;
 }
 
 void ExportRun::finish(std::string_view item) {
-  if (!admitted_any_) throw Error("no {} passes the filters", item);
+  if (!has_any_passed_) throw Error("no {} passes the filters", item);
   (*sink_)(buffer_);
   buffer_.clear();
 }

@@ -19,12 +19,12 @@ class ExportRun {
 
   // The places in Match::sources() of those that pass. Call it before admitting any event of the match.
   std::vector<std::size_t> sources_of(const Match& match);
-  // Counts the event if it passes.
+  // Returns whether the event passes the filter, and notes it if so.
   bool admit(const SourceWalk& walk, const Event& event);
   // Calls `write` with each event that passes, match after match and source after source.
   void for_each_event(const std::function<void(const Match&, Name source, const Event&)>& write);
-  // For a format that filters something other than events: one has passed.
-  void note_passed() { admitted_any_ = true; }
+  // Nothing reaches the sink until something has passed. A format that filters rows of its own calls this.
+  void note_passed() { has_any_passed_ = true; }
 
   // Where to append output. What is there already may be sent on first.
   std::string& out();
@@ -32,7 +32,6 @@ class ExportRun {
   void finish(std::string_view item = "event");
 
  private:
-  bool count(bool has_passed);
   Name ability_of_key(const SourceWalk& walk, const Event& event) const;
 
   const MatchSet* matches_;
@@ -41,7 +40,7 @@ class ExportRun {
   // Only for a filter on abilities: by source, key and the seq at which that issue of the key began.
   NameMap<KeyIdMap<std::map<Seq, Name>>> abilities_;
   std::string buffer_;
-  bool admitted_any_ = false;
+  bool has_any_passed_ = false;
 };
 
 }  // namespace hindsight::replay

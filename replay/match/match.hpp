@@ -60,10 +60,12 @@ class MatchSet {
   virtual std::unique_ptr<Match> open(std::size_t place) const = 0;
 };
 
-// Whether `name` means that source. It may leave out the suffix that a live publisher adds: alice for
-// alice~3f9c.
+// A source's name without the suffix that a live publisher adds: alice for alice~3f9c.
+inline std::string_view short_name(std::string_view source) { return source.substr(0, source.rfind('~')); }
+
+// Whether `name` is that source's, in full or short.
 inline bool answers_to(std::string_view source, std::string_view name) {
-  return source == name || source.substr(0, source.rfind('~')) == name;
+  return source == name || short_name(source) == name;
 }
 
 }  // namespace hindsight::replay

@@ -27,7 +27,7 @@ void write_bug(JsonWriter& out, const Triage& triage, std::size_t place, const I
   write_sighting(out, "first", bug.first);
   write_sighting(out, "last", bug.last);
   for (const CohortDifference& difference : triage.differences) {
-    if (difference.kind > CohortDifference::Kind::is_gone || difference.bug != place) continue;
+    if (!difference.is_new_or_gone(place)) continue;
     out.field(difference.kind == CohortDifference::Kind::is_new ? "new_in" : "gone_in",
               triage.cohorts->all[difference.cohort].value);
   }

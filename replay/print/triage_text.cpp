@@ -56,7 +56,7 @@ std::string bug_text(const Triage& triage, std::size_t place, const InputWords& 
   const Bug& bug = triage.bugs[place];
   std::string standing;
   for (const CohortDifference& difference : triage.differences) {
-    if (difference.kind > CohortDifference::Kind::is_gone || difference.bug != place) continue;
+    if (!difference.is_new_or_gone(place)) continue;
     standing += "; " + paint(printable(standing_text(*triage.cohorts, difference)), kBold, colour);
   }
   const std::string first = sighting_text(bug.first);

@@ -31,6 +31,8 @@ struct CohortDifference {
   double p_value = 1;  // Before the correction for many comparisons.
 
   bool is_of_a_bug() const { return kind <= Kind::more_common; }
+  // Whether it says that the bug at that place is new in its cohort, or gone from it.
+  bool is_new_or_gone(std::size_t place) const { return kind <= Kind::is_gone && bug == place; }
 };
 
 // Those of bugs first, in the order of `bugs`. An ability is compared with the cohort before it in a

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "replay/match/match.hpp"
+
 namespace hindsight::replay {
 namespace {
 
@@ -36,7 +38,7 @@ std::string_view MatchLabels::client_of(std::string_view source, std::string_vie
 
 std::string_view MatchLabels::player(std::string_view client) const {
   const std::string_view label = own_label(find(client), kPlayerLabel);
-  return label.empty() ? client.substr(0, client.rfind('~')) : label;
+  return label.empty() ? short_name(client) : label;
 }
 
 std::string_view MatchLabels::value(std::string_view source, std::string_view label) const {

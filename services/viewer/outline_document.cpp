@@ -30,7 +30,7 @@ void write_sources(JsonWriter& out, const replay::MatchIndex& index) {
   const auto servers = servers_of_clients(index);
   for (const replay::IndexedSource& source : index.sources()) {
     const std::string_view name = source.name.text();
-    out.begin_object().field("name", name).field("shortName", name.substr(0, name.rfind('~')));
+    out.begin_object().field("name", name).field("shortName", replay::short_name(name));
     if (source.status.role) out.field("role", to_string(*source.status.role));
     if (const std::size_t* server = replay::find_in(servers, source.name)) out.field("server", *server);
     out.field("stopped", source.status.stopped);
