@@ -9,7 +9,7 @@
 #include "base/os/parallel.hpp"
 #include "base/terminal/printable.hpp"
 #include "services/cli/commands/commands.hpp"
-#include "services/cli/flags/address_keys.hpp"
+#include "services/cli/flags/credential_flags.hpp"
 #include "services/cli/io/key_files.hpp"
 #include "services/cli/io/message_output.hpp"
 #include "services/cli/io/output.hpp"

@@ -3,7 +3,7 @@
 #include "base/terminal/printable.hpp"
 #include "base/terminal/text_table.hpp"
 #include "services/cli/commands/commands.hpp"
-#include "services/cli/flags/address_keys.hpp"
+#include "services/cli/flags/credential_flags.hpp"
 #include "services/cli/flags/replay_flags.hpp"
 #include "services/cli/io/output.hpp"
 #include "services/cli/io/terminal.hpp"

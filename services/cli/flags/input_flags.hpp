@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "replay/input/recording.hpp"
-#include "services/cli/flags/address_keys.hpp"
 #include "services/cli/flags/command.hpp"
+#include "services/cli/flags/credential_flags.hpp"
 #include "services/cli/flags/label_flags.hpp"
 
 namespace hindsight::cli {

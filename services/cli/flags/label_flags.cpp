@@ -1,6 +1,7 @@
 #include "services/cli/flags/label_flags.hpp"
 
 #include <map>
+#include <optional>
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
@@ -9,6 +10,16 @@
 #include "schemas/events/limits.hpp"
 
 namespace hindsight::cli {
+namespace {
+
+// A name and a value, parted at the first equals sign. None if there is no such sign.
+std::optional<std::pair<std::string_view, std::string_view>> split_label(std::string_view label) {
+  const std::size_t equals = label.find('=');
+  if (equals == std::string_view::npos) return std::nullopt;
+  return std::pair(label.substr(0, equals), label.substr(equals + 1));
+}
+
+}  // namespace
 
 void AddLabelFlag::add_to(Command& command) {
   command.option("--add-label", &given, "NAME=VALUE",
@@ -20,9 +31,9 @@ AddedLabels AddLabelFlag::labels() const {
   if (given.size() > kMostLabels) throw Error("--add-label may be given at most {} times", kMostLabels);
   std::map<std::string, std::string> labels;
   for (const std::string_view label : given) {
-    const std::size_t equals = label.find('=');
-    const std::string_view name = trimmed(label.substr(0, equals));
-    const std::string_view value = equals == std::string_view::npos ? "" : trimmed(label.substr(equals + 1));
+    const auto parts = split_label(label);
+    const std::string_view name = parts ? trimmed(parts->first) : "";
+    const std::string_view value = parts ? trimmed(parts->second) : "";
     if (name.empty() || value.empty())
       throw Error("--add-label takes NAME=VALUE, with neither empty, not {}", in_quotes(label));
     if (!is_utf8(label) || std::max(name.size(), value.size()) > limits::kMaxNameBytes) {
@@ -36,10 +47,11 @@ AddedLabels AddLabelFlag::labels() const {
 
 std::vector<std::pair<std::string, std::string>> parse_label_flags(const std::vector<std::string>& given) {
   std::vector<std::pair<std::string, std::string>> labels;
+  labels.reserve(given.size());
   for (const std::string& label : given) {
-    const std::size_t equals = label.find('=');
-    if (equals == std::string::npos) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
-    labels.emplace_back(label.substr(0, equals), label.substr(equals + 1));
+    const auto parts = split_label(label);
+    if (!parts) throw Error("--label takes NAME=VALUE, not {}", in_quotes(label));
+    labels.emplace_back(parts->first, parts->second);
   }
   return labels;
 }

@@ -17,7 +17,8 @@ struct AddLabelFlag {
   AddedLabels labels() const;
 };
 
-// The values of --label, each split at its first equals sign. Throws Error for one that has none.
+// The values of --label, each split at its first equals sign. Throws Error for one that has none. They are
+// not trimmed, since a game may have stored a label with spaces around it.
 std::vector<std::pair<std::string, std::string>> parse_label_flags(const std::vector<std::string>& given);
 
 }  // namespace hindsight::cli
