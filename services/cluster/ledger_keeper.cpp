@@ -54,7 +54,7 @@ LedgerKeeper::LedgerKeeper(Ledger ledger, const std::filesystem::path& log, cons
 void LedgerKeeper::load() {
   agreed_ = {};
   try {
-    if (const std::optional<std::string> stored = storage::read_sealed_file(log_ / kLedgerFile)) {
+    if (const std::optional<std::string> stored = storage::read_sealed_file(log_ / storage::kLedgerFile)) {
       storage::ByteReader in(*stored);
       agreed_ = {in.varint(), {storage::Position{in.varint()}, in.varint()}, storage::take_holds(in)};
     }
@@ -71,7 +71,7 @@ void LedgerKeeper::save() {
   out.varint(to_number(agreed_.mark.end));
   out.varint(agreed_.mark.hash);
   storage::put_holds(out, agreed_.holds);
-  storage::write_sealed_file(log_ / kLedgerFile, out.view());
+  storage::write_sealed_file(log_ / storage::kLedgerFile, out.view());
   saved_ = agreed_.mark.end;
 }
 
@@ -88,7 +88,7 @@ void LedgerKeeper::fill_missing_holds() {
   storage::ByteWriter out;
   storage::put_holds(out, agreed_.holds);
   storage::write_sealed_file(log_ / storage::kHoldsFile, out.view());
-  if (!has(kLedgerFile)) return;
+  if (!has(storage::kLedgerFile)) return;
   spdlog::warn(
       "{} was missing, and is filled again from the ledger; place again any hold that had not reached it",
       printable((log_ / storage::kHoldsFile).string()));

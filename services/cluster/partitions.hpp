@@ -25,8 +25,6 @@ inline constexpr const char* kConsumerName = "worker";
 // In a worker's log: how far it has read the stream, and how many findings it has relayed.
 inline constexpr const char* kStreamFile = "STREAM";
 inline constexpr const char* kRelayedFile = "RELAYED";
-// And how far it agrees with the ledger.
-inline constexpr const char* kLedgerFile = "LEDGER";
 
 // The first 8 bytes of the name's SHA-256, big-endian, modulo `partitions`.
 std::uint64_t partition_of(std::string_view match, std::uint64_t partitions);

@@ -8,10 +8,9 @@
 namespace hindsight::storage {
 namespace {
 
-// A worker writes its file of holds before this one, so in a log that has this one the other was lost.
 bool has_ledger(const std::filesystem::path& log) {
   std::error_code unknown;
-  return std::filesystem::exists(log / "LEDGER", unknown);
+  return std::filesystem::exists(log / kLedgerFile, unknown);
 }
 
 }  // namespace
@@ -37,6 +36,7 @@ Holds take_holds(ByteReader& in) {
 
 Holds read_holds(const std::filesystem::path& log) try {
   const std::optional<std::string> stored = read_sealed_file(log / kHoldsFile);
+  // The file of holds is written first, so it has been lost.
   if (!stored && has_ledger(log)) throw Error("{} is missing", (log / kHoldsFile).string());
   if (!stored) return {};
   ByteReader in(*stored);

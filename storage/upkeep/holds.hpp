@@ -14,6 +14,9 @@
 namespace hindsight::storage {
 
 inline constexpr const char* kHoldsFile = "HOLDS";
+// A log has this file if its holds can be filled again from a ledger elsewhere. Whoever keeps that ledger
+// writes it, after the file of holds, and alone knows what is in it.
+inline constexpr const char* kLedgerFile = "LEDGER";
 
 struct Hold {
   WallTime placed_at{};

@@ -26,7 +26,7 @@ void add_backup(Command& program) {
   command.run([&arguments] {
     const std::uint64_t size =
         storage::back_up(arguments.log, arguments.to,
-                         {cluster::kStreamFile, cluster::kRelayedFile, cluster::kLedgerFile,
+                         {cluster::kStreamFile, cluster::kRelayedFile, storage::kLedgerFile,
                           storage::kHoldsFile, storage::kRequestsFolder, feed::kStoreFolder},
                          [](auto done, auto total) { show_progress("copying", done, total); });
     print(fmt::format("copied {} entries\n", size));
