@@ -2,16 +2,15 @@
 
 #include <utility>
 
-#include <hindsight/event_sink.hpp>
-
 #include "base/error/error.hpp"
 #include "schemas/batch/batch_encoder.hpp"
+#include "schemas/events/numbering_sink.hpp"
 
 namespace hindsight {
 
 // A sink for tools: it builds batches on the caller's thread and never drops an event. Call seal() after the
 // last.
-class BatchingSink final : public EventSink {
+class BatchingSink final : public NumberingSink {
  public:
   BatchingSink(std::string_view match, std::string_view source, BatchEncoder::Output output,
                std::size_t seal_events = limits::kMaxBatchEvents)
@@ -21,25 +20,17 @@ class BatchingSink final : public EventSink {
 
   Name intern(std::string_view text) override { return names_.intern(text); }
 
-  void set_clock(std::uint64_t frame, double seconds) override {
-    event_.frame = frame;
-    event_.time = seconds;
-  }
-
-  void write(const EventBody& body) override {
-    ++event_.seq;
-    event_.body = body;
-    const EventCheck check = encoder_.add(event_);
-    if (!check.passed())
-      throw Error("cannot record {} #{}: {}", type_name(body), event_.seq, check.problem());
-  }
-
   void seal() { encoder_.seal(); }
 
  private:
+  void take(const Event& event) override {
+    const EventCheck check = encoder_.add(event);
+    if (!check.passed())
+      throw Error("cannot record {} #{}: {}", type_name(event.body), event.seq, check.problem());
+  }
+
   Names names_;
   BatchEncoder encoder_;
-  Event event_;
 };
 
 }  // namespace hindsight

@@ -5,35 +5,29 @@
 #include <deque>
 
 #include "replay/verify/match_verifier.hpp"
+#include "schemas/events/numbering_sink.hpp"
 
 namespace hindsight::game {
 namespace {
 
-class JudgedSource final : public EventSink {
+// Unlike a source of the test kit, it keeps no events, and lets the game write its own start and stop.
+class JudgedSource final : public NumberingSink {
  public:
   JudgedSource(std::string_view name, Names& names, replay::MatchVerifier& verifier, Counts& orders)
       : names_(names), verifier_(verifier), id_(verifier.add_source(names.intern(name))), census_(orders) {}
 
   Name intern(std::string_view text) override { return names_.intern(text); }
 
-  void set_clock(std::uint64_t frame, double seconds) override {
-    event_.frame = frame;
-    event_.time = seconds;
-  }
-
-  void write(const EventBody& body) override {
-    ++event_.seq;
-    event_.body = body;
-    verifier_.feed(id_, event_);
-    census_.see(event_);
-  }
-
  private:
+  void take(const Event& event) override {
+    verifier_.feed(id_, event);
+    census_.see(event);
+  }
+
   Names& names_;
   replay::MatchVerifier& verifier_;
   replay::MatchVerifier::Place id_;
   OrderCensus census_;
-  Event event_;
 };
 
 }  // namespace
