@@ -58,7 +58,7 @@ void Side::tell_game() {
   for (std::size_t next = 0; next < marked.size();) {
     Actor& actor = *marked[next++];
     actor.is_marked = false;
-    settle(actor);
+    before_change_hooks(actor);
     call_change_hooks(rules, settings.hooks, actor,
                       !is_server() || !settings.listen_server || !actor.controlled);
   }

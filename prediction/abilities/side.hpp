@@ -168,7 +168,7 @@ class Side {
   // Is called once a frame, after the tasks that were due.
   virtual void after_tasks() {}
   // Is called for an actor that may have changed, before the game hears of it.
-  virtual void settle(Actor& /*actor*/) {}
+  virtual void before_change_hooks(Actor& /*actor*/) {}
 
   void leave() {
     assert(call_depth_ > 0);

@@ -125,7 +125,7 @@ void ServerSide::raise_version(Actor& actor) {
     connection->replicator.changed_under_key(actor);
 }
 
-void ServerSide::settle(Actor& actor) {
+void ServerSide::before_change_hooks(Actor& actor) {
   if (!actor.alive) return;
   activities_.clear();
   for (const auto& running : actor.running)

@@ -93,7 +93,7 @@ class ServerSide final : public Side {
   void on_window_closed(Key key) override;
   void advance() override;
   void after_tasks() override;
-  void settle(Actor& actor) override;
+  void before_change_hooks(Actor& actor) override;
 
   void introduce(Connection& to, Actor& actor) const;
   void update_visibility(Connection& to);

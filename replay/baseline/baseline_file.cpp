@@ -41,7 +41,7 @@ BaselineFile::BaselineFile(const std::filesystem::path& path) {
             "both",
             reader.name(), reader.line_number(), in_quotes(word));
       }
-      entries_.push_back(
+      bugs_.push_back(
           {std::exchange(end_, {}), std::exchange(comment, {}), std::string(*line), *fingerprint});
       fingerprints_.insert(*fingerprint);
     } else if (comment_in(*line).empty()) {
@@ -62,39 +62,39 @@ void BaselineFile::add(const Finding& example) {
 }
 
 void BaselineFile::add(const BaselineFile& other) {
-  for (const Entry& entry : other.entries_) insert({{}, entry.comment, entry.line, entry.fingerprint});
+  for (const ListedBug& bug : other.bugs_) insert({{}, bug.comment, bug.line, bug.fingerprint});
 }
 
 // A sorted file stays sorted, so that two branches which each add a bug seldom conflict.
-void BaselineFile::insert(Entry entry) {
-  if (!fingerprints_.insert(entry.fingerprint).second) return;
+void BaselineFile::insert(ListedBug bug) {
+  if (!fingerprints_.insert(bug.fingerprint).second) return;
   const auto place = std::ranges::find_if(
-      entries_, [&](const Entry& each) { return comment_in(each.line) > comment_in(entry.line); });
-  if (entries_.empty()) {
-    entry.before = std::exchange(end_, {});
-  } else if (place == entries_.begin()) {
-    entry.before = std::exchange(place->before, {});
+      bugs_, [&](const ListedBug& each) { return comment_in(each.line) > comment_in(bug.line); });
+  if (bugs_.empty()) {
+    bug.before = std::exchange(end_, {});
+  } else if (place == bugs_.begin()) {
+    bug.before = std::exchange(place->before, {});
   }
-  entries_.insert(place, std::move(entry));
+  bugs_.insert(place, std::move(bug));
 }
 
 void BaselineFile::keep_only(const Baseline& kept) {
   std::string orphaned;
-  for (Entry& entry : std::exchange(entries_, {})) {
-    orphaned += entry.before;
-    if (!kept.contains(entry.fingerprint)) {
-      fingerprints_.erase(entry.fingerprint);
+  for (ListedBug& bug : std::exchange(bugs_, {})) {
+    orphaned += bug.before;
+    if (!kept.contains(bug.fingerprint)) {
+      fingerprints_.erase(bug.fingerprint);
       continue;
     }
-    entry.before = std::exchange(orphaned, {});
-    entries_.push_back(std::move(entry));
+    bug.before = std::exchange(orphaned, {});
+    bugs_.push_back(std::move(bug));
   }
   end_.insert(0, orphaned);
 }
 
 std::string BaselineFile::text() const {
   std::string text;
-  for (const Entry& entry : entries_) text += entry.before + entry.comment + entry.line + '\n';
+  for (const ListedBug& bug : bugs_) text += bug.before + bug.comment + bug.line + '\n';
   return text + end_;
 }
 

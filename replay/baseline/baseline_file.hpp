@@ -28,16 +28,16 @@ class BaselineFile {
   std::string text() const;
 
  private:
-  struct Entry {
+  struct ListedBug {
     std::string before;   // What stands apart between the bug before and this one. It outlives the bug.
     std::string comment;  // The lines just above it.
     std::string line;
     Fingerprint fingerprint{};
   };
 
-  void insert(Entry entry);
+  void insert(ListedBug bug);
 
-  std::vector<Entry> entries_;
+  std::vector<ListedBug> bugs_;
   std::string end_;  // What follows the last bug.
   Baseline fingerprints_;
 };

@@ -40,22 +40,22 @@ void Variety::add(const Variety& other) {
 }
 
 void MatchBugs::add(Finding finding) {
-  Entry& entry = entries_[finding.fingerprint()];
+  Findings& found = by_bug_[finding.fingerprint()];
   for (const Detail& detail : finding.details) {
-    if (!detail.identifies) entry.variety.add(detail.name, detail.text);
+    if (!detail.identifies) found.variety.add(detail.name, detail.text);
   }
-  for (const std::string& field : finding.fields) entry.variety.add("fields", field);
-  entry.repeats += finding.repeats;
-  Run& run = entry.runs[{finding.source, finding.subject.owner}];
+  for (const std::string& field : finding.fields) found.variety.add("fields", field);
+  found.repeats += finding.repeats;
+  Run& run = found.runs[{finding.source, finding.subject.owner}];
   if (run.count++ == 0) run.first = run.last = finding.seconds;
   run.first = std::min(run.first, finding.seconds);
   run.last = std::max(run.last, finding.seconds);
 
   const auto rank = [](const Finding& each) { return std::tuple(each.severity, each.seconds); };
-  const Finding& best = entry.example;
+  const Finding& best = found.example;
   if (best.rule == nullptr || rank(finding) < rank(best) ||
       (rank(finding) == rank(best) && comes_before(finding, best)))
-    entry.example = std::move(finding);
+    found.example = std::move(finding);
 }
 
 std::optional<WallTime> start_of(const Match& match, const SourceSummary& source) {
@@ -66,7 +66,7 @@ std::optional<WallTime> start_of(const Match& match, const SourceSummary& source
 }
 
 void BugTally::add(const Match& match, const MatchSummary& summary, const MatchBugs& found) {
-  if (found.entries().empty()) return;
+  if (found.by_bug().empty()) return;
   const MatchLabels labels(summary);
   std::uint64_t events = 0;
   bool lacks_some = summary.absent_side().has_value();
@@ -75,12 +75,12 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
     lacks_some |= !source.shortfall.empty();
   }
   std::map<std::string_view, std::optional<WallTime>> starts;
-  for (const auto& [fingerprint, own] : found.entries()) {
-    Entry& entry = entries_[fingerprint];
-    Bug& bug = entry.bug;
+  for (const auto& [fingerprint, own] : found.by_bug()) {
+    TalliedBug& tallied = bugs_[fingerprint];
+    Bug& bug = tallied.bug;
     if (ExampleRank rank(own.example.severity, lacks_some, events, summary.name);
-        bug.matches++ == 0 || rank < entry.rank) {
-      entry.rank = std::move(rank);
+        bug.matches++ == 0 || rank < tallied.rank) {
+      tallied.rank = std::move(rank);
       bug.fingerprint = fingerprint;
       bug.example = own.example;
     }
@@ -100,16 +100,16 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
       widen(bug, first, last);
       bug.count += run.count;
       if (const std::string_view client = labels.client_of(source, who.second); !client.empty())
-        entry.players.emplace(labels.player(client));
+        tallied.players.emplace(labels.player(client));
     }
   }
 }
 
 std::vector<Bug> BugTally::take() {
   std::vector<Bug> bugs;
-  for (auto& [fingerprint, entry] : std::exchange(entries_, {})) {
-    entry.bug.players = entry.players.size();
-    bugs.push_back(std::move(entry.bug));
+  for (auto& [fingerprint, tallied] : std::exchange(bugs_, {})) {
+    tallied.bug.players = tallied.players.size();
+    bugs.push_back(std::move(tallied.bug));
   }
   std::ranges::sort(bugs, [](const Bug& a, const Bug& b) {
     return std::tie(a.example.severity, b.matches, b.count, a.example.rule->name, a.fingerprint) <

@@ -60,7 +60,8 @@ class MatchBugs {
     double first = 0;
     double last = 0;
   };
-  struct Entry {
+  // The findings of one bug.
+  struct Findings {
     Finding example;
     Variety variety;
     std::uint64_t repeats = 0;
@@ -68,10 +69,10 @@ class MatchBugs {
   };
 
   void add(Finding finding);
-  const std::map<Fingerprint, Entry>& entries() const { return entries_; }
+  const std::map<Fingerprint, Findings>& by_bug() const { return by_bug_; }
 
  private:
-  std::map<Fingerprint, Entry> entries_;
+  std::map<Fingerprint, Findings> by_bug_;
 };
 
 // The start_time() of one of the sources in the summary of `match`. None if it was pruned.
@@ -87,13 +88,13 @@ class BugTally {
  private:
   // The least is the best.
   using ExampleRank = std::tuple<Severity, bool, std::uint64_t, std::string>;
-  struct Entry {
+  struct TalliedBug {
     Bug bug;
     ExampleRank rank;
     std::set<std::string, std::less<>> players;
   };
 
-  std::map<Fingerprint, Entry> entries_;
+  std::map<Fingerprint, TalliedBug> bugs_;
 };
 
 }  // namespace hindsight::replay

@@ -61,8 +61,8 @@ class MatchParts {
   // A finding that is about no client counts for every value of its match, but for no player.
   void add(const MatchBugs& found) {
     std::map<Fingerprint, std::uint64_t> of_no_client;
-    for (const auto& [fingerprint, entry] : found.entries()) {
-      for (const auto& [who, run] : entry.runs) {
+    for (const auto& [fingerprint, findings] : found.by_bug()) {
+      for (const auto& [who, run] : findings.runs) {
         const std::string_view client = labels_.client_of(who.first, who.second);
         (client.empty() ? of_no_client : part_of(client).findings)[fingerprint] += run.count;
       }
@@ -154,7 +154,7 @@ void CohortTally::add(const Match& match, const MatchSummary& summary, const Mat
       Cohort::BugCounts& counts = cohort.bugs[fingerprint];
       counts.count += count;
       ++counts.matches;
-      counts.matches_not_fully_checked += unchecked.count(found.entries().at(fingerprint).example.rule);
+      counts.matches_not_fully_checked += unchecked.count(found.by_bug().at(fingerprint).example.rule);
     }
     for (const auto& [ability, verdicts] : part.abilities)
       add_verdicts(cohort.abilities[std::string(ability)], verdicts);

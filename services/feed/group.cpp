@@ -24,7 +24,9 @@ std::size_t Group::share_of(std::string_view match) {
   return static_cast<unsigned char>(storage::sha256({match}).back()) % kShares;
 }
 
-bool Group::Share::is_settled() const { return sent && later_of(acknowledged, *sent) == acknowledged; }
+bool Group::Share::has_acknowledged_all() const {
+  return sent && later_of(acknowledged, *sent) == acknowledged;
+}
 
 void Group::Share::hand_to(MemberId member, std::uint64_t epoch) {
   owner = member;
@@ -102,7 +104,7 @@ void Group::note_received(MemberId member, std::uint64_t epoch, Cursor cursor) {
     share.received = later_of(share.received, cursor);
     if (!share.sent) share.sent = share.received;
     // What was passed over since the last acknowledgement needs none.
-    if (share.is_settled()) share.acknowledged = later_of(share.acknowledged, share.received);
+    if (share.has_acknowledged_all()) share.acknowledged = later_of(share.acknowledged, share.received);
   }
 }
 
@@ -122,7 +124,7 @@ bool Group::give_shares(MemberId member) {
   for (std::size_t place = 0; place < kShares; ++place) {
     Share& share = shares_[place];
     const bool is_due = place % members_.size() == rank && share.owner != member;
-    if (share.owner != 0 && !(is_due && share.is_settled())) continue;
+    if (share.owner != 0 && !(is_due && share.has_acknowledged_all())) continue;
     share.hand_to(member, epoch);
     members_[member].epoch = epoch;
   }

@@ -66,7 +66,7 @@ class Group {
     // Just past the last message that went out. After a restart that is unknown until the owner asks again.
     std::optional<Cursor> sent{};
 
-    bool is_settled() const;
+    bool has_acknowledged_all() const;
     void hand_to(MemberId member, std::uint64_t epoch);
   };
 

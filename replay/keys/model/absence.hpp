@@ -57,12 +57,12 @@ class Absences {
   }
 
  private:
-  using Entry = std::pair<std::uint64_t, Handle>;
-  using Index = std::set<Entry, std::less<>, CountingAllocator<Entry>>;
+  using GroupAndHandle = std::pair<std::uint64_t, Handle>;
+  using Index = std::set<GroupAndHandle, std::less<>, CountingAllocator<GroupAndHandle>>;
 
   const Absence* first_in(const Index& index, std::uint64_t group) const {
     if (empty()) return nullptr;
-    const auto found = index.lower_bound(Entry{group, 0});
+    const auto found = index.lower_bound(GroupAndHandle{group, 0});
     return found != index.end() && found->first == group ? find(found->second) : nullptr;
   }
 

@@ -123,7 +123,7 @@ struct VerdictOrder {
   Purge purge;
 
   // An answer can be shown to have come too soon only by an older request that is still open.
-  void forget_settled(const Check& check) {
+  void forget_old_answers(const Check& check) {
     Seq oldest_open = check.status().seq;
     for (const Issue& issue : check.keys().issues()) {
       if (issue.owed.verdicts != 0) oldest_open = std::min(oldest_open, issue.issued);
@@ -136,7 +136,7 @@ struct VerdictOrder {
   void on(Check& check, const fact::Verdict& verdict) {
     if (!verdict.is_first_answer() || verdict.request->waived) return;
     const Request& request = *verdict.request;
-    if (purge.is_due(latest_by_actor)) forget_settled(check);
+    if (purge.is_due(latest_by_actor)) forget_old_answers(check);
     Answered& latest = latest_by_actor[request.actor];
     if (request.sent > latest.sent) {
       latest = {verdict.key, request.sent, check.status().seq};
