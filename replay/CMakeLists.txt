@@ -29,7 +29,7 @@ hindsight_library(replay
   SOURCES
     match/source_choice.cpp
     state/brief_state.cpp state/snapshot.cpp state/snapshot_store.cpp state/source_state.cpp state/state_difference.cpp
-    state/latest_ticks.cpp state/timeline.cpp
+    state/latest_ticks.cpp state/state_lookup.cpp
     ticks/progress/progress.cpp
     explain/clock_alignment.cpp explain/key_list.cpp explain/key_story.cpp explain/tick_story.cpp explain/tick_trips.cpp
     explain/timeline_list.cpp

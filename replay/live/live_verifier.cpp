@@ -21,7 +21,7 @@ std::function<void(Arguments...)> one_at_a_time(std::mutex& mutex, std::function
 }  // namespace
 
 LiveVerifier::LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener,
-                           WallTime now, const Progress& from, std::vector<std::string> matches)
+                           WallTime now, const LiveProgress& from, std::vector<std::string> matches)
     : history_(&history),
       options_(std::move(options)),
       listener_(std::move(listener)),
@@ -204,8 +204,8 @@ storage::Position LiveVerifier::checked_end() const {
   return first;
 }
 
-Progress LiveVerifier::progress() const {
-  Progress progress{.next = next_, .mark = mark_};
+LiveProgress LiveVerifier::progress() const {
+  LiveProgress progress{.next = next_, .mark = mark_};
   for (const auto& [name, match] : matches_) progress.open_matches.push_back(name);
   return progress;
 }

@@ -12,7 +12,7 @@
 namespace hindsight::replay {
 
 // All that a restart needs, since the matches can be read again from the log.
-struct Progress {
+struct LiveProgress {
   storage::Position next{};
   std::vector<std::string> open_matches{};
   storage::Mark mark{};  // It holds only for a log that has this.
@@ -25,7 +25,7 @@ class LiveVerifier {
  public:
   // It checks only the `matches` given, or with none, all.
   LiveVerifier(storage::History& history, LiveOptions options, LiveListener listener, WallTime now,
-               const Progress& from = {}, std::vector<std::string> matches = {});
+               const LiveProgress& from = {}, std::vector<std::string> matches = {});
   LiveVerifier(LiveVerifier&&) = delete;
 
   // Does a bounded amount of work, and returns true if there is more to do at once. It has no clock of its
@@ -37,7 +37,7 @@ class LiveVerifier {
   storage::Position next() const { return next_; }
   // The events before this position have given every finding that they will, unless more events come.
   storage::Position checked_end() const;
-  Progress progress() const;
+  LiveProgress progress() const;
 
  private:
   struct Turn;

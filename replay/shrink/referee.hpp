@@ -14,15 +14,15 @@
 namespace hindsight::replay {
 
 // Places in CutMatch::events, in rising order.
-using Selection = std::vector<std::uint32_t>;
+using KeptEvents = std::vector<std::uint32_t>;
 
-// Calls visit(cut, event) for each selected event, renumbered. A gap that the match had stays a gap, since
+// Calls visit(cut, event) for each kept event, renumbered. A gap that the match had stays a gap, since
 // closing it would switch on rules that the source cannot answer to.
 template <class Visit>
-void for_each_renumbered(const CutMatch& match, const Selection& selection, Visit visit) {
+void for_each_renumbered(const CutMatch& match, const KeptEvents& kept, Visit visit) {
   const CutEvent* previous = nullptr;
   Seq count = 0;
-  for (const std::uint32_t place : selection) {
+  for (const std::uint32_t place : kept) {
     const CutEvent& cut = match.events[place];
     if (previous == nullptr || previous->source != cut.source) count = 0;
     previous = &cut;
@@ -32,14 +32,15 @@ void for_each_renumbered(const CutMatch& match, const Selection& selection, Visi
   }
 }
 
-// Says whether a selection still shows a finding, and no new error. Its arguments must outlive it.
+// Says whether the events that are kept still show a finding, and no new error. Its arguments must outlive
+// it.
 class Referee {
  public:
   // Throws Error unless `everything` shows the finding.
-  Referee(const Match& match, const CutMatch& cut, const Selection& everything, const Finding& target,
+  Referee(const Match& match, const CutMatch& cut, const KeptEvents& everything, const Finding& target,
           const VerifyOptions& options);
 
-  bool accepts(const Selection& selection);
+  bool accepts(const KeptEvents& kept);
   // From here on the finding's message must stay the same, but the state that it shows need not.
   void overlook_state() { minds_state_ = false; }
   // Where a great many pieces are all needed, a search would take quadratic time unless it stopped here.
@@ -52,7 +53,7 @@ class Referee {
   // Only the first wrong tick is reported, so taking ticks out may bring a later one of its kind to light.
   static Identity kind_of(const Finding& finding);
   // Hands out findings with the seq that their event has in the whole match.
-  void replay(const Selection& selection, const std::function<void(const Finding&)>& on_finding);
+  void replay(const KeptEvents& kept, const std::function<void(const Finding&)>& on_finding);
 
   const Match* match_;
   const CutMatch* cut_;

@@ -20,8 +20,8 @@ namespace {
 // A trace of this many events can be read at one go.
 constexpr std::size_t kReadable = 40;
 
-Selection all_of(const CutMatch& match) {
-  Selection everything(match.events.size());
+KeptEvents all_of(const CutMatch& match) {
+  KeptEvents everything(match.events.size());
   std::iota(everything.begin(), everything.end(), 0);
   return everything;
 }
@@ -91,7 +91,7 @@ class Shrinker {
       CutEvent& cut = cut_.events[place];
       if (!cut.key || cut.key == key_ || cut.event.seq != finding_seq_) continue;
       const CutEvent original = cut;
-      const Selection before = kept_;
+      const KeptEvents before = kept_;
       std::erase_if(kept_, [&](std::uint32_t other) {
         return other != place && cut_.events[other].piece(Grain::chain) == original.piece(Grain::chain);
       });
@@ -153,7 +153,7 @@ class Shrinker {
   bool try_without(Grain grain, std::span<const std::uint32_t> pieces) {
     std::vector<bool> dropped(cut_.pieces);
     for (const std::uint32_t piece : pieces) dropped[piece] = true;
-    Selection rest = kept_;
+    KeptEvents rest = kept_;
     std::erase_if(rest, [&](std::uint32_t place) { return dropped[cut_.events[place].piece(grain)]; });
     if (!referee_.accepts(rest)) return false;
     kept_ = std::move(rest);
@@ -201,7 +201,7 @@ class Shrinker {
 
   const Match* match_;
   CutMatch cut_;
-  Selection kept_;  // The referee has accepted it.
+  KeptEvents kept_;  // The referee has accepted it.
   Referee referee_;
   Seq finding_seq_;
   bool is_of_tick_;

@@ -46,10 +46,10 @@ void MatchBugs::add(Finding finding) {
   }
   for (const std::string& field : finding.fields) found.variety.add("fields", field);
   found.repeats += finding.repeats;
-  Run& run = found.runs[{finding.source, finding.subject.owner}];
-  if (run.count++ == 0) run.first = run.last = finding.seconds;
-  run.first = std::min(run.first, finding.seconds);
-  run.last = std::max(run.last, finding.seconds);
+  Occurrences& seen = found.occurrences[{finding.source, finding.subject.owner}];
+  if (seen.count++ == 0) seen.first = seen.last = finding.seconds;
+  seen.first = std::min(seen.first, finding.seconds);
+  seen.last = std::max(seen.last, finding.seconds);
 
   const auto rank = [](const Finding& each) { return std::tuple(each.severity, each.seconds); };
   const Finding& best = found.example;
@@ -86,7 +86,7 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
     }
     bug.variety.add(own.variety);
     bug.repeats += own.repeats;
-    for (const auto& [who, run] : own.runs) {
+    for (const auto& [who, seen] : own.occurrences) {
       const std::string& source = who.first;
       const auto [start, is_new] = starts.try_emplace(source);
       if (is_new) start->second = start_of(match, *labels.find(source));
@@ -94,11 +94,11 @@ void BugTally::add(const Match& match, const MatchSummary& summary, const MatchB
       Sighting last = first;
       // A simulation or an import stores a match in less time than it took to play.
       if (labels.find(source)->wall_time) {
-        *first.time += bounded_duration(run.first);
-        *last.time += bounded_duration(run.last);
+        *first.time += bounded_duration(seen.first);
+        *last.time += bounded_duration(seen.last);
       }
       widen(bug, first, last);
-      bug.count += run.count;
+      bug.count += seen.count;
       if (const std::string_view client = labels.client_of(source, who.second); !client.empty())
         tallied.players.emplace(labels.player(client));
     }

@@ -55,7 +55,7 @@ struct Bug {
 class MatchBugs {
  public:
   // The findings of one source, about one owner's keys. Times are as Finding::seconds.
-  struct Run {
+  struct Occurrences {
     std::uint64_t count = 0;
     double first = 0;
     double last = 0;
@@ -65,7 +65,7 @@ class MatchBugs {
     Finding example;
     Variety variety;
     std::uint64_t repeats = 0;
-    std::map<std::pair<std::string, std::string>, Run> runs;  // By source and owner.
+    std::map<std::pair<std::string, std::string>, Occurrences> occurrences;  // By source and owner.
   };
 
   void add(Finding finding);

@@ -62,9 +62,9 @@ class MatchParts {
   void add(const MatchBugs& found) {
     std::map<Fingerprint, std::uint64_t> of_no_client;
     for (const auto& [fingerprint, findings] : found.by_bug()) {
-      for (const auto& [who, run] : findings.runs) {
+      for (const auto& [who, seen] : findings.occurrences) {
         const std::string_view client = labels_.client_of(who.first, who.second);
-        (client.empty() ? of_no_client : part_of(client).findings)[fingerprint] += run.count;
+        (client.empty() ? of_no_client : part_of(client).findings)[fingerprint] += seen.count;
       }
     }
     if (parts.empty()) part_of({});

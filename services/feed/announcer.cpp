@@ -21,10 +21,10 @@ Announcer::Announcer(storage::History& history, FeedStore& store, const replay::
       metrics_(&metrics),
       verifier_(history, options, listener(), wall_clock_now(), stored_progress()) {}
 
-replay::Progress Announcer::stored_progress() {
-  replay::Progress progress = store_->progress();
+replay::LiveProgress Announcer::stored_progress() {
+  replay::LiveProgress progress = store_->progress();
   // The log may have been put back from a backup.
-  return progress.next <= history_->end() && history_->has(progress.mark) ? progress : replay::Progress();
+  return progress.next <= history_->end() && history_->has(progress.mark) ? progress : replay::LiveProgress();
 }
 
 replay::LiveListener Announcer::listener() {
@@ -69,7 +69,7 @@ bool Announcer::work() {
   const auto now = std::chrono::steady_clock::now();
   if (announcements_.empty() && now < save_at_) return more;
   save_at_ = now + std::chrono::seconds(1);
-  const replay::Progress progress = verifier_.progress();
+  const replay::LiveProgress progress = verifier_.progress();
   if (announcements_.empty() && progress.next == saved_next_ && progress.open_matches.size() == saved_open_)
     return more;
   for (const std::string& added : store_->announce(announcements_, progress)) {

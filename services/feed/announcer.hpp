@@ -22,7 +22,7 @@ class Announcer {
  private:
   replay::LiveListener listener();
   void announce_let_go(std::string_view match, std::string_view source, Seq last, std::string_view reason);
-  replay::Progress stored_progress();
+  replay::LiveProgress stored_progress();
 
   storage::History* history_;
   FeedStore* store_;

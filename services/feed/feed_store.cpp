@@ -125,7 +125,7 @@ void FeedStore::write(rocksdb::WriteBatch& batch, bool sync) {
 }
 
 std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& announcements,
-                                             const replay::Progress& progress) {
+                                             const replay::LiveProgress& progress) {
   rocksdb::WriteBatch batch;
   std::vector<std::string> added;
   std::set<std::string> seen;
@@ -150,11 +150,11 @@ std::vector<std::string> FeedStore::announce(const std::vector<Announcement>& an
   return added;
 }
 
-replay::Progress FeedStore::progress() {
+replay::LiveProgress FeedStore::progress() {
   const std::optional<std::string> state = get(kProgressKey);
   if (!state) return {};
   std::string_view rest = *state;
-  replay::Progress progress{storage::Position{take_number(rest)}};
+  replay::LiveProgress progress{storage::Position{take_number(rest)}};
   while (!rest.empty()) {
     const std::uint64_t size = take_number(rest);
     rest.remove_prefix(progress.open_matches.emplace_back(rest.substr(0, size)).size());

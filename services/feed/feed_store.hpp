@@ -44,8 +44,8 @@ class FeedStore {
   // Numbers and returns those that are new, once they and `progress` are durable. One thread only may call
   // it.
   std::vector<std::string> announce(const std::vector<Announcement>& announcements,
-                                    const replay::Progress& progress);
-  replay::Progress progress();
+                                    const replay::LiveProgress& progress);
+  replay::LiveProgress progress();
 
   // How many have been announced, and one of them, encoded.
   std::uint64_t count();

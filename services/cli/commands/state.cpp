@@ -5,7 +5,7 @@
 #include "replay/explain/clock_alignment.hpp"
 #include "replay/match/source_choice.hpp"
 #include "replay/print/state_output.hpp"
-#include "replay/state/timeline.hpp"
+#include "replay/state/state_lookup.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/input_flags.hpp"
 #include "services/cli/flags/replay_flags.hpp"
@@ -27,9 +27,9 @@ struct StateArguments {
 
 replay::SourceState look_up(const replay::Match& match, std::size_t source, const replay::Point& point,
                             bool no_cache) {
-  replay::Timeline timeline(
+  replay::StateLookup states(
       match, source, {.file = no_cache ? std::nullopt : replay::snapshot_file_for(match.identity(source))});
-  replay::SourceState state = timeline.state_at(point);
+  replay::SourceState state = states.state_at(point);
   if (point.seq && state.seq != *point.seq) {
     throw Error("{} has no event #{}{}", in_quotes(state.source), *point.seq,
                 state.seq != 0 ? fmt::format("; the nearest before it is #{}", state.seq) : "");

@@ -3,7 +3,7 @@
 #include "replay/explain/clock_alignment.hpp"
 #include "replay/print/info_output.hpp"
 #include "replay/print/story_output.hpp"
-#include "replay/state/timeline.hpp"
+#include "replay/state/state_lookup.hpp"
 #include "replay/summary/statistics.hpp"
 #include "tests/replay/support/scene_match.hpp"
 #include "tests/replay/support/simulated.hpp"
@@ -114,7 +114,7 @@ TEST(KeyList, WhereverAMatchIsCutOffAnUnansweredKeyIsPendingOnlyIfItWaits) {
   std::vector<Event>& events = scene.sources.at("alice");
   for (; events.size() > 7; events.resize(events.size() - 7)) {
     const auto match = match_of(scene);
-    const std::vector<Key> waiting = Timeline(*match, 0).state_at({}).pending_keys;
+    const std::vector<Key> waiting = StateLookup(*match, 0).state_at({}).pending_keys;
     for (const KeyEntry& entry : list_keys(*match, 0).entries) {
       if (entry.answered != 0) continue;
       ASSERT_EQ(entry.outcome == KeyOutcome::pending, std::ranges::count(waiting, entry.id.number()) == 1);

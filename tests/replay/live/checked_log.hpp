@@ -61,7 +61,7 @@ class CheckedLog {
   storage::BatchPreparer preparer_;
   std::optional<storage::History> history_;
   std::optional<replay::LiveVerifier> verifier_;
-  replay::Progress saved_;
+  replay::LiveProgress saved_;
   WallTime now_ = wall_clock_now();
   std::int64_t bytes_before_;
 };

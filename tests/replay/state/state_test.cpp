@@ -10,7 +10,7 @@
 #include "replay/explain/timeline_list.hpp"
 #include "replay/match/source_choice.hpp"
 #include "replay/print/state_output.hpp"
-#include "replay/state/timeline.hpp"
+#include "replay/state/state_lookup.hpp"
 #include "tests/replay/support/scene_match.hpp"
 #include "tests/replay/support/simulated.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 using testing::HasSubstr;
 
 SourceState state_after(const Scene& scene, const Point& point, std::size_t source = 0) {
-  return Timeline(*match_of(scene), source).state_at(point);
+  return StateLookup(*match_of(scene), source).state_at(point);
 }
 
 double mana_after(const std::string& script) {
@@ -90,20 +90,20 @@ TEST(State, ADifferenceIgnoresWhatDiffersBetweenSidesThatAgree) {
 )");
 }
 
-TEST(Timeline, LookUpsThroughSnapshotsEqualAFullReplay) {
+TEST(StateLookup, LookUpsThroughSnapshotsEqualAFullReplay) {
   for (const char* bug : {"", "predict-after-catch-up", "unbound-child", "cumulative-acks"}) {
     Scene scene = simulated({.seconds = 8, .network = game::kHostileNetwork, .bug = bug});
     scene.sources.at("bob").erase(scene.sources.at("bob").begin() + 200);
     const auto match = match_of(scene);
     std::mt19937 random(1);
     for (std::size_t source = 0; source < match->sources().size(); ++source) {
-      Timeline timeline(*match, source, {.interval = 25});
-      const Seq last = timeline.state_at({}).seq;
+      StateLookup states(*match, source, {.interval = 25});
+      const Seq last = states.state_at({}).seq;
       for (int round = 0; round < 60; ++round) {
         const Point point{.seq = 1 + random() % last};
-        const std::uint64_t before = timeline.replayed();
-        ASSERT_EQ(state_text(timeline.state_at(point)), state_text(state_after(scene, point, source)));
-        EXPECT_LT(timeline.replayed() - before, 100U);
+        const std::uint64_t before = states.replayed();
+        ASSERT_EQ(state_text(states.state_at(point)), state_text(state_after(scene, point, source)));
+        EXPECT_LT(states.replayed() - before, 100U);
       }
     }
   }
@@ -113,12 +113,12 @@ class SnapshotFile : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove_all(directory); }
 
-  // Looks up the end in a new timeline, as a new run would, and returns how much it had to replay.
+  // Looks up the end with a new StateLookup, as a new run would, and returns how much it had to replay.
   std::uint64_t look_up() const {
     const auto match = match_of(scene);
-    Timeline timeline(*match, 0, {.interval = 100, .file = file});
-    EXPECT_EQ(state_text(timeline.state_at({})), state_text(state_after(scene, {})));
-    return timeline.replayed();
+    StateLookup states(*match, 0, {.interval = 100, .file = file});
+    EXPECT_EQ(state_text(states.state_at({})), state_text(state_after(scene, {})));
+    return states.replayed();
   }
 
   Scene scene = simulated({});
@@ -195,7 +195,7 @@ TEST(State, AnAbsenceIsNeitherAnEffectNorAnActionButKeepsItsKeyPending) {
   EXPECT_THAT(state_json(state), testing::Not(HasSubstr("slow")));
 }
 
-TEST(Timeline, SnapshotsKeepAbsences) {
+TEST(StateLookup, SnapshotsKeepAbsences) {
   constexpr std::array kShapes = {"effect_applied handle={0} effect=e origin=replicated {2}",
                                   "effect_applied handle={0} effect=e origin=predicted key={1} {2}",
                                   "effect_removed handle={0} cause=predicted key={1}",
@@ -212,20 +212,20 @@ TEST(Timeline, SnapshotsKeepAbsences) {
   }
   const Scene scene = Scene::of(script);
   const auto match = match_of(scene);
-  Timeline timeline(*match, 0, {.interval = 7});
-  for (Seq seq = timeline.state_at({}).seq; seq != 0; --seq)
-    ASSERT_EQ(state_json(timeline.state_at({.seq = seq})), state_json(state_after(scene, {.seq = seq})));
+  StateLookup states(*match, 0, {.interval = 7});
+  for (Seq seq = states.state_at({}).seq; seq != 0; --seq)
+    ASSERT_EQ(state_json(states.state_at({.seq = seq})), state_json(state_after(scene, {.seq = seq})));
 }
 
 TEST(TimelineState, ItIsTheSameFromASnapshotAndStepsBackInAReplay) {
   const Scene scene = sample("legal-knocked-back");
   const auto match = match_of(scene);
-  Timeline timeline(*match, 0, {.interval = 2});
-  for (Seq seq = timeline.state_at({}).seq; seq != 0; --seq)
-    ASSERT_EQ(state_json(timeline.state_at({.seq = seq})),
-              state_json(Timeline(*match, 0).state_at({.seq = seq})));
+  StateLookup states(*match, 0, {.interval = 2});
+  for (Seq seq = states.state_at({}).seq; seq != 0; --seq)
+    ASSERT_EQ(state_json(states.state_at({.seq = seq})),
+              state_json(StateLookup(*match, 0).state_at({.seq = seq})));
   EXPECT_THAT(
-      state_json(timeline.state_at({.seq = 7})),
+      state_json(states.state_at({.seq = 7})),
       testing::HasSubstr(
           R"("timelines":[{"timeline":"alice","tick":2,"result":{"x":2,"stamina":5},"confirmed":1}])"));
 }
@@ -251,15 +251,15 @@ TEST(TimelineState, AnAcknowledgementJoinsItsStepsEvenIfAnotherCameBeforeThem) {
         text(entry.progress.timeline.text(), entry.progress.client.text(), entry.progress.confirmed));
   EXPECT_THAT(listed, expected);
 
-  Timeline timeline(*match, 0, {.interval = 1});
-  const SourceState last = timeline.state_at({});
+  StateLookup states(*match, 0, {.interval = 1});
+  const SourceState last = states.state_at({});
   std::set<std::string> shown;
   for (const TimelineState& line : last.timelines) shown.insert(text(line.name, line.client, line.confirmed));
   EXPECT_THAT(shown, expected);
   // Each of these starts from a snapshot.
   for (Seq seq = last.seq - 1; seq != 0; --seq) {
-    EXPECT_EQ(state_json(timeline.state_at({.seq = seq})),
-              state_json(Timeline(*match, 0).state_at({.seq = seq})));
+    EXPECT_EQ(state_json(states.state_at({.seq = seq})),
+              state_json(StateLookup(*match, 0).state_at({.seq = seq})));
   }
 }
 
@@ -267,7 +267,7 @@ TEST(TimelineState, AClientsIsComparedWithItsServersFieldByField) {
   const Scene scene = sample("legal-knocked-back");
   const auto match = match_of(scene);
   const auto found =
-      differences(Timeline(*match, 0).state_at({.seq = 2}), Timeline(*match, 1).state_at({.seq = 2}));
+      differences(StateLookup(*match, 0).state_at({.seq = 2}), StateLookup(*match, 1).state_at({.seq = 2}));
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].field, "timeline alice result.x");
   EXPECT_EQ(found[0].right, "-1");

@@ -4,7 +4,7 @@
 #include "replay/keys/model/issue.hpp"
 #include "replay/print/info_output.hpp"
 #include "replay/print/verify_output.hpp"
-#include "replay/state/timeline.hpp"
+#include "replay/state/state_lookup.hpp"
 #include "replay/verify/verify.hpp"
 #include "tests/replay/support/scene_match.hpp"
 
@@ -89,7 +89,7 @@ TEST(PastALimit, OneMatchIsIncompleteAndTheOthersAreStillChecked) {
       "alice is past a limit of replay at #4098: key 4097 makes a chain of more than 4096 dependent keys";
   EXPECT_THAT(report_text(report, false), HasSubstr("in match deep, " + why));
   EXPECT_THAT(info_text(gather_statistics(matches)), HasSubstr("match deep is incomplete: " + why));
-  EXPECT_THAT(Timeline(*matches.open(2), 0).state_at({}).past_limit, HasSubstr("#4098"));
+  EXPECT_THAT(StateLookup(*matches.open(2), 0).state_at({}).past_limit, HasSubstr("#4098"));
 }
 
 TEST(Rate, IsGivenOnlyWhereBothCountsCanBeSeen) {

@@ -1,4 +1,4 @@
-#include "replay/state/timeline.hpp"
+#include "replay/state/state_lookup.hpp"
 
 #include <algorithm>
 
@@ -6,15 +6,15 @@
 
 namespace hindsight::replay {
 
-Timeline::Timeline(const Match& match, std::size_t source, const TimelineOptions& options)
+StateLookup::StateLookup(const Match& match, std::size_t source, const StateLookupOptions& options)
     : match_(&match),
       source_(source),
       interval_(options.interval),
       snapshots_(options.file, std::bind_front(&Match::stamp, &match, source)) {}
 
-Timeline::~Timeline() = default;
+StateLookup::~StateLookup() = default;
 
-SourceState Timeline::state_at(const Point& point) {
+SourceState StateLookup::state_at(const Point& point) {
   rewind(point);
   for (; next_ != nullptr && point.includes(*next_); next_ = cursor_->next()) {
     state_->apply(*next_);
@@ -33,7 +33,7 @@ SourceState Timeline::state_at(const Point& point) {
 }
 
 // Leaves the model where it is if that is on the way to the point, and no snapshot is nearer.
-void Timeline::rewind(const Point& point) {
+void StateLookup::rewind(const Point& point) {
   const Seq at = state_ != nullptr && point.includes(reach_) ? reach_.seq : 0;
   const auto nearest = snapshots_.nearest(point, at);
   if (at != 0 && !nearest) return;

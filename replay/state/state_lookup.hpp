@@ -13,18 +13,18 @@
 
 namespace hindsight::replay {
 
-struct TimelineOptions {
+struct StateLookupOptions {
   Seq interval = 100'000;  // Between snapshots, and so the most that a look-up replays once they exist.
   // Keeps the snapshots for later runs. The path must stand for these very events: see snapshot_file_for().
   std::optional<std::filesystem::path> file{};
 };
 
 // One source's state at any point. It leaves snapshots behind as it replays, and starts from the nearest.
-class Timeline {
+class StateLookup {
  public:
   // The match must outlive it.
-  Timeline(const Match& match, std::size_t source, const TimelineOptions& options = {});
-  ~Timeline();
+  StateLookup(const Match& match, std::size_t source, const StateLookupOptions& options = {});
+  ~StateLookup();
 
   // Its seq is 0 if the point is before the first event.
   SourceState state_at(const Point& point);
