@@ -260,12 +260,6 @@ std::uint64_t MatchVerifier::memory() const {
          (state_->names != nullptr ? state_->names->memory() : 0);
 }
 
-bool MatchVerifier::all_stopped() const {
-  const auto& sources = state_->match.sources;
-  return !sources.empty() &&
-         std::ranges::all_of(sources, [](auto& each) { return !each.present || each.status().stopped; });
-}
-
 void MatchVerifier::seal() {
   assert(!state_->match.can_read_again);
   state_->match.sealed = true;

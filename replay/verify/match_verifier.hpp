@@ -65,9 +65,6 @@ class MatchVerifier {
   void feed(Place place, const Event& event);
   void feed(Name source, const Event& event) { feed(add_source(source), event); }
 
-  // True if there are sources, and each has stopped.
-  bool all_stopped() const;
-
   // A match that needs more memory than its budget is set aside: all that was kept of it is freed, each of
   // its sources is past a limit, and there is no use in feeding more. This says why, or is empty.
   const std::string& why_set_aside() const;

@@ -189,13 +189,10 @@ TEST(LiveVerification, AFindingComesOutAsSoonAsItIsCertain) {
       Scene::of(kConfirmedOnClient + std::string("server:\n activation_refused key=1\n source_stopped"));
   std::vector<Finding> findings;
   MatchVerifier verifier("default", {}, [&](Finding finding) { findings.push_back(std::move(finding)); });
-  EXPECT_FALSE(verifier.all_stopped());
   for (const Event& event : scene.sources.at("alice")) verifier.feed(scene.names->intern("alice"), event);
-  EXPECT_TRUE(verifier.all_stopped());
 
   const Name server = scene.names->intern("server");
   verifier.feed(server, scene.sources.at("server")[0]);
-  EXPECT_FALSE(verifier.all_stopped());
   EXPECT_THAT(findings, IsEmpty());
   verifier.feed(server, scene.sources.at("server")[1]);
   ASSERT_EQ(findings.size(), 1U);
@@ -203,7 +200,6 @@ TEST(LiveVerification, AFindingComesOutAsSoonAsItIsCertain) {
 
   verifier.feed(server, scene.sources.at("server")[1]);
   verifier.feed(server, scene.sources.at("server")[2]);
-  EXPECT_TRUE(verifier.all_stopped());
   EXPECT_EQ(verifier.finish().at(1).events, 3U);
   EXPECT_EQ(findings.size(), 1U);
 }
