@@ -8,8 +8,8 @@ hindsight_library(judge
     keys/model/source_model_endings.cpp keys/rules/check.cpp keys/rules/roster.cpp keys/key_model.cpp
     ticks/values/difference.cpp ticks/values/value.cpp ticks/model/track.cpp ticks/checked_track.cpp ticks/tick_model.cpp
     narrate/describe.cpp narrate/narrate.cpp narrate/source_walk.cpp
-    verify/known_bugs.cpp verify/match_verifier.cpp verify/play_by_play.cpp verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp
-    verify/verify_report.cpp
+    verify/census.cpp verify/known_bugs.cpp verify/match_verifier.cpp verify/play_by_play.cpp
+    verify/recording_rules.cpp verify/side_by_side.cpp verify/verify.cpp verify/verify_report.cpp
     shrink/pieces.cpp shrink/referee.cpp shrink/shrink.cpp
     print/verify_text.cpp
   PUBLIC hindsight::formats Threads::Threads

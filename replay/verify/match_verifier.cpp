@@ -6,12 +6,10 @@
 
 #include "base/error/error.hpp"
 #include "base/terminal/printable.hpp"
-#include "replay/check/reporter.hpp"
 #include "replay/keys/key_model.hpp"
 #include "replay/ticks/tick_model.hpp"
+#include "replay/verify/census.hpp"
 #include "replay/verify/recording_rules.hpp"
-#include "replay/verify/verify_report.hpp"
-#include "schemas/events/event_fields.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -37,124 +35,6 @@ class Meter {
   std::int64_t* total_;
   std::int64_t before_ = counted_bytes;
 };
-
-// What one source's events were, whatever any model made of them.
-struct Census {
-  CheckedSource* source = nullptr;
-  std::uint64_t events = 0;
-  std::uint64_t judged = 0;
-  std::uint64_t of_ticks = 0;  // Of those judged.
-  std::uint64_t steps = 0;
-  std::uint64_t confirmed = 0;
-  std::uint64_t rejected = 0;
-  std::uint64_t unknown = 0;
-  // The first few of each.
-  std::vector<Name> unknown_types;
-  std::vector<Name> unknown_traits;
-
-  static void note(std::vector<Name>& names, Name name) {
-    constexpr std::size_t kNamed = 5;
-    if (names.size() < kNamed && std::ranges::find(names, name) == names.end()) names.push_back(name);
-  }
-
-  bool has_only_ticks() const { return of_ticks != 0 && of_ticks == judged; }
-  bool is_subject_to(const RuleInfo& rule) const {
-    if (rule.judges == Judges::ticks) return of_ticks != 0;
-    return rule.judges == Judges::any_recording || !has_only_ticks();
-  }
-
-  void count(const EventBody& body) {
-    ++events;
-    steps += std::holds_alternative<event::TickSimulated>(body) ? 1 : 0;
-    confirmed += std::holds_alternative<event::ActivationConfirmed>(body) ? 1 : 0;
-    rejected += std::holds_alternative<event::ActivationRejected>(body) ? 1 : 0;
-    if (!class_of(body).remark) {
-      ++judged;
-      of_ticks += is_about_ticks(body) ? 1 : 0;
-    } else if (const auto* strange = std::get_if<event::Unknown>(&body)) {
-      ++unknown;
-      note(unknown_types, strange->type);
-    } else if (const auto* started = std::get_if<event::SourceStarted>(&body)) {
-      for (const Name trait : started->traits) {
-        if (!Traits().set(trait.text())) note(unknown_traits, trait);
-      }
-    }
-  }
-};
-
-std::string listed(const std::vector<Name>& names) {
-  std::string text;
-  for (const Name name : names) text.append(text.empty() ? "" : ", ").append(name.text());
-  return text;
-}
-
-// Adds to the source's skipped checks those that follow from what kind of recording it is.
-void note_shortcomings(const CheckedMatch& match, CheckedSource& source, const Census& census,
-                       SourceSummary& summary) {
-  Reporter reporter(match, source);
-  const SourceStatus& status = source.status();
-  for (const RuleInfo* rule : all_rules()) {
-    if (!census.is_subject_to(*rule)) continue;
-    const bool lacks_events = !reporter.can_judge(rule->needs) || !status.past_limit.empty();
-    const bool lacks_clock = rule->uses_clock && !status.has_clock;
-    if (lacks_events || lacks_clock) summary.unchecked.push_back(rule);
-    if (lacks_events) {
-      reporter.skip(*rule, summary.shortfall, 0);
-    } else if (census.judged != 0 && lacks_clock) {
-      reporter.skip(*rule, kNoClock, 0);
-    } else if (census.judged != 0 && rule->uses_frames && !status.has_frames) {
-      reporter.skip(*rule, "has no frames, so only its end counted as the end of one", 0);
-    }
-  }
-  if (!status.partial && !status.whole()) source.skipped.push_back({summary.shortfall, {}});
-  if (census.unknown != 0) {
-    source.skipped.push_back(
-        {fmt::format("has events that this build does not know ({})", listed(census.unknown_types)),
-         {},
-         census.unknown});
-    if (census.judged == 0 && summary.shortfall.empty())
-      summary.shortfall = "has nothing that this build can judge";
-  }
-  if (!census.unknown_traits.empty()) {
-    source.skipped.push_back(
-        {fmt::format("has traits that this build does not know ({})", listed(census.unknown_traits)), {}});
-  }
-}
-
-SourceSummary summary_of(const CheckedMatch& match, CheckedSource& source, const Census& census) {
-  SourceSummary summary{std::string(source.name.text()),
-                        source.status().role,
-                        census.events,
-                        census.confirmed,
-                        census.rejected,
-                        source.status().shortfall(),
-                        {},
-                        {}};
-  if (!source.status().started && source.status().past_limit.empty() &&
-      std::ranges::count(match.pruned, source.name) != 0)
-    summary.shortfall = "was pruned in part";
-  note_shortcomings(match, source, census, summary);
-  summary.skipped = std::move(source.skipped);
-  summary.has_only_ticks = census.has_only_ticks();
-  summary.steps = census.steps;
-  summary.is_past_limit = !source.status().past_limit.empty();
-  summary.labels = source.start.labels_as_text();
-  summary.wall_time = source.start.wall_time;
-  std::ranges::sort(summary.skipped, {}, &Skipped::reason);
-  for (Skipped& skipped : summary.skipped) std::ranges::sort(skipped.rules, {}, &RuleInfo::name);
-  return summary;
-}
-
-// No rule has judged it, and the others could not be compared with it.
-SourceSummary summary_of_pruned(Name name) {
-  const std::string reason = "was pruned";
-  return {.name = std::string(name.text()),
-          .role = {},
-          .shortfall = reason,
-          .unchecked = {all_rules().begin(), all_rules().end()},
-          .skipped = {{reason, comparing_rules()}},
-          .is_pruned = true};
-}
 
 }  // namespace
 

@@ -13,6 +13,7 @@
 #include "replay/check/finding.hpp"
 #include "replay/check/source_stream.hpp"
 #include "replay/check/verify_options.hpp"
+#include "replay/verify/source_summary.hpp"
 
 namespace hindsight::replay {
 
@@ -20,25 +21,6 @@ namespace hindsight::replay {
 std::span<const RuleInfo* const> all_rules();
 // Throws Error if there is no such rule.
 const RuleInfo& rule_named(std::string_view name);
-
-struct SourceSummary {
-  std::string name;
-  std::optional<Role> role;
-  std::uint64_t events = 0;
-  std::uint64_t confirmed = 0;
-  std::uint64_t rejected = 0;
-  // As SourceStatus::shortfall(), or else that nothing in it could be judged. The match is then incomplete.
-  std::string shortfall;
-  std::vector<const RuleInfo*>
-      unchecked;                 // Rules that were off for some or all of it, for want of events or a clock.
-  std::vector<Skipped> skipped;  // Every check that was not made, the shortfall's too, by reason.
-  bool is_past_limit = false;
-  bool has_only_ticks = false;  // It predicts by ticks, and has nothing for the rules on keys.
-  std::uint64_t steps = 0;      // How many times it simulated a tick.
-  Labels labels{};
-  std::optional<WallTime> wall_time{};  // When it started, if it said.
-  bool is_pruned = false;               // It is not among Match::sources(), and nothing is known of it.
-};
 
 // Checks one match, as its events are pushed in. Each source's events must come in order of seq; how the
 // sources interleave makes no difference to the findings, unless one is thousands of sync labels or ticks
