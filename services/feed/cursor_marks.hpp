@@ -19,7 +19,8 @@ class CursorMarks {
   bool holds(std::string_view mark) const;
   // Throws Damage, for a mark from the store that does not hold.
   [[noreturn]] void refuse_other_history() const {
-    store_->refuse_damaged("it is of another history than the log, as when only the log was restored");
+    store_->database().refuse_damaged(
+        "it is of another history than the log, as when only the log was restored");
   }
 
  private:

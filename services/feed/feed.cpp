@@ -52,7 +52,7 @@ void Feed::stop() {
   for (std::thread* thread : {&serving_, &reading_, &verifying_}) {
     if (thread->joinable()) thread->join();
   }
-  store_.close();
+  store_.database().close();
 }
 
 void Feed::on_durable(std::uint64_t size) {

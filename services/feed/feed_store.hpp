@@ -2,21 +2,13 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "replay/live/live_verifier.hpp"
+#include "services/feed/feed_database.hpp"
 #include "services/subscriber/feed_protocol.hpp"
-
-namespace rocksdb {
-class DB;
-class Env;
-class Status;
-class WriteBatch;
-}  // namespace rocksdb
 
 namespace hindsight::feed {
 
@@ -33,13 +25,13 @@ struct Announcement {
 // Any thread may call it. Every failure throws, and the next call opens the database again.
 class FeedStore {
  public:
-  explicit FeedStore(const std::filesystem::path& log);
-  ~FeedStore();
+  explicit FeedStore(const std::filesystem::path& log) : database_(log / kStoreFolder) {}
 
-  // Lets go of the database. Any later call opens it again.
-  void close();
+  // For groups, which keep records of their own in it, and for closing it.
+  FeedDatabase& database() { return database_; }
+
   // A store that is made afresh numbers its findings afresh, and has another id.
-  std::string id();
+  std::string id() { return database_.id(); }
 
   // Numbers and returns those that are new, once they and `progress` are durable. One thread only may call
   // it.
@@ -73,27 +65,10 @@ class FeedStore {
   std::vector<ListedName> places(const std::string& prefix, const std::string& after, std::size_t most);
   void forget_place(const std::string& name);
 
-  // Plain records, for groups. An erasure is always synced. Keys are listed as places() lists names.
-  std::optional<std::string> get(const std::string& key);
-  void put(const std::string& key, std::string_view value, bool sync);
-  void erase(const std::string& key);
-  std::vector<std::string> keys_under(const std::string& prefix, const std::string& after, std::size_t most);
-
-  // Throws Damage that says how to do without the store.
-  [[noreturn]] void refuse_damaged(std::string_view how) const;
-
  private:
-  rocksdb::DB& database();
-  void check(const rocksdb::Status& status);
-  void write(rocksdb::WriteBatch& batch, bool sync);
   void index_findings();
-  void compact(const std::string& first, const std::string& last);
 
-  std::filesystem::path directory_;
-  std::mutex mutex_;
-  std::unique_ptr<rocksdb::Env> env_;
-  std::shared_ptr<rocksdb::DB> database_;  // Shared with a compaction, for which other calls must not wait.
-  std::string id_;
+  FeedDatabase database_;
 };
 
 }  // namespace hindsight::feed

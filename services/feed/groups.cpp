@@ -26,7 +26,7 @@ std::string selection_of(const FeedRequest& request) {
 
 Groups::Kept* Groups::find(const std::string& name) {
   if (const auto found = kept_.find(name); found != kept_.end()) return &found->second;
-  const std::optional<std::string> bytes = store_->get(kGroupPrefix + name);
+  const std::optional<std::string> bytes = store_->database().get(kGroupPrefix + name);
   if (!bytes) return nullptr;
   storage::ByteReader in(*bytes);
   const std::string selection(in.text());
@@ -47,7 +47,7 @@ void Groups::save(const std::string& name, Kept& kept) {
   out.text(kept.selection);
   out.text(marks_->mark_of(kept.group.most_received()));
   out.append(kept.group.encode());
-  store_->put(kGroupPrefix + name, out.view(), !kept.is_durable);
+  store_->database().put(kGroupPrefix + name, out.view(), !kept.is_durable);
   kept.is_durable = true;
 }
 
@@ -104,7 +104,7 @@ void Groups::leave(const std::string& name, Group::MemberId member) {
 std::vector<ListedName> Groups::list(const std::string& prefix, const std::string& after, std::size_t most) {
   std::vector<ListedName> listed;
   listed.reserve(most);
-  for (std::string& name : store_->keys_under(kGroupPrefix + prefix, after, most)) {
+  for (std::string& name : store_->database().keys_under(kGroupPrefix + prefix, after, most)) {
     const Group& group = existing(prefix + name).group;
     listed.push_back(
         {std::move(name), group.least_acknowledged(), static_cast<std::uint32_t>(group.members())});
@@ -115,7 +115,7 @@ std::vector<ListedName> Groups::list(const std::string& prefix, const std::strin
 void Groups::forget(const std::string& name) {
   if (existing(name).group.members() != 0)
     throw Refusal("the group has members; stop them first, and wait out the lease of any that was killed");
-  store_->erase(kGroupPrefix + name);
+  store_->database().erase(kGroupPrefix + name);
   kept_.erase(name);
 }
 
