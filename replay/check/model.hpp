@@ -34,7 +34,7 @@ struct CheckedMatch {
   std::function<void(Finding)> on_finding;
   std::deque<CheckedSource, CountingAllocator<CheckedSource>> sources{};
   NameMap<std::size_t> places{};
-  std::size_t present = 0;      // How many of the sources are.
+  std::size_t present = 0;      // How many of `sources` are present.
   bool sealed = false;          // No more sources will appear.
   bool partners_known = false;  // No source will name a client that is not yet its partner.
   bool can_read_again = false;  // As MatchVerifier::allow_losing_step().

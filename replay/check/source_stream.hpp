@@ -83,6 +83,8 @@ struct TimePassed {
 
 }  // namespace fact
 
+// What a stream found on taking one event. The first three fields are of the event before it, and 0 if there
+// was none.
 struct StreamStep {
   Seq last = 0;
   std::uint64_t last_frame = 0;

@@ -15,13 +15,13 @@ namespace hindsight::replay {
 
 enum class KeyOutcome : std::uint8_t {
   pending,
-  unused,
+  unused,  // It had no answer, and was not waiting for one.
   caught_up,
   confirmed,
   rejected,
-  cascaded,
-  dropped,
-  voided
+  cascaded,  // An ancestor's rejection took it.
+  dropped,   // A sweep dropped it.
+  voided,    // Its world or its actor went while it was waiting.
 };
 
 std::string_view to_string(KeyOutcome outcome);

@@ -53,8 +53,8 @@ struct KeyStory {
   std::string match;
   KeyEntry key;
   std::vector<ChainLink> chain;  // Each parent before its children. Empty if it stands alone.
-  std::vector<StoryStep>
-      steps;  // By aligned time. They include what else decided it, such as an ancestor's rejection.
+  // By aligned time. They include what else decided it, such as an ancestor's rejection.
+  std::vector<StoryStep> steps;
   std::vector<PredictionFate> predictions;
   // The sides record its client's counter starting again differently, so a server's steps may be of another
   // world.

@@ -51,7 +51,7 @@ struct TickQuery {
   std::optional<std::size_t> source{};  // Only the timelines that this source has.
   Name client{};                        // Only this client's timelines.
 
-  // Whatever ticks it has.
+  // Whether the timeline is one that was asked for, whether or not it reaches the tick.
   bool fits(const TimelineEntry& entry) const;
 };
 

@@ -30,7 +30,7 @@ struct TickName {
 
 // None unless the event is a step, a confirmation or a tick's cue.
 std::optional<TickName> tick_of(const EventBody& body);
-// That of the source's last event within the point that has one.
+// The last tick that the source's events name, up to the point. None if they name none.
 std::optional<TickName> tick_at(const Match& match, std::size_t source, const Point& point);
 
 }  // namespace hindsight::replay

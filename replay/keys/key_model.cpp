@@ -10,7 +10,8 @@ namespace {
 
 class KeyModel;
 
-// An act is relayed only from a server that was not partial when it acted.
+// Stands in for a Reporter when rules are shown a ServerAct. They can always judge one, since an act is
+// relayed only from a server that was not partial when it acted.
 struct ServerWasWhole {
   static bool can_judge(Needs /*needs*/) { return true; }
 };
@@ -40,6 +41,8 @@ class SideChecker final : public Forwarder<SideChecker, fact::All> {
   rules::SourceRules rules_;
 };
 
+// Gives each source a fold and the rules that judge it alone, and relays what servers did under a client's
+// keys to the rules that compare two sides.
 class KeyModel final : public Model {
  public:
   explicit KeyModel(CheckedMatch& match) : match_(&match), roster_(match) {}

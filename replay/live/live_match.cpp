@@ -166,7 +166,8 @@ void LiveMatch::read_from_start(bool is_last) {
     events_ += named.second.newest;
     if (!is_last) tell_of_limit(named);
   }
-  // The first keeps the whole cost in proportion to the match, and the second to a few percent of the time.
+  // Reading again is put off until the match has grown by a quarter, which keeps the whole cost in proportion
+  // to it, or until so much time has passed that it takes only a few percent of that.
   read_again_at_ = events_ + events_ / 4 + 1;
   read_again_after_ = heard_ + std::chrono::seconds(1 + events_ / 100'000);
   compared_end_ = position_ + 1;

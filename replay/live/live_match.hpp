@@ -77,11 +77,11 @@ class LiveMatch {
   std::optional<storage::Position> first_batch() const { return first_batch_; }
   // Those of Match::pruned_sources() that had no events left, when it was last read from the log.
   const std::vector<std::string>& pruned_sources() const { return pruned_sources_; }
-  // The oldest since the last finish().
+  // The oldest batch that has come since the last finish(). Empty if none has.
   std::optional<storage::Position> first_unjudged() const { return first_unjudged_; }
-  // The sources of that time, as for LiveProblem.
+  // The sources that have not been judged or let go of, each with the last event that was checked.
   std::vector<std::pair<std::string, Seq>> unjudged_sources() const;
-  // For the match that takes its place.
+  // Give these to the LiveMatch that reads this one again, so that it tells no verdict twice.
   const ToldVerdicts& told_verdicts() const { return told_; }
   // After finish(): it can take the batches of a later play, and that would spare reading the log again.
   bool is_worth_keeping() const { return (was_read_ && replay_) || !why_set_aside_.empty(); }
@@ -89,7 +89,7 @@ class LiveMatch {
   // The position from which its batches may yet give findings though no more come. Empty if there is none.
   std::optional<storage::Position> first_undecided() const;
   WallTime last_heard() const { return heard_; }
-  // How many it has checked, and about how many bytes it holds.
+  // How many events it has checked, and about how many bytes it holds.
   std::uint64_t events() const { return events_; }
   std::uint64_t memory() const;
 

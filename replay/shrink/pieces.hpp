@@ -36,6 +36,7 @@ struct CutMatch {
   std::uint32_t pieces = 0;  // Every piece's number is below this.
 };
 
+// Reads the whole match into memory. The events' names still belong to the match.
 CutMatch cut_into_pieces(const Match& match);
 
 }  // namespace hindsight::replay

@@ -72,7 +72,7 @@ std::optional<SnapshotStore::Found> SnapshotStore::nearest(const Point& point, S
     Found found{entry.header.reach, std::string(entry.header.size, '\0')};
     read_at(entry.offset, found.bytes.data(), found.bytes.size());
     if (checksum_of(found.reach, found.bytes) == entry.header.checksum) return found;
-    // It and those after it are written afresh.
+    // This snapshot cannot be trusted, so it and those after it are written afresh.
     entries_.resize(place);
     newest_ = entries_.empty() ? 0 : entries_.back().header.reach.seq;
   }

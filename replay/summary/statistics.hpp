@@ -70,6 +70,7 @@ struct Statistics {
   TickCounts ticks;
 };
 
+// Reads every event of every match. It checks no rule.
 Statistics gather_statistics(const MatchSet& matches);
 
 }  // namespace hindsight::replay

@@ -22,6 +22,7 @@ class CheckedTrack {
   CheckedTrack(CheckedMatch& match, CheckedSource& source, PaceCounts& paces, Name timeline, Name client);
   CheckedTrack(CheckedTrack&&) = delete;
 
+  // These four move the track on, and show its rules what happened. The last is as Track::interrupt().
   void feed(const event::TickSimulated& simulated);
   void feed(const event::TickConfirmed& confirmed);
   void end_frame(const fact::FrameEnded& frame);

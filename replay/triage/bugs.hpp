@@ -81,6 +81,7 @@ std::optional<WallTime> start_of(const Match& match, const SourceSummary& source
 // The bugs of many matches. The result does not depend on the order in which they are added.
 class BugTally {
  public:
+  // Takes one match, once. `summary` and `found` must come from its verification.
   void add(const Match& match, const MatchSummary& summary, const MatchBugs& found);
   // Worst first: errors, then those in most matches, then the most frequent.
   std::vector<Bug> take();

@@ -130,7 +130,7 @@ class BatchEncoder::Builder {
     return buffer_.CreateString(repair_utf8(text, max_bytes));
   }
 
-  // Of items that are aligned to their size.
+  // Begins a vector whose items are aligned to their own size.
   void start_vector(std::size_t items, std::size_t size) {
 #if FLATBUFFERS_VERSION_MAJOR >= 23
     buffer_.StartVector(items, size, size);

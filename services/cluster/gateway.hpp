@@ -17,9 +17,8 @@ struct GatewayOptions {
   intake::HttpOptions http{};
 };
 
-// Stands in for a recorder, and keeps nothing. It calls `on_ready` with its endpoint, and its URL
-// if it takes HTTP, and serves until told
-// to stop.
+// Stands in for a recorder, and keeps nothing. It calls `on_ready` with its endpoint and any URL for HTTP,
+// and serves until told to stop.
 void run_gateway(const GatewayOptions& options, Metrics& metrics,
                  const std::function<void(const std::string&, const std::string&)>& on_ready,
                  const std::function<bool()>& should_stop);

@@ -8,7 +8,7 @@
 
 namespace hindsight::cluster {
 
-// Waiting will not mend it.
+// The ledger holds something that this build cannot read. Unlike a fault of NATS, waiting will not mend that.
 class UnreadableLedger : public Error {
  public:
   using Error::Error;

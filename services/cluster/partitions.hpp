@@ -66,10 +66,11 @@ std::vector<StreamState> ensure_streams(const Nats& nats, const NatsOptions& opt
 struct PartitionStatus {
   std::string leader;
   std::uint64_t batches = 0;
-  std::optional<std::uint64_t>
-      lag;  // Batches that its worker has not yet made durable. Empty if it never had one.
+  // Batches that its worker has not yet made durable. Empty if it never had a worker.
+  std::optional<std::uint64_t> lag;
 };
 
+// One for each partition, in order. Throws if NATS does not answer, or a stream is missing.
 std::vector<PartitionStatus> read_status(const NatsOptions& options);
 
 }  // namespace hindsight::cluster

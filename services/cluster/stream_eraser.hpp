@@ -14,11 +14,11 @@ class StreamEraser {
  public:
   StreamEraser(const Nats& nats, NatsOptions options, std::uint64_t partition, const std::string& stream_id);
 
-  // Reads all that came since the first of them, since a repeat may lie anywhere, and counts in the outcome
-  // what it found. Any thread may call it.
+  // Erases each batch that holds some of the events that are `gone`, and counts those in the outcome. A
+  // repeat may lie anywhere, so it reads all that came since the first of them. Any thread may call it.
   void erase(const storage::GoneEvents& gone, storage::PruneOutcome& outcome,
              const std::stop_token& stop) const;
-  // For one thread.
+  // Whether the ledger lists that message as erased. Only one thread may call it.
   bool has_erased(std::uint64_t seq);
 
  private:

@@ -116,7 +116,7 @@ class Worker final : private recorder::BatchSupply {
     }
   }
 
-  // Batches go on being stored while it fails.
+  // Batches go on being stored while the ledger cannot be written.
   void keep_ledger() {
     std::string fault;
     try {

@@ -15,7 +15,7 @@ class CursorMarks {
 
   // The cursor must not be past the end of either.
   std::string mark_of(Cursor cursor) const;
-  // Whether the log and the findings are still those that it was made of. So it is if it is empty.
+  // Whether the log and the findings are still those that the mark was made of. An empty mark always holds.
   bool holds(std::string_view mark) const;
   // Throws Damage, for a mark from the store that does not hold.
   [[noreturn]] void refuse_other_history() const {

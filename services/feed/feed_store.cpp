@@ -16,7 +16,7 @@ constexpr const char* kProgressMarkKey = "progress-mark";  // The first release 
 constexpr const char* kIndexedKey = "indexed";
 constexpr const char* kSweptKey = "swept";
 
-// A finding's number follows it.
+// What the keys that list a match's findings start with. Each goes on with a finding's number.
 std::string index_prefix(std::string_view match) {
   return "of-match/" + storage::to_big_endian(match.size()).append(match);
 }

@@ -41,7 +41,7 @@ RefusalKind kind_of(unsigned status) {
   return status == 503 ? RefusalKind::unavailable : RefusalKind::malformed;
 }
 
-// As a browser spells it.
+// Returns the origin as a browser spells it.
 std::string checked_origin(const std::string& given) {
   std::string origin = as_keyword(given);
   if (origin.ends_with('/')) origin.pop_back();

@@ -77,7 +77,7 @@ void Permits::check(const Permit& permit, const net::Sender& sender, const stora
   if (!reason.empty()) throw Refused(RefusalKind::forbidden, "{}", reason);
 }
 
-// Empty if there is none.
+// Why the permit does not cover the batch. Empty if it does.
 std::string Permits::objection(const Permit& permit, const storage::PreparedBatch& batch) {
   const BatchHeader& header = batch.header;
   const bool as_client = permit.may(Role::client, header);

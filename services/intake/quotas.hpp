@@ -41,8 +41,9 @@ class Quotas {
 
   // Refuses as `over_limit` past the rate, and with QuotaUsedUp past the day's bytes. It then counts nothing.
   void charge(const Permit& permit, std::uint64_t bytes, Clock::time_point now);
-  // For bytes that must be sent again through no fault of their sender's.
+  // Takes back the charge for bytes that must be sent again through no fault of their sender's.
   void refund(const std::string& account, std::uint64_t bytes);
+  // Refuses as `forbidden` a ticket's source beyond kMostSourcesOfATicket. A key has no such limit.
   void count_source(const Permit& permit, const std::string& source, Clock::time_point now);
 
  private:

@@ -41,8 +41,8 @@ class LineBatcher {
   void seal();
 
  private:
-  using SourceName =
-      std::pair<std::string, std::string>;  // The match and the source, as the lines give them.
+  // The match and the source, as the lines give them.
+  using SourceName = std::pair<std::string, std::string>;
 
   struct Source {
     unsigned run = 1;  // How many times it has started. Runs after the first are stored as NAME~RUN.

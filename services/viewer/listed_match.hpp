@@ -22,14 +22,15 @@ class ListedMatch {
   void succeed(const ListedMatch& earlier);
 
   const std::string& name() const { return name_; }
-  // It changes when the match grows.
+  // Numbers this state of the match. It gets a new edition when it grows.
   std::uint64_t edition() const { return edition_; }
   std::span<const Seq> last_seqs() const { return last_seqs_; }  // One for each source.
   const replay::VerifyOptions& rules() const { return rules_; }
   // A reader of the caller's own, which must not outlive this.
   std::unique_ptr<replay::Match> read() const { return recording_->open(place_); }
 
-  // Checks it, the first time.
+  // Verifies the match on the first call, and gives the same result afterwards. A failure is in the result's
+  // `problem`.
   std::shared_ptr<const Checked> check();
   bool is_checked() const;
   // The latest result without waiting, which may be an earlier edition's, or null.

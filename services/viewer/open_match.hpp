@@ -52,7 +52,7 @@ class OpenMatch {
   // The opening, if the whole would keep someone waiting.
   LazyIndex& soonest();
 
-  // Reads the match again, the first time.
+  // The listed findings with their stories. The first call reads the match again to tell them.
   const std::vector<replay::Finding>& narrated_findings();
   // Any finding of the match, narrated. For one that is not listed, it checks the match again.
   std::optional<replay::Finding> finding(std::string_view id);

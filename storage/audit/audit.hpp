@@ -12,7 +12,7 @@ namespace hindsight::storage {
 
 using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
-// Of all that the reader sees, which it first makes durable.
+// A checkpoint of all that the reader sees, signed if there is a key. It first makes all of that durable.
 Checkpoint make_checkpoint(const LogReader& log, const std::optional<SigningKey>& key);
 
 struct AuditSummary {

@@ -15,8 +15,9 @@ namespace hindsight::storage {
 class Database;
 class Journal;
 
-// One source's batches in seq order, pruned ones included, for the work of storage itself. To read events,
-// use SourceScan. It must not outlive the log that it reads, or be used after that has changed.
+// One source's batches in seq order, pruned ones included, for a caller that needs their positions or
+// payloads. To read events, use SourceScan. It must not outlive the log that it reads, or be used after that
+// has changed.
 class BatchScan {
  public:
   // Starts with the batch that holds `from`, or else the next one.

@@ -34,7 +34,8 @@ class Compactor {
   // Starts, on other threads, the next work that is due. It never waits for any.
   void step(Position journal_start);
 
-  // These wait, and may take seconds. The first leaves what was pruned, which may take far longer.
+  // Both merge small files and free the journal before `journal_start`, and wait for that, which may take
+  // seconds. The second also frees the space of what was pruned, which may take far longer.
   void tidy_now(Position journal_start);
   void reclaim_now(Position journal_start);
 

@@ -45,6 +45,8 @@ class Database {
   std::unique_ptr<rocksdb::Iterator> iterate_match(std::string_view match) const;
   // Whether the iterator is on an entry. Throws if it stopped for any reason but the end.
   bool valid(const rocksdb::Iterator& iterator) const;
+  // Unless the status is good, throws Error for a fault that may pass, as "cannot ACTION the log", and Damage
+  // for any other.
   void check(const rocksdb::Status& status, const char* action) const;
 
   // Moves all that is in memory into table files.

@@ -16,7 +16,7 @@ inline constexpr const char* kMarker = "HINDSIGHT";
 
 inline constexpr int kLogFormat = 2;
 
-// A fresh volume's lost+found does not count.
+// Whether the folder is empty. A fresh volume's lost+found does not count as content.
 bool holds_nothing(const std::filesystem::path& directory);
 // True of an unfinished copy too, so that whoever tries to open one is told what it is.
 bool is_log(const std::filesystem::path& directory);

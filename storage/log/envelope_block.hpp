@@ -42,7 +42,7 @@ struct EnvelopeRow {
   Payload journaled_payload() const { return {form(), seqs, journaled}; }
   // The row of a packed batch must have its names, and lacks its payload's hash unless that is given.
   Envelope envelope(const Hash& payload_hash = {}) const;
-  // Of the position after it. It stays the same when the batch is repacked or pruned.
+  // The mark of the position after this row. It stays the same when the batch is repacked or pruned.
   Mark mark() const;
 };
 

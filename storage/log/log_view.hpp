@@ -26,8 +26,8 @@ class LogView {
   Position end() const { return journal_->end(); }
   // The position must not be past end().
   Mark mark_at(Position end) const;
-  // Just after the batch that holds that event, or else the source's next one. That of the start if there is
-  // none.
+  // The mark just after the batch that holds that event, or else after the source's next batch. If there is
+  // neither, the mark of the log's start.
   Mark mark_after(SourceId source, Seq seq) const;
   // Whether this log once stood at that mark.
   bool has(Mark mark) const { return mark.end <= end() && mark_at(mark.end) == mark; }
@@ -67,7 +67,7 @@ class LogView {
   BatchScan batches(SourceId source, Seq from = 1) const { return {*database_, *journal_, source, from}; }
   // Throws Damage if the log has no such position. To read by position, use EnvelopeReader.
   SharedBlock block_at(Position position) const;
-  // For one thread.
+  // Looks up the nodes of the log's Merkle tree. Only one thread may use the result.
   merkle::NodeLookup tree() const;
 
   // Throws Damage unless the log has at least `durable_size` envelopes, with no hole among them.

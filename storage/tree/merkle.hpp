@@ -39,9 +39,12 @@ class Frontier {
 // How many hashes append() returns for the leaf at `index`.
 std::size_t nodes_completed_by(std::uint64_t index);
 
+// Shows that the leaf at `index` is among the first `size`. The index must be below the size.
 std::vector<Hash> inclusion_proof(std::uint64_t index, std::uint64_t size, const NodeLookup& node);
+// Shows that the tree of `size` leaves extends that of `old_size`, which must be from 1 to `size`.
 std::vector<Hash> consistency_proof(std::uint64_t old_size, std::uint64_t size, const NodeLookup& node);
 
+// These two take any numbers and any proof, and return false unless it holds.
 bool verify_inclusion(std::uint64_t index, std::uint64_t size, const Hash& leaf, std::span<const Hash> proof,
                       const Hash& root);
 bool verify_consistency(std::uint64_t old_size, std::uint64_t size, const Hash& old_root, const Hash& root,

@@ -45,6 +45,7 @@ class RequestInbox {
   std::set<std::string> ids() const;
   // Throws if it cannot be read.
   PruneRequest read(const std::string& id) const;
+  // Leaves the outcome for await_outcome(), durably. The request stays among ids() until remove().
   void answer(const std::string& id, const PruneOutcome& outcome) const;
   void remove(const std::string& id) const;
 

@@ -81,6 +81,8 @@ class Activations {
   // returns null if no such activation is running.
   Activation* find_running(ActivationId& id);
 
+  // `ability` must be the one that `id` names. end() needs a running activation, and drops its record unless
+  // another that has no key shares it.
   Activation& start(const ActivationId& id, Ability& ability, Seq seq);
   void end(const ActivationId& id, Ability& ability, Seq seq);
 

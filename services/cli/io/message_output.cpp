@@ -54,7 +54,7 @@ webhook::Post post_for(const Message& message, std::string lines) {
   const bool is_finding = message.kind == Message::Kind::finding;
   const std::string which = is_finding ? fmt::format("finding {}", message.finding.id)
                                        : fmt::format("events {} {}", message.first_seq, message.last_seq);
-  // No name holds the byte that parts them.
+  // No name holds the separating byte, so two different pairs of names never hash the same text.
   const storage::Hash hash = storage::sha256({message.match, "\xFF", message.source, "\xFF", which});
   std::string id;
   for (const char byte : storage::bytes_of(hash).substr(0, 16))

@@ -29,7 +29,8 @@ class Connection {
   // Why it is not up.
   const std::string& problem() const { return problem_; }
 
-  // Neither waits.
+  // Neither waits. The first returns false if the socket cannot take a message now, and the second returns
+  // nothing if no message has come.
   bool send(std::initializer_list<std::string_view> frames);
   std::optional<std::vector<std::string>> receive();
 
