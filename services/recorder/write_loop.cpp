@@ -84,6 +84,7 @@ void WriteLoop::commit(BatchSupply& supply, std::uint64_t bytes) {
   const auto start = std::chrono::steady_clock::now();
   log_->commit();
   metrics_->count_commit(events, bytes, std::chrono::steady_clock::now() - start);
+  if (options_.on_durable) options_.on_durable(log_->tree().size());
   // Opening can work on a disk that is still full, so only a write proves that the fault is over.
   if (events == 0 || std::exchange(fault_, {}).empty()) return;
   spdlog::info("the log can be written again");

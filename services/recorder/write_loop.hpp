@@ -54,9 +54,9 @@ struct WriteLoopOptions {
   std::vector<AfterPruning> after_pruning{};  // For a pruning that was asked for, in order.
 };
 
-// The loop that writes a service's log: it gathers a group of batches, appends and syncs them together, lets
-// the supply acknowledge them, and only then says that they may be shown to subscribers. Between groups it
-// writes checkpoints and prunes.
+// The loop that writes a service's log: it gathers a group of batches, appends and syncs them together, shows
+// them to readers, and then lets the supply acknowledge them. So whoever reads after an acknowledgement gets that
+// batch. Between groups it writes checkpoints and prunes.
 class WriteLoop {
  public:
   // Throws if the log cannot be opened, or the file of checkpoints cannot be written.

@@ -22,16 +22,6 @@ replay::Recording open_address(const std::string& address, const replay::Selecti
                                            }});
 }
 
-// A recorder acknowledges a batch a moment before it shows it to readers. This waits until the first source
-// of match "m" is shown up to that seq.
-bool comes_to_show(const LiveRecorder& recorder, Seq last) {
-  return eventually([&] {
-    const replay::InputOptions options;
-    const auto input = remote::open_remote_input(recorder.process.endpoint(), {}, options);
-    return !input->matches().empty() && input->sources("m").front()->last_seq() == last;
-  });
-}
-
 std::vector<Seq> remaining_seqs(replay::EventCursor& cursor) {
   std::vector<Seq> seqs;
   while (const Event* event = cursor.next()) seqs.push_back(event->seq);
@@ -142,7 +132,6 @@ TEST(RemoteInput, TheFarSideSelectsSoNothingIsFetchedOfOtherMatches) {
 TEST(RemoteInput, ItIsTheLogAsItStoodThoughThatGrowsAndItsRecorderRestarts) {
   LiveRecorder recorder;
   recorder.send(note_batches("m", "a", 11, 5000, 10));
-  ASSERT_TRUE(comes_to_show(recorder, 5000));
   const replay::Recording recording = open_address(recorder.process.endpoint());
   const auto match = recording.open(0);
   const auto cursor = match->read(0);
@@ -160,7 +149,6 @@ TEST(RemoteInput, ItIsTheLogAsItStoodThoughThatGrowsAndItsRecorderRestarts) {
 TEST(RemoteInput, AMatchThatIsPrunedMeanwhileIsAnErrorAndNeverAShortMatch) {
   LiveRecorder recorder;
   recorder.send(note_batches("m", "a", 1, 5000, 10));
-  ASSERT_TRUE(comes_to_show(recorder, 5000));
   const replay::Recording listed = open_address(recorder.process.endpoint());
   const replay::Recording named = open_address(recorder.process.endpoint(), {.matches = {"m"}});
   const auto match = named.open(0);
@@ -180,7 +168,6 @@ TEST(RemoteInput, ALogThatIsRestoredOrReplacedMeanwhileIsAnError) {
   recorder.send({notes("m", "a", 1, 1)});
   ASSERT_EQ(run_hindsight({"backup", recorder.log, "--to", backup}).status, 0);
   recorder.send({notes("m", "a", 2, 2)});
-  ASSERT_TRUE(comes_to_show(recorder, 2));
   const replay::Recording recording = open_address(recorder.process.endpoint());
   for (const bool is_restored : {true, false}) {
     recorder.process.stop(SIGTERM);

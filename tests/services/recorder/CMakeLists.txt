@@ -1,3 +1,3 @@
 hindsight_test(recorder
-  SOURCES publisher_test.cpp recorder_test.cpp
+  SOURCES publisher_test.cpp recorder_test.cpp write_loop_test.cpp
   LIBRARIES hindsight::fixtures hindsight::input hindsight::recorder cppzmq)
