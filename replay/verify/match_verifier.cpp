@@ -10,6 +10,7 @@
 #include "replay/ticks/tick_model.hpp"
 #include "replay/verify/census.hpp"
 #include "replay/verify/recording_rules.hpp"
+#include "schemas/events/names_memory.hpp"
 
 namespace hindsight::replay {
 namespace {
@@ -137,7 +138,7 @@ void MatchVerifier::set_aside(const std::string& why) {
 
 std::uint64_t MatchVerifier::memory() const {
   return static_cast<std::uint64_t>(std::max<std::int64_t>(state_->bytes, 0)) +
-         (state_->names != nullptr ? state_->names->memory() : 0);
+         (state_->names != nullptr ? NamesMemory::of(*state_->names) : 0);
 }
 
 void MatchVerifier::seal() {

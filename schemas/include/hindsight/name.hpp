@@ -55,10 +55,10 @@ class Names {
   // Absent if the text was never interned.
   Name find(std::string_view text) const;
   std::size_t size() const { return blocks_.empty() ? 0 : size_; }
-  // About how many bytes it holds, the texts included.
-  std::size_t memory() const { return blocks_.empty() ? 0 : block_bytes_ + slots_.size() * sizeof(void*); }
 
  private:
+  friend struct NamesMemory;
+
   std::size_t slot_of(std::string_view text) const;
   const Name::Entry* add(std::string_view text);
 
