@@ -20,7 +20,7 @@ install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/hindsight/schemas)
 
 if(HINDSIGHT_TEST_KIT)
   hindsight_export(HindsightFormats hindsight_formats)
-  hindsight_export(HindsightTestKit hindsight_judge hindsight_test_kit)
+  hindsight_export(HindsightTestKit hindsight_judge hindsight_test_network hindsight_test_kit)
 endif()
 if(HINDSIGHT_TOOLS)
   hindsight_export(HindsightSubscriber hindsight_subscriber)

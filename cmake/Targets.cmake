@@ -26,6 +26,8 @@ if(PROJECT_IS_TOP_LEVEL)
   if(HINDSIGHT_HAS_MOLD AND NOT WIN32)
     add_link_options(-fuse-ld=mold)
   endif()
+  # GCC otherwise spends a tenth of its time collecting its own garbage.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>")
 endif()
 
 if(HINDSIGHT_SANITIZERS)
@@ -49,14 +51,15 @@ function(hindsight_configure target)
 endfunction()
 
 # hindsight_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes hindsight_NAME, also called hindsight::NAME.
-# Headers in the folder's include/ are public.
+# Headers in the folder's include/ are public. A unity build compiles it as one file, so that headers are read once and small
+# calls are inlined.
 function(hindsight_library name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(hindsight_${name} STATIC ${ARG_SOURCES})
   add_library(hindsight::${name} ALIAS hindsight_${name})
   hindsight_configure(hindsight_${name})
   set_target_properties(hindsight_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(hindsight_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(hindsight_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -67,6 +70,13 @@ endfunction()
 # leaves even std::min as a call.
 function(hindsight_inline_freely name)
   target_compile_options(hindsight_${name} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200>")
+endfunction()
+
+# For targets whose time goes to waiting, or to calls into other libraries. It shortens a first build.
+function(hindsight_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+  endforeach()
 endfunction()
 
 # For a library of the test kit, which a game may embed in a build that has exceptions turned off.

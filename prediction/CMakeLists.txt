@@ -17,6 +17,4 @@ hindsight_schemas(hindsight_prediction ${PROJECT_SOURCE_DIR}/schemas/prediction.
 if(HINDSIGHT_TESTS AND NOT HINDSIGHT_SANITIZERS AND NOT MSVC)
   target_compile_options(hindsight_prediction PRIVATE -fno-exceptions -fno-rtti)
 endif()
-# An activation passes through most of these files in small calls, which a unity build can then inline.
-set_target_properties(hindsight_prediction PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 hindsight_inline_freely(prediction)

@@ -41,7 +41,6 @@ hindsight_library(replay
     print/tick_story_output.cpp print/verify_junit.cpp
   PUBLIC hindsight::judge
   PRIVATE cereal::cereal pugixml::pugixml simdjson::simdjson)
-hindsight_inline_freely(replay)
 target_compile_options(hindsight_replay PRIVATE ${boost_warning})
 
 # From the findings of many matches to their bugs.
@@ -51,6 +50,7 @@ hindsight_library(triage
     triage/triage.cpp triage/verdict_counter.cpp
     print/comparison_text.cpp print/example_command.cpp print/triage_json.cpp print/triage_text.cpp
   PUBLIC hindsight::replay)
+hindsight_optimise_lightly(hindsight_triage)
 target_compile_options(hindsight_triage PRIVATE ${boost_warning})
 
 # Logs, traces and other files, as matches to replay.

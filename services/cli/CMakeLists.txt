@@ -23,6 +23,8 @@ hindsight_executable(hindsight
     hindsight::command hindsight::input hindsight::replay hindsight::triage hindsight::baseline hindsight::storage
     hindsight::sender hindsight::recorder hindsight::cluster spdlog::spdlog
     hindsight::game_processes hindsight::process hindsight::remote hindsight::webhook)
+set_target_properties(hindsight PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+hindsight_optimise_lightly(hindsight)
 
 if(HINDSIGHT_VIEWER)
   target_sources(hindsight PRIVATE commands/view.cpp)

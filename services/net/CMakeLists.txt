@@ -11,3 +11,4 @@ hindsight_library(async_http
   SOURCES http/async_http_server.cpp
   PUBLIC hindsight::listener
   PRIVATE OpenSSL::SSL spdlog::spdlog)
+hindsight_optimise_lightly(hindsight_async_http)

@@ -55,8 +55,8 @@ struct WriteLoopOptions {
 };
 
 // The loop that writes a service's log: it gathers a group of batches, appends and syncs them together, shows
-// them to readers, and then lets the supply acknowledge them. So whoever reads after an acknowledgement gets that
-// batch. Between groups it writes checkpoints and prunes.
+// them to readers, and then lets the supply acknowledge them. So whoever reads after an acknowledgement gets
+// that batch. Between groups it writes checkpoints and prunes.
 class WriteLoop {
  public:
   // Throws if the log cannot be opened, or the file of checkpoints cannot be written.

@@ -21,5 +21,6 @@ hindsight_library(viewer
     ${HINDSIGHT_GENERATED}/viewer/page.inc
   PUBLIC hindsight::input hindsight::replay hindsight::storage
   PRIVATE hindsight::listener httplib::httplib ZLIB::ZLIB)
+hindsight_optimise_lightly(hindsight_viewer)
 # So that a change to the page recompiles nothing else.
 set_source_files_properties(page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

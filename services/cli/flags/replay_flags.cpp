@@ -8,7 +8,9 @@ namespace hindsight::cli {
 void RuleFlags::add_to(Command& command) {
   command.option("--profile", &profile, "P", "Hold every source to this profile, whatever it names itself")
       .one_of({"strict", "unreal5", "unreal4"});
-  command.option("--timeout", &timeout_seconds, "S", "How many seconds an answer, or the end of a cue or ability, may be late")
+  command
+      .option("--timeout", &timeout_seconds, "S",
+              "How many seconds an answer, or the end of a cue or ability, may be late")
       .between(0, 1e9);
   command.option("--disable", &disabled, "RULE", "Leave a rule out; repeat it for more");
   command.option("--match-memory", &match_memory, "SIZE",

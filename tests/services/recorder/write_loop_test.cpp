@@ -23,7 +23,8 @@ TEST(WriteLoop, ShowsABatchToReadersBeforeItIsAcknowledged) {
   const TemporaryDirectory scratch;
   Metrics metrics;
   OneBatch supply;
-  WriteLoop({.log = scratch / "log", .on_durable = [&supply](std::uint64_t size) { supply.shown = size; }}, metrics)
+  WriteLoop({.log = scratch / "log", .on_durable = [&supply](std::uint64_t size) { supply.shown = size; }},
+            metrics)
       .run(supply);
   EXPECT_EQ(supply.shown_when_acknowledged, 1U);
 }
