@@ -17,12 +17,12 @@ hindsight_executable(hindsight
     commands/info.cpp commands/keygen.cpp commands/prune.cpp commands/publish.cpp commands/record.cpp
     commands/rules.cpp commands/salvage.cpp commands/server.cpp commands/shrink.cpp commands/simulate.cpp
     commands/state.cpp commands/subscribe.cpp commands/triage.cpp commands/verify.cpp
-    commands/subscriptions.cpp io/message_output.cpp
+    commands/subscriptions.cpp
     commands/audit_proofs.cpp commands/hold.cpp commands/ticket.cpp
   LIBRARIES
     hindsight::command hindsight::input hindsight::replay hindsight::triage hindsight::baseline hindsight::storage
     hindsight::sender hindsight::recorder hindsight::cluster spdlog::spdlog
-    hindsight::game_processes hindsight::process hindsight::remote hindsight::webhook)
+    hindsight::game_processes hindsight::process hindsight::remote hindsight::relay)
 set_target_properties(hindsight PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 hindsight_optimise_lightly(hindsight)
 

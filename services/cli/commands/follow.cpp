@@ -12,10 +12,10 @@
 #include "base/terminal/printable.hpp"
 #include "replay/live/live_verifier.hpp"
 #include "replay/narrate/narrate.hpp"
-#include "services/cli/io/message_output.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/cli/io/terminal.hpp"
 #include "services/feed/announcer.hpp"
+#include "services/relay/message_lines.hpp"
 #include "storage/log/directory.hpp"
 
 namespace hindsight::cli {
@@ -34,7 +34,7 @@ class FindingPrinter {
       waiting_.push_back(std::move(finding));
     };
     const auto on_let_go = [this](std::string_view match, std::string_view source, Seq last) {
-      const std::string warning = let_go_warning(match, source, last);
+      const std::string warning = relay::let_go_warning(match, source, last);
       if (told_.insert(warning).second) print_warning(warning);
     };
     const auto on_end = [this](const std::string& match, std::vector<replay::SourceSummary> sources) {

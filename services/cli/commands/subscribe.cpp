@@ -7,19 +7,16 @@
 
 #include "base/error/error.hpp"
 #include "base/os/parallel.hpp"
-#include "base/terminal/printable.hpp"
 #include "services/cli/commands/commands.hpp"
 #include "services/cli/flags/credential_flags.hpp"
 #include "services/cli/io/key_files.hpp"
-#include "services/cli/io/message_output.hpp"
 #include "services/cli/io/output.hpp"
 #include "services/cli/io/stop_signal.hpp"
 #include "services/cli/io/terminal.hpp"
+#include "services/relay/relay.hpp"
 
 namespace hindsight::cli {
 namespace {
-
-constexpr std::chrono::milliseconds kBriefly(100);
 
 std::chrono::milliseconds in_milliseconds(double seconds) {
   return std::chrono::milliseconds(static_cast<std::int64_t>(seconds * 1000));
@@ -64,73 +61,6 @@ struct SubscribeArguments {
   }
 };
 
-// Hands on what one recorder has. Only what has been handed on is acknowledged, so a crash can repeat a
-// message but never lose one.
-class Relay {
- public:
-  Relay(const SubscribeArguments& arguments, const std::string& endpoint)
-      : options_(arguments.options_for(endpoint)),
-        subscriber_(options_),
-        lines_(arguments.positions, arguments.endpoints.size() > 1 ? endpoint : "") {}
-
-  // Lines are gathered, so that a burst of small messages costs one write.
-  void print_until(const std::function<bool()>& should_stop, std::mutex& output) {
-    constexpr std::size_t kMostGathered = std::size_t{256} << 10U;
-    while (!subscriber_.finished() && !should_stop()) {
-      for (const Message* message = take(kBriefly); message != nullptr;)
-        message = lines_.size() < kMostGathered ? take({}) : nullptr;
-      lines_.warn_of_pruned();
-      if (lines_.size() != 0) {
-        const std::scoped_lock lock(output);
-        print(lines_.take());
-      }
-      acknowledge(kBriefly);
-    }
-    finish();
-  }
-
-  void post_until(const std::function<bool()>& should_stop, webhook::WebhookOptions options) {
-    options.should_stop = should_stop;
-    webhook::Webhook receiver(std::move(options));
-    while (!subscriber_.finished() && !should_stop()) {
-      const Message* message = take(kBriefly);
-      if (message == nullptr || lines_.size() != 0) lines_.warn_of_pruned();
-      // After a stop in mid-delivery nothing more is acknowledged, since that would cover this message too.
-      if (message != nullptr && lines_.size() != 0 && !receiver.deliver(post_for(*message, lines_.take())))
-        return;
-      acknowledge(kBriefly);
-    }
-    lines_.warn_of_pruned();
-    finish();
-  }
-
- private:
-  const std::string& name() const { return options_.group.empty() ? options_.name : options_.group; }
-
-  const Message* take(std::chrono::milliseconds timeout) {
-    const Message* message = subscriber_.next(timeout);
-    if (message == nullptr) return nullptr;
-    lines_.add(*message);
-    is_acknowledged_ = name().empty();
-    return message;
-  }
-
-  bool acknowledge(std::chrono::milliseconds timeout) {
-    return is_acknowledged_ = is_acknowledged_ || subscriber_.acknowledge(timeout);
-  }
-
-  void finish() {
-    if (acknowledge(options_.patience)) return;
-    throw Error("{} did not confirm where {} stopped, so the next run may repeat some lines",
-                options_.endpoint, in_quotes(name()));
-  }
-
-  SubscriberOptions options_;
-  Subscriber subscriber_;
-  MessageLines lines_;
-  bool is_acknowledged_ = true;
-};
-
 // Each recorder has a thread, so that one which is away holds up no other. If one fails, they all stop.
 Exit run_subscription(const SubscribeArguments& arguments) {
   const std::vector<std::string>& endpoints = arguments.endpoints;
@@ -140,17 +70,24 @@ Exit run_subscription(const SubscribeArguments& arguments) {
     throw Error("--from takes one address, since each log has positions of its own");
   const std::optional<webhook::WebhookOptions> webhook = arguments.webhook_options();
   if (webhook) std::signal(SIGPIPE, SIG_IGN);
-  std::vector<std::optional<Relay>> relays(endpoints.size());
-  run_in_parallel(relays.size(), relays.size(),
-                  [&](std::size_t place) { relays[place].emplace(arguments, endpoints[place]); });
+  std::vector<std::optional<relay::Relay>> relays(endpoints.size());
+  run_in_parallel(relays.size(), relays.size(), [&](std::size_t place) {
+    const std::string recorder = endpoints.size() > 1 ? endpoints[place] : "";
+    relays[place].emplace(arguments.options_for(endpoints[place]),
+                          relay::MessageLines(arguments.positions, recorder, print_warning));
+  });
   catch_stop_signals();
   std::atomic<bool> has_failed = false;
   const std::function<bool()> should_stop = [&] { return has_failed || stop_requested(); };
   std::mutex output;
+  const auto print_lines = [&output](std::string_view lines) {
+    const std::scoped_lock lock(output);
+    print(lines);
+  };
   run_in_parallel(relays.size(), relays.size(), [&](std::size_t place) {
     try {
       webhook ? relays[place]->post_until(should_stop, *webhook)
-              : relays[place]->print_until(should_stop, output);
+              : relays[place]->print_until(should_stop, print_lines);
       relays[place].reset();
     } catch (...) {
       has_failed = true;

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 
 #include <hindsight/subscriber.hpp>
 
-#include "services/webhook/webhook.hpp"
-
-namespace hindsight::cli {
+namespace hindsight::relay {
 
 std::string let_go_warning(std::string_view match, std::string_view source, Seq last_checked);
 
@@ -15,7 +14,7 @@ std::string let_go_warning(std::string_view match, std::string_view source, Seq 
 class MessageLines {
  public:
   // With `positions`, each line gets its position and, unless that is empty, the `recorder`.
-  MessageLines(bool positions, const std::string& recorder);
+  MessageLines(bool positions, const std::string& recorder, std::function<void(std::string_view)> warn);
 
   void add(const Message& message);
   std::size_t size() const { return lines_.size(); }
@@ -28,6 +27,7 @@ class MessageLines {
   void end_line(const Message& message);
 
   bool positions_;
+  std::function<void(std::string_view)> warn_;
   std::string recorder_field_;
   std::string lines_;
   std::uint64_t pruned_batches_ = 0;
@@ -35,8 +35,4 @@ class MessageLines {
   std::uint64_t last_pruned_ = 0;
 };
 
-// What a webhook is sent for a finding or a batch, given its lines. The id depends only on which finding or
-// events those are, so it is the same from any subscriber, and after any restart.
-webhook::Post post_for(const Message& message, std::string lines);
-
-}  // namespace hindsight::cli
+}  // namespace hindsight::relay
