@@ -21,7 +21,8 @@ bool is_listening(const Running& running, Slot slot);
 
 // Hands the value to every task that listens at the slot now, oldest first.
 void deliver_to_listeners(Side& side, Running& running, Slot slot, const SlotValue& value);
-// Hands one task what its slot already holds, in the window that the value came with.
+// Hands one task what its slot already holds, in the window that the value came with. Returns false if the
+// slot is empty, or the task is gone.
 bool deliver_stored(Side& side, Running& running, TaskId task);
 
 // Handles a value that was cancelled or never came: calls `otherwise`, or cancels the activation if that is

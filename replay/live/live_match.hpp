@@ -63,8 +63,8 @@ class LiveMatch {
   // Some of what was taken is not in memory.
   bool needs_log() const;
   // Checks all that was taken: from memory where it can, and the rest from `log`, which may be left out
-  // unless needs_log(). It must come before any of the calls below. It alone does not use the History, so
-  // several matches may be checked at once.
+  // unless needs_log(). It must come before any of the calls below. It is the only call that does not use the
+  // shared History, so different matches may run it at once.
   void check(const std::optional<storage::LogView>& log);
   // Gives up on what has been awaited too long. Returns true if the match is over, and then finish() is due.
   bool expire(WallTime now);
@@ -86,7 +86,8 @@ class LiveMatch {
   // After finish(): it can take the batches of a later play, and that would spare reading the log again.
   bool is_worth_keeping() const { return (was_read_ && replay_) || !why_set_aside_.empty(); }
 
-  // The position from which its batches may yet give findings though no more come. Empty if there is none.
+  // The first position whose batch may still give a finding, even if no more batches arrive. Empty if there
+  // is none.
   std::optional<storage::Position> first_undecided() const;
   WallTime last_heard() const { return heard_; }
   // How many events it has checked, and about how many bytes it holds.

@@ -15,7 +15,7 @@ namespace hindsight::replay {
 struct LiveProgress {
   storage::Position next{};
   std::vector<std::string> open_matches{};
-  storage::Mark mark{};  // It holds only for a log that has this.
+  storage::Mark mark{};  // The progress is valid only while the log has this mark.
 };
 
 // Checks the matches of a log as it grows. Only those being played, and a few that have ended, are in memory;
@@ -61,7 +61,9 @@ class LiveVerifier {
   LiveListener listener_;
   std::vector<std::string> selected_;
   storage::Position next_;
-  storage::Position owed_from_;  // A batch before this may have been pruned before there was a verifier.
+  // A batch from here on that is pruned before it is checked is reported as unchecked. An earlier one is not,
+  // since it may have been pruned before any verifier ran.
+  storage::Position owed_from_;
   storage::Mark mark_;
   WallTime expired_at_{};
   std::map<std::string, std::unique_ptr<LiveMatch>, std::less<>> matches_;

@@ -28,7 +28,8 @@ class CheckedTrack {
   void end_frame(const fact::FrameEnded& frame);
   void interrupt();
 
-  // With `alone`, no third source will come, so a tick can go as soon as it has been compared.
+  // Pairs this track with each of `others`, so that their ticks are compared. With `alone`, no third source
+  // will come, so a tick can go as soon as it has been compared.
   void link(std::span<CheckedTrack* const> others, bool alone);
   // Forgets the others and all that was found with them, since they turn out to be of another timeline.
   void unlink();

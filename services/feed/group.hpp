@@ -41,8 +41,8 @@ class Group {
   // Those whose lease has run out leave. Returns false if there were none.
   bool expire(Clock::time_point now);
 
-  // Gives a member that wants work the shares that nobody has, and those of its even part that another has
-  // with nothing unacknowledged. Returns false if it got none.
+  // Gives a member that wants work every share that has no owner. Of its fair part of the shares, it also
+  // gets those whose owners have acknowledged all that they were sent. Returns false if it got none.
   bool give_shares(MemberId member);
   std::uint64_t epoch_of(MemberId member) const { return members_.at(member).epoch; }
   // Where its next page starts. Empty if it has no share.
@@ -50,7 +50,8 @@ class Group {
   bool owns(MemberId member, std::string_view match) const {
     return shares_[share_of(match)].owner == member;
   }
-  // For a message of a match that a member owns: false if it has had it, and otherwise counts it as sent.
+  // Records that the message is sent to the member that owns its match. Returns false, and records nothing,
+  // if that member already has it.
   bool send(const WireMessage& framed);
 
   // All before the first has been acknowledged, and nothing after the second is known to have been received.

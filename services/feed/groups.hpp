@@ -8,8 +8,9 @@
 
 namespace hindsight::feed {
 
-// Keeps a log's groups in the feed's store, and in memory while they have members. A group's `name` here is
-// that under its holder. It belongs to one thread. Any call may throw Refusal, or what the store throws.
+// Keeps a log's groups in the feed's store, and in memory while they have members. With an allow-list, a
+// group's `name` here starts with the name of the subscriber's key. It belongs to one thread. Any call may
+// throw Refusal, or what the store throws.
 class Groups {
  public:
   Groups(FeedStore& store, const CursorMarks& marks) : store_(&store), marks_(&marks) {}
@@ -25,6 +26,7 @@ class Groups {
   // The group, once a member that waits for a page has been given its part of the shares. It is valid until
   // the next call.
   Group& deal(const std::string& name, const FeedRequest& request);
+  // Stores the member's cursor as far as its shares go. That survives a crash of the process.
   void acknowledge(const std::string& name, const FeedRequest& request);
   void keep_alive(const std::string& name, Group::MemberId member);
   void leave(const std::string& name, Group::MemberId member);

@@ -22,6 +22,7 @@ class Metrics : public net::ListenerMetrics {
   virtual void count_finding(std::string_view /*rule*/, std::string_view /*severity*/) {}
   virtual void count_verdict(std::string_view /*ability*/, std::string_view /*verdict*/,
                              std::optional<double> /*seconds_since_request*/) {}
+  // `kind` is "silent" or "unchecked".
   virtual void count_let_go(std::string_view /*kind*/) {}
   virtual void count_pruned(std::uint64_t /*matches*/) {}
   virtual void set_size_target_unmet(bool /*is_unmet*/) {}
@@ -31,6 +32,8 @@ class Metrics : public net::ListenerMetrics {
   virtual void set_verifier_lag(std::uint64_t /*positions*/) {}
   // Every subscriber there is just now.
   virtual void set_subscriber_lags(const std::map<std::string, std::uint64_t>& /*positions*/) {}
+
+  // While either of these has a reason set, /health answers 503 and gives it.
   // Why nothing can be acknowledged just now; empty when all is well.
   virtual void set_fault(const std::string& /*reason*/) {}
   // Why that job has stopped, though recording goes on; empty when it works.

@@ -73,7 +73,7 @@ std::uint64_t Delivery::add(std::string batch) {
 }
 
 void Delivery::work(std::chrono::milliseconds timeout) {
-  if (spool_at_ && Clock::now() >= *spool_at_) set_aside();
+  if (spool_at_ && Clock::now() >= *spool_at_) spool_waiting();
   if (reopen_at_ && Clock::now() < *reopen_at_)
     return std::this_thread::sleep_for(std::min(timeout, kReopenPause));
   if (std::exchange(reopen_at_, std::nullopt)) {
@@ -184,7 +184,7 @@ void Delivery::unspool() {
 }
 
 // Moves what is waiting from memory to the spool. Batches that were read from the spool are still in it.
-void Delivery::set_aside() {
+void Delivery::spool_waiting() {
   spool_at_ = Clock::now() + kSpoolInterval;
   if (unspooling_) {
     for (std::uint64_t id = unspooling_->first_id; id <= unspooling_->last_id; ++id) forget(id);
@@ -201,7 +201,7 @@ void Delivery::set_aside() {
 void Delivery::park() {
   if (!spool_) return;
   if (connection_.is_up()) unspool();
-  set_aside();
+  spool_waiting();
 }
 
 bool Delivery::is_answered_through(std::uint64_t batch) const {

@@ -45,7 +45,7 @@ class Delivery final : public Transport {
   void start_again(const std::string& why);
   void slow_down();
   void unspool();
-  void set_aside();
+  void spool_waiting();
 
   std::vector<std::string> endpoints_;
   std::size_t endpoint_ = 0;

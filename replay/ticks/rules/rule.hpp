@@ -12,7 +12,10 @@
 //   void on(TrackCheck&, const X&)
 //
 // where X is a Step, a Confirmation or a fact::FrameEnded. It is shown each before the track has applied it,
-// and each track has its own copy of it. all.hpp names these rules.
+// and each track has its own copy of it. all.hpp names these rules in TrackRules.
+//
+// A rule that compares two sources hears Compared instead, as those in agreement.hpp do. Each pair of tracks
+// has its own copy of it, and all.hpp names it in PairRules.
 namespace hindsight::replay::ticks {
 
 // What a finding's help adds when a trait would make it go away.

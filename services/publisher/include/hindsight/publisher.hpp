@@ -93,6 +93,8 @@ class Publisher {
   // Flushes for at most `linger`. A source that is still open drops its events from then on.
   ~Publisher();
 
+  // Starts a source, and writes its `source_started`. Never null. An empty match is "default", and an empty
+  // name is the role's.
   std::unique_ptr<Source> open_source(const SourceOptions& options);
   // Waits until all that was written before the call is acknowledged, or the time is up.
   FlushResult flush(std::chrono::milliseconds timeout);
