@@ -215,7 +215,7 @@ TEST_F(Ledger, ALabelCannotEraseWhatAgedOutOfTheLogAndSaysSo) {
   EXPECT_EQ(pruned.status, 3);
   EXPECT_THAT(pruned.err,
               AllOf(HasSubstr("cannot be checked"), HasSubstr("--source"), Not(HasSubstr("no such"))));
-  EXPECT_THAT(prune("bob").out, HasSubstr("erased 1 batches"));
+  EXPECT_THAT(prune("bob").out, HasSubstr("erased 1 batch from"));
 }
 
 TEST_F(Ledger, AServerThatDoesNotAnswerIsGivenAsTheCause) {
@@ -275,7 +275,7 @@ TEST_F(Ledger, TheManualsAccountsAllowAllThatIsNeededAndNoMore) {
   worker = start_worker(own);
   log_in("monitor", "c");
   for (const char* player : {"alice", "bob"}) play(player);
-  EXPECT_THAT(prune("alice").out, HasSubstr("erased 1 batches"));
+  EXPECT_THAT(prune("alice").out, HasSubstr("erased 1 batch from"));
   log_in("worker", "b");
   rebuild();
   EXPECT_THAT(events_through("bob"), Not(HasSubstr("secret-alice")));
