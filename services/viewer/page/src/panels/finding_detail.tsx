@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Controls } from "../controls";
 import type { PlacedFinding } from "../data/documents";
 import { messageOf, useLoaded } from "../hooks";
+import { reveal } from "../scrolling";
 import { dotted, moment } from "../wording";
 
 interface Props {
@@ -54,7 +55,7 @@ export function FindingDetail({ controls, placed, place }: Props) {
     .sort((a, b) => a.at.rank - b.at.rank);
   // It grows as its words arrive.
   const words = [finding.state, ...steps.map(({ evidence }) => evidence.text)].join();
-  useEffect(() => element.current?.parentElement?.scrollIntoView({ block: "nearest" }), [words]);
+  useEffect(() => reveal(element.current?.parentElement), [words]);
   return (
     <div class="detail" ref={element}>
       <ol aria-label="Evidence">

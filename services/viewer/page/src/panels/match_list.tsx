@@ -2,6 +2,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { navigate } from "../address";
 import type { ListedMatch } from "../data/documents";
 import { moveThroughList } from "../keyboard";
+import { reveal } from "../scrolling";
 import { byName, numeral } from "../wording";
 import { VerdictBadge } from "./status";
 
@@ -42,7 +43,7 @@ export function MatchList({ matches, chosen }: { matches: ListedMatch[]; chosen?
 
   const rows = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    rows.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    reveal(rows.current?.querySelector("[aria-current=true]"));
   }, [chosen, matches.length > 0]);
 
   return (

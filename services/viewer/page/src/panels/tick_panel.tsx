@@ -3,6 +3,7 @@ import type { Controls } from "../controls";
 import type { Leaf, Place } from "../data/documents";
 import { likeliestMatch, PARTS, runsAt, type Run } from "../data/runs";
 import { useLoaded } from "../hooks";
+import { reveal } from "../scrolling";
 import { Status } from "./status";
 
 const DEEDS = { advance: "simulated", rollback: "replayed", replay: "replayed", confirmation: "confirmed" };
@@ -47,7 +48,7 @@ export function TickPanel({
   // The rows that fit may all be equal, which would look like agreement.
   const rows = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    rows.current?.querySelector(".differs")?.scrollIntoView({ block: "nearest" });
+    reveal(rows.current?.querySelector(".differs"));
   }, [value?.runs?.own.event.rank, evidence, chosen]);
 
   const runs = value?.runs;
