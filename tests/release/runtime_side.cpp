@@ -73,7 +73,7 @@ void serve(const Rules& rules, hindsight::Source& source) {
 
 void play(const Rules& rules, hindsight::Source& source) {
   hp::Client client(rules.book, std::string(source.name()), {.sink = &source});
-  std::cout << source.name() << std::endl;
+  std::cout << source.name() << '\n';
   std::vector<hp::Packet> packets;
   for (int frame = 1; frame <= kFrames; ++frame) {
     client.tick(frame / kFramesASecond);
