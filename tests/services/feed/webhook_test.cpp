@@ -57,6 +57,7 @@ class Receiver {
     const std::scoped_lock lock(mutex_);
     return received_;
   }
+  bool answers() const { return static_cast<bool>(httplib::Client("127.0.0.1", port_).Post("/")); }
   bool gets(std::size_t count) const {
     return eventually([&] { return received().size() >= count; });
   }
@@ -134,6 +135,9 @@ TEST_F(Webhook, ASignalInMidFailureStopsItCleanlyAndAcknowledgesNothing) {
 }
 
 TEST_F(Webhook, AReceiverThatHangsIsTriedAgain) {
+  // httplib sets up its statics at its first request, unseen by ThreadSanitizer. That must be over before two
+  // of its threads run at once.
+  ASSERT_TRUE(Receiver(accept_post).answers());
   std::atomic<bool> was_tried_again = false;
   const Receiver receiver([&](std::size_t number, httplib::Response&) {
     if (number != 0) was_tried_again = true;
