@@ -64,7 +64,7 @@ hindsight_library(input
     input/unreal/play_events.cpp input/unreal/requests.cpp input/unreal/sides.cpp input/unreal/transcript.cpp
     input/unreal/unreal_log.cpp input/unreal/wrapping.cpp input/unreal/writers.cpp
   PUBLIC hindsight::formats
-  PRIVATE hindsight::storage LibArchive::LibArchive simdjson::simdjson)
+  PRIVATE hindsight::storage Iconv::Iconv LibArchive::LibArchive simdjson::simdjson)
 hindsight_inline_freely(input)
 
 # The file of known bugs.
