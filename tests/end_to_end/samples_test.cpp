@@ -34,7 +34,8 @@ TEST_P(Samples, GetTheirAnswersAndComeBackUnchangedThroughALiveRecorder) {
   RecorderProcess recorder(scratch / "log");
   const std::filesystem::path folder = HINDSIGHT_SOURCE_DIR "/tests/data/" + GetParam();
   simdjson::dom::parser parser;
-  for (const auto [name, expected] : simdjson::dom::object(parser.load(folder / "expected.json"))) {
+  for (const auto [name, expected] :
+       simdjson::dom::object(parser.load((folder / "expected.json").string()))) {
     SCOPED_TRACE(name);
     const std::string file = folder / name;
     const std::string match = std::filesystem::path(name).stem();
