@@ -129,9 +129,13 @@ void Command::allow_config_file() {
     apply_config_file(*app, given.back());
     return true;
   };
-  app_->add_option("--config", apply,
-                   "A TOML file that gives these flags by their long names. The command line wins")
-      ->type_name("FILE");
+  CLI::Option* option = app_->add_option(
+      "--config", apply, "A TOML file that gives these flags by their long names. The command line wins");
+  option->type_name("FILE");
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  // It would otherwise miss a required flag before the file has given it.
+  option->callback_priority(CLI::CallbackPriority::PreRequirementsCheck);
+#endif
 }
 
 void Command::run(std::function<Exit()> action) {
@@ -143,6 +147,10 @@ Exit Command::run_program(int argc, const char* const* argv, const std::function
   app.set_version_flag("--version", "hindsight " HINDSIGHT_VERSION);
   app.footer("Example:\n  hindsight demo");
   app.get_formatter()->column_width(28);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  // It would otherwise wrap an example, which could then not be pasted.
+  app.get_formatter()->enable_footer_formatting(false);
+#endif
   Program program;
   Command root(app, program);
   define(root);
