@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -54,13 +55,15 @@ void add_real_commands(const std::string& command, FlagsByCommand& commands) {
   const std::string example = "Example:\n  hindsight " + (command.empty() ? "" : arguments.front());
   arguments.emplace_back("--help");
   const std::string help = run_hindsight(arguments).out;
-  EXPECT_THAT(help, testing::HasSubstr(example));
-  std::string section;
-  for (const std::string& line : split(help, '\n')) {
-    if (line.find_first_not_of(' ') == 0) section = line;
-    if (line.find_first_not_of(' ') != 2 || section == "Positionals:" || section == "Example:") continue;
-    const std::string name = split(line.substr(2, line.find(' ', 2) - 2), ',').back();
-    if (section != "Options:") {
+  ASSERT_THAT(help, testing::HasSubstr(example));
+  // Releases of CLI11 differ in their headings and in how far they indent a flag. A description that runs on
+  // is indented further than any flag.
+  const std::regex command_or_last_spelling("^ {2,12}(?:-[-a-z]+, *)*([-a-z]+)");
+  for (const std::string& line : split(help.substr(0, help.find(example)), '\n')) {
+    std::smatch found;
+    if (!std::regex_search(line, found, command_or_last_spelling)) continue;
+    const std::string name = found[1];
+    if (!name.starts_with('-')) {
       add_real_commands(command.empty() ? name : fmt::format("{} {}", command, name), commands);
     } else if (name != "--help" && name != "--version") {
       commands[command].insert(name);
