@@ -13,7 +13,8 @@ hindsight_test(replay
     keys/ability_rules_test.cpp keys/key_rules_test.cpp keys/mutation_test.cpp keys/two_sides_test.cpp
     keys/removal_test.cpp
     keys/endings_test.cpp keys/traits_test.cpp keys/warnings_test.cpp verify/storm_test.cpp verify/unchecked_test.cpp
-    verify/memory_test.cpp verify/plays_test.cpp verify/property_test.cpp verify/samples_test.cpp verify/verify_test.cpp
+    verify/memory_test.cpp verify/plays_test.cpp verify/property_test.cpp verify/samples_test.cpp
+    verify/server_runs_test.cpp verify/verify_test.cpp
     state/brief_state_test.cpp state/state_test.cpp
     explain/story_test.cpp
     index/match_index_test.cpp

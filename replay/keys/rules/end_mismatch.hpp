@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "replay/keys/rules/roster.hpp"
 #include "replay/keys/rules/rule.hpp"
@@ -108,9 +109,14 @@ class EndMismatch {
 
   struct Pair {
     Name actor{};
-    Run client;
-    Run server;
+    Run client{};
+    Run server{};
     bool is_ambiguous = false;  // A side ran the ability twice under the one key.
+    // For a server's key: how far the client's keys had got when the first of the runs began, if that is
+    // known.
+    std::optional<KeyIndex> began_near{};
+
+    bool has_both_runs() const { return client.state != State::unseen && server.state != State::unseen; }
   };
 
   // A client's key is counted by its index. A server's has only its number, and the actor tells it apart.
@@ -124,12 +130,34 @@ class EndMismatch {
   void start(Roster& roster, const NameTuple& id, Run Pair::* side, Name actor, const Mark& mark) {
     purge_.when_due(pairs_,
                     [&](const auto& entry) { return is_hopeless(roster, entry.first, entry.second); });
-    Pair& pair = pairs_[id];
+    Side& client = roster.side(id.first);
+    const auto [place, is_new] = pairs_.try_emplace(id);
+    Pair& pair = place->second;
+    if (id.third && (is_new || is_left_behind(client, pair))) pair = {.began_near = newest_key(client, side)};
     if (actor) pair.actor = actor;
-    if ((pair.*side).state != State::unseen && !std::exchange(pair.is_ambiguous, true)) {
-      roster.side(id.first).check.skip(kInfo, "ran an ability twice under one key", 0);
-    }
+    const bool was_skipped = pair.is_ambiguous && pair.has_both_runs();
+    pair.is_ambiguous |= (pair.*side).state != State::unseen;
     pair.*side = {State::running, mark, mark};
+    if (pair.is_ambiguous && pair.has_both_runs() && !was_skipped)
+      client.check.skip(kInfo, "ran an ability twice under one key", 0);
+  }
+
+  // The newest of the client's keys that a side has met. It is not known for each of several servers.
+  static std::optional<KeyIndex> newest_key(const Side& client, Run Pair::* side) {
+    const KeyClock& clock = client.model.keys().clock();
+    if (!clock.started() || client.named_by.size() > 1) return std::nullopt;
+    return side == &Pair::client ? std::optional(clock.newest()) : client.newest_served;
+  }
+
+  // Whether only one side ran it under a server's key, and the other has since gone far past that moment. A
+  // server's keys are not counted in laps, so the client's have to tell.
+  static bool is_left_behind(const Side& client, const Pair& pair) {
+    // A client hears of a server's run long before it hears the answers to this many later keys.
+    constexpr KeyIndex kAnswersToHear = 256;
+    if (!pair.began_near || pair.has_both_runs() || client.model.keys().went_back()) return false;
+    const KeyIndex then = *pair.began_near;
+    if (pair.server.state == State::unseen) return client.is_long_served(then);
+    return client.newest_answered > then + kAnswersToHear || client.has_lapped(then);
   }
 
   void stop_on_client(Roster& roster, Side& side, const ActivationId& id, const Activation& activation,
@@ -156,6 +184,7 @@ class EndMismatch {
   static bool is_hopeless(Roster& roster, const NameTuple& id, const Pair& pair) {
     const Side& client = roster.side(id.first);
     const bool by_index = !id.third;
+    if (is_left_behind(client, pair)) return true;
     if (pair.client.state == State::unseen)
       return !roster.may_testify(client) || (by_index && client.has_lapped(id.number));
     return pair.server.state == State::unseen &&
@@ -163,8 +192,7 @@ class EndMismatch {
   }
 
   static bool differs(const Roster& roster, const NameTuple& id, const Pair& pair) {
-    if (pair.is_ambiguous || pair.client.state == State::unseen || pair.server.state == State::unseen)
-      return false;
+    if (pair.is_ambiguous || !pair.has_both_runs()) return false;
     const auto outlasts = [&](const Run& longer, const Run& shorter) {
       return shorter.state == State::ended && shorter.seconds() >= 0 &&
              roster.side(id.first).check.is_past_timeout(longer.seconds() - shorter.seconds());
