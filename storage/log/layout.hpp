@@ -34,6 +34,9 @@ std::string key_after(Position position);
 BlockKey read_block_key(std::string_view key);
 SharedBlock read_block(BlockPlace place, std::string_view key, std::string_view value);
 
+// In "journal": the key of an empty entry that is no block, and sorts before them all.
+inline constexpr std::string_view kJournalAnchor{"\0", 1};
+
 // In "batches".
 struct BatchValue {
   Position position{};

@@ -73,6 +73,9 @@ std::unique_ptr<rocksdb::WriteBatch> repack(const JournalPart& part, const Datab
   database.check(write->DeleteRange(database.handle(Table::journal), layout::position_key({}),
                                     layout::position_key(part.blocks.back()->end())),
                  "write");
+  // A compaction of nothing but deleted ranges writes an empty table file, and Debian's RocksDB aborts if the
+  // disk is full just then. So each deletion goes with an entry that outlives it.
+  database.check(write->Put(database.handle(Table::journal), layout::kJournalAnchor, {}), "write");
   return write;
 }
 

@@ -71,6 +71,7 @@ class SalvagedRecords::Joiner {
 SalvagedRecords::SalvagedRecords(const std::filesystem::path& directory) {
   std::uint64_t misshapen = 0;
   damage_ = scavenge(directory, [&](Table table, std::string_view key, std::string_view value) {
+    if (table == Table::journal && key == layout::kJournalAnchor) return;
     try {
       if (table == Table::batches) return add_run(layout::read_first_seq(key), value);
       add_block(*layout::read_block(table == Table::journal ? BlockPlace::journal : BlockPlace::at_rest, key,

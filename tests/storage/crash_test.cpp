@@ -114,5 +114,28 @@ TEST(Crash, TheSameTestFailsWithSyncTurnedOff) {
               testing::AnyOf(testing::HasSubstr("once reached"), testing::HasSubstr("were lost")));
 }
 
+// Closing repacks the journal, flushes, and compacts the journal's files down to nothing.
+TEST(Crash, ADiskThatFillsAtAnyWriteOfClosingLosesNothing) {
+  FailingDisk disk(1);
+  std::uint64_t operations = 0;
+  for (bool has_failed = true; has_failed; ++operations) {
+    const TemporaryDirectory scratch;
+    const std::string path = scratch / "log";
+    {
+      LogWriter writer(path, {.env = disk.env()});
+      writer.store(notes("m", "a", 1, 5).bytes);
+      writer.store(notes("gone", "a", 1, 5).bytes);
+      prune_match(writer, "gone");
+      writer.store(notes("m", "a", 6, 10).bytes);
+      writer.reclaim_space();
+      disk.fail_after(operations);
+    }
+    has_failed = disk.has_failed();
+    disk.lose_power();
+    ASSERT_EQ(stored_seqs(path, "m", "a"), seq_range(1, 10)) << "after " << operations << " operations";
+  }
+  EXPECT_GT(operations, 10);
+}
+
 }  // namespace
 }  // namespace hindsight::storage

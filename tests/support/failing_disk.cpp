@@ -106,6 +106,7 @@ FailingDisk::~FailingDisk() = default;
 void FailingDisk::fail_after(std::uint64_t operations) {
   files_->operations_left = static_cast<std::int64_t>(operations);
 }
+bool FailingDisk::has_failed() const { return files_->operations_left < 0; }
 void FailingDisk::refuse_new_files() { files_->refuses_new_files = true; }
 void FailingDisk::mend() {
   files_->operations_left = Files::kNever;

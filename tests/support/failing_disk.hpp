@@ -19,6 +19,8 @@ class FailingDisk {
 
   // After that many more writes and syncs, all fail. The first failed write is torn.
   void fail_after(std::uint64_t operations);
+  // Whether a write or a sync has failed since that call.
+  bool has_failed() const;
   // As with no free inode or descriptor. The files that are open can still be written.
   void refuse_new_files();
   void mend();
