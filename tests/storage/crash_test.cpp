@@ -114,7 +114,8 @@ TEST(Crash, TheSameTestFailsWithSyncTurnedOff) {
               testing::AnyOf(testing::HasSubstr("once reached"), testing::HasSubstr("were lost")));
 }
 
-// Closing repacks the journal, flushes, and compacts the journal's files down to nothing.
+// Reclaiming a pruned match leaves blocks of the journal in a table file. Closing then repacks them, and
+// compacts that file when all its blocks are deleted.
 TEST(Crash, ADiskThatFillsAtAnyWriteOfClosingLosesNothing) {
   FailingDisk disk(1);
   std::uint64_t operations = 0;
